@@ -1,0 +1,52 @@
+package io.stackweave.testing;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Assumptions;
+
+/**
+ * Outside programs that tests compare against. A missing one skips the test, and fails it in CI.
+ */
+public final class Oracles {
+  private Oracles() {}
+
+  /** Where the scripts in {@code .ci/oracles} put what no system package provides. */
+  public static Path cacheDirectory() {
+    String base = System.getenv("XDG_CACHE_HOME");
+    return (base == null ? Path.of(System.getProperty("user.home"), ".cache") : Path.of(base))
+        .resolve("stackweave");
+  }
+
+  /** The repository's top folder. */
+  public static Path projectRoot() {
+    return Path.of(System.getProperty("project.root", "..")).toAbsolutePath().normalize();
+  }
+
+  public static void require(boolean present, String what) {
+    if (!present && "true".equals(System.getenv("CI"))) {
+      throw new AssertionError(what + " is missing; .ci/run must install it");
+    }
+    if (!present) {
+      System.out.println("SKIPPED: " + what + " is missing");
+    }
+    Assumptions.assumeTrue(present, what + " is missing");
+  }
+
+  /** Finds a program in the cache directory's {@code bin} or on the path. */
+  public static Path program(String name) {
+    Optional<Path> found =
+        Stream.concat(
+                Stream.of(cacheDirectory().resolve("bin")),
+                Pattern.compile(":")
+                    .splitAsStream(System.getenv().getOrDefault("PATH", ""))
+                    .map(Path::of))
+            .map(folder -> folder.resolve(name))
+            .filter(Files::isExecutable)
+            .findFirst();
+    require(found.isPresent(), name);
+    return found.orElseThrow();
+  }
+}
