@@ -1,0 +1,157 @@
+package io.stackweave;
+
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Stackweave's settings. A setting has one name everywhere: {@code output-dir} is the system
+ * property {@code stackweave.output-dir}, the variable {@code STACKWEAVE_OUTPUT_DIR} and the agent
+ * option {@code output-dir=}. Letter case and separators in a name make no difference, nor does
+ * space around a value. An empty value counts as unset.
+ */
+public final class Settings {
+  private static final String PREFIX = "stackweave";
+  private static final Pattern QUANTITY =
+      Pattern.compile("(\\d{1,15}(?:\\.\\d{1,9})?)\\s*([a-z]*)");
+
+  private final Map<String, String> values;
+
+  private Settings(Map<String, String> values) {
+    this.values = values;
+  }
+
+  /** No setting at all, so every default applies. */
+  public static Settings empty() {
+    return new Settings(Map.of());
+  }
+
+  /** The environment's variables, overridden by system properties. */
+  public static Settings fromEnvironment() {
+    Map<String, String> values = new HashMap<>();
+    BiConsumer<String, String> collect =
+        (name, value) -> {
+          String key = key(name);
+          if (key.startsWith(PREFIX)) {
+            values.put(key.substring(PREFIX.length()), value);
+          }
+        };
+    System.getenv().forEach(collect);
+    System.getProperties()
+        .stringPropertyNames()
+        .forEach(name -> collect.accept(name, System.getProperty(name, "")));
+    return new Settings(values);
+  }
+
+  /** These settings, overridden by others, whose names have no {@code stackweave.} prefix. */
+  public Settings with(Map<String, String> overrides) {
+    Map<String, String> merged = new HashMap<>(values);
+    overrides.forEach((name, value) -> merged.put(key(name), value));
+    return new Settings(merged);
+  }
+
+  public Settings with(String name, String value) {
+    return with(Map.of(name, value));
+  }
+
+  public Optional<String> text(String name) {
+    return Optional.ofNullable(values.get(key(name)))
+        .map(String::strip)
+        .filter(value -> !value.isEmpty());
+  }
+
+  public boolean flag(String name, boolean fallback) {
+    return text(name)
+        .map(
+            value ->
+                switch (value.toLowerCase(Locale.ROOT)) {
+                  case "true", "on", "yes", "1" -> true;
+                  case "false", "off", "no", "0" -> false;
+                  default -> throw refusal(name, value, "true or false");
+                })
+        .orElse(fallback);
+  }
+
+  public long count(String name, long fallback) {
+    return text(name)
+        .map(value -> quantity(name, value, "a whole number", unit -> unit.isEmpty() ? 1 : 0))
+        .orElse(fallback);
+  }
+
+  /** Reads a size such as {@code 512KB} or {@code 64MB}, in powers of 1,024. */
+  public long bytes(String name, long fallback) {
+    return text(name)
+        .map(
+            value ->
+                quantity(
+                    name,
+                    value,
+                    "a size such as 512KB, 64MB or 1GB",
+                    unit ->
+                        switch (unit) {
+                          case "", "b" -> 1;
+                          case "k", "kb", "kib" -> 1L << 10;
+                          case "m", "mb", "mib" -> 1L << 20;
+                          case "g", "gb", "gib" -> 1L << 30;
+                          default -> 0;
+                        }))
+        .orElse(fallback);
+  }
+
+  /**
+   * Reads a duration such as {@code 500ms}, {@code 30s} or {@code 5m}. A bare number is refused,
+   * unless it is 0.
+   */
+  public Duration duration(String name, Duration fallback) {
+    return text(name)
+        .map(
+            value ->
+                value.equals("0")
+                    ? 0
+                    : quantity(
+                        name,
+                        value,
+                        "a duration with its unit, such as 500ms, 30s, 5m or 1h",
+                        unit ->
+                            switch (unit) {
+                              case "us" -> TimeUnit.MICROSECONDS.toNanos(1);
+                              case "ms" -> TimeUnit.MILLISECONDS.toNanos(1);
+                              case "s", "sec" -> TimeUnit.SECONDS.toNanos(1);
+                              case "m", "min" -> TimeUnit.MINUTES.toNanos(1);
+                              case "h" -> TimeUnit.HOURS.toNanos(1);
+                              default -> 0;
+                            }))
+        .map(Duration::ofNanos)
+        .orElse(fallback);
+  }
+
+  /** Multiplies a number by its unit's scale, which is 0 for a unit that is not known. */
+  private static long quantity(
+      String name, String value, String allowed, java.util.function.ToLongFunction<String> scales) {
+    Matcher matcher = QUANTITY.matcher(value.toLowerCase(Locale.ROOT));
+    long scale = matcher.matches() ? scales.applyAsLong(matcher.group(2)) : 0;
+    if (scale == 0) {
+      throw refusal(name, value, allowed);
+    }
+    try {
+      return new BigDecimal(matcher.group(1)).multiply(BigDecimal.valueOf(scale)).longValueExact();
+    } catch (ArithmeticException fractionOrOverflow) {
+      throw refusal(name, value, allowed);
+    }
+  }
+
+  private static IllegalArgumentException refusal(String name, String value, String allowed) {
+    return new IllegalArgumentException(name + " is \"" + value + "\"; give " + allowed);
+  }
+
+  private static String key(String name) {
+    return name.toLowerCase(Locale.ROOT).replaceAll("[-_.\\s]", "");
+  }
+}

@@ -1,0 +1,99 @@
+package io.stackweave;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Takes captures of this JVM's threads, with Java and native frames in one stack. Thread-safe. Not
+ * meant to be implemented outside Stackweave: later releases add methods.
+ *
+ * <pre>{@code
+ * try (Stackweave stackweave = Stackweave.open()) {
+ *   System.out.println(stackweave.snapshot("").render("text"));
+ * }
+ * }</pre>
+ *
+ * <p>Bad input gets an {@link IllegalArgumentException}. When {@link #available} is false, a
+ * request for a capture gets an {@link IllegalStateException} with the cause. The id 0 means the
+ * latest finished capture.
+ */
+public interface Stackweave extends AutoCloseable {
+  /** Opens it with the settings of the environment and the system properties. */
+  static Stackweave open() {
+    return open(Settings.fromEnvironment());
+  }
+
+  /** Loads the probe. A failure to load is not thrown: {@link #status} says why. */
+  @SuppressWarnings("DoNotCallSuggester")
+  static Stackweave open(Settings settings) {
+    throw new UnsupportedOperationException("The capture engine is not built yet");
+  }
+
+  boolean available();
+
+  /** For people: what works and, for what does not, the cause and the cure. */
+  String status();
+
+  /**
+   * Takes one stack from each thread whose name matches one of the comma-separated globs; empty
+   * means all.
+   */
+  Capture snapshot(String threads);
+
+  /**
+   * Starts a capture and returns its id without waiting.
+   *
+   * @throws BusyException if a profile of the same event is running
+   */
+  long start(CaptureOptions options);
+
+  /** Waits for a capture to finish. */
+  Capture await(long id);
+
+  /** Ends a capture early, and returns it when it is ready. */
+  Capture stop(long id);
+
+  /**
+   * A finished capture.
+   *
+   * @throws UnknownCaptureException if none is kept under that id
+   * @throws BusyException if it is still running
+   */
+  Capture capture(long id);
+
+  /** The running and the kept captures, oldest first. */
+  List<CaptureSummary> captures();
+
+  /**
+   * Starts continuous mode, as the {@code continuous.*} settings describe it. Does nothing if it is
+   * on.
+   */
+  void startContinuous();
+
+  /** Ends the current period and stops continuous mode. Does nothing if it is off. */
+  void stopContinuous();
+
+  boolean continuous();
+
+  /**
+   * Turns the last samples of continuous mode, for {@code CPU} or {@code WALL}, into a kept
+   * capture.
+   */
+  Capture recent(Event event, Duration window, String reason);
+
+  void addListener(CaptureListener listener);
+
+  void removeListener(CaptureListener listener);
+
+  /** The folder that the {@code output-dir} setting names, created if need be. */
+  Path outputDirectory() throws IOException;
+
+  /**
+   * Ends every capture, delivers the last period of continuous mode, and stops Stackweave's
+   * threads.
+   */
+  @Override
+  void close();
+}

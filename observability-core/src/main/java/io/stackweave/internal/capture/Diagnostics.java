@@ -1,0 +1,38 @@
+package io.stackweave.internal.capture;
+
+import io.stackweave.Stackweave;
+import io.stackweave.internal.symbols.SymbolCaches;
+import java.util.Map;
+
+/**
+ * Stackweave's own cost, for meters and MBeans. What {@link Stackweave#open} returns implements it.
+ */
+public interface Diagnostics {
+  static Diagnostics of(Stackweave stackweave) {
+    return (Diagnostics) stackweave;
+  }
+
+  Statistics statistics();
+
+  SymbolCaches symbolCaches();
+
+  /**
+   * Totals since Stackweave was opened, then levels.
+   *
+   * @param samplesTaken stacks that were walked
+   * @param lostByReason intervals without a stack; every reason is always present
+   * @param incompleteByReason stacks with a gap; every reason is always present
+   * @param ringCapacityBytes 0 while idle
+   * @param retainedBytes heap held by kept captures and continuous mode
+   */
+  record Statistics(
+      long samplesTaken,
+      Map<String, Long> lostByReason,
+      Map<String, Long> incompleteByReason,
+      long handlerCalls,
+      long handlerNanos,
+      long walkerCpuNanos,
+      long ringUsedBytes,
+      long ringCapacityBytes,
+      long retainedBytes) {}
+}

@@ -1,0 +1,121 @@
+package io.stackweave.internal.definitions;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What samples refer to. Ids are dense, and a calling context's parent has a lower id than it.
+ * Regions, source code locations and strings are reached through the frames, and shared among them.
+ */
+public final class Definitions {
+  /** The parent of a root context. */
+  public static final int NO_CONTEXT = -1;
+
+  private final List<Frame> frames;
+  private final List<Location> locations;
+  private final int[] parents;
+  private final int[] frameIds;
+
+  private Definitions(Builder builder) {
+    frames = List.copyOf(builder.frames);
+    locations = List.copyOf(builder.locations);
+    parents = builder.contexts.parents();
+    frameIds = builder.contexts.values();
+  }
+
+  public List<Frame> frames() {
+    return frames;
+  }
+
+  public List<Location> locations() {
+    return locations;
+  }
+
+  public int contextCount() {
+    return parents.length;
+  }
+
+  public int parent(int context) {
+    return parents[context];
+  }
+
+  public int frameId(int context) {
+    return frameIds[context];
+  }
+
+  public Frame frame(int context) {
+    return frames.get(frameIds[context]);
+  }
+
+  /** The frames from a context up to its root, leaf first. */
+  public List<Frame> stack(int context) {
+    List<Frame> stack = new ArrayList<>();
+    for (int at = context; at != NO_CONTEXT; at = parents[at]) {
+      stack.add(frame(at));
+    }
+    return stack;
+  }
+
+  /** About how much heap they take. */
+  public long bytes() {
+    return 8L * parents.length + 160L * frames.size() + 200L * locations.size();
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Definitions that
+        && frames.equals(that.frames)
+        && locations.equals(that.locations)
+        && Arrays.equals(parents, that.parents)
+        && Arrays.equals(frameIds, that.frameIds);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(frames, locations, Arrays.hashCode(frameIds));
+  }
+
+  /** Interns frames and contexts, in the order of their first use. */
+  public static final class Builder {
+    private final List<Frame> frames = new ArrayList<>();
+    private final Map<Frame, Integer> frameIds = new HashMap<>();
+    private final List<Location> locations = new ArrayList<>();
+    private final ContextTree contexts = new ContextTree();
+
+    public int frame(Frame frame) {
+      return frameIds.computeIfAbsent(
+          frame,
+          added -> {
+            frames.add(added);
+            return frames.size() - 1;
+          });
+    }
+
+    public int context(int parent, int frameId) {
+      return contexts.child(parent, frameId);
+    }
+
+    /** Interns a whole stack, given leaf first, and returns the leaf's context. */
+    public int stack(List<Frame> leafFirst) {
+      int context = NO_CONTEXT;
+      for (int i = leafFirst.size() - 1; i >= 0; i--) {
+        context = context(context, frame(leafFirst.get(i)));
+      }
+      return context;
+    }
+
+    public int location(Location location) {
+      locations.add(location);
+      return locations.size() - 1;
+    }
+
+    public Definitions build() {
+      return new Definitions(this);
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package io.stackweave.internal.definitions;
+
+/**
+ * A source frame: all that a calling context holds besides its parent.
+ *
+ * @param inlined whether it shares its caller's physical frame
+ * @param bci the bytecode index, or -1
+ * @param tier the JIT tier of compiled code, 1 to 4, or 0
+ * @param address for native code, an address inside the instruction that ran or called; otherwise 0
+ */
+public record Frame(
+    Region region,
+    SourceCodeLocation source,
+    FrameKind kind,
+    boolean inlined,
+    int bci,
+    int tier,
+    long address) {
+  public static Frame gap(String reason) {
+    return bare("[gap: " + reason + "]", FrameKind.GAP);
+  }
+
+  public static Frame stub(String name) {
+    return bare(name, FrameKind.STUB);
+  }
+
+  public String name() {
+    return region.name();
+  }
+
+  private static Frame bare(String name, FrameKind kind) {
+    return new Frame(Region.named(name), SourceCodeLocation.UNKNOWN, kind, false, -1, 0, 0);
+  }
+}

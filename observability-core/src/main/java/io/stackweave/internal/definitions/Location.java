@@ -1,0 +1,35 @@
+package io.stackweave.internal.definitions;
+
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * A thread.
+ *
+ * @param tid the kernel's id, which may be reused within a capture
+ * @param javaId Java's id, or 0 for a thread that Java code cannot see
+ * @param priority Java's priority, or 0
+ * @param cpuNanos in a snapshot, its CPU time so far; otherwise, or if unknown, -1
+ * @param properties what else a snapshot learned, such as its locks and waits. Every lossless
+ *     format keeps them as they are.
+ */
+public record Location(
+    String name,
+    int tid,
+    long javaId,
+    boolean daemon,
+    int priority,
+    long cpuNanos,
+    Map<String, String> properties) {
+  public Location {
+    properties = Collections.unmodifiableMap(new TreeMap<>(properties));
+  }
+
+  public Location withProperties(Map<String, String> added) {
+    Map<String, String> merged = new HashMap<>(properties);
+    merged.putAll(added);
+    return new Location(name, tid, javaId, daemon, priority, cpuNanos, merged);
+  }
+}

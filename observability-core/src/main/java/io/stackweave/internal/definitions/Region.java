@@ -1,0 +1,17 @@
+package io.stackweave.internal.definitions;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A method, function, stub or gap.
+ *
+ * @param name {@code pkg.Class.method}, a demangled name without parameters, {@code
+ *     module+0xoffset}, a stub's name or {@code [gap: reason]}
+ * @param canonicalName the name with its descriptor, or the mangled name; otherwise the name again
+ * @param mapping the module of a native function
+ */
+public record Region(String name, String canonicalName, @Nullable Mapping mapping) {
+  public static Region named(String name) {
+    return new Region(name, name, null);
+  }
+}

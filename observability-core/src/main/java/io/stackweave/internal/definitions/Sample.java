@@ -1,0 +1,21 @@
+package io.stackweave.internal.definitions;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One stack of one thread.
+ *
+ * @param timeNanos since the epoch
+ * @param context the leaf's calling context; a stack is never empty
+ * @param weight how many of the interrupt generator's periods it stands for. A thread that sleeps
+ *     on gets one heavy sample.
+ * @param virtualThreadId the id of the virtual thread that the location carried, or 0
+ */
+public record Sample(
+    long timeNanos,
+    int location,
+    int context,
+    long weight,
+    ThreadState state,
+    @Nullable SpanLink span,
+    long virtualThreadId) {}

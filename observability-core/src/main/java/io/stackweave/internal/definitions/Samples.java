@@ -1,0 +1,102 @@
+package io.stackweave.internal.definitions;
+
+import java.util.AbstractList;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.RandomAccess;
+
+/** A list of samples that can only grow, packed so that millions of them make few objects. */
+public final class Samples extends AbstractList<Sample> implements RandomAccess {
+  private static final ThreadState[] STATES = ThreadState.values();
+  private static final int CHUNK = 512;
+  private static final int WORDS = 3;
+  private static final int TAG_WORDS = 4;
+
+  /** Per sample: the time; the location and context; the weight and state. */
+  private final List<long[]> chunks = new ArrayList<>();
+
+  /** Per sample: the trace, span and virtual thread. Absent for a chunk that has none. */
+  private final Map<Integer, long[]> tags = new HashMap<>();
+
+  private int size;
+
+  @Override
+  public int size() {
+    return size;
+  }
+
+  @Override
+  public boolean add(Sample sample) {
+    append(
+        sample.timeNanos(), sample.location(), sample.context(), sample.weight(), sample.state());
+    SpanLink span = Objects.requireNonNullElse(sample.span(), new SpanLink(0, 0, 0));
+    tagLast(span.traceHigh(), span.traceLow(), span.span(), sample.virtualThreadId());
+    return true;
+  }
+
+  public void append(long timeNanos, int location, int context, long weight, ThreadState state) {
+    if (size % CHUNK == 0) {
+      chunks.add(new long[CHUNK * WORDS]);
+    }
+    long[] chunk = chunks.get(size / CHUNK);
+    int at = size++ % CHUNK * WORDS;
+    chunk[at] = timeNanos;
+    chunk[at + 1] = (long) location << 32 | Integer.toUnsignedLong(context);
+    chunk[at + 2] = weight << 8 | code(state);
+  }
+
+  /** Gives the newest sample a span and a virtual thread; 0 stands for none. */
+  public void tagLast(long traceHigh, long traceLow, long span, long virtualThreadId) {
+    if ((span | virtualThreadId) != 0) {
+      long[] chunk =
+          tags.computeIfAbsent((size - 1) / CHUNK, unused -> new long[CHUNK * TAG_WORDS]);
+      int at = (size - 1) % CHUNK * TAG_WORDS;
+      chunk[at] = traceHigh;
+      chunk[at + 1] = traceLow;
+      chunk[at + 2] = span;
+      chunk[at + 3] = virtualThreadId;
+    }
+  }
+
+  /** Adds to a sample's weight. Only for the list's maker, before a recording holds it. */
+  public void addWeight(int index, long weight) {
+    chunks.get(index / CHUNK)[index % CHUNK * WORDS + 2] += weight << 8;
+  }
+
+  @Override
+  public Sample get(int index) {
+    long[] chunk = chunks.get(Objects.checkIndex(index, size) / CHUNK);
+    int at = index % CHUNK * WORDS;
+    long[] tag = tags.isEmpty() ? null : tags.get(index / CHUNK);
+    int tagAt = index % CHUNK * TAG_WORDS;
+    SpanLink span =
+        tag == null || tag[tagAt + 2] == 0
+            ? null
+            : new SpanLink(tag[tagAt], tag[tagAt + 1], tag[tagAt + 2]);
+    return new Sample(
+        chunk[at],
+        (int) (chunk[at + 1] >> 32),
+        (int) chunk[at + 1],
+        chunk[at + 2] >> 8,
+        STATES[(int) (chunk[at + 2] & 0xff)],
+        span,
+        tag == null ? 0 : tag[tagAt + 3]);
+  }
+
+  public long totalWeight() {
+    return stream().mapToLong(Sample::weight).sum();
+  }
+
+  /** About how much heap they take. */
+  public long bytes() {
+    return 8L * CHUNK * ((long) WORDS * chunks.size() + (long) TAG_WORDS * tags.size());
+  }
+
+  @SuppressWarnings("EnumOrdinal") // The code never leaves this object.
+  private static int code(ThreadState state) {
+    return state.ordinal();
+  }
+}

@@ -1,0 +1,14 @@
+package io.stackweave.internal.definitions;
+
+/**
+ * A place in source code.
+ *
+ * @param file a Java file's name, a native file's path, or empty
+ * @param line 0 if unknown, or {@link #NATIVE_METHOD}
+ */
+public record SourceCodeLocation(String file, int line) {
+  /** The line of a Java method that is declared {@code native}, as in {@link StackTraceElement}. */
+  public static final int NATIVE_METHOD = -2;
+
+  public static final SourceCodeLocation UNKNOWN = new SourceCodeLocation("", 0);
+}
