@@ -1,0 +1,74 @@
+package io.stackweave.internal.output;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.stackweave.internal.definitions.Header;
+import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.output.text.CollapsedWriter;
+import io.stackweave.internal.output.text.JsonWriter;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+
+/** Writes a recording in a format, such as {@code collapsed threads}, to a stream or a file. */
+public final class Outputs {
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+  private Outputs() {}
+
+  /** Streams the format's bytes, and leaves the stream flushed and open. OTF2 comes as a zip. */
+  public static void write(Recording recording, String format, OutputStream out)
+      throws IOException {
+    write(recording, FormatRequest.parse(format), out);
+  }
+
+  static void write(Recording whole, FormatRequest request, OutputStream out) throws IOException {
+    Recording recording = request.select(whole);
+    Writer text = new BufferedWriter(new OutputStreamWriter(out, UTF_8));
+    switch (request.format()) {
+      case COLLAPSED -> CollapsedWriter.write(recording, request.has("threads"), text);
+      case JSON -> JsonWriter.write(recording, text);
+      default -> throw new UnsupportedOperationException(request.format() + " is not built yet");
+    }
+    text.flush();
+  }
+
+  /** Writes a file under a new name, and returns its path: for OTF2, the anchor file's. */
+  public static Path save(Recording recording, String format, Path directory) throws IOException {
+    FormatRequest request = FormatRequest.parse(format);
+    return WholeFiles.create(
+        directory,
+        baseName(recording),
+        request.format().extension(),
+        out -> write(recording, request, out));
+  }
+
+  /**
+   * Writes exactly this file, and replaces one that is there. OTF2 becomes an archive with this
+   * anchor if the name ends in {@code .otf2}, and otherwise a zip.
+   */
+  public static void writeFile(Recording recording, String format, Path file) throws IOException {
+    FormatRequest request = FormatRequest.parse(format);
+    WholeFiles.replace(file, out -> write(recording, request, out));
+  }
+
+  /** A file name without its extension, such as {@code stackweave-4711-cpu-3-20260131-120000}. */
+  public static String baseName(Recording recording) {
+    Header header = recording.header();
+    return String.join(
+        "-",
+        "stackweave",
+        Long.toString(header.pid()),
+        header.event().toString(),
+        Long.toString(header.id()),
+        TIME.format(Instant.EPOCH.plusNanos(header.startNanos())));
+  }
+}

@@ -1,0 +1,134 @@
+package io.stackweave.internal.output;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.stackweave.Capture;
+import io.stackweave.Event;
+import io.stackweave.internal.definitions.Recording;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A recording behind the public interface. Two are equal when their recordings are. */
+public final class RecordedCapture implements Capture {
+  private final Recording recording;
+  private final long count;
+
+  public RecordedCapture(Recording recording) {
+    this.recording = recording;
+    this.count = recording.samples().totalWeight();
+  }
+
+  public static Recording recordingOf(Capture capture) {
+    if (capture instanceof RecordedCapture recorded) {
+      return recorded.recording;
+    }
+    throw new IllegalArgumentException(
+        capture.getClass().getName() + " is not a capture that Stackweave took or read");
+  }
+
+  public Recording recording() {
+    return recording;
+  }
+
+  @Override
+  public long id() {
+    return recording.header().id();
+  }
+
+  @Override
+  public Event event() {
+    return recording.header().event();
+  }
+
+  @Override
+  public Instant start() {
+    return Instant.EPOCH.plusNanos(recording.header().startNanos());
+  }
+
+  @Override
+  public Duration duration() {
+    return Duration.ofNanos(recording.header().durationNanos());
+  }
+
+  @Override
+  public Duration interval() {
+    return Duration.ofNanos(recording.header().generator().periodNanos());
+  }
+
+  @Override
+  public long count() {
+    return count;
+  }
+
+  @Override
+  public long lost() {
+    return recording.header().lost();
+  }
+
+  @Override
+  public String reason() {
+    return recording.header().reason();
+  }
+
+  @Override
+  public List<String> notes() {
+    return recording.header().notes();
+  }
+
+  @Override
+  public Capture forTrace(String traceId) {
+    return new RecordedCapture(TraceFilter.apply(recording, traceId));
+  }
+
+  @Override
+  public String render(String format) {
+    FormatRequest request = FormatRequest.parse(format);
+    if (!request.format().isText()) {
+      throw new IllegalArgumentException(
+          request.format()
+              + " is not text, so save or download it; allowed here: text, collapsed, json, html");
+    }
+    return inMemory(request).toString(UTF_8);
+  }
+
+  @Override
+  public byte[] toBytes(String format) {
+    return inMemory(FormatRequest.parse(format)).toByteArray();
+  }
+
+  @Override
+  public Path save(String format, Path directory) throws IOException {
+    return Outputs.save(recording, format, directory);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof RecordedCapture that && recording.equals(that.recording);
+  }
+
+  @Override
+  public int hashCode() {
+    return recording.header().hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return "Capture " + id() + " (" + event() + ", count " + count + ")";
+  }
+
+  private ByteArrayOutputStream inMemory(FormatRequest request) {
+    ByteArrayOutputStream bytes = new BoundedBytes();
+    try {
+      Outputs.write(recording, request, bytes);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes;
+  }
+}

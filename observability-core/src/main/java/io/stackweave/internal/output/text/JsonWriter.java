@@ -1,0 +1,154 @@
+package io.stackweave.internal.output.text;
+
+import io.stackweave.internal.definitions.Definitions;
+import io.stackweave.internal.definitions.Frame;
+import io.stackweave.internal.definitions.Header;
+import io.stackweave.internal.definitions.Location;
+import io.stackweave.internal.definitions.Mapping;
+import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.Sample;
+import io.stackweave.internal.definitions.SourceCodeLocation;
+import io.stackweave.internal.definitions.SpanLink;
+import io.stackweave.internal.definitions.ThreadState;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the JSON format: the header, then one line for each distinct stack, heaviest first. */
+public final class JsonWriter {
+  private static final int VERSION = 1;
+
+  private record Stack(
+      int location,
+      int context,
+      ThreadState state,
+      @Nullable SpanLink span,
+      long virtualThreadId) {}
+
+  private JsonWriter() {}
+
+  public static void write(Recording recording, Appendable out) throws IOException {
+    Definitions definitions = recording.definitions();
+    List<String> frames = definitions.frames().stream().map(f -> frame(f).toString()).toList();
+    out.append(header(recording).unclosed()).append(",\"stacks\":[");
+    String separator = "\n";
+    for (Map.Entry<Stack, Long> entry : counts(recording)) {
+      Stack stack = entry.getKey();
+      JsonObject head =
+          new JsonObject().put("thread", thread(definitions, stack)).put("count", entry.getValue());
+      SpanLink span = stack.span();
+      if (span != null) {
+        head.put("traceId", span.traceId()).put("spanId", span.spanId());
+      }
+      out.append(separator).append(head.unclosed()).append(",\"frames\":[");
+      for (int at = stack.context(); at != Definitions.NO_CONTEXT; at = definitions.parent(at)) {
+        out.append(at == stack.context() ? "" : ",").append(frames.get(definitions.frameId(at)));
+      }
+      out.append("]}");
+      separator = ",\n";
+    }
+    out.append("\n]}\n");
+  }
+
+  /** All that a capture says of itself. */
+  public static JsonObject header(Recording recording) {
+    Header header = recording.header();
+    JsonObject gaps = new JsonObject();
+    recording.gaps().forEach(gaps::put);
+    JsonObject json =
+        new JsonObject()
+            .put("version", VERSION)
+            .put("event", header.event().toString())
+            .put("id", header.id())
+            .put("start", Instant.EPOCH.plusNanos(header.startNanos()).toString())
+            .put("durationNanos", header.durationNanos())
+            .put("intervalNanos", header.generator().periodNanos())
+            .put("count", recording.samples().totalWeight())
+            .put("lost", header.lost())
+            .put("gaps", gaps);
+    if (header.processCpuNanos() >= 0) {
+      json.put("processCpuNanos", header.processCpuNanos())
+          .put("uncoveredCpuNanos", recording.uncoveredCpuNanos());
+    }
+    return json.put("reason", header.reason())
+        .putTexts("notes", header.notes())
+        .put("host", header.host())
+        .put("pid", header.pid())
+        .put("vm", header.vm());
+  }
+
+  public static JsonObject frame(Frame frame) {
+    JsonObject json =
+        new JsonObject().put("name", frame.name()).put("kind", frame.kind().toString());
+    if (frame.inlined()) {
+      json.put("inlined", true);
+    }
+    if (!frame.source().file().isEmpty()) {
+      json.put("file", frame.source().file());
+    }
+    if (frame.source().line() > 0) {
+      json.put("line", frame.source().line());
+    } else if (frame.source().line() == SourceCodeLocation.NATIVE_METHOD) {
+      json.put("nativeMethod", true);
+    }
+    if (frame.bci() >= 0) {
+      json.put("bci", frame.bci());
+    }
+    if (frame.tier() > 0) {
+      json.put("tier", frame.tier());
+    }
+    Mapping mapping = frame.region().mapping();
+    if (mapping != null) {
+      json.put("module", mapping.name());
+    }
+    if (frame.address() != 0) {
+      json.put("address", "0x" + Long.toHexString(frame.address()));
+    }
+    if (!frame.region().canonicalName().equals(frame.name())) {
+      json.put("canonicalName", frame.region().canonicalName());
+    }
+    return json;
+  }
+
+  private static JsonObject thread(Definitions definitions, Stack stack) {
+    Location thread = definitions.locations().get(stack.location());
+    JsonObject json =
+        new JsonObject()
+            .put("name", thread.name())
+            .put("tid", thread.tid())
+            .put("state", stack.state().name());
+    if (thread.javaId() != 0) {
+      json.put("javaId", thread.javaId())
+          .put("daemon", thread.daemon())
+          .put("priority", thread.priority());
+    }
+    if (stack.virtualThreadId() != 0) {
+      json.put("virtualThreadId", stack.virtualThreadId());
+    }
+    if (thread.cpuNanos() >= 0) {
+      json.put("cpuNanos", thread.cpuNanos());
+    }
+    if (!thread.properties().isEmpty()) {
+      JsonObject properties = new JsonObject();
+      thread.properties().forEach(properties::put);
+      json.put("properties", properties);
+    }
+    return json;
+  }
+
+  private static List<Map.Entry<Stack, Long>> counts(Recording recording) {
+    Map<Stack, Long> counts = new LinkedHashMap<>();
+    for (Sample s : recording.samples()) {
+      Stack stack = new Stack(s.location(), s.context(), s.state(), s.span(), s.virtualThreadId());
+      counts.merge(stack, s.weight(), Long::sum);
+    }
+    List<Map.Entry<Stack, Long>> sorted = new ArrayList<>(counts.entrySet());
+    sorted.sort(Collections.reverseOrder(Map.Entry.comparingByValue()));
+    return sorted;
+  }
+}

@@ -1,0 +1,52 @@
+package io.stackweave.internal.output.text;
+
+import io.stackweave.internal.definitions.Location;
+import java.util.HexFormat;
+
+/** Spells the application's names so that they cannot break out of their place in a format. */
+public final class Names {
+  private Names() {}
+
+  /** The frame that stands for a thread. */
+  public static String threadFrame(Location thread) {
+    return "[" + thread.name() + " tid=" + thread.tid() + "]";
+  }
+
+  /** The name with control characters, line ends and lone surrogates as Java escapes. */
+  public static String oneLine(String name) {
+    return escape(name, "");
+  }
+
+  /** A JSON string, which is also safe inside an HTML script element. */
+  public static String json(String text) {
+    return '"' + escape(text.replace("\\", "\\\\").replace("\"", "\\\""), "<") + '"';
+  }
+
+  /** Like {@link #oneLine}, and escapes some more characters. */
+  static String escape(String text, String more) {
+    StringBuilder escaped = new StringBuilder(text.length());
+    for (int at = 0; at < text.length(); ) {
+      int point = text.codePointAt(at);
+      at += Character.charCount(point);
+      if (point == '\n') {
+        escaped.append("\\n");
+      } else if (unprintable(point) || more.indexOf(point) >= 0) {
+        escaped.append("\\u").append(HexFormat.of().toHexDigits((char) point));
+      } else {
+        escaped.appendCodePoint(point);
+      }
+    }
+    return escaped.toString();
+  }
+
+  private static boolean unprintable(int point) {
+    return switch (Character.getType(point)) {
+      case Character.CONTROL,
+          Character.SURROGATE,
+          Character.LINE_SEPARATOR,
+          Character.PARAGRAPH_SEPARATOR ->
+          true;
+      default -> false;
+    };
+  }
+}
