@@ -1,0 +1,102 @@
+package io.stackweave.internal.output.dump;
+
+import io.stackweave.internal.definitions.Location;
+import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.Sample;
+import io.stackweave.internal.definitions.Waits;
+import io.stackweave.internal.definitions.Waits.Owner;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A thread of a snapshot, linked to the threads that it waits for and holds up. */
+final class DumpedThread {
+  private static final Comparator<DumpedThread> MOST_TELLING_FIRST =
+      Comparator.comparing((DumpedThread thread) -> !thread.heldUpSafepoint())
+          .thenComparing(thread -> -thread.heldUp)
+          .thenComparing(thread -> !thread.waits.deadlocked())
+          .thenComparing(thread -> thread.owner == null)
+          .thenComparing(thread -> !thread.isJava())
+          .thenComparing(thread -> thread.location.javaId())
+          .thenComparing(thread -> thread.location.tid());
+
+  final Location location;
+  final Waits waits;
+
+  /** One, or several in a stall capture. */
+  final List<Sample> samples = new ArrayList<>();
+
+  /** The threads that wait for a lock of this one. */
+  final List<DumpedThread> waiters = new ArrayList<>();
+
+  /** The owner of the lock that it waits for, if that thread is in the snapshot. */
+  @Nullable DumpedThread owner;
+
+  /** How many other threads wait for it, directly or through others. */
+  int heldUp;
+
+  private DumpedThread(Location location) {
+    this.location = location;
+    waits = Waits.of(location);
+  }
+
+  /** The threads that have a sample, in the order of the dump. */
+  static List<DumpedThread> allOf(Recording recording) {
+    List<Location> locations = recording.definitions().locations();
+    Map<Integer, DumpedThread> byLocation = new LinkedHashMap<>();
+    for (Sample sample : recording.samples()) {
+      byLocation
+          .computeIfAbsent(sample.location(), id -> new DumpedThread(locations.get(id)))
+          .samples
+          .add(sample);
+    }
+    List<DumpedThread> threads = new ArrayList<>(byLocation.values());
+    link(threads);
+    threads.sort(MOST_TELLING_FIRST);
+    return threads;
+  }
+
+  boolean isJava() {
+    return location.javaId() != 0;
+  }
+
+  boolean heldUpSafepoint() {
+    return Boolean.parseBoolean(location.properties().get("stall.not-stopped"));
+  }
+
+  String quotedName() {
+    return Text.quoted(location.name());
+  }
+
+  /** This thread, its lock's owner, that one's, and so on until the chain ends or repeats. */
+  List<DumpedThread> chain() {
+    List<DumpedThread> chain = new ArrayList<>();
+    Set<DumpedThread> seen = new HashSet<>();
+    for (DumpedThread at = this; at != null && seen.add(at); at = at.owner) {
+      chain.add(at);
+    }
+    return chain;
+  }
+
+  private static void link(List<DumpedThread> threads) {
+    Map<Integer, DumpedThread> byTid = new HashMap<>();
+    threads.forEach(thread -> byTid.put(thread.location.tid(), thread));
+    for (DumpedThread thread : threads) {
+      Owner named = thread.waits.owner();
+      DumpedThread owner = named == null || named.tid() == 0 ? null : byTid.get(named.tid());
+      if (owner != null) {
+        thread.owner = owner;
+        owner.waiters.add(thread);
+      }
+    }
+    for (DumpedThread thread : threads) {
+      thread.chain().stream().skip(1).forEach(owner -> owner.heldUp++);
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package io.stackweave.internal.output.dump;
+
+import io.stackweave.internal.definitions.Waits.Kind;
+import io.stackweave.internal.definitions.Waits.Lock;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
+/** What a reader wants first: deadlocks, and the threads that hold up the most others. */
+final class Findings {
+  private static final int MAX_HOLDERS = 5;
+
+  private final List<DumpedThread> threads;
+  private final List<List<DumpedThread>> deadlocks = new ArrayList<>();
+
+  Findings(List<DumpedThread> threads) {
+    this.threads = threads;
+    Set<DumpedThread> reported = new HashSet<>();
+    for (DumpedThread thread : threads) {
+      if (thread.waits.deadlocked() && !reported.contains(thread)) {
+        List<DumpedThread> chain = thread.chain();
+        if (thread.equals(chain.get(chain.size() - 1).owner)) {
+          reported.addAll(chain);
+          deadlocks.add(chain);
+        }
+      }
+    }
+  }
+
+  void writeSummary(Appendable out) throws IOException {
+    List<DumpedThread> notStopped = threads.stream().filter(DumpedThread::heldUpSafepoint).toList();
+    if (!notStopped.isEmpty()) {
+      out.append("# held up the safepoint: ").append(Text.someNames(notStopped)).append('\n');
+    }
+    for (List<DumpedThread> cycle : deadlocks) {
+      int others = cycle.get(0).heldUp - (cycle.size() - 1);
+      out.append("# DEADLOCK of ").append(Text.count(cycle.size(), "thread"));
+      out.append(others == 0 ? ":\n" : ", which holds up " + others + " more:\n");
+      for (DumpedThread thread : cycle) {
+        out.append("#   ").append(thread.quotedName()).append(" waits for ");
+        out.append(ThreadText.lockAndOwner(thread.waits)).append('\n');
+      }
+    }
+    List<DumpedThread> holders =
+        threads.stream()
+            .filter(thread -> thread.heldUp > 0 && !thread.waits.deadlocked())
+            .limit(MAX_HOLDERS)
+            .toList();
+    for (DumpedThread holder : holders) {
+      int indirect = holder.heldUp - holder.waiters.size();
+      out.append("# ").append(holder.quotedName()).append(" holds up ");
+      out.append(Text.count(holder.heldUp, "thread")).append(": ");
+      out.append(Text.someNames(holder.waiters));
+      out.append(indirect > 0 ? ", with " + indirect + " waiting behind\n" : "\n");
+    }
+  }
+
+  /** jstack's closing section, for analyzers. It has no words for a native lock. */
+  void writeJavaDeadlocks(Appendable out) throws IOException {
+    for (List<DumpedThread> cycle : deadlocks) {
+      if (cycle.stream().noneMatch(thread -> awaited(thread).kind() == Kind.PTHREAD_MUTEX)) {
+        out.append("\nFound one Java-level deadlock:\n=============================");
+        for (int i = 0; i < cycle.size(); i++) {
+          out.append('\n').append(cycle.get(i).quotedName()).append(":\n  ");
+          out.append(inJstacksWords(awaited(cycle.get(i)))).append(",\n  which is held by ");
+          out.append(cycle.get((i + 1) % cycle.size()).quotedName()).append('\n');
+        }
+      }
+    }
+    if (!deadlocks.isEmpty()) {
+      out.append("\nFound ").append(Text.count(deadlocks.size(), "deadlock")).append(".\n");
+    }
+  }
+
+  private static Lock awaited(DumpedThread deadlocked) {
+    return Objects.requireNonNull(deadlocked.waits.awaited());
+  }
+
+  private static String inJstacksWords(Lock lock) {
+    String address = Text.address(lock.id());
+    String className = Text.plain(lock.className());
+    return lock.kind() == Kind.MONITOR
+        ? "waiting to lock monitor " + address + " (object " + address + ", a " + className + ")"
+        : "waiting for ownable synchronizer " + address + ", (a " + className + ")";
+  }
+}

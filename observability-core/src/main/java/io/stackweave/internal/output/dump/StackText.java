@@ -1,0 +1,83 @@
+package io.stackweave.internal.output.dump;
+
+import io.stackweave.internal.definitions.Frame;
+import io.stackweave.internal.definitions.Mapping;
+import io.stackweave.internal.definitions.SourceCodeLocation;
+import java.util.List;
+import java.util.StringJoiner;
+
+/**
+ * The lines of one stack, cut where jstack says what a thread waits for: after the top Java frame.
+ *
+ * @param topMethod that frame's name, or empty
+ */
+record StackText(String head, String tail, String topMethod) {
+  static StackText of(List<Frame> leafFirst) {
+    StringBuilder lines = new StringBuilder();
+    String topMethod = "";
+    int cut = -1;
+    int inlined = 0;
+    for (Frame frame : leafFirst) {
+      boolean java = frame.kind().isJava();
+      // An "at" line takes no suffix, since analyzers read it. The mark gets a line of its own.
+      if (inlined > 0 && !(java && frame.inlined())) {
+        lines.append("\t# inlined: the ");
+        lines.append(inlined == 1 ? "frame" : inlined + " frames").append(" above\n");
+      }
+      inlined = java && frame.inlined() ? inlined + 1 : 0;
+      lines.append('\t').append(Text.plain(line(frame))).append('\n');
+      if (java && cut < 0) {
+        topMethod = frame.name();
+        cut = lines.length();
+      }
+    }
+    int end = cut < 0 ? lines.length() : cut;
+    return new StackText(lines.substring(0, end), lines.substring(end), topMethod);
+  }
+
+  boolean isParked() {
+    return topMethod.equals("jdk.internal.misc.Unsafe.park");
+  }
+
+  boolean isInObjectWait() {
+    return topMethod.startsWith("java.lang.Object.wait");
+  }
+
+  boolean isSleeping() {
+    return topMethod.startsWith("java.lang.Thread.sleep");
+  }
+
+  private static String line(Frame frame) {
+    return switch (frame.kind()) {
+      case INTERPRETED, COMPILED -> "at " + frame.name() + "(" + javaPlace(frame.source()) + ")";
+      case NATIVE ->
+          "native " + frame.name() + nativePlace(frame) + (frame.inlined() ? " [inlined]" : "");
+      case STUB -> "stub " + frame.name();
+      case GAP -> frame.name();
+    };
+  }
+
+  private static String javaPlace(SourceCodeLocation source) {
+    if (source.line() == SourceCodeLocation.NATIVE_METHOD) {
+      return "Native Method";
+    }
+    return source.file().isEmpty() ? "Unknown Source" : withLine(source.file(), source.line());
+  }
+
+  private static String nativePlace(Frame frame) {
+    StringJoiner place = new StringJoiner(", ", " (", ")").setEmptyValue("");
+    String file = frame.source().file();
+    if (!file.isEmpty()) {
+      place.add(withLine(file.substring(file.lastIndexOf('/') + 1), frame.source().line()));
+    }
+    Mapping module = frame.region().mapping();
+    if (module != null && !frame.name().startsWith(module.name() + "+0x")) {
+      place.add(module.name());
+    }
+    return place.toString();
+  }
+
+  private static String withLine(String file, int line) {
+    return line > 0 ? file + ":" + line : file;
+  }
+}

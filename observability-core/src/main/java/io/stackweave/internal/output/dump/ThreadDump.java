@@ -1,0 +1,106 @@
+package io.stackweave.internal.output.dump;
+
+import io.stackweave.internal.definitions.Header;
+import io.stackweave.internal.definitions.Recording;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.IntFunction;
+
+/**
+ * Writes a snapshot with jstack's header, state, {@code at} and lock lines. What is added to them
+ * never begins with {@code at} or a dash.
+ */
+public final class ThreadDump {
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss", Locale.ROOT);
+  private static final int NAMES_WIDTH = 100;
+
+  private ThreadDump() {}
+
+  /** Writes every thread or, if grouped, every distinct stack with the names of its threads. */
+  public static void write(Recording recording, boolean grouped, Appendable out)
+      throws IOException {
+    List<DumpedThread> threads = DumpedThread.allOf(recording);
+    Findings findings = new Findings(threads);
+    writeHeader(recording.header(), threads, out);
+    findings.writeSummary(out);
+
+    Map<Integer, StackText> stacks = new HashMap<>();
+    IntFunction<StackText> stackOfContext =
+        context ->
+            stacks.computeIfAbsent(
+                context, unused -> StackText.of(recording.definitions().stack(context)));
+    Map<Object, List<ThreadText>> groups = new LinkedHashMap<>();
+    for (DumpedThread thread : threads) {
+      ThreadText text = new ThreadText(thread, stackOfContext);
+      groups.computeIfAbsent(grouped ? text.groupKey() : text, key -> new ArrayList<>()).add(text);
+    }
+    for (List<ThreadText> group : groups.values()) {
+      out.append('\n');
+      if (group.size() == 1) {
+        writeThread(group.get(0), out);
+      } else {
+        writeGroup(group, out);
+      }
+    }
+    findings.writeJavaDeadlocks(out);
+  }
+
+  private static void writeHeader(Header header, List<DumpedThread> threads, Appendable out)
+      throws IOException {
+    Instant start = Instant.ofEpochSecond(0, header.startNanos());
+    out.append(TIME.format(start.atZone(ZoneId.systemDefault()))).append('\n');
+    out.append("Full thread dump ").append(Text.plain(header.vm())).append(":\n\n");
+    long javaThreads = threads.stream().filter(DumpedThread::isJava).count();
+    out.append("# Stackweave snapshot " + header.id() + " of process " + header.pid());
+    out.append(header.host().isEmpty() ? "" : " on " + Text.plain(header.host()));
+    out.append(": " + Text.count(threads.size(), "thread") + ", " + javaThreads + " Java\n");
+    if (!header.reason().isEmpty()) {
+      out.append("# reason: ").append(Text.plain(header.reason())).append('\n');
+    }
+    for (String note : header.notes()) {
+      out.append("# note: ").append(Text.plain(note)).append('\n');
+    }
+  }
+
+  private static void writeThread(ThreadText thread, Appendable out) throws IOException {
+    out.append(thread.headerLine()).append(thread.stateLine());
+    for (String remark : thread.remarks()) {
+      out.append("\t# ").append(remark).append('\n');
+    }
+    out.append(thread.frames(thread.waitLine())).append(thread.heldLines());
+  }
+
+  private static void writeGroup(List<ThreadText> group, Appendable out) throws IOException {
+    ThreadText first = group.get(0);
+    StringBuilder names = new StringBuilder(group.size() + " threads:");
+    Map<String, List<DumpedThread>> remarks = new LinkedHashMap<>();
+    int lineStart = 0;
+    for (ThreadText member : group) {
+      String name = member.thread.quotedName();
+      if (names.length() - lineStart + name.length() > NAMES_WIDTH) {
+        lineStart = names.append("\n  ").length();
+      }
+      names.append(' ').append(name).append(',');
+      for (String remark : member.remarks()) {
+        remarks.computeIfAbsent(remark, key -> new ArrayList<>()).add(member.thread);
+      }
+    }
+    out.append(names, 0, names.length() - 1).append('\n').append(first.stateLine());
+    for (Map.Entry<String, List<DumpedThread>> remark : remarks.entrySet()) {
+      List<DumpedThread> subjects = remark.getValue();
+      String who = subjects.size() == group.size() ? "" : Text.someNames(subjects) + " ";
+      out.append("\t# ").append(who).append(remark.getKey()).append('\n');
+    }
+    boolean sameLock = group.stream().map(ThreadText::waitLine).distinct().count() == 1;
+    out.append(first.frames(sameLock ? first.waitLine() : ""));
+  }
+}

@@ -1,0 +1,191 @@
+package io.stackweave.internal.output.dump;
+
+import io.stackweave.internal.definitions.Location;
+import io.stackweave.internal.definitions.Sample;
+import io.stackweave.internal.definitions.SpanLink;
+import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.definitions.Waits;
+import io.stackweave.internal.definitions.Waits.Kind;
+import io.stackweave.internal.definitions.Waits.Lock;
+import io.stackweave.internal.definitions.Waits.Owner;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The parts of one thread's entry. */
+final class ThreadText {
+  final DumpedThread thread;
+  private final Waits waits;
+  private final Sample first;
+  private final List<StackText> stacks;
+
+  ThreadText(DumpedThread thread, IntFunction<StackText> stackOfContext) {
+    this.thread = thread;
+    waits = thread.waits;
+    first = thread.samples.get(0);
+    stacks = thread.samples.stream().map(sample -> stackOfContext.apply(sample.context())).toList();
+  }
+
+  /** Equal for threads that the grouped form folds. One that others wait for stands alone. */
+  Object groupKey() {
+    return thread.heldUp > 0 || waits.deadlocked() || thread.heldUpSafepoint()
+        ? thread
+        : List.of(stateLine(), stacks.stream().distinct().toList());
+  }
+
+  String headerLine() {
+    Location location = thread.location;
+    StringBuilder line = new StringBuilder(thread.quotedName());
+    if (thread.isJava()) {
+      line.append(" #").append(location.javaId()).append(location.daemon() ? " daemon" : "");
+      line.append(" prio=").append(location.priority());
+    }
+    if (location.cpuNanos() >= 0) {
+      BigDecimal millis = BigDecimal.valueOf(location.cpuNanos(), 6);
+      line.append(" cpu=").append(millis.setScale(2, RoundingMode.HALF_UP)).append("ms");
+    }
+    line.append(" nid=0x").append(Integer.toHexString(location.tid()));
+    String activity =
+        switch (first.state()) {
+          case UNKNOWN -> "unknown state";
+          case RUNNABLE -> "runnable";
+          case BLOCKED -> "waiting for monitor entry";
+          case WAITING, TIMED_WAITING ->
+              stacks.get(0).isInObjectWait() ? "in Object.wait()" : "waiting on condition";
+        };
+    return line + " " + activity + "\n";
+  }
+
+  /** Empty for a thread that is not Java's, as in jstack. */
+  String stateLine() {
+    if (!thread.isJava()) {
+      return "";
+    }
+    StackText stack = stacks.get(0);
+    String detail = "";
+    if (first.state() == ThreadState.BLOCKED || (isWaiting() && stack.isInObjectWait())) {
+      detail = " (on object monitor)";
+    } else if (isWaiting() && stack.isParked()) {
+      detail = " (parking)";
+    } else if (isWaiting() && stack.isSleeping()) {
+      detail = " (sleeping)";
+    }
+    return "   java.lang.Thread.State: " + first.state() + detail + "\n";
+  }
+
+  /** What Stackweave knows beyond jstack, a line each. */
+  List<String> remarks() {
+    List<String> remarks = new ArrayList<>();
+    if (thread.heldUpSafepoint()) {
+      remarks.add("not stopped: this thread held up the safepoint");
+    }
+    Lock awaited = awaited();
+    if (awaited != null && awaited.kind() != Kind.OBJECT) {
+      remarks.add((waits.deadlocked() ? "waits (deadlock): " : "waits: ") + lockAndOwner(waits));
+    }
+    for (Lock held : waits.held()) {
+      List<DumpedThread> waiters =
+          thread.waiters.stream().filter(waiter -> held.equals(waiter.waits.awaited())).toList();
+      String wanted = waiters.isEmpty() ? "" : ", wanted by " + Text.someNames(waiters);
+      remarks.add("holds: " + Text.plain(held.describe()) + wanted);
+    }
+    if (!waits.kernelState().isEmpty() || !waits.systemCall().isEmpty()) {
+      String state = waits.kernelState().isEmpty() ? "blocked" : waits.kernelState();
+      String call = waits.systemCall().isEmpty() ? "" : " in " + waits.systemCall();
+      String target = waits.target().isEmpty() ? "" : ", " + waits.target();
+      remarks.add(Text.plain("kernel: " + state + call + target));
+    }
+    if (first.virtualThreadId() != 0) {
+      remarks.add("carries: virtual thread #" + first.virtualThreadId());
+    }
+    SpanLink span = first.span();
+    if (span != null) {
+      remarks.add("span: trace " + span.traceId() + ", span " + span.spanId());
+    }
+    return remarks;
+  }
+
+  /** Such as {@code pthread mutex 0x7fd52ca4e060, held by "flusher"}. */
+  static String lockAndOwner(Waits waits) {
+    Lock lock = waits.awaited();
+    Owner owner = waits.owner();
+    return (lock == null ? "a lock" : Text.plain(lock.describe()))
+        + (owner == null ? ", owner unknown" : ", held by " + Text.quoted(owner.name()));
+  }
+
+  /** jstack's line for the awaited lock, or nothing. */
+  String waitLine() {
+    Lock lock = awaited();
+    if (lock == null || lock.kind() == Kind.PTHREAD_MUTEX) {
+      return "";
+    }
+    if (lock.kind() == Kind.MONITOR) {
+      return lockLine("waiting to lock ", lock);
+    }
+    return lockLine(stacks.get(0).isParked() ? "parking to wait for  " : "waiting on ", lock);
+  }
+
+  /** The stack, with a wait line. Of a stall's samples, runs of equal stacks are shown once. */
+  String frames(String waitLine) {
+    StringBuilder text = new StringBuilder();
+    for (int from = 0, to = 0; from < stacks.size(); from = to) {
+      StackText stack = stacks.get(from);
+      while (to < stacks.size() && stacks.get(to).equals(stack)) {
+        to++;
+      }
+      if (stacks.size() > 1) {
+        long millis = (thread.samples.get(from).timeNanos() - first.timeNanos()) / 1_000_000;
+        text.append(to - from == 1 ? "\t# sample " : "\t# samples " + (from + 1) + " to ");
+        text.append(to).append(" of ").append(stacks.size());
+        text.append(from == 0 ? "\n" : ", " + millis + " ms after the first\n");
+      }
+      text.append(stack.head()).append(from == 0 ? waitLine : "").append(stack.tail());
+    }
+    return text.toString();
+  }
+
+  /** Which frame took a lock is not known without a safepoint, so these follow the last. */
+  String heldLines() {
+    StringBuilder monitors = new StringBuilder();
+    StringBuilder synchronizers = new StringBuilder();
+    for (Lock lock : waits.held()) {
+      if (lock.kind() == Kind.MONITOR) {
+        monitors.append(lockLine("locked ", lock));
+      } else if (lock.kind() == Kind.SYNCHRONIZER) {
+        synchronizers.append(lockLine("", lock));
+      }
+    }
+    return monitors
+        + (synchronizers.isEmpty() ? "" : "\n   Locked ownable synchronizers:\n" + synchronizers);
+  }
+
+  /** Locks are read after stacks. One that the stack contradicts belongs to a later wait. */
+  private @Nullable Lock awaited() {
+    Lock lock = waits.awaited();
+    if (lock == null || waits.deadlocked()) {
+      return lock;
+    }
+    StackText stack = stacks.get(0);
+    boolean fits =
+        switch (lock.kind()) {
+          case PTHREAD_MUTEX -> true;
+          case MONITOR -> first.state() == ThreadState.BLOCKED;
+          case SYNCHRONIZER -> stack.isParked();
+          case OBJECT ->
+              first.virtualThreadId() == 0 && (stack.isParked() || stack.isInObjectWait());
+        };
+    return fits ? lock : null;
+  }
+
+  private boolean isWaiting() {
+    return first.state() == ThreadState.WAITING || first.state() == ThreadState.TIMED_WAITING;
+  }
+
+  private static String lockLine(String verb, Lock lock) {
+    String className = Text.plain(lock.className());
+    return "\t- " + verb + "<" + Text.address(lock.id()) + "> (a " + className + ")\n";
+  }
+}

@@ -1,0 +1,105 @@
+package io.stackweave.internal.threads;
+
+import io.stackweave.internal.definitions.Location;
+import io.stackweave.internal.definitions.Waits;
+import io.stackweave.internal.definitions.Waits.Lock;
+import io.stackweave.internal.definitions.Waits.Owner;
+import io.stackweave.walker.ProcessMemory;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/** Finds out, right after a snapshot and with no safepoint, what its threads wait for. */
+public final class WaitInspector {
+  private final ProcessMemory memory;
+  private final PthreadMutexes mutexes;
+
+  public WaitInspector(ProcessMemory memory) {
+    this.memory = memory;
+    mutexes = new PthreadMutexes(memory);
+  }
+
+  /**
+   * Returns the same threads, in order, with their {@link Waits}.
+   *
+   * @param callsByTid the calls of the threads that are blocked in the kernel
+   */
+  public List<Location> inspect(List<Location> threads, Map<Integer, SystemCall> callsByTid) {
+    Map<Location, LockWait> waits = lockWaits(threads, callsByTid);
+    OwnerChains chains = new OwnerChains(threads, waits);
+    Set<Location> deadlocked = OwnerChains.identitySet();
+    for (List<Location> cycle : chains.cycles()) {
+      if (isDeadlock(cycle, waits)) {
+        deadlocked.addAll(cycle);
+      } else if (cycle.size() == 1) {
+        // The thread has taken the lock since its call was read.
+        waits.remove(cycle.get(0));
+      }
+    }
+
+    Map<Integer, Set<Lock>> heldByTid = new HashMap<>();
+    for (Location thread : threads) {
+      LockWait wait = waits.get(thread);
+      Location owner = chains.ownerOf(thread);
+      if (wait != null && owner != null) {
+        heldByTid.computeIfAbsent(owner.tid(), tid -> new LinkedHashSet<>()).add(wait.lock());
+      }
+    }
+
+    CallTargets targets = new CallTargets(memory);
+    List<Location> inspected = new ArrayList<>(threads.size());
+    for (Location thread : threads) {
+      LockWait wait = waits.get(thread);
+      Location listedOwner = chains.ownerOf(thread);
+      SystemCall call = callsByTid.get(thread.tid());
+      Waits found =
+          new Waits(
+              wait == null ? null : wait.lock(),
+              wait == null ? null : listedOwner == null ? wait.owner() : Owner.of(listedOwner),
+              List.copyOf(heldByTid.getOrDefault(thread.tid(), Set.of())),
+              deadlocked.contains(thread),
+              call == null ? "" : kernelState(thread, call),
+              call == null ? "" : CallTable.name(call.number()),
+              call == null ? "" : targets.describe(call));
+      inspected.add(thread.withProperties(found.toProperties()));
+    }
+    return inspected;
+  }
+
+  private Map<Location, LockWait> lockWaits(
+      List<Location> threads, Map<Integer, SystemCall> callsByTid) {
+    Map<Location, LockWait> waits = JavaLocks.waits(threads);
+    Map<Integer, Owner> owners = new HashMap<>();
+    for (Location thread : threads) {
+      SystemCall call = callsByTid.get(thread.tid());
+      if (call != null && !waits.containsKey(thread)) {
+        mutexes.awaitedIn(call, owners).ifPresent(wait -> waits.put(thread, wait));
+      }
+    }
+    return waits;
+  }
+
+  /**
+   * The links of a cycle were read one after another, so they may never have held at once. They did
+   * if a second look, begun after the first has ended, finds each thread in the same wait.
+   */
+  private boolean isDeadlock(List<Location> cycle, Map<Location, LockWait> waits) {
+    Map<Integer, SystemCall> calls = new HashMap<>();
+    for (Location thread : cycle) {
+      if (Objects.requireNonNull(waits.get(thread)).timed()) {
+        return false;
+      }
+      TaskFiles.systemCall(thread.tid()).ifPresent(call -> calls.put(thread.tid(), call));
+    }
+    Map<Location, LockWait> again = lockWaits(cycle, calls);
+    return cycle.stream().allMatch(thread -> Objects.equals(waits.get(thread), again.get(thread)));
+  }
+
+  private static String kernelState(Location thread, SystemCall call) {
+    return CallTable.onlySleeps(call.number()) ? "sleeping" : TaskFiles.blockedState(thread.tid());
+  }
+}
