@@ -1,0 +1,71 @@
+package io.stackweave.internal.output.otlp;
+
+import io.stackweave.internal.definitions.Header;
+import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.Sample;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/** Encodes a recording as ExportProfilesServiceRequest messages. */
+public final class OtlpWriter {
+  /** Pyroscope refuses a profile with more. */
+  static final int MAX_SAMPLES = 16_000;
+
+  /**
+   * A request ends with the sample that takes it past this. That leaves room for one huge stack
+   * under gRPC's 4 MiB, and keeps an ordinary request under Pyroscope's burst of 2 MB.
+   */
+  private static final long FULL_BYTES = 3 << 19;
+
+  private OtlpWriter() {}
+
+  /**
+   * Writes one request of any size, and leaves the stream open. Equal recordings give equal bytes.
+   */
+  public static void write(Recording recording, OutputStream out) throws IOException {
+    Request request = new Request(recording, true);
+    recording.samples().forEach(request::add);
+    Header header = recording.header();
+    Map<String, Object> resource =
+        Map.of(
+            "service.name", "unknown_service:java",
+            "host.name", header.host(),
+            "process.pid", header.pid(),
+            "process.runtime.description", header.vm());
+    request.encode(resource, new byte[0], true).writeTo(out);
+  }
+
+  /**
+   * Hands over requests that receivers accept at their default limits, one at a time. Each stands
+   * alone, and together they hold every sample once. A recording with no sample gives none.
+   */
+  public static void split(
+      Recording recording,
+      Map<String, ?> resource,
+      boolean threadAttributes,
+      Consumer<byte[]> requests) {
+    Iterator<Sample> samples = recording.samples().iterator();
+    for (boolean first = true; samples.hasNext(); first = false) {
+      Request request = new Request(recording, threadAttributes);
+      while (samples.hasNext()
+          && request.sampleCount() < MAX_SAMPLES
+          && request.expandedBytes() < FULL_BYTES) {
+        request.add(samples.next());
+      }
+      requests.accept(request.encode(resource, newProfileId(), first).toBytes());
+    }
+  }
+
+  private static byte[] newProfileId() {
+    UUID id = UUID.randomUUID();
+    return ByteBuffer.allocate(16)
+        .putLong(id.getMostSignificantBits())
+        .putLong(id.getLeastSignificantBits())
+        .array();
+  }
+}
