@@ -7,5 +7,26 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>stackweave-jmx-bridge</artifactId>
+  <description>MBeans, Micrometer meters and captures that trigger themselves</description>
 
+  <dependencies>
+    <dependency>
+      <groupId>io.stackweave</groupId>
+      <artifactId>stackweave-observability-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <!-- Spring Boot 3.5's version, the oldest that this must run with. -->
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>1.15.12</version>
+    </dependency>
+
+    <dependency>
+      <groupId>io.stackweave</groupId>
+      <artifactId>stackweave-test-support</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>

@@ -1,0 +1,201 @@
+package io.stackweave.jmx.internal.beans;
+
+import io.stackweave.Capture;
+import io.stackweave.CaptureOptions;
+import io.stackweave.CaptureSummary;
+import io.stackweave.Event;
+import io.stackweave.Stackweave;
+import io.stackweave.jmx.CaptureExporter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Supplier;
+
+final class ProfilerBean implements ProfilerMXBean {
+  private static final long LATEST = 0;
+  private static final Duration ONE_CLICK = Duration.ofSeconds(10);
+
+  private final Stackweave stackweave;
+  private final CaptureExporter exporter;
+  private final Supplier<String> status;
+
+  ProfilerBean(Stackweave stackweave, CaptureExporter exporter, Supplier<String> status) {
+    this.stackweave = stackweave;
+    this.exporter = exporter;
+    this.status = status;
+  }
+
+  @Override
+  public boolean isAvailable() {
+    return stackweave.available();
+  }
+
+  @Override
+  public String getStatus() {
+    return status.get();
+  }
+
+  @Override
+  public List<String> getStatusLines() {
+    return getStatus().lines().toList();
+  }
+
+  @Override
+  public String getProgress() {
+    List<String> running =
+        stackweave.captures().stream()
+            .filter(capture -> !capture.finished())
+            .map(capture -> CaptureRow.of(capture).line())
+            .toList();
+    return running.isEmpty() ? "No capture is running" : String.join("; ", running);
+  }
+
+  @Override
+  public List<CaptureRow> getCaptures() {
+    return stackweave.captures().stream()
+        .sorted(Comparator.comparingLong(CaptureSummary::id).reversed())
+        .map(CaptureRow::of)
+        .toList();
+  }
+
+  @Override
+  public List<String> getCaptureLines() {
+    return getCaptures().stream().map(row -> row.start() + "  " + row.line()).toList();
+  }
+
+  @Override
+  public boolean isContinuous() {
+    return stackweave.continuous();
+  }
+
+  @Override
+  public String threadDump() {
+    return stackweave.snapshot("").render("text");
+  }
+
+  @Override
+  public String threadDumpGrouped() {
+    return stackweave.snapshot("").render("text grouped");
+  }
+
+  @Override
+  public String flameGraphCpu() {
+    return write(take(CaptureOptions.of(Event.CPU).withDuration(ONE_CLICK)), "html");
+  }
+
+  @Override
+  public String flameGraphWall() {
+    return write(take(CaptureOptions.of(Event.WALL).withDuration(ONE_CLICK)), "html");
+  }
+
+  @Override
+  public String renderLatest() {
+    return render(LATEST, "text");
+  }
+
+  @Override
+  public String saveLatest() {
+    return save(LATEST, "html");
+  }
+
+  @Override
+  public String exportLatest() {
+    return export(LATEST);
+  }
+
+  @Override
+  public long snapshot(String threads) {
+    return stackweave.snapshot(threads).id();
+  }
+
+  @Override
+  public long profile(String event, int seconds, int intervalMillis) {
+    return take(CaptureOptions.of(sampled(event))
+            .withDuration(Duration.ofSeconds(seconds))
+            .withInterval(Duration.ofMillis(intervalMillis)))
+        .id();
+  }
+
+  @Override
+  public long start(String options) {
+    return stackweave.start(CaptureOptions.parse(options));
+  }
+
+  @Override
+  public void stop(long id) {
+    stackweave.stop(id);
+  }
+
+  @Override
+  public String render(long id, String format) {
+    return stackweave.capture(id).render(format);
+  }
+
+  @Override
+  public String save(long id, String format) {
+    return write(stackweave.capture(id), format);
+  }
+
+  @Override
+  public byte[] download(long id, String format) {
+    return stackweave.capture(id).toBytes(format);
+  }
+
+  @Override
+  public String export(long id) {
+    return exporter.export(stackweave.capture(id));
+  }
+
+  @Override
+  public String renderTrace(long id, String traceId, String format) {
+    return stackweave.capture(id).forTrace(traceId).render(format);
+  }
+
+  @Override
+  public void startContinuous() {
+    stackweave.startContinuous();
+  }
+
+  @Override
+  public void stopContinuous() {
+    stackweave.stopContinuous();
+  }
+
+  @Override
+  public long recent(String event, int seconds) {
+    if (seconds < 1) {
+      throw new IllegalArgumentException("seconds is " + seconds + "; allowed: 1 or more");
+    }
+    String reason = "the last " + seconds + "s of continuous mode";
+    return stackweave.recent(sampled(event), Duration.ofSeconds(seconds), reason).id();
+  }
+
+  private Capture take(CaptureOptions options) {
+    return stackweave.await(stackweave.start(options));
+  }
+
+  private String write(Capture capture, String format) {
+    try {
+      return capture.save(format, stackweave.outputDirectory()).toString();
+    } catch (IOException e) {
+      throw new UncheckedIOException(
+          "Cannot save capture "
+              + capture.id()
+              + ": "
+              + e
+              + ". Set output-dir to a writable folder, or use download, which needs no file",
+          e);
+    }
+  }
+
+  private static Event sampled(String name) {
+    for (Event event : List.of(Event.CPU, Event.WALL)) {
+      if (event.name().equalsIgnoreCase(name.strip())) {
+        return event;
+      }
+    }
+    throw new IllegalArgumentException("Unknown event \"" + name + "\"; allowed: cpu, wall");
+  }
+}

@@ -1,0 +1,110 @@
+package io.stackweave.jmx.internal.beans;
+
+import static javax.management.MBeanOperationInfo.ACTION;
+import static javax.management.MBeanOperationInfo.INFO;
+
+import java.util.List;
+
+/** The MBean {@code stackweave:type=Profiler}. */
+@Described("Thread dumps and profiles with Java and native frames in one stack")
+public interface ProfilerMXBean {
+  String ID = "A capture's id; 0 means the latest finished one";
+  String TEXT_FORMAT = "text, collapsed, json or html; options follow, as in: collapsed threads";
+  String ANY_FORMAT = "html, text, collapsed, json, pprof, otlp or otf2; options follow the name";
+  String TRACE = "A trace id: 32 hexadecimal digits";
+
+  @Described("Whether captures can be taken; if not, Status says why")
+  boolean isAvailable();
+
+  @Described("What works and, for what does not, the cause and the cure")
+  String getStatus();
+
+  @Described("Status, line by line; double-click the value to open it")
+  List<String> getStatusLines();
+
+  @Described("The captures that are running, and how far they are")
+  String getProgress();
+
+  @Described("The running and the kept captures, newest first")
+  List<CaptureRow> getCaptures();
+
+  @Described("The captures on one line each, newest first; double-click the value to open it")
+  List<String> getCaptureLines();
+
+  @Described("Whether continuous mode is on")
+  boolean isContinuous();
+
+  @Described("Takes a snapshot of all threads, and returns it as text")
+  String threadDump();
+
+  @Described("Like threadDump, with equal stacks folded into one")
+  String threadDumpGrouped();
+
+  @Described("Samples CPU time for 10 seconds, saves a flame graph, and returns its path")
+  String flameGraphCpu();
+
+  @Described(
+      "Samples running and waiting threads for 10 seconds, saves a flame graph, and returns its"
+          + " path")
+  String flameGraphWall();
+
+  @Described(value = "Returns the latest finished capture as text", impact = INFO)
+  String renderLatest();
+
+  @Described("Saves the latest finished capture as a web page, and returns its path")
+  String saveLatest();
+
+  @Described("Queues the latest finished capture for the collector, and says how it stands")
+  String exportLatest();
+
+  @Described("Takes one stack from each matching thread, and returns the capture's id")
+  long snapshot(
+      @Described("Comma-separated globs on thread names; empty means all") String threads);
+
+  @Described("Samples all threads, and returns the capture's id when it is done")
+  long profile(
+      @Described("cpu or wall") String event,
+      @Described("How long to sample: 1 to 86400") int seconds,
+      @Described("The time between samples: 1 to 60000; 10 suits cpu and 50 wall")
+          int intervalMillis);
+
+  @Described("Starts a capture, and returns its id without waiting")
+  long start(
+      @Described(
+              "As in: event=wall duration=30s interval=20ms threads=http-*; empty means cpu for"
+                  + " 30s")
+          String options);
+
+  @Described(value = "Ends a capture early, and returns when it is ready", impact = ACTION)
+  void stop(@Described("The id that start returned") long id);
+
+  @Described(value = "Returns a capture as text", impact = INFO)
+  String render(@Described(ID) long id, @Described(TEXT_FORMAT) String format);
+
+  @Described("Writes a capture under output-dir on the application's machine, and returns the path")
+  String save(@Described(ID) long id, @Described(ANY_FORMAT) String format);
+
+  @Described(value = "Returns the bytes that save would write; otf2 comes as a zip", impact = INFO)
+  byte[] download(@Described(ID) long id, @Described(ANY_FORMAT) String format);
+
+  @Described("Queues a capture for the collector, and says how it stands")
+  String export(@Described(ID) long id);
+
+  @Described(value = "Returns the samples that were taken under one trace, as text", impact = INFO)
+  String renderTrace(
+      @Described(ID) long id,
+      @Described(TRACE) String traceId,
+      @Described(TEXT_FORMAT) String format);
+
+  @Described(
+      value = "Starts continuous mode, as the continuous.* settings describe it",
+      impact = ACTION)
+  void startContinuous();
+
+  @Described(value = "Ends the current period, and stops continuous mode", impact = ACTION)
+  void stopContinuous();
+
+  @Described("Turns the last seconds of continuous mode into a capture, and returns its id")
+  long recent(
+      @Described("cpu or wall") String event, @Described("How far to look back") int seconds);
+}

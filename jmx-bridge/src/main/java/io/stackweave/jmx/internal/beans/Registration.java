@@ -1,0 +1,104 @@
+package io.stackweave.jmx.internal.beans;
+
+import io.stackweave.Stackweave;
+import io.stackweave.internal.capture.Diagnostics;
+import io.stackweave.jmx.CaptureExporter;
+import io.stackweave.jmx.internal.triggers.Triggers;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.Optional;
+import java.util.function.Supplier;
+import javax.management.InstanceAlreadyExistsException;
+import javax.management.JMException;
+import javax.management.MBeanServer;
+import javax.management.MalformedObjectNameException;
+import javax.management.ObjectName;
+import javax.management.openmbean.CompositeData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The MBeans' place on the platform server. Copies of Stackweave share no class, so the Profiler's
+ * name is their lock: it is registered first and unregistered last.
+ */
+public final class Registration {
+  private static final ObjectName PROFILER = name("Profiler");
+  private static final ObjectName TRIGGERS = name("Triggers");
+
+  private final MBeanServer server = ManagementFactory.getPlatformMBeanServer();
+  private final Deque<Runnable> undo = new ArrayDeque<>();
+  private volatile boolean owner;
+  private volatile @Nullable String problem;
+
+  public static boolean taken() {
+    return ManagementFactory.getPlatformMBeanServer().isRegistered(PROFILER);
+  }
+
+  public synchronized void open(
+      Stackweave stackweave, CaptureExporter exporter, Triggers triggers, Supplier<String> status) {
+    try {
+      AnnouncingBean profiler =
+          new AnnouncingBean(new ProfilerBean(stackweave, exporter, status), PROFILER);
+      register(PROFILER, profiler);
+      owner = true;
+      stackweave.addListener(profiler);
+      undo.push(() -> stackweave.removeListener(profiler));
+      SymbolCacheBean symbols = new SymbolCacheBean(Diagnostics.of(stackweave)::symbolCaches);
+      register(name("SymbolCache"), new ConsoleBean(symbols, SymbolCacheMXBean.class));
+      register(name("Exporter"), new ConsoleBean(new ExporterBean(exporter), ExporterMXBean.class));
+      register(TRIGGERS, new ConsoleBean(new TriggersBean(triggers), TriggersMXBean.class));
+    } catch (InstanceAlreadyExistsException e) {
+      problem = "another copy of Stackweave in this JVM has them, and they show its captures";
+    } catch (JMException | SecurityException e) {
+      problem = "cannot be registered: " + e;
+    }
+  }
+
+  public boolean owner() {
+    return owner;
+  }
+
+  public Optional<String> problem() {
+    return Optional.ofNullable(problem);
+  }
+
+  /** An agent and a starter read the same variables, and only one should act on a rule. */
+  public boolean watchedByAnotherCopy(String rule) {
+    try {
+      return !owner
+          && Arrays.stream((CompositeData[]) server.getAttribute(TRIGGERS, "Rules"))
+              .anyMatch(row -> row.get("rule").equals(rule) && row.get("problem").equals(""));
+    } catch (JMException noOtherCopy) {
+      return false;
+    }
+  }
+
+  public synchronized void close() {
+    owner = false;
+    while (!undo.isEmpty()) {
+      undo.pop().run();
+    }
+  }
+
+  private void register(ObjectName name, ConsoleBean bean) throws JMException {
+    server.registerMBean(bean, name);
+    undo.push(() -> unregister(name));
+  }
+
+  private void unregister(ObjectName name) {
+    try {
+      server.unregisterMBean(name);
+    } catch (JMException e) {
+      problem = "cannot be unregistered: " + e;
+    }
+  }
+
+  private static ObjectName name(String type) {
+    try {
+      return new ObjectName("stackweave", "type", type);
+    } catch (MalformedObjectNameException e) {
+      throw new IllegalArgumentException(e);
+    }
+  }
+}

@@ -1,0 +1,135 @@
+package io.stackweave.jmx.internal.triggers;
+
+import io.stackweave.BusyException;
+import io.stackweave.Capture;
+import io.stackweave.CaptureOptions;
+import io.stackweave.Event;
+import io.stackweave.Stackweave;
+import io.stackweave.jmx.CaptureExporter;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Takes a fired rule's captures, then saves and exports them. All but {@link #history} runs on the
+ * triggers' thread, which never waits for a profile.
+ */
+final class Responder {
+  private static final int HISTORY = 50;
+
+  private final Stackweave stackweave;
+  private final CaptureExporter exporter;
+  private final long maxDiskBytes;
+  private final Map<Long, Action> awaited = new HashMap<>();
+  private final Deque<String> history = new ArrayDeque<>();
+
+  Responder(Stackweave stackweave, CaptureExporter exporter, long maxDiskBytes) {
+    this.stackweave = stackweave;
+    this.exporter = exporter;
+    this.maxDiskBytes = maxDiskBytes;
+  }
+
+  void fire(Action action, String reason) {
+    try {
+      awaited.put(start(action.capture().withReason(reason)), action);
+    } catch (RuntimeException e) {
+      record(Level.WARNING, reason + "; no capture was taken: " + e.getMessage());
+    }
+    if (stackweave.continuous() && !action.before().isZero()) {
+      try {
+        deliver(before(action, "before " + reason), action);
+      } catch (RuntimeException e) {
+        record(Level.WARNING, reason + "; the seconds before it were not kept: " + e.getMessage());
+      }
+    }
+  }
+
+  /** Hears of every finished capture, and delivers those that a rule started. */
+  void finished(Capture capture) {
+    Action action = awaited.remove(capture.id());
+    if (action != null) {
+      deliver(capture, action);
+    }
+  }
+
+  void deliver(Capture capture, Action action) {
+    List<String> outcomes = new ArrayList<>();
+    Level level = Level.INFO;
+    for (String format : action.formats()) {
+      try {
+        var folder =
+            new CappedFolder(stackweave.outputDirectory().resolve("triggered"), maxDiskBytes);
+        outcomes.add("saved as " + folder.save(capture, format));
+      } catch (IOException | RuntimeException e) {
+        level = Level.WARNING;
+        outcomes.add("not saved as " + format + ": " + e);
+      }
+    }
+    if (action.export() && exporter.configured()) {
+      try {
+        outcomes.add("export: " + exporter.export(capture));
+      } catch (RuntimeException e) {
+        level = Level.WARNING;
+        outcomes.add("not exported: " + e.getMessage());
+      }
+    }
+    record(
+        level,
+        describe(capture)
+            + ": "
+            + (outcomes.isEmpty() ? "kept in memory" : String.join("; ", outcomes)));
+  }
+
+  void skip(Capture capture, String why) {
+    record(Level.DEBUG, describe(capture) + ": kept in memory only, because of " + why);
+  }
+
+  synchronized List<String> history() {
+    return List.copyOf(history);
+  }
+
+  /** An incident should leave something behind even while a person is profiling. */
+  private long start(CaptureOptions options) {
+    try {
+      return stackweave.start(options);
+    } catch (BusyException e) {
+      return stackweave.start(
+          CaptureOptions.of(Event.SNAPSHOT)
+              .withThreads(options.threads())
+              .withReason(options.reason() + "; a snapshot, since the profiler was busy"));
+    }
+  }
+
+  /** Wall samples show waiting as well as work, but continuous mode takes them only if asked. */
+  private Capture before(Action action, String reason) {
+    if (action.capture().event() != Event.CPU) {
+      try {
+        return stackweave.recent(Event.WALL, action.before(), reason);
+      } catch (IllegalStateException | IllegalArgumentException noWallSamples) {
+        return stackweave.recent(Event.CPU, action.before(), reason);
+      }
+    }
+    return stackweave.recent(Event.CPU, action.before(), reason);
+  }
+
+  private static String describe(Capture capture) {
+    return "Capture " + capture.id() + " (" + capture.event() + "; " + capture.reason() + ")";
+  }
+
+  private void record(Level level, String line) {
+    synchronized (this) {
+      history.addFirst(Instant.now().truncatedTo(ChronoUnit.SECONDS) + " " + line);
+      if (history.size() > HISTORY) {
+        history.removeLast();
+      }
+    }
+    Log.write(level, line);
+  }
+}

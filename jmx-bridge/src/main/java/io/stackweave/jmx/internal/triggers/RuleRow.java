@@ -1,0 +1,14 @@
+package io.stackweave.jmx.internal.triggers;
+
+/**
+ * One rule in the table of rules.
+ *
+ * @param value the latest reading, in seconds for a time; NaN when there is none
+ * @param problem why the rule cannot fire as things stand, or empty
+ */
+public record RuleRow(
+    int number, String rule, String state, double value, long fired, String problem) {
+  public String line() {
+    return "#" + number + " " + rule + ": " + (problem.isEmpty() ? state : problem);
+  }
+}
