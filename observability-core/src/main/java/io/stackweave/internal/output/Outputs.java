@@ -2,10 +2,17 @@ package io.stackweave.internal.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.stackweave.Event;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.output.dump.ThreadDump;
+import io.stackweave.internal.output.otf2.ArchiveFiles;
+import io.stackweave.internal.output.otf2.ArchiveWriter;
+import io.stackweave.internal.output.otlp.OtlpWriter;
+import io.stackweave.internal.output.pprof.PprofWriter;
 import io.stackweave.internal.output.text.CollapsedWriter;
 import io.stackweave.internal.output.text.JsonWriter;
+import io.stackweave.internal.output.text.ProfileTable;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -27,13 +34,24 @@ public final class Outputs {
   /** Streams the format's bytes, and leaves the stream flushed and open. OTF2 comes as a zip. */
   public static void write(Recording recording, String format, OutputStream out)
       throws IOException {
-    write(recording, FormatRequest.parse(format), out);
+    FormatRequest request = FormatRequest.parse(format);
+    write(request.select(recording), request, out);
   }
 
-  static void write(Recording whole, FormatRequest request, OutputStream out) throws IOException {
-    Recording recording = request.select(whole);
+  private static void write(Recording recording, FormatRequest request, OutputStream out)
+      throws IOException {
     Writer text = new BufferedWriter(new OutputStreamWriter(out, UTF_8));
     switch (request.format()) {
+      case TEXT -> {
+        if (recording.header().event() == Event.SNAPSHOT) {
+          ThreadDump.write(recording, request.has("grouped"), text);
+        } else {
+          ProfileTable.write(recording, text);
+        }
+      }
+      case PPROF -> PprofWriter.write(recording, out);
+      case OTLP -> OtlpWriter.write(recording, out);
+      case OTF2 -> archive(recording, request).writeZip(out);
       case COLLAPSED -> CollapsedWriter.write(recording, request.has("threads"), text);
       case JSON -> JsonWriter.write(recording, text);
       default -> throw new UnsupportedOperationException(request.format() + " is not built yet");
@@ -42,8 +60,12 @@ public final class Outputs {
   }
 
   /** Writes a file under a new name, and returns its path: for OTF2, the anchor file's. */
-  public static Path save(Recording recording, String format, Path directory) throws IOException {
+  public static Path save(Recording whole, String format, Path directory) throws IOException {
     FormatRequest request = FormatRequest.parse(format);
+    Recording recording = request.select(whole);
+    if (request.format() == OutputFormat.OTF2) {
+      return ArchiveFolders.create(directory, baseName(recording), archive(recording, request));
+    }
     return WholeFiles.create(
         directory,
         baseName(recording),
@@ -55,9 +77,14 @@ public final class Outputs {
    * Writes exactly this file, and replaces one that is there. OTF2 becomes an archive with this
    * anchor if the name ends in {@code .otf2}, and otherwise a zip.
    */
-  public static void writeFile(Recording recording, String format, Path file) throws IOException {
+  public static void writeFile(Recording whole, String format, Path file) throws IOException {
     FormatRequest request = FormatRequest.parse(format);
-    WholeFiles.replace(file, out -> write(recording, request, out));
+    Recording recording = request.select(whole);
+    if (request.format() == OutputFormat.OTF2 && ArchiveFiles.isAnchorName(file.toString())) {
+      ArchiveFolders.replace(file, archive(recording, request));
+    } else {
+      WholeFiles.replace(file, out -> write(recording, request, out));
+    }
   }
 
   /** A file name without its extension, such as {@code stackweave-4711-cpu-3-20260131-120000}. */
@@ -70,5 +97,9 @@ public final class Outputs {
         header.event().toString(),
         Long.toString(header.id()),
         TIME.format(Instant.EPOCH.plusNanos(header.startNanos())));
+  }
+
+  private static ArchiveWriter archive(Recording recording, FormatRequest request) {
+    return new ArchiveWriter(recording, request.has("enter-leave"));
   }
 }

@@ -88,18 +88,18 @@ public final class RecordedCapture implements Capture {
 
   @Override
   public String render(String format) {
-    FormatRequest request = FormatRequest.parse(format);
-    if (!request.format().isText()) {
+    OutputFormat named = OutputFormat.of(format);
+    if (!named.isText()) {
       throw new IllegalArgumentException(
-          request.format()
+          named
               + " is not text, so save or download it; allowed here: text, collapsed, json, html");
     }
-    return inMemory(request).toString(UTF_8);
+    return inMemory(format).toString(UTF_8);
   }
 
   @Override
   public byte[] toBytes(String format) {
-    return inMemory(FormatRequest.parse(format)).toByteArray();
+    return inMemory(format).toByteArray();
   }
 
   @Override
@@ -122,10 +122,10 @@ public final class RecordedCapture implements Capture {
     return "Capture " + id() + " (" + event() + ", count " + count + ")";
   }
 
-  private ByteArrayOutputStream inMemory(FormatRequest request) {
+  private ByteArrayOutputStream inMemory(String format) {
     ByteArrayOutputStream bytes = new BoundedBytes();
     try {
-      Outputs.write(recording, request, bytes);
+      Outputs.write(recording, format, bytes);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -1,0 +1,77 @@
+package io.stackweave.internal.output.otf2;
+
+import static io.stackweave.otf2.AttributeValue.STRING;
+import static io.stackweave.otf2.GlobalDefinition.UNDEFINED;
+
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Encodes definitions, and defines each string once, ahead of the record that first uses it. */
+final class DefinitionEncoder {
+  private final ChunkWriter out;
+  private final Map<String, Integer> strings = new HashMap<>();
+  private final Fields payload = new Fields();
+  private final Fields stringPayload = new Fields();
+  private final Fields record = new Fields();
+  private int nextString;
+
+  DefinitionEncoder(ChunkWriter out) {
+    this.out = out;
+  }
+
+  /** Starts a record's fields. {@link #string} may be called while they are filled in. */
+  Fields fields() {
+    return payload.clear();
+  }
+
+  void define(int kind, Fields fields) throws IOException {
+    out.definition(record.clear().record(kind, fields));
+  }
+
+  int string(String text) throws IOException {
+    Integer known = strings.get(text);
+    if (known != null) {
+      return known;
+    }
+    int id = nextString;
+    for (String piece : StringCodec.encode(text)) {
+      define(Otf2.STRING, stringPayload.clear().c32(nextString++).string(piece));
+    }
+    strings.put(text, id);
+    return id;
+  }
+
+  /** For adding properties of one kind to one definition. */
+  Properties properties(int kind, int owner) {
+    return new Properties(kind, owner);
+  }
+
+  final class Properties {
+    private final int kind;
+    private final int owner;
+
+    private Properties(int kind, int owner) {
+      this.kind = kind;
+      this.owner = owner;
+    }
+
+    void put(String name, String text) throws IOException {
+      put(name, STRING, string(text));
+    }
+
+    void put(String name, int type, long bits) throws IOException {
+      Fields fields = fields().c32(owner).c32(string(name));
+      if (kind != Otf2.CALLING_CONTEXT_PROPERTY) {
+        fields.c32(type == STRING ? (int) bits : UNDEFINED); // All that OTF2 1.x reads.
+      }
+      define(kind, fields.value(type, bits));
+    }
+
+    void putUnless(long usual, String name, int type, long bits) throws IOException {
+      if (bits != usual) {
+        put(name, type, bits);
+      }
+    }
+  }
+}
