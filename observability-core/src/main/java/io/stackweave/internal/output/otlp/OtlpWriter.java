@@ -7,9 +7,9 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.Iterator;
+import java.util.ListIterator;
 import java.util.Map;
 import java.util.UUID;
-import java.util.function.Consumer;
 
 /** Encodes a recording as ExportProfilesServiceRequest messages. */
 public final class OtlpWriter {
@@ -41,24 +41,30 @@ public final class OtlpWriter {
   }
 
   /**
-   * Hands over requests that receivers accept at their default limits, one at a time. Each stands
-   * alone, and together they hold every sample once. A recording with no sample gives none.
+   * Requests that receivers accept at their default limits, each encoded when it is asked for. Each
+   * stands alone, and together they hold every sample once. A recording with no sample gives none.
    */
-  public static void split(
-      Recording recording,
-      Map<String, ?> resource,
-      boolean threadAttributes,
-      Consumer<byte[]> requests) {
-    Iterator<Sample> samples = recording.samples().iterator();
-    for (boolean first = true; samples.hasNext(); first = false) {
-      Request request = new Request(recording, threadAttributes);
-      while (samples.hasNext()
-          && request.sampleCount() < MAX_SAMPLES
-          && request.expandedBytes() < FULL_BYTES) {
-        request.add(samples.next());
+  public static Iterator<byte[]> split(
+      Recording recording, Map<String, ?> resource, boolean threadAttributes) {
+    ListIterator<Sample> samples = recording.samples().listIterator();
+    return new Iterator<>() {
+      @Override
+      public boolean hasNext() {
+        return samples.hasNext();
       }
-      requests.accept(request.encode(resource, newProfileId(), first).toBytes());
-    }
+
+      @Override
+      public byte[] next() {
+        boolean first = !samples.hasPrevious();
+        Request request = new Request(recording, threadAttributes);
+        do {
+          request.add(samples.next());
+        } while (samples.hasNext()
+            && request.sampleCount() < MAX_SAMPLES
+            && request.expandedBytes() < FULL_BYTES);
+        return request.encode(resource, newProfileId(), first).toBytes();
+      }
+    };
   }
 
   private static byte[] newProfileId() {

@@ -1,0 +1,173 @@
+package io.stackweave.otel.internal.config;
+
+import io.stackweave.Settings;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where and how to send.
+ *
+ * @param url complete with the path that the protocol gives profiles
+ * @param timeout for one attempt
+ */
+public record Destination(
+    URI url,
+    Protocol protocol,
+    Headers headers,
+    boolean gzip,
+    Duration timeout,
+    @Nullable Path certificate,
+    @Nullable Path clientCertificate,
+    @Nullable Path clientKey) {
+  private static final String HTTP_PATH = "/v1development/profiles";
+  private static final String GRPC_PATH =
+      "/opentelemetry.proto.collector.profiles.v1development.ProfilesService/Export";
+  private static final int GRPC_PORT = 4317;
+  private static final Duration MAX_TIMEOUT = Duration.ofHours(1);
+
+  /** A value, with the name under which the user gave it. */
+  private record Given(String name, String value) {
+    String word() {
+      return value.toLowerCase(Locale.ROOT);
+    }
+
+    IllegalArgumentException refusal(String allowed) {
+      return new IllegalArgumentException(name + " is \"" + value + "\"; give " + allowed);
+    }
+  }
+
+  /** Finds {@code export.client-key}, or else {@code OTEL_EXPORTER_OTLP_CLIENT_KEY}. */
+  private record Sources(Settings settings, OtelVariables variables) {
+    Optional<Given> get(String option) {
+      String setting = "export." + option;
+      String variable = "OTEL_EXPORTER_OTLP_" + option.toUpperCase(Locale.ROOT).replace('-', '_');
+      return settings
+          .text(setting)
+          .map(value -> new Given(setting, value))
+          .or(() -> variables.get(variable).map(value -> new Given(variable, value)));
+    }
+  }
+
+  /** Empty if no endpoint is set. */
+  static Optional<Destination> read(Settings settings, OtelVariables variables) {
+    Sources sources = new Sources(settings, variables);
+    return sources.get("endpoint").map(endpoint -> read(sources, baseUrl(endpoint)));
+  }
+
+  private static Destination read(Sources sources, URI base) {
+    Protocol protocol =
+        sources
+            .get("protocol")
+            .map(Destination::protocol)
+            .orElse(
+                base.getRawAuthority().endsWith(":" + GRPC_PORT) ? Protocol.GRPC : Protocol.HTTP);
+    Given headers = sources.get("headers").orElse(new Given("export.headers", ""));
+    Path clientCertificate = sources.get("client-certificate").map(Destination::file).orElse(null);
+    Path clientKey = sources.get("client-key").map(Destination::file).orElse(null);
+    if ((clientCertificate == null) != (clientKey == null)) {
+      throw new IllegalArgumentException(
+          "only one of the client certificate and the client key is set; give both"
+              + " OTEL_EXPORTER_OTLP_CLIENT_CERTIFICATE and OTEL_EXPORTER_OTLP_CLIENT_KEY");
+    }
+    return new Destination(
+        withPath(base, protocol),
+        protocol,
+        new Headers(headers.name(), headers.value()),
+        sources.get("compression").map(Destination::gzip).orElse(true),
+        sources.get("timeout").map(Destination::timeout).orElse(Duration.ofSeconds(10)),
+        sources.get("certificate").map(Destination::file).orElse(null),
+        clientCertificate,
+        clientKey);
+  }
+
+  public boolean tls() {
+    return url.getScheme().equals("https");
+  }
+
+  /** For people. It leaves out the query, which may hold a token. */
+  @Override
+  public String toString() {
+    String path = protocol == Protocol.HTTP ? url.getRawPath() : "";
+    return url.getScheme() + "://" + url.getRawAuthority() + path + " (" + protocol + ")";
+  }
+
+  @SuppressWarnings("UnusedException") // The cause quotes the URL, which may hold a password.
+  private static URI baseUrl(Given endpoint) {
+    String cure = "; give one such as http://localhost:4318";
+    URI url;
+    try {
+      url = new URI(endpoint.value());
+    } catch (URISyntaxException e) {
+      throw new IllegalArgumentException(
+          endpoint.name() + " is not a URL (" + e.getReason() + ")" + cure);
+    }
+    // The authority, and not the host: URI sees no host in a container's name such as otel_1.
+    String authority = url.getRawAuthority();
+    if (authority == null || !String.valueOf(url.getScheme()).matches("(?i)https?")) {
+      throw new IllegalArgumentException(endpoint.name() + " is not an http or https URL" + cure);
+    }
+    if (authority.contains("@")) {
+      throw new IllegalArgumentException(
+          endpoint.name() + " holds a user name; send credentials in OTEL_EXPORTER_OTLP_HEADERS");
+    }
+    return url;
+  }
+
+  private static URI withPath(URI base, Protocol protocol) {
+    String origin = base.getScheme().toLowerCase(Locale.ROOT) + "://" + base.getRawAuthority();
+    if (protocol == Protocol.GRPC) {
+      return URI.create(origin + GRPC_PATH);
+    }
+    String path = base.getRawPath().replaceFirst("/+$", "");
+    String query = base.getRawQuery() == null ? "" : "?" + base.getRawQuery();
+    return URI.create(origin + (path.endsWith(HTTP_PATH) ? path : path + HTTP_PATH) + query);
+  }
+
+  private static Protocol protocol(Given given) {
+    return switch (given.word()) {
+      case "http/protobuf", "http" -> Protocol.HTTP;
+      case "grpc" -> Protocol.GRPC;
+      default -> throw given.refusal("http/protobuf or grpc");
+    };
+  }
+
+  private static boolean gzip(Given given) {
+    return switch (given.word()) {
+      case "gzip" -> true;
+      case "none" -> false;
+      default -> throw given.refusal("gzip or none");
+    };
+  }
+
+  /** OpenTelemetry's bare number is milliseconds, and its 0 is no limit: here, the longest. */
+  private static Duration timeout(Given given) {
+    String text = given.value().matches("\\d+") ? given.value() + "ms" : given.value();
+    Duration timeout =
+        Settings.empty().with(given.name(), text).duration(given.name(), MAX_TIMEOUT);
+    if (timeout.isZero()) {
+      return MAX_TIMEOUT;
+    }
+    if (timeout.toMillis() < 1 || timeout.compareTo(MAX_TIMEOUT) > 0) {
+      throw given.refusal("1ms to 1h");
+    }
+    return timeout;
+  }
+
+  private static Path file(Given given) {
+    // Not quoted in the error: a key pasted in place of its path would end up in the status.
+    if (given.value().contains("-----")) {
+      throw new IllegalArgumentException(given.name() + " holds PEM text; give the file's path");
+    }
+    Path file = Path.of(given.value());
+    if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
+      throw given.refusal("the path of a readable PEM file");
+    }
+    return file;
+  }
+}

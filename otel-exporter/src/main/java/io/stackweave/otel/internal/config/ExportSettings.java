@@ -1,0 +1,61 @@
+package io.stackweave.otel.internal.config;
+
+import io.stackweave.Settings;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the exporter is told.
+ *
+ * @param threadAttributes null if only on-demand captures are to carry them
+ * @param resource the resource attributes that the user set
+ */
+public record ExportSettings(
+    Destination destination,
+    long queueBytes,
+    Duration shutdownTimeout,
+    @Nullable Boolean threadAttributes,
+    Map<String, String> resource) {
+  private static final long DEFAULT_QUEUE_BYTES = 32L << 20;
+  private static final int HEAP_SHARE = 16;
+
+  /**
+   * Reads them.
+   *
+   * @throws IllegalArgumentException if nothing can be sent, with the cause and the cure
+   */
+  public static ExportSettings read(Settings settings, OtelVariables variables) {
+    if (settings.text("export.enabled").isEmpty()
+        && variables.get("OTEL_SDK_DISABLED").filter("true"::equalsIgnoreCase).isPresent()) {
+      throw new IllegalArgumentException(
+          "OTEL_SDK_DISABLED is true; set export.enabled=true to send profiles all the same");
+    }
+    if (!settings.flag("export.enabled", true)) {
+      throw new IllegalArgumentException("export.enabled is false");
+    }
+    Destination destination =
+        Destination.read(settings, variables)
+            .orElseThrow(
+                () ->
+                    new IllegalArgumentException(
+                        "no endpoint is set; set OTEL_EXPORTER_OTLP_ENDPOINT or export.endpoint"));
+    Map<String, String> resource = new HashMap<>();
+    variables
+        .get("OTEL_RESOURCE_ATTRIBUTES")
+        .ifPresent(text -> resource.putAll(OtelVariables.pairs("OTEL_RESOURCE_ATTRIBUTES", text)));
+    variables.get("OTEL_SERVICE_NAME").ifPresent(name -> resource.put("service.name", name));
+    return new ExportSettings(
+        destination,
+        settings.bytes(
+            "export.queue-size",
+            Math.min(DEFAULT_QUEUE_BYTES, Runtime.getRuntime().maxMemory() / HEAP_SHARE)),
+        settings.duration("export.shutdown-timeout", Duration.ofSeconds(5)),
+        settings
+            .text("export.thread-attributes")
+            .map(unused -> settings.flag("export.thread-attributes", false))
+            .orElse(null),
+        Map.copyOf(resource));
+  }
+}
