@@ -2,6 +2,7 @@ package io.stackweave.internal.output.dump;
 
 import io.stackweave.internal.definitions.Waits.Kind;
 import io.stackweave.internal.definitions.Waits.Lock;
+import io.stackweave.internal.output.text.Names;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -81,7 +82,7 @@ final class Findings {
 
   private static String inJstacksWords(Lock lock) {
     String address = Text.address(lock.id());
-    String className = Text.plain(lock.className());
+    String className = Names.oneLine(lock.className());
     return lock.kind() == Kind.MONITOR
         ? "waiting to lock monitor " + address + " (object " + address + ", a " + className + ")"
         : "waiting for ownable synchronizer " + address + ", (a " + className + ")";

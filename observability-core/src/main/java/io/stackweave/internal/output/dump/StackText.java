@@ -3,6 +3,7 @@ package io.stackweave.internal.output.dump;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Mapping;
 import io.stackweave.internal.definitions.SourceCodeLocation;
+import io.stackweave.internal.output.text.Names;
 import java.util.List;
 import java.util.StringJoiner;
 
@@ -25,7 +26,7 @@ record StackText(String head, String tail, String topMethod) {
         lines.append(inlined == 1 ? "frame" : inlined + " frames").append(" above\n");
       }
       inlined = java && frame.inlined() ? inlined + 1 : 0;
-      lines.append('\t').append(Text.plain(line(frame))).append('\n');
+      lines.append('\t').append(Names.oneLine(line(frame))).append('\n');
       if (java && cut < 0) {
         topMethod = frame.name();
         cut = lines.length();

@@ -1,5 +1,6 @@
 package io.stackweave.internal.output.dump;
 
+import io.stackweave.internal.output.text.Names;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -10,18 +11,8 @@ final class Text {
 
   private Text() {}
 
-  /** Escapes what would start a line of its own, drive a terminal or be lost in UTF-8. */
-  static String plain(String text) {
-    if (text.codePoints().noneMatch(Text::needsEscape)) {
-      return text;
-    }
-    return text.codePoints()
-        .mapToObj(code -> needsEscape(code) ? escape((char) code) : Character.toString(code))
-        .collect(Collectors.joining());
-  }
-
   static String quoted(String name) {
-    return '"' + plain(name) + '"';
+    return '"' + Names.oneLine(name) + '"';
   }
 
   static String count(long count, String noun) {
@@ -42,25 +33,5 @@ final class Text {
   /** As jstack prints an object's address. */
   static String address(long id) {
     return "0x" + HexFormat.of().toHexDigits(id);
-  }
-
-  private static boolean needsEscape(int code) {
-    return switch (Character.getType(code)) {
-      case Character.CONTROL,
-          Character.SURROGATE,
-          Character.LINE_SEPARATOR,
-          Character.PARAGRAPH_SEPARATOR ->
-          true;
-      default -> false;
-    };
-  }
-
-  private static String escape(char code) {
-    return switch (code) {
-      case '\n' -> "\\n";
-      case '\r' -> "\\r";
-      case '\t' -> "\\t";
-      default -> "\\u" + HexFormat.of().toHexDigits(code);
-    };
   }
 }

@@ -2,6 +2,7 @@ package io.stackweave.internal.output.dump;
 
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.output.text.Names;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -58,16 +59,16 @@ public final class ThreadDump {
       throws IOException {
     Instant start = Instant.ofEpochSecond(0, header.startNanos());
     out.append(TIME.format(start.atZone(ZoneId.systemDefault()))).append('\n');
-    out.append("Full thread dump ").append(Text.plain(header.vm())).append(":\n\n");
+    out.append("Full thread dump ").append(Names.oneLine(header.vm())).append(":\n\n");
     long javaThreads = threads.stream().filter(DumpedThread::isJava).count();
     out.append("# Stackweave snapshot " + header.id() + " of process " + header.pid());
-    out.append(header.host().isEmpty() ? "" : " on " + Text.plain(header.host()));
+    out.append(header.host().isEmpty() ? "" : " on " + Names.oneLine(header.host()));
     out.append(": " + Text.count(threads.size(), "thread") + ", " + javaThreads + " Java\n");
     if (!header.reason().isEmpty()) {
-      out.append("# reason: ").append(Text.plain(header.reason())).append('\n');
+      out.append("# reason: ").append(Names.oneLine(header.reason())).append('\n');
     }
     for (String note : header.notes()) {
-      out.append("# note: ").append(Text.plain(note)).append('\n');
+      out.append("# note: ").append(Names.oneLine(note)).append('\n');
     }
   }
 

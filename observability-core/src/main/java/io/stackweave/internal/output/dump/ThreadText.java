@@ -8,6 +8,7 @@ import io.stackweave.internal.definitions.Waits;
 import io.stackweave.internal.definitions.Waits.Kind;
 import io.stackweave.internal.definitions.Waits.Lock;
 import io.stackweave.internal.definitions.Waits.Owner;
+import io.stackweave.internal.output.text.Names;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
@@ -90,13 +91,13 @@ final class ThreadText {
       List<DumpedThread> waiters =
           thread.waiters.stream().filter(waiter -> held.equals(waiter.waits.awaited())).toList();
       String wanted = waiters.isEmpty() ? "" : ", wanted by " + Text.someNames(waiters);
-      remarks.add("holds: " + Text.plain(held.describe()) + wanted);
+      remarks.add("holds: " + Names.oneLine(held.describe()) + wanted);
     }
     if (!waits.kernelState().isEmpty() || !waits.systemCall().isEmpty()) {
       String state = waits.kernelState().isEmpty() ? "blocked" : waits.kernelState();
       String call = waits.systemCall().isEmpty() ? "" : " in " + waits.systemCall();
       String target = waits.target().isEmpty() ? "" : ", " + waits.target();
-      remarks.add(Text.plain("kernel: " + state + call + target));
+      remarks.add(Names.oneLine("kernel: " + state + call + target));
     }
     if (first.virtualThreadId() != 0) {
       remarks.add("carries: virtual thread #" + first.virtualThreadId());
@@ -112,7 +113,7 @@ final class ThreadText {
   static String lockAndOwner(Waits waits) {
     Lock lock = waits.awaited();
     Owner owner = waits.owner();
-    return (lock == null ? "a lock" : Text.plain(lock.describe()))
+    return (lock == null ? "a lock" : Names.oneLine(lock.describe()))
         + (owner == null ? ", owner unknown" : ", held by " + Text.quoted(owner.name()));
   }
 
@@ -185,7 +186,7 @@ final class ThreadText {
   }
 
   private static String lockLine(String verb, Lock lock) {
-    String className = Text.plain(lock.className());
+    String className = Names.oneLine(lock.className());
     return "\t- " + verb + "<" + Text.address(lock.id()) + "> (a " + className + ")\n";
   }
 }
