@@ -1,0 +1,30 @@
+package io.stackweave.agent.internal.cli;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "convert", description = "Writes a saved archive in another format.")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class ConvertCommand implements Callable<Integer> {
+  @Parameters(index = "0", paramLabel = "IN", description = Archives.HELP)
+  private Path input;
+
+  @Parameters(index = "1", paramLabel = "OUT", description = Destination.FILE_HELP)
+  private String output;
+
+  @Option(
+      names = {"-f", "--format"},
+      paramLabel = "FORMAT",
+      description = Destination.FORMAT_HELP)
+  private String format = "";
+
+  @Override
+  public Integer call() throws IOException {
+    Destination.of(output, format).write(Archives.read(input));
+    return 0;
+  }
+}

@@ -1,0 +1,98 @@
+package io.stackweave.agent.internal.cli;
+
+import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.output.OutputFormat;
+import io.stackweave.internal.output.Outputs;
+import io.stackweave.internal.output.WholeFiles;
+import java.io.BufferedOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a result goes, and in which format.
+ *
+ * @param file null for standard output
+ */
+record Destination(@Nullable Path file, String format) {
+  static final String FILE_HELP =
+      "The file, or - for standard output. Its extension gives the format:"
+          + " .txt, .html, .collapsed, .json, .pb.gz, .otlp, .otf2 or .otf2.zip.";
+  static final String FORMAT_HELP =
+      "text, html, collapsed, json, pprof, otlp or otf2, with any options after it,"
+          + " as in \"collapsed threads\".";
+
+  /** Refuses now what would otherwise fail once the profile has been taken. */
+  static Destination of(String name, String format) throws IOException {
+    if (name.strip().equals("-")) {
+      String chosen = format.isBlank() ? "text" : format;
+      if (!OutputFormat.of(chosen).isText() && Terminal.OUTPUT.isPresent()) {
+        throw new IllegalArgumentException(
+            OutputFormat.of(chosen) + " is not text; name a file, or redirect standard output");
+      }
+      return new Destination(null, chosen);
+    }
+    OutputFormat chosen = format.isBlank() ? byExtension(name) : OutputFormat.of(format);
+    Path file = Path.of(name);
+    checkWritable(file);
+    return new Destination(file, format.isBlank() ? chosen.toString() : format);
+  }
+
+  static void print(String text) throws IOException {
+    toStandardOutput(out -> out.write(text.getBytes(StandardCharsets.UTF_8)));
+  }
+
+  void write(Recording recording) throws IOException {
+    if (file == null) {
+      toStandardOutput(out -> Outputs.write(recording, format, out));
+    } else {
+      Outputs.writeFile(recording, format, file);
+    }
+  }
+
+  /** Writes bytes that are in the format already. */
+  void write(byte[] bytes) throws IOException {
+    if (file == null) {
+      toStandardOutput(out -> out.write(bytes));
+    } else {
+      WholeFiles.replace(file, out -> out.write(bytes));
+    }
+  }
+
+  /** Not through System.out, which hides a full disk. */
+  private static void toStandardOutput(WholeFiles.Content content) throws IOException {
+    OutputStream out = new BufferedOutputStream(new FileOutputStream(FileDescriptor.out));
+    content.writeTo(out);
+    out.flush();
+  }
+
+  private static OutputFormat byExtension(String name) {
+    return OutputFormat.forFileName(name)
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "Cannot tell the format of \""
+                        + name
+                        + "\"; give --format, or end the name in one of: "
+                        + OutputFormat.knownExtensions()));
+  }
+
+  private static void checkWritable(Path file) throws IOException {
+    Path folder = file.toAbsolutePath().getParent();
+    boolean device = Files.exists(file) && !Files.isRegularFile(file);
+    if (folder == null || Files.isDirectory(file)) {
+      throw new IOException("Cannot write " + file + ": it is a folder; name a file");
+    }
+    if (!Files.isDirectory(folder)) {
+      throw new IOException("Cannot write " + file + ": its folder does not exist; create it");
+    }
+    if (!Files.isWritable(device ? file : folder)) {
+      throw new IOException("Cannot write " + file + ": permission denied; choose another place");
+    }
+  }
+}

@@ -1,0 +1,91 @@
+package io.stackweave.agent.internal.cli;
+
+import io.stackweave.internal.output.text.Names;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Path;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.Collectors;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** Reads the command line, and turns failures into a message and an exit code. */
+@Command(
+    name = "stackweave",
+    description = "Thread dumps and profiles with Java and native frames in one stack.",
+    synopsisSubcommandLabel = "COMMAND",
+    mixinStandardHelpOptions = true,
+    sortOptions = false,
+    scope = ScopeType.INHERIT,
+    subcommands = {
+      ListCommand.class,
+      DumpCommand.class,
+      ProfileCommand.class,
+      StatusCommand.class,
+      ConvertCommand.class,
+      DiffCommand.class
+    })
+public final class Main {
+  final Path jar;
+
+  private Main(Path jar) {
+    this.jar = jar;
+  }
+
+  /** Runs a command, and ends the JVM. */
+  public static void run(Path jar, String[] arguments) {
+    CommandLine parser =
+        new CommandLine(new Main(jar))
+            .setExpandAtFiles(false)
+            .setSubcommandsCaseInsensitive(true)
+            .setParameterExceptionHandler((failure, unused) -> refuse(failure))
+            .setExecutionExceptionHandler((failure, command, parsed) -> report(failure));
+    String version = "Stackweave " + Main.class.getPackage().getImplementationVersion();
+    parser.getCommandSpec().version(version);
+    parser.getSubcommands().values().forEach(command -> command.getCommandSpec().version(version));
+    int code = ExitCode.SOFTWARE;
+    try {
+      code = parser.execute(arguments);
+    } catch (OutOfMemoryError e) {
+      complain("Out of memory; give this command more, as in: java -Xmx4g -jar ...");
+    } finally {
+      Interrupt.exitWith(code);
+    }
+    System.exit(code);
+  }
+
+  private static int refuse(ParameterException failure) {
+    CommandLine command = failure.getCommandLine();
+    complain(String.valueOf(failure.getMessage()));
+    if (!UnmatchedArgumentException.printSuggestions(failure, System.err)) {
+      command.usage(System.err);
+    }
+    return ExitCode.USAGE;
+  }
+
+  private static int report(Exception thrown) {
+    boolean wrapped =
+        thrown instanceof ExecutionException || thrown instanceof UncheckedIOException;
+    Throwable failure = wrapped && thrown.getCause() != null ? thrown.getCause() : thrown;
+    if (failure instanceof IOException && "Broken pipe".equals(failure.getMessage())) {
+      return ExitCode.OK;
+    }
+    // A FileSystemException's message is often a path and no more.
+    boolean explained =
+        failure instanceof IllegalArgumentException
+            || failure instanceof IllegalStateException
+            || (failure instanceof IOException && !(failure instanceof FileSystemException));
+    complain(explained ? String.valueOf(failure.getMessage()) : failure.toString());
+    return failure instanceof IllegalArgumentException ? ExitCode.USAGE : ExitCode.SOFTWARE;
+  }
+
+  private static void complain(String message) {
+    System.err.println(
+        "stackweave: " + message.lines().map(Names::oneLine).collect(Collectors.joining("\n")));
+  }
+}
