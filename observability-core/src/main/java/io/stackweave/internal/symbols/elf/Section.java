@@ -10,10 +10,6 @@ public record Section(
   static final int NOTE = 7;
   static final int NO_BITS = 8;
 
-  boolean isCode() {
-    return (flags & 0x4) != 0;
-  }
-
   boolean isCompressed() {
     return (flags & 0x800) != 0;
   }

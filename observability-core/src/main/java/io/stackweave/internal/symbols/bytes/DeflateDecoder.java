@@ -1,0 +1,248 @@
+package io.stackweave.internal.symbols.bytes;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/**
+ * Decodes RFC 1951 a page at a time. Unlike {@link java.util.zip.Inflater}, it can save its state
+ * and resume from it, which is what gives random access to hundreds of compressed megabytes.
+ */
+final class DeflateDecoder {
+  static final int PAGE = 64 << 10;
+
+  /** Where a page starts in {@link #output}, after the history that matches may refer to. */
+  static final int PAGE_START = 32 << 10;
+
+  private static final int PAGE_END = PAGE_START + PAGE;
+  private static final int LONGEST_MATCH = 258;
+  private static final int INPUT = 32 << 10;
+  private static final int END_OF_BLOCK = 256;
+  private static final int LITERAL_CODES = 288;
+  private static final int DISTANCE_CODES = 32;
+  private static final byte[] LENGTH_CODE_ORDER = {
+    16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15
+  };
+  private static final byte[] NO_CODES = new byte[0];
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+  /** All that is needed to go on at the start of a page, besides the history. */
+  static final class State {
+    private long bitPosition;
+    private boolean lastBlock;
+    private int storedLeft;
+    private byte[] codeLengths = NO_CODES;
+  }
+
+  /** The history, the page, and room for a match that runs over its end. */
+  final byte[] output = new byte[PAGE_END + LONGEST_MATCH + Long.BYTES];
+
+  private final Bytes source;
+  private final byte[] input = new byte[INPUT + Long.BYTES];
+  private long inputStart;
+  private int inputBit;
+  private int written;
+  private boolean lastBlock;
+  private int storedLeft;
+  private byte[] codeLengths;
+
+  /** Starts at the beginning. */
+  DeflateDecoder(Bytes source) {
+    this(source, new State(), new byte[PAGE_START]);
+  }
+
+  DeflateDecoder(Bytes source, State state, byte[] history) {
+    this.source = source;
+    System.arraycopy(history, 0, output, 0, history.length);
+    written = history.length;
+    lastBlock = state.lastBlock;
+    storedLeft = state.storedLeft;
+    codeLengths = state.codeLengths;
+    inputStart = state.bitPosition >>> 3;
+    inputBit = (int) state.bitPosition & 7;
+    refill();
+  }
+
+  static BadFileException damaged() {
+    return new BadFileException("damaged: compressed data does not decode");
+  }
+
+  State state() {
+    State state = new State();
+    state.bitPosition = inputStart * 8 + inputBit;
+    state.lastBlock = lastBlock;
+    state.storedLeft = storedLeft;
+    state.codeLengths = codeLengths;
+    return state;
+  }
+
+  byte[] history() {
+    return Arrays.copyOf(output, written);
+  }
+
+  /** Fills the page and returns its length, which is short only at the end of the data. */
+  int decodePage() {
+    while (written < PAGE_END) {
+      if (storedLeft > 0) {
+        output[written++] = (byte) take(8);
+        storedLeft--;
+      } else if (codeLengths.length > 0) {
+        decodeSymbols(
+            new HuffmanCode(codeLengths, 0, LITERAL_CODES),
+            new HuffmanCode(codeLengths, LITERAL_CODES, DISTANCE_CODES));
+      } else if (lastBlock) {
+        break;
+      } else {
+        readBlockHeader();
+      }
+    }
+    return Math.min(written, PAGE_END) - PAGE_START;
+  }
+
+  /** Makes a full page the history of the next. */
+  void turnPage() {
+    written -= PAGE;
+    System.arraycopy(output, PAGE, output, 0, written);
+  }
+
+  /** The hot loop. One load gives 57 bits: enough for three literals, or for one whole match. */
+  private void decodeSymbols(HuffmanCode literals, HuffmanCode distances) {
+    byte[] in = input;
+    byte[] out = output;
+    int bit = inputBit;
+    int at = written;
+    while (at < PAGE_END) {
+      if (bit >= INPUT * 8) {
+        inputBit = bit;
+        refill();
+        bit = inputBit;
+      }
+      long bits = (long) LONGS.get(in, bit >>> 3) >>> (bit & 7);
+      int entry = literals.decode(bits);
+      if (entry < END_OF_BLOCK << 4) {
+        out[at++] = (byte) (entry >>> 4);
+        bit += entry & 15;
+        bits >>>= entry & 15;
+        entry = literals.decode(bits);
+        if (entry < END_OF_BLOCK << 4) {
+          out[at++] = (byte) (entry >>> 4);
+          bit += entry & 15;
+          entry = literals.decode(bits >>> (entry & 15));
+          if (entry < END_OF_BLOCK << 4) {
+            out[at++] = (byte) (entry >>> 4);
+            bit += entry & 15;
+          }
+        }
+        continue;
+      }
+      int used = entry & 15;
+      int code = (entry >>> 4) - (END_OF_BLOCK + 1);
+      if (code < 0) {
+        bit += used;
+        codeLengths = NO_CODES;
+        break;
+      }
+      int length = code + 3;
+      if (code >= 28) {
+        length = LONGEST_MATCH;
+      } else if (code >= 8) {
+        int extra = (code >>> 2) - 1;
+        length = 3 + ((4 + (code & 3)) << extra) + ((int) (bits >>> used) & ((1 << extra) - 1));
+        used += extra;
+      }
+      entry = distances.decode(bits >>> used);
+      used += entry & 15;
+      code = entry >>> 4;
+      int extra = Math.max(0, (code >>> 1) - 1);
+      int distance =
+          1 + ((code - 2 * extra) << extra) + ((int) (bits >>> used) & ((1 << extra) - 1));
+      bit += used + extra;
+      if (distance > PAGE_START) {
+        throw damaged();
+      }
+      copyMatch(out, at, distance, length);
+      at += length;
+    }
+    inputBit = bit;
+    written = at;
+  }
+
+  private static void copyMatch(byte[] out, int at, int distance, int length) {
+    int end = at + length;
+    int step = Math.min(distance, Long.BYTES);
+    do {
+      LONGS.set(out, at, (long) LONGS.get(out, at - distance));
+      at += step;
+    } while (at < end);
+  }
+
+  private void readBlockHeader() {
+    lastBlock = take(1) == 1;
+    switch (take(2)) {
+      case 0 -> {
+        take(-inputBit & 7);
+        storedLeft = take(16);
+        if ((storedLeft ^ take(16)) != 0xffff) {
+          throw damaged();
+        }
+      }
+      case 1 -> {
+        codeLengths = new byte[LITERAL_CODES + DISTANCE_CODES];
+        Arrays.fill(codeLengths, (byte) 8);
+        Arrays.fill(codeLengths, 144, 256, (byte) 9);
+        Arrays.fill(codeLengths, 256, 280, (byte) 7);
+        Arrays.fill(codeLengths, LITERAL_CODES, codeLengths.length, (byte) 5);
+      }
+      case 2 -> readCodeLengths();
+      default -> throw damaged();
+    }
+  }
+
+  private void readCodeLengths() {
+    int literalCount = 257 + take(5);
+    int distanceCount = 1 + take(5);
+    int lengthCodeCount = 4 + take(4);
+    byte[] lengths = new byte[literalCount + distanceCount];
+    for (int i = 0; i < lengthCodeCount; i++) {
+      lengths[LENGTH_CODE_ORDER[i]] = (byte) take(3);
+    }
+    HuffmanCode lengthCode = new HuffmanCode(lengths, 0, LENGTH_CODE_ORDER.length);
+    for (int filled = 0; filled < lengths.length; ) {
+      int entry = lengthCode.decode(peek());
+      inputBit += entry & 15;
+      int symbol = entry >>> 4;
+      int repeat = symbol < 16 ? 1 : symbol == 18 ? 11 + take(7) : 3 + take(symbol - 14);
+      if (filled + repeat > lengths.length || (symbol == 16 && filled == 0)) {
+        throw damaged();
+      }
+      int length = symbol < 16 ? symbol : symbol == 16 ? lengths[filled - 1] : 0;
+      Arrays.fill(lengths, filled, filled + repeat, (byte) length);
+      filled += repeat;
+    }
+    codeLengths = new byte[LITERAL_CODES + DISTANCE_CODES];
+    System.arraycopy(lengths, 0, codeLengths, 0, literalCount);
+    System.arraycopy(lengths, literalCount, codeLengths, LITERAL_CODES, distanceCount);
+  }
+
+  private int take(int count) {
+    int value = (int) peek() & ((1 << count) - 1);
+    inputBit += count;
+    return value;
+  }
+
+  private long peek() {
+    if (inputBit >= INPUT * 8) {
+      refill();
+    }
+    return (long) LONGS.get(input, inputBit >>> 3) >>> (inputBit & 7);
+  }
+
+  /** A truncated stream decodes stale bytes until the next refill; its checksum then fails. */
+  private void refill() {
+    inputStart += inputBit >>> 3;
+    inputBit &= 7;
+    source.read(inputStart, input, 0, (int) Math.min(input.length, source.size() - inputStart));
+  }
+}

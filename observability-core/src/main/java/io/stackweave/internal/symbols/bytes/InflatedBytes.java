@@ -1,0 +1,179 @@
+package io.stackweave.internal.symbols.bytes;
+
+import static io.stackweave.internal.symbols.bytes.DeflateDecoder.PAGE;
+import static io.stackweave.internal.symbols.bytes.DeflateDecoder.PAGE_START;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.zip.Adler32;
+import java.util.zip.CRC32;
+import java.util.zip.Checksum;
+import java.util.zip.DeflaterInputStream;
+import java.util.zip.InflaterInputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Random access to deflated data, with no copy of it on the heap or on disk. The first read decodes
+ * everything once, to verify the checksum and to note checkpoints. A page is then decoded from the
+ * nearest checkpoint, or from where the last read ended.
+ */
+public final class InflatedBytes extends Bytes {
+  private static final long LARGEST = 4L << 30;
+  private static final long AMPLE_PAGE_CACHE = 4 << 20;
+  private static final int CHECKPOINT_BYTES = 512;
+
+  private static final class Page implements PartCache.Part {
+    final byte[] data;
+
+    Page(byte[] data) {
+      this.data = data;
+    }
+
+    @Override
+    public long heapBytes() {
+      return data.length;
+    }
+  }
+
+  private static final class Checkpoint {
+    final DeflateDecoder.State state;
+    final byte[] history;
+
+    Checkpoint(DeflateDecoder.State state, byte[] history) {
+      this.state = state;
+      this.history = history;
+    }
+  }
+
+  private final Bytes source;
+  private final Checksum checksum;
+  private final long expectedChecksum;
+  private final PartCache pages;
+  private final Allowance allowance;
+  private final long owner;
+
+  /** By page number, with their histories compressed. */
+  private final TreeMap<Long, Checkpoint> checkpoints = new TreeMap<>();
+
+  private boolean verified;
+  private @Nullable Checkpoint resumption;
+  private long resumptionPage;
+
+  private InflatedBytes(
+      Bytes source, long size, Checksum checksum, long expected, PartCache pages, Allowance heap) {
+    super(size);
+    if (size > LARGEST) {
+      throw new BadFileException("compressed data claims to hold more than 4 GB");
+    }
+    this.source = source;
+    this.checksum = checksum;
+    this.expectedChecksum = expected;
+    this.pages = pages;
+    this.allowance = heap;
+    this.owner = pages.newOwner();
+  }
+
+  /** Reads an RFC 1950 stream, as in a compressed ELF section. */
+  public static Bytes ofZlib(Bytes stream, long size, PartCache pages, Allowance heap) {
+    long adler = Long.reverseBytes(stream.at(stream.size() - 4).u32()) >>> 32;
+    return new InflatedBytes(stream.from(2), size, new Adler32(), adler, pages, heap);
+  }
+
+  public static Bytes ofZipEntry(Bytes data, long size, long crc, PartCache pages, Allowance heap) {
+    return new InflatedBytes(data, size, new CRC32(), crc, pages, heap);
+  }
+
+  @Override
+  protected void copy(long position, byte[] into, int offset, int length) {
+    if (!verified) {
+      verify();
+    }
+    for (int done = 0; done < length; ) {
+      long number = (position + done) / PAGE;
+      int start = (int) ((position + done) % PAGE);
+      int count = Math.min(length - done, PAGE - start);
+      Page page = pages.get(owner, number, Page.class, () -> decode(number));
+      System.arraycopy(page.data, start, into, offset + done, count);
+      done += count;
+    }
+  }
+
+  private void verify() {
+    // The square root balances the checkpoints' memory against the time to reach a page.
+    double thrift = Math.max(1, (double) AMPLE_PAGE_CACHE / Math.max(1, pages.capacity()));
+    long spacing = 1 + (long) (Math.sqrt((double) size() / PAGE) / 2 * thrift);
+    allowance.spend(Math.min(size(), PAGE_START));
+    checksum.reset();
+    DeflateDecoder decoder = new DeflateDecoder(source);
+    for (long number = 0; number * PAGE < size(); number++) {
+      if (number > 0) {
+        decoder.turnPage();
+        if (number % spacing == 0) {
+          byte[] history = pack(decoder.history());
+          allowance.spend(CHECKPOINT_BYTES + (long) history.length);
+          checkpoints.put(number, new Checkpoint(decoder.state(), history));
+        }
+      }
+      checksum.update(decoder.output, PAGE_START, decodePage(decoder, number));
+    }
+    if (checksum.getValue() != expectedChecksum) {
+      throw new BadFileException("damaged: compressed data has the wrong checksum");
+    }
+    verified = true;
+  }
+
+  private Page decode(long wanted) {
+    Map.Entry<Long, Checkpoint> nearest = checkpoints.floorEntry(wanted);
+    long number = nearest == null ? 0 : nearest.getKey();
+    DeflateDecoder decoder;
+    if (resumption != null && resumptionPage >= number && resumptionPage <= wanted) {
+      number = resumptionPage;
+      decoder = new DeflateDecoder(source, resumption.state, resumption.history);
+    } else if (nearest != null) {
+      Checkpoint checkpoint = Objects.requireNonNull(nearest.getValue());
+      decoder = new DeflateDecoder(source, checkpoint.state, unpack(checkpoint.history));
+    } else {
+      decoder = new DeflateDecoder(source);
+    }
+    for (; number < wanted; number++) {
+      decodePage(decoder, number);
+      decoder.turnPage();
+    }
+    int length = decodePage(decoder, wanted);
+    Page page = new Page(Arrays.copyOfRange(decoder.output, PAGE_START, PAGE_START + length));
+    if (length == PAGE) {
+      decoder.turnPage();
+      resumption = new Checkpoint(decoder.state(), decoder.history());
+      resumptionPage = wanted + 1;
+    }
+    return page;
+  }
+
+  private int decodePage(DeflateDecoder decoder, long number) {
+    int length = decoder.decodePage();
+    if (length != Math.min(PAGE, size() - number * PAGE)) {
+      throw DeflateDecoder.damaged();
+    }
+    return length;
+  }
+
+  private static byte[] pack(byte[] history) {
+    try (var in = new DeflaterInputStream(new ByteArrayInputStream(history))) {
+      return in.readAllBytes();
+    } catch (IOException e) {
+      throw new BadFileException(e);
+    }
+  }
+
+  private static byte[] unpack(byte[] history) {
+    try (var in = new InflaterInputStream(new ByteArrayInputStream(history))) {
+      return in.readAllBytes();
+    } catch (IOException e) {
+      throw new BadFileException(e);
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package io.stackweave.internal.symbols.bytes;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+
+/**
+ * Keeps parts of files that were costly to decode. Each opened file or section takes an owner
+ * number that is never used again, so its parts cannot serve another.
+ */
+public final class PartCache {
+  /** Something that knows its size on the heap. */
+  public interface Part {
+    long heapBytes();
+  }
+
+  private record Key(long owner, long position) {}
+
+  private static final int ENTRY_BYTES = 128;
+
+  private final AtomicLong owners = new AtomicLong();
+  private final Cache<Key, Part> cache;
+  private final long capacity;
+
+  public PartCache(long capacity) {
+    this.capacity = capacity;
+    this.cache =
+        Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .recordStats()
+            .maximumWeight(capacity)
+            .<Key, Part>weigher(
+                (key, part) -> (int) Math.min(Integer.MAX_VALUE, ENTRY_BYTES + part.heapBytes()))
+            .build();
+  }
+
+  public long newOwner() {
+    return owners.incrementAndGet();
+  }
+
+  /** The loader may ask for other parts, which Caffeine's own loading forbids. */
+  public <T extends Part> T get(long owner, long position, Class<T> type, Supplier<T> loader) {
+    Key key = new Key(owner, position);
+    Part part = cache.getIfPresent(key);
+    if (part == null) {
+      part = loader.get();
+      cache.put(key, part);
+    }
+    return type.cast(part);
+  }
+
+  public long capacity() {
+    return capacity;
+  }
+
+  public Cache<?, ?> cache() {
+    return cache;
+  }
+}

@@ -1,0 +1,87 @@
+package io.stackweave.internal.symbols.bytes;
+
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+
+/**
+ * Lists a zip archive in place. The JDK's readers would copy a nested archive to the heap or
+ * inflate all of it, and give no random access to an entry.
+ */
+public final class ZipDirectory {
+  private static final long END_RECORD = 0x06054b50;
+  private static final long ZIP64_END_RECORD = 0x06064b50;
+  private static final long CENTRAL_HEADER = 0x02014b50;
+  private static final int END_RECORD_SIZE = 22;
+  private static final int ZIP64_RECORDS_SIZE = 56 + 20;
+  private static final int CENTRAL_HEADER_SIZE = 46;
+  private static final int LONGEST_COMMENT = 0xffff;
+  private static final int MOST_MATCHES = 4096;
+
+  /**
+   * A file in an archive.
+   *
+   * @param header where its local header is in the archive
+   */
+  public record Entry(
+      Bytes archive, String name, boolean deflated, long crc, long packed, long size, long header) {
+    public Bytes open(PartCache pages, Allowance heap) {
+      Cursor in = archive.at(header + 26);
+      Bytes data = archive.slice(header + 30 + in.u16() + in.u16(), packed);
+      return deflated ? InflatedBytes.ofZipEntry(data, size, crc, pages, heap) : data;
+    }
+  }
+
+  private ZipDirectory() {}
+
+  public static List<Entry> list(Bytes archive, Predicate<String> wanted) {
+    long end = findEndRecord(archive);
+    Cursor in = archive.at(end + 12);
+    long size = in.u32();
+    long statedStart = in.u32();
+    if (end >= ZIP64_RECORDS_SIZE && in.seek(end - ZIP64_RECORDS_SIZE).u32() == ZIP64_END_RECORD) {
+      end -= ZIP64_RECORDS_SIZE;
+      size = in.seek(end + 40).u64();
+      statedStart = in.u64();
+    }
+    // An executable jar starts with a script, which its offsets may not count.
+    long prefix = end - size - statedStart;
+    List<Entry> entries = new ArrayList<>();
+    in.seek(end - size);
+    while (in.position() < end && in.u32() == CENTRAL_HEADER && entries.size() < MOST_MATCHES) {
+      long start = in.position() - 4;
+      boolean deflated = in.skip(6).u16() != 0;
+      long crc = in.skip(4).u32();
+      long packed = in.u32();
+      long unpacked = in.u32();
+      byte[] name = new byte[in.u16()];
+      long rest = (long) in.u16() + in.u16();
+      long header = prefix + in.skip(8).u32();
+      for (int i = 0; i < name.length; i++) {
+        name[i] = (byte) in.u8();
+      }
+      String text = new String(name, StandardCharsets.UTF_8);
+      if (wanted.test(text)) {
+        entries.add(new Entry(archive, text, deflated, crc, packed, unpacked, header));
+      }
+      in.seek(start + CENTRAL_HEADER_SIZE + name.length + rest);
+    }
+    return entries;
+  }
+
+  private static long findEndRecord(Bytes archive) {
+    long last = archive.size() - END_RECORD_SIZE;
+    if (archive.at(last).u32() == END_RECORD) {
+      return last;
+    }
+    long first = Math.max(0, last - LONGEST_COMMENT);
+    Cursor tail = Bytes.of(archive.from(first).toArray(2 * LONGEST_COMMENT)).at(0);
+    for (long at = last; at >= first; at--) {
+      if (tail.seek(at - first).u32() == END_RECORD) {
+        return at;
+      }
+    }
+    throw new BadFileException("not a zip archive");
+  }
+}

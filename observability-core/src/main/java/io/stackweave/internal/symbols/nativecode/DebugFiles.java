@@ -1,0 +1,176 @@
+package io.stackweave.internal.symbols.nativecode;
+
+import io.stackweave.Settings;
+import io.stackweave.internal.process.LoadedModule;
+import io.stackweave.internal.symbols.bytes.BadFileException;
+import io.stackweave.internal.symbols.bytes.Bytes;
+import io.stackweave.internal.symbols.bytes.Cursor;
+import io.stackweave.internal.symbols.elf.ElfFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.zip.CRC32;
+
+/** Finds separate debug files and dwz supplements where gdb would, and checks that they fit. */
+final class DebugFiles {
+  private static final String SYSTEM_ROOT = "/usr/lib/debug";
+
+  /** A reference to a supplement, or with no path, a supplement's own mark. */
+  private record Link(String path, String id) {}
+
+  private final List<Path> roots;
+
+  DebugFiles(Settings settings) {
+    roots =
+        Pattern.compile("[:,\\r\\n]")
+            .splitAsStream(settings.text("symbols.path").orElse(SYSTEM_ROOT))
+            .map(String::strip)
+            .filter(root -> !root.isEmpty())
+            .map(Path::of)
+            .toList();
+  }
+
+  static void requireBuildId(String found, String expected) {
+    if (!found.equals(expected)) {
+      throw new BadFileException(
+          "refused: its build id is "
+              + (found.isEmpty() ? "missing" : found)
+              + ", not "
+              + expected);
+    }
+  }
+
+  Optional<Located> byBuildId(String id, Resources resources) {
+    return first(buildIdPaths(id), resources, elf -> requireBuildId(elf.buildId(), id));
+  }
+
+  Optional<Located> byDebugLink(LoadedModule module, ElfFile original, Resources resources) {
+    Bytes link = original.section(".gnu_debuglink").map(original::contents).orElse(null);
+    Path path = Path.of(module.path());
+    if (link == null || !path.isAbsolute()) {
+      return Optional.empty();
+    }
+    String name = link.at(0).string();
+    long crc = link.at(link.size() - 4).u32();
+    Path beside = path.resolveSibling(name);
+    List<Path> candidates = new ArrayList<>(List.of(beside, path.resolveSibling(".debug/" + name)));
+    for (Path root : roots) {
+      candidates.add(Path.of(root.toString(), beside.toString()));
+      candidates.add(root.resolve(name));
+    }
+    candidates.remove(path);
+    return first(
+        candidates,
+        resources,
+        elf -> {
+          if (!module.buildId().isEmpty()) {
+            requireBuildId(elf.buildId(), module.buildId());
+          } else if (crc(elf.bytes()) != crc) {
+            throw new BadFileException("refused: its checksum is not the one in .gnu_debuglink");
+          }
+        });
+  }
+
+  /** Empty if the file needs none. Without the one it needs, its DWARF is of no use. */
+  Optional<Located> supplementOf(Located file, Resources resources) {
+    Link link = link(file.elf()).orElse(null);
+    if (link == null) {
+      return Optional.empty();
+    }
+    List<Path> candidates = new ArrayList<>(buildIdPaths(link.id()));
+    if (link.path().startsWith(SYSTEM_ROOT + "/")) {
+      roots.forEach(
+          root -> candidates.add(root.resolve(link.path().substring(SYSTEM_ROOT.length() + 1))));
+    }
+    candidates.add(realPath(file.where()).resolveSibling(link.path()));
+    Optional<Located> found =
+        first(
+            candidates,
+            resources,
+            elf -> requireBuildId(link(elf).map(Link::id).orElseGet(elf::buildId), link.id()));
+    if (found.isEmpty()) {
+      throw new BadFileException(
+          "its supplement " + link.path() + " is missing; install it, or set symbols.path");
+    }
+    return found;
+  }
+
+  private static Optional<Link> link(ElfFile elf) {
+    Bytes gnu = elf.section(".gnu_debugaltlink").map(elf::contents).orElse(null);
+    if (gnu != null) {
+      Cursor in = gnu.at(0);
+      return Optional.of(new Link(in.string(), hex(gnu.from(in.position()))));
+    }
+    return elf.section(".debug_sup")
+        .map(elf::contents)
+        .map(
+            standard -> {
+              Cursor in = standard.at(3);
+              String path = in.string();
+              long length = in.uleb();
+              return new Link(path, hex(standard.slice(in.position(), length)));
+            });
+  }
+
+  private List<Path> buildIdPaths(String id) {
+    if (id.length() < 4) {
+      return List.of();
+    }
+    String name = ".build-id/" + id.substring(0, 2) + "/" + id.substring(2) + ".debug";
+    return roots.stream().map(root -> root.resolve(name)).toList();
+  }
+
+  private static Optional<Located> first(
+      List<Path> candidates, Resources resources, Consumer<ElfFile> check) {
+    for (Path path : candidates) {
+      if (!Files.exists(path)) {
+        continue;
+      }
+      Optional<Located> found =
+          resources.attempt(
+              path,
+              () ->
+                  resources.open(
+                      path,
+                      file -> {
+                        ElfFile elf = new ElfFile(file);
+                        check.accept(elf);
+                        return Optional.of(new Located(elf, path.toString()));
+                      }));
+      if (found.isPresent()) {
+        return found;
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** A relative link starts from the file itself, not from its alias under {@code .build-id}. */
+  private static Path realPath(String where) {
+    try {
+      return Path.of(where).toRealPath();
+    } catch (IOException insideAJar) {
+      return Path.of(where);
+    }
+  }
+
+  private static String hex(Bytes id) {
+    return HexFormat.of().formatHex(id.toArray(256));
+  }
+
+  private static long crc(Bytes file) {
+    CRC32 crc = new CRC32();
+    byte[] chunk = new byte[64 << 10];
+    for (long at = 0; at < file.size(); at += chunk.length) {
+      int length = (int) Math.min(chunk.length, file.size() - at);
+      file.read(at, chunk, 0, length);
+      crc.update(chunk, 0, length);
+    }
+    return crc.getValue();
+  }
+}

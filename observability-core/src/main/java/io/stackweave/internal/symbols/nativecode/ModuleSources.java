@@ -1,0 +1,215 @@
+package io.stackweave.internal.symbols.nativecode;
+
+import io.stackweave.internal.definitions.Mapping;
+import io.stackweave.internal.process.LoadedModule;
+import io.stackweave.internal.symbols.SymbolCaches.ModuleSymbols;
+import io.stackweave.internal.symbols.bytes.PartCache;
+import io.stackweave.internal.symbols.dwarf.DebugInfo;
+import io.stackweave.internal.symbols.dwarf.DebugSections;
+import io.stackweave.internal.symbols.elf.ElfFile;
+import io.stackweave.internal.symbols.elf.ElfImage;
+import io.stackweave.internal.symbols.elf.SymbolTable;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The best sources of names that one module has. A source that proves damaged is dropped. Any
+ * thread may ask for the description; all else is for one thread at a time.
+ */
+final class ModuleSources implements AutoCloseable {
+  private static final Pattern RANDOM_PART = Pattern.compile("\\d{5}|\\p{XDigit}{8}");
+
+  private record Source<T>(String label, T reader) {}
+
+  private final LoadedModule module;
+  private final Resources resources;
+  private final Mapping mapping;
+  private final long headerBytes;
+  private final List<Source<SymbolTable>> tables = new CopyOnWriteArrayList<>();
+  private volatile @Nullable Source<DebugInfo> dwarf;
+
+  ModuleSources(
+      LoadedModule module,
+      Resources resources,
+      DebugFiles debugFiles,
+      PartCache units,
+      FileTime watchedSince) {
+    this.module = module;
+    this.resources = resources;
+    String path = module.path();
+    Originals originals = new Originals(module, resources, watchedSince);
+    Optional<Located> onDisk = resources.attempt(path, originals::atPath);
+    Optional<Located> inJar =
+        path.startsWith("/") && (onDisk.isEmpty() || looksExtracted(path))
+            ? resources.attempt(path, originals::inJars)
+            : Optional.empty();
+    Optional<Located> original = onDisk.or(() -> inJar);
+    Optional<Located> debugFile =
+        original.filter(file -> file.elf().hasDebugInfo()).isPresent()
+            ? Optional.empty()
+            : resources.attempt(path, () -> separateDebugFile(debugFiles, original));
+    List<Located> files = Stream.concat(original.stream(), debugFile.stream()).toList();
+    headerBytes = files.stream().mapToLong(file -> file.elf().heapBytes()).sum();
+    mapping =
+        new Mapping(
+            inJar.map(file -> fileName(file.where())).orElseGet(this::nameWithoutOriginal),
+            path,
+            module.buildId(),
+            resources
+                .attempt(path, () -> original.map(file -> file.elf().headTailLengthHash()))
+                .orElse(""),
+            module.codeStart(),
+            module.codeLimit(),
+            module.codeFileOffset());
+    openTables(original, debugFile);
+    for (Located file : files) {
+      if (file.elf().hasDebugInfo()) {
+        dwarf =
+            resources.attempt(file.where(), () -> openDwarf(file, debugFiles, units)).orElse(null);
+      }
+    }
+  }
+
+  Mapping mapping() {
+    return mapping;
+  }
+
+  /** The function's symbols at a link-time address, the most public first. */
+  List<String> symbolsAt(long address, long functionStart) {
+    for (Source<SymbolTable> table : tables) {
+      try {
+        List<String> names = table.reader().namesAt(address, functionStart);
+        if (!names.isEmpty()) {
+          return names;
+        }
+      } catch (RuntimeException e) {
+        resources.report(table.label(), e);
+        tables.remove(table);
+      }
+    }
+    return List.of();
+  }
+
+  /**
+   * Visiting every unit is slow, so it is not done for code that has no symbol, such as the PLT.
+   */
+  List<DebugInfo.Call> callsAt(long address, boolean hasSymbol) {
+    Source<DebugInfo> source = dwarf;
+    if (source == null) {
+      return List.of();
+    }
+    try {
+      boolean complete = tables.stream().anyMatch(table -> table.label().startsWith(".symtab"));
+      return source.reader().callsAt(address, hasSymbol || !complete);
+    } catch (RuntimeException e) {
+      resources.report(source.label(), e);
+      dwarf = null;
+      return List.of();
+    }
+  }
+
+  /** Whether a file was overwritten in place, so that what is read from it now is another's. */
+  boolean isStale() {
+    return resources.anyFileWasModified();
+  }
+
+  long heapBytes() {
+    return headerBytes + resources.heap.spent();
+  }
+
+  ModuleSymbols describe() {
+    String source =
+        Stream.<Source<?>>concat(Stream.ofNullable(dwarf), tables.stream())
+            .map(Source::label)
+            .findFirst()
+            .orElse("none");
+    return new ModuleSymbols(
+        mapping.name(), mapping.path(), mapping.buildId(), source, resources.problem());
+  }
+
+  @Override
+  public void close() {
+    resources.close();
+  }
+
+  private Optional<Located> separateDebugFile(DebugFiles debugFiles, Optional<Located> original) {
+    return debugFiles
+        .byBuildId(module.buildId(), resources)
+        .or(() -> original.flatMap(file -> debugFiles.byDebugLink(module, file.elf(), resources)));
+  }
+
+  private void openTables(Optional<Located> original, Optional<Located> debugFile) {
+    if (debugFile.filter(file -> addTable(file, ".symtab")).isPresent()
+        || original.filter(file -> addTable(file, ".symtab")).isPresent()) {
+      return;
+    }
+    // MiniDebugInfo leaves out what .dynsym has.
+    original.ifPresent(
+        file ->
+            addTable(
+                label("MiniDebugInfo", file),
+                () ->
+                    file.elf()
+                        .miniDebugInfo(resources.heap)
+                        .flatMap(mini -> table(mini, ".symtab"))));
+    if (original.filter(file -> addTable(file, ".dynsym")).isEmpty()) {
+      addTable(".dynsym in memory", () -> new ElfImage(module).dynamicSymbols(resources.heap));
+    }
+  }
+
+  private boolean addTable(Located file, String section) {
+    return addTable(label(section, file), () -> table(file.elf(), section));
+  }
+
+  private boolean addTable(String label, Supplier<Optional<SymbolTable>> reader) {
+    Optional<SymbolTable> table = resources.attempt(label, reader);
+    table.ifPresent(found -> tables.add(new Source<>(label, found)));
+    return table.isPresent();
+  }
+
+  private Optional<SymbolTable> table(ElfFile elf, String section) {
+    return SymbolTable.of(elf, section, module.base() - module.bias(), resources.heap);
+  }
+
+  private Optional<Source<DebugInfo>> openDwarf(
+      Located file, DebugFiles debugFiles, PartCache units) {
+    DebugSections supplement =
+        debugFiles.supplementOf(file, resources).map(this::sections).orElse(DebugSections.NONE);
+    DebugInfo info = new DebugInfo(sections(file), supplement, units, resources.heap);
+    return Optional.of(new Source<>(label("DWARF", file), info));
+  }
+
+  private DebugSections sections(Located file) {
+    return DebugSections.of(name -> file.elf().debugSection(name, resources.pages, resources.heap));
+  }
+
+  private String label(String kind, Located file) {
+    return file.where().equals(module.path()) ? kind : kind + " in " + file.where();
+  }
+
+  private String nameWithoutOriginal() {
+    String name = fileName(module.path());
+    if (!RANDOM_PART.matcher(name).find()) {
+      return name;
+    }
+    return resources
+        .attempt(module.path(), () -> new ElfImage(module).soname())
+        .map(ModuleSources::fileName)
+        .orElse(name);
+  }
+
+  private static boolean looksExtracted(String path) {
+    return RANDOM_PART.matcher(fileName(path)).find()
+        || path.startsWith(System.getProperty("java.io.tmpdir", "/tmp"));
+  }
+
+  private static String fileName(String path) {
+    return path.substring(path.lastIndexOf('/') + 1);
+  }
+}
