@@ -1,0 +1,121 @@
+// Samples another thread. One that sleeps in the kernel is copied from outside, because a signal
+// would cut its call short; only one that runs is signalled.
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "probe.h"
+
+enum { ATTEMPTS = 3, UNKNOWN_STACK_BYTES = 256 * 1024 };
+
+// A copy goes to the ring only once the thread is known not to have moved. Under sweep_lock.
+static struct sample *scratch;
+static size_t scratch_bytes;
+
+void blocked_release(void) {
+  if (scratch != NULL) munmap(scratch, scratch_bytes);
+  scratch = NULL;
+}
+
+static bool read_task_file(pid_t tid, const char *name, char *text, size_t size) {
+  char path[64];
+  snprintf(path, sizeof path, "/proc/self/task/%d/%s", tid, name);
+  int file = open(path, O_RDONLY | O_CLOEXEC);
+  if (file < 0) return false;
+  ssize_t length = read(file, text, size - 1);
+  close(file);
+  text[length < 0 ? 0 : length] = 0;
+  return length > 0;
+}
+
+// Fills in the call, sp and pc as far as the kernel tells them. Returns false if the thread runs.
+static bool read_sleeper(pid_t tid, struct sample *sample) {
+  char text[256];
+  sample->call.number = -1;
+  if (!read_task_file(tid, "syscall", text, sizeof text)) {
+    // Denied in a process that is not dumpable, which leaves the state and the Java anchor.
+    const char *name_end = read_task_file(tid, "stat", text, sizeof text) ? strrchr(text, ')') : NULL;
+    return name_end != NULL && name_end[1] == ' ' && name_end[2] != 'R';
+  }
+  // "running", or "-1" for a page fault, which a signal does not disturb.
+  if (text[0] < '0' || text[0] > '9') return false;
+  const char *at = text;
+  sample->call.number = (int64_t)parse_number(&at);
+  for (int i = 0; i < 6; i++) sample->call.arguments[i] = parse_number(&at);
+  sample->registers[REGISTER_SP] = parse_number(&at);
+  sample->registers[REGISTER_PC] = parse_number(&at);
+  sample->known_registers = 1u << REGISTER_SP | 1u << REGISTER_PC;
+  return true;
+}
+
+static void copy_sleeper(struct slot *slot, struct sample *sample) {
+  uintptr_t java_thread = vm.anchor == 0 ? 0 : slot->java_thread;
+  uintptr_t sp = sample->registers[REGISTER_SP], top = 0, size = 0;
+  if (java_thread != 0) {
+    top = read_word(java_thread + vm.stack_base, 8);
+    size = read_word(java_thread + vm.stack_size, 8);
+  }
+  // An sp inside its stack proves that the JavaThread is still this thread's.
+  bool inside = sp < top && top - sp < size;
+  describe_vm(sample, slot, inside || sp == 0 ? java_thread : 0, false);
+  if (sp == 0 && sample->anchor[0] != 0 && sample->anchor[0] < top) {
+    sp = sample->anchor[0] - RED_ZONE;
+    inside = true;
+  }
+  size_t length = inside ? top - sp : UNKNOWN_STACK_BYTES;
+  sample->stack_start = sp;
+  sample->stack_length = read_memory(sample + 1, sp, length > stack_limit ? stack_limit : length);
+  sample->flags = SAMPLE_BLOCKED | (sample->stack_length == stack_limit ? SAMPLE_CUT : 0);
+}
+
+static enum outcome publish(struct slot *slot, int channel, int64_t weight, int64_t cpu_time) {
+  uint64_t seal;
+  size_t size = sizeof *scratch + scratch->stack_length;
+  struct record *record = ring_reserve(size, &seal);
+  if (record == NULL) {
+    slot->owed[channel] += weight;
+    return RING_FULL;
+  }
+  describe_record(record, RECORD_STACK, slot, channel,
+                  weight + atomic_exchange(&slot->owed[channel], 0));
+  record->cpu_time = cpu_time;
+  memcpy(record + 1, &scratch->stamps, size - sizeof *record);
+  ring_commit(record, seal);
+  slot->asleep_at_cpu[channel] = cpu_time;
+  return COPIED;
+}
+
+enum outcome sample_thread(struct slot *slot, int channel, int64_t weight) {
+  if (scratch == NULL) scratch = map_zeroed(scratch_bytes = sizeof *scratch + stack_limit);
+  if (scratch == NULL) return RING_FULL;
+  slot->asleep_at_cpu[channel] = 0;
+  for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+    int64_t cpu_time = thread_cpu_time(slot->tid);
+    if (cpu_time < 0) return GONE;
+    memset(scratch, 0, sizeof *scratch);
+    scratch->record.java_id = slot->java_id;
+    if (!read_sleeper(slot->tid, scratch)) {
+      slot->owed[channel] += weight;
+      return request_stack(slot, cpu_time) || thread_cpu_time(slot->tid) >= 0 ? SIGNALLED : GONE;
+    }
+    copy_sleeper(slot, scratch);
+    if (thread_cpu_time(slot->tid) == cpu_time) return publish(slot, channel, weight, cpu_time);
+  }
+  // It sleeps in turns too short to copy. The weight goes to its next sample.
+  slot->owed[channel] += weight;
+  return SIGNALLED;
+}
+
+EXPORT int sw_sample_thread(int index, int serial, int channel) {
+  struct slot *slot = &slots[index];
+  pthread_mutex_lock(&sweep_lock);
+  enum outcome outcome = GONE;
+  if (slot->serial == (uint32_t)serial) {
+    slot->owed[channel] = 0;
+    outcome = sample_thread(slot, channel, 1);
+  }
+  pthread_mutex_unlock(&sweep_lock);
+  return outcome;
+}

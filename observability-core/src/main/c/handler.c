@@ -1,0 +1,111 @@
+// The signal and its handler. The handler takes no lock, allocates nothing and never waits.
+#include <errno.h>
+#include <signal.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "probe.h"
+
+// A signal's value: our mark, the channel, the low bits of the slot's serial, the slot.
+enum { MARK = 0x57ac, MARK_SHIFT = 48, CHANNEL_SHIFT = 40, SERIAL_SHIFT = 16 };
+enum { SERIAL_MASK = 0xffffff, SLOT_MASK = MAX_THREADS - 1 };
+
+_Atomic int probe_signal;
+static _Atomic int64_t handler_calls, handler_time;
+
+void *signal_value(const struct slot *slot, int channel) {
+  return (void *)((uintptr_t)MARK << MARK_SHIFT | (uintptr_t)channel << CHANNEL_SHIFT |
+                  (uintptr_t)(slot->serial & SERIAL_MASK) << SERIAL_SHIFT |
+                  (uintptr_t)(slot - slots));
+}
+
+// Weight that gets no stack now stays owed, so that totals stay true under pressure.
+static void pay(struct slot *slot, int channel, const ucontext_t *context) {
+  int64_t weight = atomic_exchange(&slot->owed[channel], 0);
+  if (weight > 0 && !write_own_stack(slot, channel, weight, context)) slot->owed[channel] += weight;
+}
+
+static void on_timer(struct slot *slot, int channel, int overrun, const ucontext_t *context) {
+  if (channel >= CHANNEL_COUNT || channels[channel].kind != CHANNEL_CPU) return;
+  int64_t owed = slot->owed[channel] += 1 + overrun;
+  // From half full on, each eighth of the ring quarters the rate.
+  int pressure = ring_eighths_used() - 3;
+  if (pressure <= 0 || (pressure < 5 && owed >= 1 << 2 * pressure)) pay(slot, channel, context);
+}
+
+static void on_request(struct slot *slot, const ucontext_t *context) {
+  for (int channel = 0; channel < CHANNEL_COUNT; channel++) {
+    int kind = channels[channel].kind;
+    if (kind == CHANNEL_SNAPSHOT || kind == CHANNEL_WALL) pay(slot, channel, context);
+  }
+}
+
+static void on_signal(int number, siginfo_t *info, void *context) {
+  (void)number;
+  uintptr_t value = (uintptr_t)info->si_value.sival_ptr;
+  if ((info->si_code != SI_TIMER && info->si_code != SI_QUEUE) || value >> MARK_SHIFT != MARK) {
+    return;
+  }
+  struct slot *slot = &slots[value & SLOT_MASK];
+  if ((slot->serial & SERIAL_MASK) != (value >> SERIAL_SHIFT & SERIAL_MASK)) return;
+  int channel = value >> CHANNEL_SHIFT & 0xff;
+  if (channel == REQUEST_CHANNEL) slot->requested = false;
+  if (!ring_enter()) return;
+
+  int saved_errno = errno;
+  int64_t start = monotonic_time();
+  if (channel == REQUEST_CHANNEL) {
+    on_request(slot, context);
+  } else {
+    on_timer(slot, channel, info->si_overrun, context);
+  }
+  handler_time += monotonic_time() - start;
+  handler_calls++;
+  ring_leave();
+  errno = saved_errno;
+}
+
+// Real-time signals pile up on a thread that blocks them, so only one is ever outstanding.
+bool request_stack(struct slot *slot, int64_t cpu_time) {
+  bool tid_reused = cpu_time < slot->requested_at_cpu;
+  if (atomic_exchange(&slot->requested, true) && !tid_reused) return true;
+  slot->requested_at_cpu = cpu_time;
+  siginfo_t info = {.si_signo = probe_signal, .si_code = SI_QUEUE};
+  info.si_value.sival_ptr = signal_value(slot, REQUEST_CHANNEL);
+  if (syscall(SYS_rt_tgsigqueueinfo, getpid(), slot->tid, info.si_signo, &info) == 0) return true;
+  slot->requested = false;
+  return false;
+}
+
+EXPORT int sw_signal(void) { return probe_signal; }
+
+EXPORT int sw_handler_intact(void) {
+  struct sigaction current;
+  return probe_signal != 0 && sigaction(probe_signal, NULL, &current) == 0 &&
+         current.sa_sigaction == on_signal;
+}
+
+// Takes a real-time signal that nobody handles or blocks, away from both ends of the range, which
+// libraries and the JDK count from. The handler stays for good: a signal may always come late.
+bool handler_install(void) {
+  if (sw_handler_intact()) return true;
+  struct sigaction ours = {.sa_sigaction = on_signal,
+                           .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+  sigfillset(&ours.sa_mask);
+  sigset_t blocked;
+  pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+  for (int number = SIGRTMAX - 7; number >= SIGRTMIN + 4; number--) {
+    struct sigaction current;
+    if (!sigismember(&blocked, number) && sigaction(number, NULL, &current) == 0 &&
+        current.sa_handler == SIG_DFL && sigaction(number, &ours, NULL) == 0) {
+      probe_signal = number;
+      for (int i = 0; i < slot_count; i++) slots[i].requested = false;
+      return true;
+    }
+  }
+  return false;
+}
+
+EXPORT int64_t sw_handler_calls(void) { return handler_calls; }
+
+EXPORT int64_t sw_handler_time(void) { return handler_time; }

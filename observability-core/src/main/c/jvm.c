@@ -1,0 +1,139 @@
+// Ties kernel threads to Java threads, through JNI and JVMTI. No stack is ever asked of either.
+#include <dlfcn.h>
+#include <jvmti.h>
+#include <limits.h>
+#include <string.h>
+
+#include "probe.h"
+
+enum { MAX_NAME_BYTES = 1024 };
+
+static JavaVM *java_vm;
+static jvmtiEnv *jvmti;
+static jfieldID native_thread_field, id_field;
+
+static JNIEnv *jni(void) {
+  JNIEnv *env = NULL;
+  (*java_vm)->GetEnv(java_vm, (void **)&env, JNI_VERSION_1_8);
+  return env;
+}
+
+static void tie(struct slot *slot, uintptr_t java_thread, int64_t java_id) {
+  if (slot != NULL) {
+    slot->java_id = java_id;
+    slot->java_thread = java_thread;
+  }
+}
+
+// The thread may be gone before Java sees its samples, so its name goes through the ring.
+static void announce(struct slot *slot, jthread thread) {
+  jvmtiThreadInfo info;
+  if ((*jvmti)->GetThreadInfo(jvmti, thread, &info) != JVMTI_ERROR_NONE) return;
+  size_t length = strnlen(info.name, MAX_NAME_BYTES);
+  while (length > 0 && (info.name[length] & 0xc0) == 0x80) length--;
+  uint64_t seal;
+  struct started_thread *started = (void *)ring_reserve(sizeof *started + 2 + length, &seal);
+  if (started != NULL) {
+    describe_record(&started->record, RECORD_THREAD, slot, 0, 0);
+    started->daemon = info.is_daemon;
+    started->priority = info.priority;
+    started->name[0] = (char)(length >> 8);
+    started->name[1] = (char)length;
+    memcpy(started->name + 2, info.name, length);
+    ring_commit(&started->record, seal);
+  }
+  (*jvmti)->Deallocate(jvmti, (unsigned char *)info.name);
+}
+
+static void JNICALL on_thread_start(jvmtiEnv *unused, JNIEnv *env, jthread thread) {
+  (void)unused;
+  // Read first: a call into the VM can wait for a safepoint.
+  uintptr_t java_thread = (uintptr_t)(*env)->GetLongField(env, thread, native_thread_field);
+  int64_t java_id = (*env)->GetLongField(env, thread, id_field);
+  if (!ring_enter()) return;
+  struct slot *slot = threads_register(sw_current_tid());
+  tie(slot, java_thread, java_id);
+  if (slot != NULL) announce(slot, thread);
+  ring_leave();
+}
+
+// Its span and frames end here. The id stays, so that its last samples keep its name.
+static void JNICALL on_thread_end(jvmtiEnv *unused, JNIEnv *env, jthread thread) {
+  (void)unused, (void)env, (void)thread;
+  struct slot *slot = threads_find(sw_current_tid());
+  if (slot != NULL) slot->java_thread = 0;
+}
+
+static void tie_running_thread(JNIEnv *env, jthread thread) {
+  uintptr_t java_thread = (uintptr_t)(*env)->GetLongField(env, thread, native_thread_field);
+  pid_t tid = (pid_t)read_word(read_word(java_thread + vm.os_thread, 8) + vm.os_thread_id, 4);
+  // A thread clears the field before its JavaThread is freed.
+  if (java_thread != 0 &&
+      java_thread == (uintptr_t)(*env)->GetLongField(env, thread, native_thread_field)) {
+    tie(threads_register(tid), java_thread, (*env)->GetLongField(env, thread, id_field));
+  }
+}
+
+void jvm_follow_threads(bool follow) {
+  if (jvmti == NULL || vm.os_thread == 0) return;
+  jvmtiEventMode mode = follow ? JVMTI_ENABLE : JVMTI_DISABLE;
+  (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_THREAD_START, NULL);
+  (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_THREAD_END, NULL);
+  JNIEnv *env = jni();
+  jint count;
+  jthread *threads;
+  if (!follow || (*env)->PushLocalFrame(env, 16) != 0) return;
+  if ((*jvmti)->GetAllThreads(jvmti, &count, &threads) == JVMTI_ERROR_NONE) {
+    for (int i = 0; i < count; i++) tie_running_thread(env, threads[i]);
+    (*jvmti)->Deallocate(jvmti, (unsigned char *)threads);
+  }
+  (*env)->PopLocalFrame(env, NULL);
+}
+
+// HotSpot keeps its Thread under a pthread key: the one whose value here is our own JavaThread.
+static bool find_thread_key(JNIEnv *env) {
+  jthread self;
+  if ((*jvmti)->GetCurrentThread(jvmti, &self) != JVMTI_ERROR_NONE) return false;
+  void *java_thread = (void *)(*env)->GetLongField(env, self, native_thread_field);
+  for (pthread_key_t key = 0; java_thread != NULL && key < PTHREAD_KEYS_MAX; key++) {
+    if (pthread_getspecific(key) == java_thread) {
+      vm.thread_key = key;
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool connect_jvm(jint (*created_vms)(JavaVM **, jsize, jsize *)) {
+  jsize count = 0;
+  jvmtiEnv *environment;
+  if (created_vms(&java_vm, 1, &count) != JNI_OK || count != 1 ||
+      (*java_vm)->GetEnv(java_vm, (void **)&environment, JVMTI_VERSION_1_2) != JNI_OK) {
+    return false;
+  }
+  JNIEnv *env = jni();
+  jclass thread_class = (*env)->FindClass(env, "java/lang/Thread");
+  native_thread_field = (*env)->GetFieldID(env, thread_class, "eetop", "J");
+  id_field = native_thread_field == NULL ? NULL : (*env)->GetFieldID(env, thread_class, "tid", "J");
+  if ((*env)->ExceptionCheck(env)) {
+    (*env)->ExceptionClear(env);
+    return false;
+  }
+  jvmtiEventCallbacks callbacks = {.ThreadStart = on_thread_start, .ThreadEnd = on_thread_end};
+  (*environment)->SetEventCallbacks(environment, &callbacks, sizeof callbacks);
+  // HotSpot's id for an instance field holds the field's offset above two tag bits.
+  vm.thread_object_id = (int64_t)((uintptr_t)id_field >> 2);
+  jvmti = environment;
+  return find_thread_key(env);
+}
+
+// Only the first class loader's layout is taken: a later one may arrive during a capture.
+EXPORT int sw_connect(jint (*created_vms)(JavaVM **, jsize, jsize *), const int64_t *layout) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&lock);
+  if (vm.anchor == 0 && connect_jvm(created_vms)) {
+    memcpy(&vm, layout, offsetof(struct vm_layout, thread_key));
+  }
+  pthread_mutex_unlock(&lock);
+  return vm.anchor != 0;
+}

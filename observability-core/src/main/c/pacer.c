@@ -1,0 +1,82 @@
+// Paces wall sampling from a native thread, which no safepoint stops.
+#include "probe.h"
+
+// A thread that has run this long with a signal outstanding is blocking it.
+static const int64_t SILENT_AFTER_CPU = 20 * MILLISECOND;
+
+static void pace(void);
+static struct worker pacer = {.name = "stackweave-pace", .run = pace};
+
+static bool flush_repeats(struct slot *slot, int channel) {
+  int64_t repeats = slot->repeats[channel];
+  if (repeats > 0 && !write_weight(RECORD_REPEAT, slot, channel, repeats)) return false;
+  slot->repeats[channel] = 0;
+  return true;
+}
+
+static void visit(struct slot *slot, int channel, int64_t ticks) {
+  int64_t cpu_time = thread_cpu_time(slot->tid);
+  if (cpu_time < 0) return;
+  if (cpu_time == slot->asleep_at_cpu[channel] && cpu_time != 0) {
+    slot->repeats[channel] += ticks;
+    return;
+  }
+  slot->asleep_at_cpu[channel] = 0;
+  if (!flush_repeats(slot, channel) || ring_eighths_used() >= 4) {
+    slot->owed[channel] += ticks;
+    return;
+  }
+  if (sample_thread(slot, channel, ticks) == SIGNALLED && slot->requested &&
+      cpu_time - slot->requested_at_cpu > SILENT_AFTER_CPU) {
+    int64_t weight = atomic_exchange(&slot->owed[channel], 0);
+    if (weight > 0 && !write_weight(RECORD_SILENT, slot, channel, weight)) {
+      slot->owed[channel] += weight;
+    }
+  }
+}
+
+// Returns when the channel is next due. A late pass gives its samples the weight of the ticks missed.
+static int64_t pass(int channel) {
+  struct channel *wall = &channels[channel];
+  int64_t ticks = (monotonic_time() - wall->paced_until) / wall->interval;
+  wall->paced_until += ticks * wall->interval;
+  for (int i = 0; ticks > 0 && i < slot_count; i++) {
+    if (slot_wanted(&slots[i], channel)) visit(&slots[i], channel, ticks);
+  }
+  return wall->paced_until + wall->interval;
+}
+
+static void pace(void) {
+  pid_t self = sw_current_tid();
+  int64_t due;
+  do {
+    int64_t cpu_before = thread_cpu_time(self);
+    due = INT64_MAX;
+    pthread_mutex_lock(&sweep_lock);
+    for (int channel = 0; channel < CHANNEL_COUNT; channel++) {
+      int64_t next = channels[channel].kind == CHANNEL_WALL ? pass(channel) : INT64_MAX;
+      if (next < due) due = next;
+    }
+    pthread_mutex_unlock(&sweep_lock);
+    // It rests three times as long as it worked, so it never takes more than a quarter of a core.
+    int64_t rested = monotonic_time() + 3 * (thread_cpu_time(self) - cpu_before);
+    if (due < rested) due = rested;
+  } while (worker_sleep_until(&pacer, due));
+}
+
+// Restarts the pacer for the wall channels that are open now.
+void pacer_update(void) {
+  worker_stop(&pacer);
+  for (int channel = 0; channel < CHANNEL_COUNT; channel++) {
+    if (channels[channel].kind == CHANNEL_WALL) worker_start(&pacer);
+  }
+}
+
+// Afterwards each thread is sampled anew, so that no later weight refers to an earlier stack.
+void pacer_flush(int channel) {
+  for (int i = 0; i < slot_count; i++) {
+    struct slot *slot = &slots[i];
+    if (!flush_repeats(slot, channel)) channels[channel].lost += slot->repeats[channel];
+    slot->repeats[channel] = slot->asleep_at_cpu[channel] = 0;
+  }
+}

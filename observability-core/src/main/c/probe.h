@@ -1,0 +1,143 @@
+// What the probe's files share. Functions named sw_* are exported to Java, and documented in
+// ProbeCalls.java. "Signal-safe" marks what the handler may call.
+#pragma once
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "record.h"
+
+#define EXPORT __attribute__((visibility("default")))
+
+enum { MAX_THREADS = 1 << 16, CHANNEL_COUNT = 6 };
+
+static const int64_t MILLISECOND = 1000 * 1000;
+static const int64_t SECOND = 1000 * MILLISECOND;
+
+// A channel is one running capture. Its samples carry its number.
+enum channel_kind { CHANNEL_CLOSED, CHANNEL_SNAPSHOT, CHANNEL_CPU, CHANNEL_WALL };
+
+struct channel {
+  _Atomic int kind;
+  int64_t interval;
+  int64_t paced_until;
+  _Atomic int64_t lost;
+  _Atomic int64_t failed_timers;
+};
+
+extern struct channel channels[CHANNEL_COUNT];
+
+// Where HotSpot keeps things. Set while the probe is idle; an offset of 0 means that it is absent.
+struct vm_layout {
+  int64_t anchor, state, stack_base, stack_size, os_thread, os_thread_id, os_thread_state;
+  int64_t current_thread_id;      // of the mounted virtual thread, where the VM keeps it natively
+  int64_t virtual_thread_handle;  // otherwise it is read from the heap
+  int64_t collecting, collections, safepoint_state;  // addresses
+  int64_t stamp_addresses[STAMP_COUNT];
+  int64_t stamp_sizes[STAMP_COUNT];
+  int64_t state_in_java, state_in_vm;
+  // Found by the probe.
+  int64_t thread_key, thread_object_id;
+};
+
+extern struct vm_layout vm;
+
+// One for each thread of the process. The table is never unmapped, so a late signal may read it.
+struct slot {
+  _Atomic int32_t tid;  // 0 when free
+  _Atomic uint32_t serial;
+  _Atomic uintptr_t java_thread;
+  _Atomic int64_t java_id;
+  _Atomic uint32_t excluded;  // a bit for each channel
+  _Atomic bool requested;     // a signal is on its way
+  _Atomic int64_t requested_at_cpu;
+  _Atomic int64_t owed[CHANNEL_COUNT];  // weight that the next stack will carry
+  _Atomic uintptr_t last_pc;            // for the stall file
+  _Atomic int32_t last_java_state;
+  // Under the table's lock.
+  uint32_t seen_in_scan;
+  int32_t timers[CHANNEL_COUNT];  // the kernel's id plus one
+  // Under sweep_lock.
+  int64_t asleep_at_cpu[CHANNEL_COUNT];
+  int64_t repeats[CHANNEL_COUNT];
+};
+
+// Held through a pass over the threads; no slot is freed without it. The application's threads
+// never take it. It is taken before the table's lock.
+extern pthread_mutex_t sweep_lock;
+
+// system.c; all signal-safe but the last two.
+int64_t monotonic_time(void);
+int sw_current_tid(void);
+int64_t thread_cpu_time(pid_t tid);  // -1 if the thread is gone
+clockid_t thread_cpu_clock(pid_t tid);
+size_t read_memory(void *into, uintptr_t address, size_t length);  // stops at a fault
+uint64_t read_word(uintptr_t address, size_t size);                // 0 at a fault
+uint64_t parse_number(const char **text);
+void *map_zeroed(size_t bytes);
+
+// A native thread that can be woken and stopped.
+struct worker {
+  const char *name;
+  void (*run)(void);
+  pthread_t thread;
+  _Atomic int stopping;
+  bool started;
+};
+bool worker_start(struct worker *worker);
+void worker_stop(struct worker *worker);
+bool worker_sleep_until(struct worker *worker, int64_t time);  // false when it should end
+
+// ring.c; all signal-safe but the first two.
+bool ring_open(size_t capacity);
+void ring_close(void);
+bool ring_enter(void);  // true if the ring stays mapped until ring_leave
+void ring_leave(void);
+int ring_eighths_used(void);
+struct record *ring_reserve(size_t size, uint64_t *seal);
+void ring_commit(struct record *record, uint64_t seal);
+
+// threads.c
+extern struct slot *slots;
+extern _Atomic int slot_count;
+bool threads_init(void);
+struct slot *threads_register(pid_t tid);
+struct slot *threads_find(pid_t tid);
+void threads_scan(bool force);  // under sweep_lock
+void threads_forget(void);      // under sweep_lock
+void threads_set_timers(int channel, bool armed);
+bool slot_wanted(const struct slot *slot, int channel);
+
+// handler.c
+enum { REQUEST_CHANNEL = 0xff };  // in a signal's value: serve every channel that is owed a stack
+extern _Atomic int probe_signal;
+bool handler_install(void);
+void *signal_value(const struct slot *slot, int channel);
+bool request_stack(struct slot *slot, int64_t cpu_time);
+
+// sample.c; all signal-safe.
+extern size_t stack_limit;
+void describe_record(struct record *record, int type, const struct slot *slot, int channel,
+                     int64_t weight);
+bool write_weight(int type, const struct slot *slot, int channel, int64_t weight);
+void describe_vm(struct sample *sample, struct slot *slot, uintptr_t java_thread, bool own);
+bool write_own_stack(struct slot *slot, int channel, int64_t weight, const ucontext_t *context);
+
+// blocked.c
+enum outcome { COPIED, SIGNALLED, GONE, RING_FULL };
+enum outcome sample_thread(struct slot *slot, int channel, int64_t weight);  // under sweep_lock
+void blocked_release(void);
+
+// pacer.c
+void pacer_update(void);
+void pacer_flush(int channel);  // under sweep_lock
+
+// spans.c
+void read_span(int64_t java_id, uint64_t span[3]);  // signal-safe
+
+// jvm.c
+void jvm_follow_threads(bool follow);
+
+// watchdog.c
+void sw_watchdog_stop(void);

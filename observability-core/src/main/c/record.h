@@ -1,0 +1,76 @@
+// What the ring carries. SampleRecord.java reads it; a change here needs a new PROBE_VERSION.
+#pragma once
+#include <stddef.h>
+#include <stdint.h>
+
+#include "x86_64.h"
+
+enum { PROBE_VERSION = 1 };
+
+enum record_type {
+  RECORD_PADDING,
+  RECORD_STACK,   // a struct sample, then the stack's bytes
+  RECORD_REPEAT,  // more weight for the thread's last stack, since it has not run
+  RECORD_SILENT,  // weight of a thread that runs but does not take the signal
+  RECORD_THREAD,  // a struct started_thread
+};
+
+enum stamp {
+  STAMP_CODE,
+  STAMP_CLASSES,
+  STAMP_REDEFINITIONS,
+  STAMP_COMPILATIONS,
+  STAMP_LIBRARIES,
+  STAMP_COUNT,
+};
+
+enum sample_flag {
+  SAMPLE_BLOCKED = 1,  // copied from outside, while it slept in the kernel
+  SAMPLE_CUT = 2,      // the stack was longer than the limit
+};
+
+struct record {
+  _Atomic uint64_t seal;  // written last
+  uint32_t size;
+  uint16_t type;
+  uint16_t channel;
+  int32_t tid;
+  uint32_t serial;  // with the slot, names the thread even if its tid is reused
+  int64_t slot;
+  int64_t time;  // CLOCK_MONOTONIC
+  int64_t weight;
+  int64_t java_id;
+  int64_t cpu_time;
+};
+
+struct system_call {
+  int64_t number;  // -1 for none
+  uint64_t arguments[6];
+};
+
+struct sample {
+  struct record record;
+  uint64_t stamps[STAMP_COUNT];
+  uint64_t span[3];
+  int64_t virtual_thread_id;
+  uint64_t anchor[3];  // sp, pc, fp
+  int32_t java_state;  // 0 if it is no Java thread
+  int32_t os_state;
+  uint64_t stack_start;
+  uint64_t stack_length;
+  uint32_t flags;
+  uint32_t known_registers;
+  uint64_t registers[REGISTER_COUNT];
+  struct system_call call;
+};
+
+struct started_thread {
+  struct record record;
+  int32_t daemon;
+  int32_t priority;
+  char name[];  // modified UTF-8 after its length in two bytes, as DataInput reads it
+};
+
+_Static_assert(sizeof(struct record) == 64, "SampleRecord.java has these offsets");
+_Static_assert(offsetof(struct sample, registers) == 192, "SampleRecord.java has these offsets");
+_Static_assert(sizeof(struct sample) == 384, "SampleRecord.java has these offsets");

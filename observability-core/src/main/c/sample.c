@@ -1,0 +1,141 @@
+// Fills a sample with all that changes once its thread runs on. Everything here is signal-safe.
+#include <string.h>
+
+#include "probe.h"
+
+// How much is copied of a stack whose top is not known, such as a coroutine's.
+enum { UNKNOWN_STACK_BYTES = 128 * 1024 };
+
+struct vm_layout vm;
+size_t stack_limit;
+
+// A thread's own JavaThread cannot go away under it. Another thread's can.
+static uint64_t peek(uintptr_t address, size_t size, bool safe) {
+  if (!safe) return read_word(address, size);
+  return size == 8 ? *(volatile uint64_t *)address : *(volatile uint32_t *)address;
+}
+
+static uint64_t read_stamp(int which) {
+  uintptr_t address = (uintptr_t)vm.stamp_addresses[which];
+  return address == 0 ? 0 : peek(address, (size_t)vm.stamp_sizes[which], true);
+}
+
+void describe_record(struct record *record, int type, const struct slot *slot, int channel,
+                     int64_t weight) {
+  record->type = (uint16_t)type;
+  record->channel = (uint16_t)channel;
+  record->tid = slot->tid;
+  record->serial = slot->serial;
+  record->slot = slot - slots;
+  record->time = monotonic_time();
+  record->weight = weight;
+  record->java_id = slot->java_id;
+  record->cpu_time = -1;
+}
+
+bool write_weight(int type, const struct slot *slot, int channel, int64_t weight) {
+  uint64_t seal;
+  struct record *record = ring_reserve(sizeof *record, &seal);
+  if (record == NULL) return false;
+  describe_record(record, type, slot, channel, weight);
+  ring_commit(record, seal);
+  return true;
+}
+
+// Reads the mounted thread's id from the heap. Objects move only in a collection, so the id counts
+// if none ran meanwhile. Returns 0 if one did.
+static int64_t id_from_heap(uintptr_t java_thread, bool own) {
+  uint64_t collections = peek((uintptr_t)vm.collections, 4, true);
+  if (*(volatile bool *)vm.collecting) return 0;
+  uintptr_t handle = peek(java_thread + vm.virtual_thread_handle, 8, own);
+  uintptr_t object = handle == 0 ? 0 : peek(handle, 8, own);
+  int64_t id = object == 0 ? 0 : (int64_t)read_word(object + vm.thread_object_id, 8);
+  bool moved =
+      *(volatile bool *)vm.collecting || collections != peek((uintptr_t)vm.collections, 4, true);
+  return moved ? 0 : id;
+}
+
+static bool carries_another_thread(uintptr_t java_thread, bool own) {
+  // The handle of the platform thread's object is the field before.
+  uintptr_t current = peek(java_thread + vm.virtual_thread_handle, 8, own);
+  uintptr_t platform = peek(java_thread + vm.virtual_thread_handle - 8, 8, own);
+  return current != 0 && platform != 0 && peek(current, 8, own) != peek(platform, 8, own);
+}
+
+// The Java thread that runs here now, virtual or not; 0 if that cannot be told.
+static int64_t current_java_id(int64_t platform_id, uintptr_t java_thread, bool own) {
+  if (vm.current_thread_id != 0) return (int64_t)peek(java_thread + vm.current_thread_id, 8, own);
+  if (vm.virtual_thread_handle == 0 || !carries_another_thread(java_thread, own)) {
+    return platform_id;
+  }
+  return vm.collecting == 0 ? 0 : id_from_heap(java_thread, own);
+}
+
+void describe_vm(struct sample *sample, struct slot *slot, uintptr_t java_thread, bool own) {
+  for (int which = 0; which < STAMP_COUNT; which++) sample->stamps[which] = read_stamp(which);
+  if (java_thread != 0) {
+    void *anchor = (void *)(java_thread + vm.anchor);
+    if (own) {
+      memcpy(sample->anchor, anchor, sizeof sample->anchor);
+    } else {
+      read_memory(sample->anchor, (uintptr_t)anchor, sizeof sample->anchor);
+      uintptr_t os_thread = read_word(java_thread + vm.os_thread, 8);
+      sample->os_state = (int32_t)read_word(os_thread + vm.os_thread_state, 4);
+    }
+    sample->java_state = (int32_t)peek(java_thread + vm.state, 4, own);
+    int64_t id = current_java_id(sample->record.java_id, java_thread, own);
+    sample->virtual_thread_id = id == sample->record.java_id ? 0 : id;
+    read_span(id, sample->span);
+  }
+  slot->last_pc = sample->registers[REGISTER_PC];
+  slot->last_java_state = sample->java_state;
+}
+
+struct extent {
+  uintptr_t start, end;
+  bool mapped;  // known to lie inside the thread's own stack
+};
+
+static struct extent used_stack(uintptr_t sp, uintptr_t vm_thread) {
+  uintptr_t start = sp & ~(uintptr_t)7;
+  if (vm_thread != 0) {
+    uintptr_t top = peek(vm_thread + vm.stack_base, 8, true);
+    uintptr_t size = peek(vm_thread + vm.stack_size, 8, true);
+    if (start < top && top - start + RED_ZONE < size) {
+      return (struct extent){start - RED_ZONE, top, true};
+    }
+  }
+  // glibc keeps a thread's descriptor above its stack. That is only a hint: sp may be on another.
+  uintptr_t hint = (uintptr_t)pthread_self();
+  uintptr_t end = start < hint && hint - start < 8 * stack_limit ? hint : start + UNKNOWN_STACK_BYTES;
+  uintptr_t below = start % PAGE_BYTES < RED_ZONE ? start % PAGE_BYTES : RED_ZONE;
+  return (struct extent){start - below, end, false};
+}
+
+bool write_own_stack(struct slot *slot, int channel, int64_t weight, const ucontext_t *context) {
+  // A pthread key, because reading one of libjvm's thread-locals may allocate.
+  uintptr_t vm_thread =
+      vm.anchor == 0 ? 0 : (uintptr_t)pthread_getspecific((pthread_key_t)vm.thread_key);
+  struct extent stack = used_stack(context_sp(context), vm_thread);
+  size_t length = stack.end - stack.start > stack_limit ? stack_limit : stack.end - stack.start;
+
+  uint64_t seal;
+  struct sample *sample = (struct sample *)ring_reserve(sizeof *sample + length, &seal);
+  if (sample == NULL) return false;
+  memset(&sample->stamps, 0, sizeof *sample - sizeof sample->record);
+  describe_record(&sample->record, RECORD_STACK, slot, channel, weight);
+  copy_registers(sample->registers, context);
+  sample->known_registers = (1u << REGISTER_COUNT) - 1;
+  sample->call.number = -1;
+  describe_vm(sample, slot, vm_thread == slot->java_thread ? vm_thread : 0, true);
+  sample->stack_start = stack.start;
+  if (stack.mapped) {
+    memcpy(sample + 1, (void *)stack.start, length);
+    sample->stack_length = length;
+  } else {
+    sample->stack_length = read_memory(sample + 1, stack.start, length);
+  }
+  sample->flags = sample->stack_length == stack_limit ? SAMPLE_CUT : 0;
+  ring_commit(&sample->record, seal);
+  return true;
+}

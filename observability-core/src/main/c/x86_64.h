@@ -1,0 +1,23 @@
+// All that the sampling side of the probe knows about the processor.
+#pragma once
+#include <stdint.h>
+#include <ucontext.h>
+
+// Registers are numbered as instructions encode them, with the pc last.
+enum { REGISTER_SP = 4, REGISTER_PC = 16, REGISTER_COUNT = 17 };
+
+// A leaf function may keep data this far below sp.
+enum { RED_ZONE = 128, PAGE_BYTES = 4096 };
+
+static inline void copy_registers(uint64_t *registers, const ucontext_t *context) {
+  static const uint8_t order[REGISTER_COUNT] = {
+      REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP, REG_RSI, REG_RDI, REG_R8,
+      REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+  for (int i = 0; i < REGISTER_COUNT; i++) {
+    registers[i] = (uint64_t)context->uc_mcontext.gregs[order[i]];
+  }
+}
+
+static inline uintptr_t context_sp(const ucontext_t *context) {
+  return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
+}

@@ -1,0 +1,125 @@
+package io.stackweave.internal.probe;
+
+import com.sun.jna.FunctionMapper;
+import com.sun.jna.Library;
+import com.sun.jna.Native;
+import com.sun.jna.NativeLibrary;
+import io.stackweave.Settings;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Finds and loads the two native libraries: the probe, and JNA's own. */
+public final class NativeFiles {
+  private static final String PROBE = "libstackweave-probe.so";
+  private static final String DISPATCH = "libjnidispatch.so";
+  private static final String JNA_PATH = "jna.boot.library.path";
+  private static final int RTLD_NOW = 2;
+  private static final int RTLD_NOLOAD = 4;
+  private static final String CURE =
+      " Run \"java -jar stackweave-agent.jar extract DIR\" ahead of time, in a folder that allows"
+          + " execution, and set native-dir to it.";
+
+  private NativeFiles() {}
+
+  /** Writes the libraries into a folder that the {@code native-dir} setting can then name. */
+  public static List<Path> extract(Path directory) throws IOException {
+    Files.createDirectories(directory);
+    return List.of(
+        copy("/io/stackweave/linux-x86-64/", PROBE, directory),
+        copy("/com/sun/jna/linux-x86-64/", DISPATCH, directory));
+  }
+
+  /** Returns the process's one probe, which another class loader may have loaded. */
+  static NativeLibrary open(Settings settings) {
+    Optional<Path> directory =
+        settings.text("native-dir").map(name -> Path.of(name).toAbsolutePath());
+    if (directory.isPresent() && !Files.isRegularFile(directory.get().resolve(PROBE))) {
+      throw new IllegalStateException(
+          "native-dir is " + directory.get() + ", which has no " + PROBE + "." + CURE);
+    }
+    try {
+      startJna(directory.orElse(null));
+      try {
+        return library(PROBE, RTLD_NOW | RTLD_NOLOAD);
+      } catch (UnsatisfiedLinkError notLoadedYet) {
+        return directory.isPresent()
+            ? library(directory.get().resolve(PROBE).toString(), RTLD_NOW)
+            : unpackAndOpen();
+      }
+    } catch (IOException e) {
+      throw new IllegalStateException(
+          "Cannot write the probe to the temporary directory (" + e + ")." + CURE, e);
+    } catch (LinkageError | IllegalCallerException e) {
+      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+      throw new IllegalStateException(
+          cause instanceof IllegalCallerException
+              ? "The JVM denies native access. Start it with --enable-native-access=ALL-UNNAMED."
+              : "Cannot load a native library, as happens when the temporary directory is read-only"
+                    + " or noexec ("
+                  + String.valueOf(cause.getMessage())
+                      .lines()
+                      .limit(2)
+                      .collect(Collectors.joining(" "))
+                  + ")."
+                  + CURE,
+          e);
+    }
+  }
+
+  /** JNA looks for its library only where a system property says, so that is set for the moment. */
+  private static void startJna(@Nullable Path directory) {
+    boolean redirect = directory != null && System.getProperty(JNA_PATH) == null;
+    if (redirect) {
+      System.setProperty(JNA_PATH, String.valueOf(directory));
+    }
+    try {
+      Native.getDefaultStringEncoding();
+    } finally {
+      if (redirect) {
+        System.clearProperty(JNA_PATH);
+      }
+    }
+  }
+
+  private static NativeLibrary unpackAndOpen() throws IOException {
+    Path directory = Files.createTempDirectory("stackweave");
+    try {
+      return library(copy("/io/stackweave/linux-x86-64/", PROBE, directory).toString(), RTLD_NOW);
+    } finally {
+      Files.deleteIfExists(directory.resolve(PROBE));
+      Files.delete(directory);
+    }
+  }
+
+  private static NativeLibrary library(String name, int flags) {
+    FunctionMapper snakeCase =
+        (library, method) ->
+            "sw_" + method.getName().replaceAll("[A-Z]", "_$0").toLowerCase(Locale.ROOT);
+    return NativeLibrary.getInstance(
+        name, Map.of(Library.OPTION_OPEN_FLAGS, flags, Library.OPTION_FUNCTION_MAPPER, snakeCase));
+  }
+
+  /** Replaces the file by a rename, since a running JVM may have the old one mapped. */
+  private static Path copy(String resourceFolder, String name, Path directory) throws IOException {
+    Path partial = directory.resolve(name + ".part");
+    try (InputStream in = NativeFiles.class.getResourceAsStream(resourceFolder + name)) {
+      if (in == null) {
+        throw new IOException(resourceFolder + name + " is missing from the class path");
+      }
+      Files.copy(in, partial, StandardCopyOption.REPLACE_EXISTING);
+      return Files.move(partial, directory.resolve(name), StandardCopyOption.ATOMIC_MOVE);
+    } finally {
+      Files.deleteIfExists(partial);
+    }
+  }
+}

@@ -1,0 +1,120 @@
+package io.stackweave.internal.probe;
+
+import com.sun.jna.Library;
+import com.sun.jna.Native;
+import com.sun.jna.NativeLibrary;
+import com.sun.jna.Pointer;
+import io.stackweave.Settings;
+import io.stackweave.internal.process.ProcessFacts;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The loaded probe. The library is one for the process, and is never unloaded. */
+public final class Probe {
+  /** Of the probe's functions and of the sample record. */
+  public static final int VERSION = 1;
+
+  private static final int RTLD_LAZY_NOLOAD = 5;
+  private static final int MAX_DEMANGLED = 16 * 1024;
+
+  private static @Nullable Probe loaded;
+
+  private final LiveMemory memory = new LiveMemory();
+
+  private Probe() {}
+
+  /**
+   * Loads it, unless that has been done.
+   *
+   * @throws IllegalStateException with the cause and the cure
+   */
+  public static synchronized Probe load(Settings settings) {
+    if (loaded == null) {
+      String platform = System.getProperty("os.name") + " on " + System.getProperty("os.arch");
+      if (!platform.equals("Linux on amd64")) {
+        throw new IllegalStateException(
+            "This is " + platform + "; Stackweave needs Linux on x86-64.");
+      }
+      NativeLibrary library = NativeFiles.open(settings);
+      int version = library.getFunction("sw_version").invokeInt(new Object[0]);
+      if (version != VERSION) {
+        throw new IllegalStateException(
+            "This process has version "
+                + version
+                + " of the probe, and this Stackweave needs version "
+                + VERSION
+                + ". Use one release of Stackweave in a process, and extract native-dir again after"
+                + " an upgrade.");
+      }
+      Native.register(ProbeCalls.class, library);
+      if (ProbeCalls.memoryInit() == 0) {
+        throw new IllegalStateException(
+            "Both process_vm_readv and /proc/self/mem are denied. Allow one of them in the"
+                + " sandbox.");
+      }
+      SpanTable.connect(view(ProbeCalls.spanTable(), SpanTable.BYTES));
+      loaded = new Probe();
+    }
+    return loaded;
+  }
+
+  public LiveMemory memory() {
+    return memory;
+  }
+
+  /** The addresses that {@link ProcessFacts} wants of the loader. */
+  public Map<String, Long> loaderSymbols() {
+    return Map.of(
+        ProcessFacts.LOAD_COUNTER,
+        ProbeCalls.loadCounter(),
+        ProcessFacts.PROBE_LINK,
+        ProbeCalls.ownLink());
+  }
+
+  /** The addresses of those symbols that a loaded library exports. */
+  public Map<String, Long> exports(String libraryPath, Collection<String> names) {
+    NativeLibrary library =
+        NativeLibrary.getInstance(libraryPath, Map.of(Library.OPTION_OPEN_FLAGS, RTLD_LAZY_NOLOAD));
+    Map<String, Long> addresses = new HashMap<>();
+    for (String name : names) {
+      try {
+        addresses.put(name, Pointer.nativeValue(library.getGlobalVariableAddress(name)));
+      } catch (UnsatisfiedLinkError absent) {
+        // Whoever needs it says that it is missing.
+      }
+    }
+    return addresses;
+  }
+
+  /** Tells the handler where HotSpot keeps things, in the order of {@code struct vm_layout}. */
+  public boolean connect(long getCreatedJavaVms, long[] layout) {
+    return ProbeCalls.connect(getCreatedJavaVms, layout) != 0;
+  }
+
+  /** Turns on a boolean flag of the VM. */
+  public void enableFlag(long address) {
+    new Pointer(address).setByte(0, (byte) 1);
+  }
+
+  /** The full signature for a C++ name, or the name itself if it cannot be demangled. */
+  public String demangle(String name) {
+    byte[] into = new byte[Math.min(MAX_DEMANGLED, 256 + 32 * name.length())];
+    int length =
+        ProbeCalls.demangle(Native.toByteArray(name, StandardCharsets.UTF_8), into, into.length);
+    return length == 0 ? name : new String(into, 0, length, StandardCharsets.UTF_8);
+  }
+
+  /** A window on native memory, which the caller knows to stay mapped. */
+  static ByteBuffer view(long address, long size) {
+    return new Pointer(address).getByteBuffer(0, size).order(ByteOrder.nativeOrder());
+  }
+
+  static long addressOf(ByteBuffer direct) {
+    return Pointer.nativeValue(Native.getDirectBufferPointer(direct));
+  }
+}

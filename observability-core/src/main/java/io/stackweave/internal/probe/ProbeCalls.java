@@ -1,0 +1,113 @@
+package io.stackweave.internal.probe;
+
+/**
+ * The probe's functions, bound by JNA's direct mapping: {@code ringNext} is {@code sw_ring_next}.
+ * Call them only after {@link Probe#load}. From {@link #activate} to {@link #deactivate}, one
+ * thread makes the calls that change or read what is being sampled.
+ */
+public final class ProbeCalls {
+  /** Results of {@link #activate}. */
+  public static final int ACTIVATED = 0, OWNED_BY_ANOTHER = 1, NO_MEMORY = 2;
+
+  /** Kinds of channel. */
+  public static final int SNAPSHOT = 1, CPU = 2, WALL = 3;
+
+  /** Results of {@link #sampleThread}. */
+  public static final int GONE = 2, RING_FULL = 3;
+
+  /** The most threads that are sampled. */
+  public static final int MAX_THREADS = 1 << 16;
+
+  private ProbeCalls() {}
+
+  /** Chooses a way to read memory without faulting; returns 0 if there is none. */
+  static native int memoryInit();
+
+  /** Returns how many bytes it could read. */
+  static native int read(long into, long address, int length);
+
+  static native int connect(long getCreatedJavaVms, long[] layout);
+
+  static native long spanTable();
+
+  static native long loadCounter();
+
+  static native long ownLink();
+
+  static native int demangle(byte[] name, byte[] into, int capacity);
+
+  static native int unwindStep(long step);
+
+  static native long unwindPc(long step);
+
+  static native long ringAddress();
+
+  /**
+   * Frees the record that was read last, given its size, and returns the next one's offset, or -1.
+   */
+  static native int ringNext(int releaseBytes);
+
+  /** Installs the handler, maps the ring, and starts to follow threads. */
+  public static native int activate(long ringBytes, long stackBytes);
+
+  /** Unmaps the ring. Every channel must be closed. */
+  public static native void deactivate();
+
+  public static native void channelOpen(int channel, int kind, long intervalNanos);
+
+  /** Puts the weight of sleeping threads in the ring. */
+  public static native void channelFlush(int channel);
+
+  public static native void channelClose(int channel);
+
+  /** Returns the weight that has found no stack since the last call. */
+  public static native long channelTakeLost(int channel);
+
+  public static native long channelFailedTimers(int channel);
+
+  /** Finds threads that have started or ended; unless forced, only if their number has changed. */
+  public static native void threadsScan(int force);
+
+  /**
+   * Fills in slot, serial, tid and Java id for up to {@code capacity} threads, and returns how many
+   * there are.
+   */
+  public static native int threadsList(long[] into, int capacity);
+
+  /** Includes a thread in a channel, as all are at first, or leaves it out. */
+  public static native void threadSelect(int slot, int serial, int channel, int selected);
+
+  /** Copies a sleeping thread's stack, or asks a running one for it. */
+  public static native int sampleThread(int slot, int serial, int channel);
+
+  public static native int currentTid();
+
+  /** In nanoseconds; -1 if the thread is gone. */
+  public static native long threadCpuTime(int tid);
+
+  public static native long processCpuTime();
+
+  public static native int signal();
+
+  public static native int handlerIntact();
+
+  /** Takes another signal; returns 0 if none is free. */
+  public static native int moveSignal();
+
+  public static native long handlerCalls();
+
+  public static native long handlerTime();
+
+  public static native long ringUsed();
+
+  public static native long ringCapacity();
+
+  /** Starts the stall watchdog. The path, for a JVM that never resumes, ends with a NUL. */
+  public static native int watchdogStart(int channel, long thresholdNanos, byte[] reportPath);
+
+  /**
+   * Tells the watchdog that Java runs. Once after each stall, returns the time of the last beat
+   * before it.
+   */
+  public static native long heartbeat();
+}

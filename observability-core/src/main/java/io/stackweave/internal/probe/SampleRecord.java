@@ -1,0 +1,217 @@
+package io.stackweave.internal.probe;
+
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** A movable view of one record, as record.h lays it out. */
+public final class SampleRecord {
+  /** Types of record. */
+  public static final int STACK = 1, REPEAT = 2, SILENT = 3, THREAD = 4;
+
+  /** The counters whose values a sample is stamped with. */
+  public static final int CODE = 0,
+      CLASSES = 1,
+      REDEFINITIONS = 2,
+      COMPILATIONS = 3,
+      LIBRARIES = 4,
+      STAMP_COUNT = 5;
+
+  public static final int REGISTERS_AT = 192;
+  public static final int STACK_AT = 384;
+
+  private static final int BLOCKED = 1;
+  private static final int CUT = 2;
+
+  private final ByteBuffer bytes;
+  private int at;
+  private long stackStart;
+  private long lastWord;
+
+  SampleRecord(ByteBuffer bytes) {
+    this.bytes = bytes;
+  }
+
+  /** A view of what {@link #toBytes} gave, whose content need not be sound. */
+  public static SampleRecord of(byte[] saved) {
+    if (saved.length < STACK_AT) {
+      throw new IllegalArgumentException(
+          "A thread context has at least " + STACK_AT + " bytes, and this has " + saved.length);
+    }
+    SampleRecord record = new SampleRecord(ByteBuffer.wrap(saved).order(ByteOrder.LITTLE_ENDIAN));
+    record.bytes.putShort(12, (short) STACK);
+    record.moveTo(0);
+    return record;
+  }
+
+  void moveTo(int offset) {
+    at = offset;
+    if (type() == STACK) {
+      stackStart = int64(168);
+      lastWord =
+          Math.max(0, Math.min(int64(176), (long) bytes.capacity() - at - STACK_AT)) - Long.BYTES;
+    }
+  }
+
+  public byte[] toBytes() {
+    byte[] copy = new byte[(int) (STACK_AT + lastWord + Long.BYTES)];
+    bytes.get(at, copy);
+    return copy;
+  }
+
+  int size() {
+    return int32(8);
+  }
+
+  public int type() {
+    return bytes.getShort(at + 12);
+  }
+
+  public int channel() {
+    return bytes.getShort(at + 14);
+  }
+
+  public int tid() {
+    return int32(16);
+  }
+
+  public int serial() {
+    return int32(20);
+  }
+
+  public int slot() {
+    return int32(24);
+  }
+
+  /** On the clock of {@link System#nanoTime}. */
+  public long time() {
+    return int64(32);
+  }
+
+  public long weight() {
+    return int64(40);
+  }
+
+  public long javaId() {
+    return int64(48);
+  }
+
+  /** Of a sleeping thread; otherwise -1. */
+  public long cpuTime() {
+    return int64(56);
+  }
+
+  public long stamp(int counter) {
+    return int64(64 + 8 * counter);
+  }
+
+  public long traceHigh() {
+    return int64(104);
+  }
+
+  public long traceLow() {
+    return int64(112);
+  }
+
+  public long span() {
+    return int64(120);
+  }
+
+  public long virtualThreadId() {
+    return int64(128);
+  }
+
+  public long anchorSp() {
+    return int64(136);
+  }
+
+  public long anchorPc() {
+    return int64(144);
+  }
+
+  public long anchorFp() {
+    return int64(152);
+  }
+
+  /** HotSpot's JavaThreadState; 0 for a thread that is not Java's. */
+  public int javaState() {
+    return int32(160);
+  }
+
+  /** The state in HotSpot's OSThread, for a sleeping thread. */
+  public int osState() {
+    return int32(164);
+  }
+
+  /** Whether the thread slept in the kernel, and was copied from outside. */
+  public boolean blocked() {
+    return (int32(184) & BLOCKED) != 0;
+  }
+
+  /** Whether the stack was longer than the limit. */
+  public boolean cut() {
+    return (int32(184) & CUT) != 0;
+  }
+
+  /** A bit for each register that has a value. */
+  public int knownRegisters() {
+    return int32(188);
+  }
+
+  public long register(int number) {
+    return int64(REGISTERS_AT + 8 * number);
+  }
+
+  /** The system call that the thread sleeps in, or -1. */
+  public int systemCall() {
+    return int32(328);
+  }
+
+  public long systemCallArgument(int index) {
+    return int64(336 + 8 * index);
+  }
+
+  public long stackEnd() {
+    return stackStart + lastWord + Long.BYTES;
+  }
+
+  /** Whether the copy holds the word at an address. */
+  public boolean holds(long address) {
+    long offset = address - stackStart;
+    return offset >= 0 && offset <= lastWord;
+  }
+
+  /** A word of the stack, or 0 if the copy does not hold it. */
+  public long word(long address) {
+    return holds(address) ? int64(STACK_AT + (int) (address - stackStart)) : 0;
+  }
+
+  public boolean startedAsDaemon() {
+    return int32(64) != 0;
+  }
+
+  public int startedWithPriority() {
+    return int32(68);
+  }
+
+  public String startedWithName() {
+    byte[] name = new byte[size() - 72];
+    bytes.get(at + 72, name);
+    try {
+      return new DataInputStream(new ByteArrayInputStream(name)).readUTF();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private int int32(int offset) {
+    return bytes.getInt(at + offset);
+  }
+
+  private long int64(int offset) {
+    return bytes.getLong(at + offset);
+  }
+}
