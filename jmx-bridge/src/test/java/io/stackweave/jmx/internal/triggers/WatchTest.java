@@ -1,0 +1,134 @@
+package io.stackweave.jmx.internal.triggers;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.LongTaskTimer;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.MockClock;
+import io.micrometer.core.instrument.simple.SimpleConfig;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+
+class WatchTest {
+  private final MockClock clock = new MockClock();
+  private final MeterRegistry registry = new SimpleMeterRegistry(SimpleConfig.DEFAULT, clock);
+  private final AtomicInteger load = registry.gauge("load", new AtomicInteger());
+  private HourlyCap cap = new HourlyCap(100);
+  private Watch watch;
+
+  @Test
+  void theThresholdMustHoldWithoutABreak() {
+    watch("load > 5 for 30s");
+    load.set(6);
+    assertThat(run(29)).isEmpty();
+    load.set(5);
+    assertThat(run(1)).isEmpty();
+    load.set(7);
+    assertThat(run(30)).isEmpty();
+    assertThat(run(1)).containsExactly("trigger 1: load > 5 for 30s; it was 7");
+  }
+
+  @Test
+  void theCooldownAndTheHourlyCapLimitFiring() {
+    cap = new HourlyCap(3);
+    watch("load < 1 then cooldown=1m");
+    assertThat(run(60)).hasSize(1);
+    assertThat(watch.row().state()).startsWith("cooling down for");
+    assertThat(run(3540)).hasSize(2);
+    assertThat(watch.row().state()).startsWith("held back");
+    assertThat(run(1)).hasSize(1);
+  }
+
+  @Test
+  void oneSlowRequestFiresOnceThoughTheMaximumLingers() {
+    watch("requests > 2s then cooldown=0s");
+    registry.timer("requests", "uri", "/fast").record(1, SECONDS);
+    assertThat(run(2)).isEmpty();
+    registry.timer("requests", "uri", "/slow").record(3000, MILLISECONDS);
+    assertThat(run(10)).singleElement().asString().endsWith("it was 3s for {uri=/slow}");
+    registry.timer("requests", "uri", "/fast").record(2500, MILLISECONDS);
+    assertThat(run(600)).singleElement().asString().endsWith("it was 2.5s for {uri=/fast}");
+  }
+
+  @Test
+  void aRequestDuringTheCooldownDoesNotFireAfterIt() {
+    watch("requests max > 2s then cooldown=20s");
+    registry.timer("requests").record(3, SECONDS);
+    assertThat(run(5)).hasSize(1);
+    registry.timer("requests").record(4, SECONDS);
+    assertThat(run(60)).isEmpty();
+  }
+
+  @Test
+  void aTaskFiresWhileItStillRuns() {
+    watch("tasks > 2s");
+    LongTaskTimer.Sample task = registry.more().longTaskTimer("tasks").start();
+    assertThat(run(2)).isEmpty();
+    assertThat(run(1)).hasSize(1);
+    task.stop();
+  }
+
+  @Test
+  void rateAndMeanCoverTheLastPeriodOnly() {
+    registry.counter("errors", "kind", "a").increment(1000);
+    watch("errors > 10");
+    assertThat(run(2)).isEmpty();
+    registry.counter("errors", "kind", "a").increment(6);
+    registry.counter("errors", "kind", "b").increment(6);
+    assertThat(run(1)).singleElement().asString().endsWith("it was 12");
+
+    registry.timer("calls").record(100, SECONDS);
+    watch("calls mean > 1s");
+    assertThat(run(2)).isEmpty();
+    registry.timer("calls").record(1, SECONDS);
+    registry.timer("calls").record(2, SECONDS);
+    assertThat(run(1)).singleElement().asString().endsWith("it was 1.5s");
+  }
+
+  @Test
+  void aMissingMeterIsNamedUntilItAppears() {
+    registry.counter("jobs.done", "queue", "mail");
+    assertThat(problemOf("jobs.dne > 1"))
+        .isEqualTo("no meter named jobs.dne has appeared; there are jobs.done");
+    assertThat(problemOf("jobs.done{queue=fax} count > 1")).endsWith("one has {queue=mail}");
+    registry.counter("jobs.done", "queue", "fax").increment(2);
+    assertThat(run(1)).hasSize(1);
+    assertThat(watch.row().problem()).isEmpty();
+  }
+
+  @Test
+  void aRuleThatDoesNotFitItsMeterSaysSo() {
+    Gauge.builder("used", () -> 1).baseUnit("bytes").register(registry);
+    FunctionCounter.builder("broken", this, unused -> Integer.parseInt("x")).register(registry);
+    assertThat(problemOf("load mean > 1")).isEqualTo("load has no mean; allowed: [value, max]");
+    assertThat(problemOf("used > 1m")).contains("which is in bytes");
+    assertThat(problemOf("broken > 1")).contains("cannot be read", "NumberFormatException");
+  }
+
+  private String problemOf(String rule) {
+    watch(rule);
+    assertThat(run(1)).isEmpty();
+    return watch.row().problem();
+  }
+
+  private void watch(String rule) {
+    watch = new Watch(1, Rule.parse(rule, Action.DEFAULT), clock.monotonicTime());
+  }
+
+  /** Polls once a second, and returns the reasons of what fired. */
+  private List<String> run(int seconds) {
+    List<String> reasons = new ArrayList<>();
+    for (int i = 0; i < seconds; i++) {
+      clock.addSeconds(1);
+      watch.poll(() -> registry, clock.monotonicTime(), cap::admit).ifPresent(reasons::add);
+    }
+    return reasons;
+  }
+}
