@@ -19,13 +19,13 @@ public interface CaptureExporter {
   /** For people: where profiles go, or why they go nowhere. */
   String status();
 
-  /** The requests that the collector has accepted. */
+  /** The profiles that the collector has accepted. */
   long sent();
 
-  /** The requests that are waiting now. */
+  /** The profiles that are waiting now. */
   long queued();
 
-  /** The requests that were given up. */
+  /** The profiles that were given up. */
   long dropped();
 
   /** The latest failure with its likely cure, or empty. */

@@ -121,9 +121,9 @@ public final class StackweaveMetrics implements MeterBinder, AutoCloseable {
     }
 
     void exports() {
-      counter("export.sent", "Requests that the collector accepted", exporter::sent);
-      counter("export.dropped", "Requests that were given up", exporter::dropped);
-      gauge("export.queued", "Requests that wait for the collector", null, exporter::queued);
+      counter("export.sent", "Profiles that the collector accepted", exporter::sent);
+      counter("export.dropped", "Profiles that were given up", exporter::dropped);
+      gauge("export.queued", "Profiles that wait for the collector", null, exporter::queued);
     }
 
     // Micrometer holds a meter's object weakly and its function strongly, so functions hold ours.

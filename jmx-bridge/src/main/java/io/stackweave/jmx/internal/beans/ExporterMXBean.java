@@ -9,13 +9,13 @@ public interface ExporterMXBean {
   @Described("Where profiles go, or why they go nowhere")
   String getStatus();
 
-  @Described("Requests that the collector has accepted")
+  @Described("Profiles that the collector has accepted")
   long getSent();
 
-  @Described("Requests that are waiting now")
+  @Described("Profiles that are waiting now")
   long getQueued();
 
-  @Described("Requests that were given up")
+  @Described("Profiles that were given up")
   long getDropped();
 
   @Described("The latest failure with its likely cure, or empty")

@@ -146,7 +146,14 @@ final class MeterReader {
                     .anyMatch(
                         tag ->
                             tag.getKey().equalsIgnoreCase(wanted.getKey())
-                                && tag.getValue().equalsIgnoreCase(wanted.getValue())));
+                                && fits(tag.getValue(), wanted.getValue())));
+  }
+
+  /** A star at the end stands for any rest. */
+  private static boolean fits(String value, String wanted) {
+    return wanted.endsWith("*")
+        ? value.regionMatches(true, 0, wanted, 0, wanted.length() - 1)
+        : value.equalsIgnoreCase(wanted);
   }
 
   private String similarNames(List<Meter> all) {

@@ -67,6 +67,14 @@ class WatchTest {
   }
 
   @Test
+  void aStarPicksTagsByTheirBeginning() {
+    watch("requests{uri=/api/*} > 2s");
+    registry.timer("requests", "uri", "/actuator").record(9, SECONDS);
+    registry.timer("requests", "uri", "/api/orders").record(3, SECONDS);
+    assertThat(run(1)).singleElement().asString().endsWith("3s for {uri=/api/orders}");
+  }
+
+  @Test
   void aTaskFiresWhileItStillRuns() {
     watch("tasks > 2s");
     LongTaskTimer.Sample task = registry.more().longTaskTimer("tasks").start();
