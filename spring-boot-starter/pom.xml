@@ -7,5 +7,65 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>stackweave-spring-boot-starter</artifactId>
+  <description>Auto-configuration and an actuator endpoint, for Spring Boot 3.5 and 4</description>
 
+  <properties>
+    <!-- Compiled against the oldest Boot. An application's own Boot decides what it runs with. -->
+    <boot3.version>3.5.16</boot3.version>
+    <boot4.version>4.2.1</boot4.version>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.stackweave</groupId>
+      <artifactId>stackweave-jmx-bridge</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.stackweave</groupId>
+      <artifactId>stackweave-otel-exporter</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-actuator</artifactId>
+      <version>${boot3.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-sdk-common</artifactId>
+      <version>1.49.0</version>
+      <optional>true</optional>
+    </dependency>
+    <!-- Spring's Nullable refers to it, and javac warns when it cannot follow. -->
+    <dependency>
+      <groupId>com.google.code.findbugs</groupId>
+      <artifactId>jsr305</artifactId>
+      <version>3.0.2</version>
+      <scope>provided</scope>
+    </dependency>
+
+    <dependency>
+      <groupId>io.stackweave</groupId>
+      <artifactId>stackweave-test-support</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <boot3.version>${boot3.version}</boot3.version>
+            <boot4.version>${boot4.version}</boot4.version>
+            <maven.home>${maven.home}</maven.home>
+            <maven.repository>${settings.localRepository}</maven.repository>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>
