@@ -6,6 +6,8 @@ import io.stackweave.Event;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.dump.ThreadDump;
+import io.stackweave.internal.output.html.FlameGraph;
+import io.stackweave.internal.output.html.ThreadView;
 import io.stackweave.internal.output.otf2.ArchiveFiles;
 import io.stackweave.internal.output.otf2.ArchiveWriter;
 import io.stackweave.internal.output.otlp.OtlpWriter;
@@ -40,10 +42,11 @@ public final class Outputs {
 
   private static void write(Recording recording, FormatRequest request, OutputStream out)
       throws IOException {
+    boolean snapshot = recording.header().event() == Event.SNAPSHOT;
     Writer text = new BufferedWriter(new OutputStreamWriter(out, UTF_8));
     switch (request.format()) {
       case TEXT -> {
-        if (recording.header().event() == Event.SNAPSHOT) {
+        if (snapshot) {
           ThreadDump.write(recording, request.has("grouped"), text);
         } else {
           ProfileTable.write(recording, text);
@@ -54,7 +57,13 @@ public final class Outputs {
       case OTF2 -> archive(recording, request).writeZip(out);
       case COLLAPSED -> CollapsedWriter.write(recording, request.has("threads"), text);
       case JSON -> JsonWriter.write(recording, text);
-      default -> throw new UnsupportedOperationException(request.format() + " is not built yet");
+      case HTML -> {
+        if (snapshot) {
+          ThreadView.write(recording, text);
+        } else {
+          FlameGraph.write(recording, request.has("threads"), text);
+        }
+      }
     }
     text.flush();
   }

@@ -1,0 +1,123 @@
+package io.stackweave.internal.output.html;
+
+import io.stackweave.internal.definitions.ContextTree;
+import io.stackweave.internal.definitions.Definitions;
+import io.stackweave.internal.definitions.Frame;
+import io.stackweave.internal.definitions.Location;
+import io.stackweave.internal.definitions.Mapping;
+import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.Sample;
+import io.stackweave.internal.definitions.SourceCodeLocation;
+import io.stackweave.internal.definitions.SpanLink;
+import io.stackweave.internal.definitions.Waits;
+import io.stackweave.internal.output.text.JsonObject;
+import io.stackweave.internal.output.text.Names;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+
+/**
+ * Writes a snapshot as a thread view. Stacks count as equal when they read the same, so the view
+ * leaves out what would split a pool's threads: tiers, addresses and the inlining of Java methods.
+ */
+public final class ThreadView {
+  private ThreadView() {}
+
+  public static void write(Recording recording, Appendable out) throws IOException {
+    Definitions definitions = recording.definitions();
+    Map<String, Integer> shownIds = new LinkedHashMap<>();
+    int[] shownFrames =
+        definitions.frames().stream()
+            .mapToInt(frame -> shownIds.computeIfAbsent(frame(frame), unused -> shownIds.size()))
+            .toArray();
+    ContextTree stacks = new ContextTree();
+    int[] stackOfContext = new int[definitions.contextCount()];
+    for (int context = 0; context < stackOfContext.length; context++) {
+      int parent = definitions.parent(context);
+      stackOfContext[context] =
+          stacks.child(
+              parent == Definitions.NO_CONTEXT ? -1 : stackOfContext[parent],
+              shownFrames[definitions.frameId(context)]);
+    }
+    List<String> frames = new ArrayList<>(shownIds.keySet());
+    List<Location> threads = definitions.locations();
+    List<Sample> samples = recording.samples();
+    Page page = new Page("thread-view", out);
+    page.begin(recording);
+    page.array("frames", frames.size(), frames::get);
+    page.array("parent", stacks.size(), stack -> Integer.toString(stacks.parent(stack)));
+    page.array("frame", stacks.size(), stack -> Integer.toString(stacks.value(stack)));
+    page.array("threads", threads.size(), id -> thread(threads.get(id)));
+    page.array("samples", samples.size(), index -> sample(samples.get(index), stackOfContext));
+    page.end();
+  }
+
+  private static String frame(Frame frame) {
+    SourceCodeLocation source = frame.source();
+    StringJoiner place = new StringJoiner(", ");
+    if (source.line() == SourceCodeLocation.NATIVE_METHOD) {
+      place.add("native method");
+    } else if (!source.file().isEmpty()) {
+      String file = source.file().substring(source.file().lastIndexOf('/') + 1);
+      place.add(source.line() > 0 ? file + ":" + source.line() : file);
+    }
+    Mapping module = frame.region().mapping();
+    if (module != null && !frame.name().startsWith(module.name() + "+0x")) {
+      place.add(module.name());
+    }
+    if (frame.inlined() && !frame.kind().isJava()) {
+      place.add("inlined");
+    }
+    return new JsonObject()
+        .put("name", Names.oneLine(frame.name()))
+        .put("kind", frame.kind().isJava() ? "java" : frame.kind().toString())
+        .put("place", Names.oneLine(place.toString()))
+        .toString();
+  }
+
+  private static String thread(Location thread) {
+    Waits waits = Waits.of(thread);
+    JsonObject json =
+        new JsonObject()
+            .put("name", Names.oneLine(thread.name()))
+            .put("tid", thread.tid())
+            .put("javaId", thread.javaId())
+            .put("daemon", thread.daemon())
+            .put("cpuNanos", thread.cpuNanos())
+            .putTexts("holds", waits.held().stream().map(Waits.Lock::describe).toList())
+            .put("deadlocked", waits.deadlocked())
+            .put("heldUpSafepoint", "true".equals(thread.properties().get("stall.not-stopped")))
+            .put("kernelState", waits.kernelState())
+            .put("systemCall", waits.systemCall())
+            .put("target", waits.target());
+    Waits.Lock awaited = waits.awaited();
+    if (awaited != null) {
+      json.put("awaited", awaited.describe());
+    }
+    Waits.Owner owner = waits.owner();
+    if (owner != null) {
+      json.put("ownerTid", owner.tid()).put("ownerName", Names.oneLine(owner.name()));
+    }
+    return json.toString();
+  }
+
+  private static String sample(Sample sample, int[] stackOfContext) {
+    JsonObject json =
+        new JsonObject()
+            .put("thread", sample.location())
+            .put("stack", stackOfContext[sample.context()])
+            .put("state", sample.state().name())
+            .put("weight", sample.weight());
+    SpanLink span = sample.span();
+    if (span != null) {
+      json.put("traceId", span.traceId()).put("spanId", span.spanId());
+    }
+    if (sample.virtualThreadId() != 0) {
+      json.put("virtualThreadId", sample.virtualThreadId());
+    }
+    return json.toString();
+  }
+}
