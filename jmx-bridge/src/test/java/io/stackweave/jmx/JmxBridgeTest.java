@@ -169,6 +169,19 @@ class JmxBridgeTest {
   }
 
   @Test
+  void onlyOneCopyExportsContinuousProfiles() {
+    stackweave.continuous = true;
+    start(Map.of());
+    ScriptedStackweave second = new ScriptedStackweave(directory);
+    second.continuous = true;
+    try (JmxBridge copy = JmxBridge.start(second, Settings.empty(), exporter)) {
+      assertThat(stackweave.continuous).isFalse();
+      assertThat(copy.status()).contains("its continuous mode is paused");
+    }
+    assertThat(stackweave.continuous).isTrue();
+  }
+
+  @Test
   void beansShowTheCachesAndTheExporter() {
     start(Map.of());
     assertThat(stackweave.cache.get("key", key -> "12345")).isEqualTo("12345");

@@ -155,6 +155,10 @@ class StarterIT {
   }
 
   private void aProfilerThatCannotLoadOrIsOffStopsNothing() throws Exception {
+    host.restart(EXPOSED, "stackweave.native-dir=" + folder.resolve("absent"));
+    assertAnswer(host.get("stackweave"), 200, "json", "\"available\":false", "absent");
+    assertAnswer(host.post("stackweave", "{}"), 503, "json", "absent");
+
     assertThat(host.restart(EXPOSED, "stackweave.enabled=Off")).isZero();
     assertThat(host.get("stackweave").statusCode()).isEqualTo(404);
   }

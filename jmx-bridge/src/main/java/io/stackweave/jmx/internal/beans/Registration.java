@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import javax.management.InstanceAlreadyExistsException;
 import javax.management.JMException;
+import javax.management.JMRuntimeException;
 import javax.management.MBeanServer;
 import javax.management.MalformedObjectNameException;
 import javax.management.ObjectName;
@@ -49,7 +50,9 @@ public final class Registration {
       register(name("Exporter"), new ConsoleBean(new ExporterBean(exporter), ExporterMXBean.class));
       register(TRIGGERS, new ConsoleBean(new TriggersBean(triggers), TriggersMXBean.class));
     } catch (InstanceAlreadyExistsException e) {
-      problem = "another copy of Stackweave in this JVM has them, and they show its captures";
+      problem =
+          "another copy of Stackweave in this JVM has them, and they show its captures"
+              + (stackweave.continuous() && exporter.configured() ? takeOverContinuousMode() : "");
     } catch (JMException | SecurityException e) {
       problem = "cannot be registered: " + e;
     }
@@ -67,6 +70,7 @@ public final class Registration {
   public boolean watchedByAnotherCopy(String rule) {
     try {
       return !owner
+          && server.getAttribute(PROFILER, "Available").equals(true)
           && Arrays.stream((CompositeData[]) server.getAttribute(TRIGGERS, "Rules"))
               .anyMatch(row -> row.get("rule").equals(rule) && row.get("problem").equals(""));
     } catch (JMException noOtherCopy) {
@@ -78,6 +82,28 @@ public final class Registration {
     owner = false;
     while (!undo.isEmpty()) {
       undo.pop().run();
+    }
+  }
+
+  /** Were both copies to export continuous profiles, the collector would count all time twice. */
+  private String takeOverContinuousMode() {
+    try {
+      if (!owner && server.getAttribute(PROFILER, "Continuous").equals(true)) {
+        server.invoke(PROFILER, "stopContinuous", null, null);
+        undo.push(this::handBackContinuousMode);
+        return "; its continuous mode is paused while this copy runs its own";
+      }
+      return "";
+    } catch (JMException | JMRuntimeException e) {
+      return "; its continuous mode cannot be paused: " + e;
+    }
+  }
+
+  private void handBackContinuousMode() {
+    try {
+      server.invoke(PROFILER, "startContinuous", null, null);
+    } catch (JMException | JMRuntimeException e) {
+      problem = "the other copy's continuous mode cannot be resumed: " + e;
     }
   }
 
