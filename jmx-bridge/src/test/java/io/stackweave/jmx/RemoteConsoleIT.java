@@ -240,6 +240,7 @@ class RemoteConsoleIT {
   /**
    * The connection deserializes with the platform's class loader, which has none of our classes.
    */
+  @SuppressWarnings("BanJNDI") // The address is that of our own child.
   private static JMXConnector connect(Child child, String user) throws IOException {
     return JMXConnectorFactory.connect(
         new JMXServiceURL(child.awaitOutput("listening (\\S+) \\.").group(1)),

@@ -50,7 +50,7 @@ public final class ScriptedStackweave implements Stackweave, Diagnostics, Symbol
     int thread = definitions.location(new Location("worker", 7, 1, false, 5, -1, Map.of()));
     Samples samples = new Samples();
     int stack = definitions.stack(List.of(Frame.stub("leaf"), Frame.stub("root")));
-    samples.append(1, thread, stack, 3, ThreadState.values()[0]);
+    samples.append(1, thread, stack, 3, ThreadState.RUNNABLE);
     InterruptGenerator generator = new InterruptGenerator(event, event == Event.SNAPSHOT ? 0 : 10);
     Header header = new Header(id, generator, 0, 100, 0, -1, reason, List.of(), "host", 1, "vm");
     return new RecordedCapture(new Recording(header, definitions.build(), samples));
