@@ -2,9 +2,12 @@ package io.stackweave.internal.output.text;
 
 import io.stackweave.internal.definitions.Location;
 import java.util.HexFormat;
+import java.util.regex.Pattern;
 
 /** Spells the application's names so that they cannot break out of their place in a format. */
 public final class Names {
+  private static final Pattern LONE_SURROGATE = Pattern.compile("\\p{Cs}");
+
   private Names() {}
 
   /** The frame that stands for a thread. */
@@ -17,9 +20,13 @@ public final class Names {
     return escape(name, "");
   }
 
-  /** A JSON string, which is also safe inside an HTML script element. */
+  /**
+   * A JSON string, which is also safe inside an HTML script element. A lone surrogate becomes
+   * U+FFFD, because strict parsers refuse the whole document for one, even escaped.
+   */
   public static String json(String text) {
-    return '"' + escape(text.replace("\\", "\\\\").replace("\"", "\\\""), "<") + '"';
+    String whole = LONE_SURROGATE.matcher(text).replaceAll("\ufffd");
+    return '"' + escape(whole.replace("\\", "\\\\").replace("\"", "\\\""), "<") + '"';
   }
 
   /** Like {@link #oneLine}, and escapes some more characters. */

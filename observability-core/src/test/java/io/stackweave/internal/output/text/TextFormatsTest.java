@@ -1,0 +1,181 @@
+package io.stackweave.internal.output.text;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.GsonBuilder;
+import com.google.gson.JsonArray;
+import com.google.gson.JsonElement;
+import com.google.gson.Strictness;
+import io.stackweave.Capture;
+import io.stackweave.Event;
+import io.stackweave.internal.definitions.Definitions;
+import io.stackweave.internal.definitions.Frame;
+import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.Sample;
+import io.stackweave.internal.definitions.Samples;
+import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.output.Examples;
+import io.stackweave.internal.output.RecordedCapture;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class TextFormatsTest {
+  private final Capture profile = new RecordedCapture(Examples.profile());
+  private final Capture odd = new RecordedCapture(Examples.named(Event.WALL, Examples.ODD_NAMES));
+
+  @Test
+  void collapsedMergesLinesAndTiers() {
+    assertThat(profile.render("collapsed"))
+        .isEqualTo(
+            """
+            app.Main.run;app.Zip.pack;deflate 10
+            app.Main.run;app.Sum.add 9
+            [gap: cut];call_stub 1
+            """);
+    assertThat(profile.render("collapsed threads"))
+        .startsWith("[main tid=43];app.Main.run;app.Zip.pack;deflate 10\n");
+  }
+
+  @Test
+  void collapsedAgreesWithAPlainSumOfRandomSamples() {
+    for (int seed = 0; seed < 10; seed++) {
+      Recording recording = Examples.random(seed, 200, 1000);
+      Map<String, Long> sums = new HashMap<>();
+      for (Sample sample : recording.samples()) {
+        List<String> names = new ArrayList<>();
+        recording.definitions().stack(sample.context()).forEach(f -> names.add(0, f.name()));
+        names.add(0, "[thread-" + sample.location() + " tid=" + (sample.location() - 1) + "]");
+        sums.merge(String.join(";", names), sample.weight(), Long::sum);
+      }
+
+      assertThat(new RecordedCapture(recording).render("collapsed threads").lines())
+          .containsExactlyInAnyOrderElementsOf(
+              sums.entrySet().stream().map(sum -> sum.getKey() + " " + sum.getValue()).toList());
+    }
+  }
+
+  @Test
+  void noNameAddsALineOrAFrameToCollapsed() {
+    assertThat(odd.render("collapsed threads").split("\\R"))
+        .hasSameSizeAs(Examples.ODD_NAMES)
+        .allMatch(line -> line.matches("\\[[^;]*];app\\.Main\\.run;[^;]* 1"))
+        .anyMatch(line -> line.endsWith(";a\\u003bb 7 1"))
+        .anyMatch(line -> line.endsWith(";lone\\ud83d and \\ude00 1"));
+  }
+
+  @Test
+  void jsonHasTheHeaderAndLeafFirstFrames() {
+    var json = parse(profile.render("json")).getAsJsonObject();
+    JsonArray stacks = json.remove("stacks").getAsJsonArray();
+
+    assertThat(json)
+        .isEqualTo(
+            parse(
+                """
+                {"version": 1, "event": "cpu", "id": 3, "start": "2023-11-14T22:13:20Z",
+                 "durationNanos": 1000000000, "intervalNanos": 10000000, "count": 20, "lost": 2,
+                 "gaps": {"[gap: cut]": 1}, "processCpuNanos": 250000000,
+                 "uncoveredCpuNanos": 50000000, "reason": "load test", "notes": ["A note."],
+                 "host": "box", "pid": 42, "vm": "VM 17"}
+                """));
+    assertThat(stacks.get(0))
+        .isEqualTo(
+            parse(
+                """
+                {"thread": {"name": "main", "tid": 43, "state": "RUNNABLE", "javaId": 1043,
+                            "daemon": true, "priority": 5},
+                 "count": 10, "traceId": "8af7651916cd43dd0048eb211c80319c",
+                 "spanId": "ffffffffffffffff",
+                 "frames": [
+                   {"name": "deflate", "kind": "native", "file": "/src/deflate.c", "line": 41,
+                    "module": "libz.so.1", "address": "0x7f0000003123"},
+                   {"name": "app.Zip.pack", "kind": "compiled", "file": "App.java", "tier": 4,
+                    "nativeMethod": true, "canonicalName": "app.Zip.pack()V"},
+                   {"name": "app.Main.run", "kind": "interpreted", "file": "App.java", "line": 3,
+                    "bci": 6, "canonicalName": "app.Main.run()V"}]}
+                """));
+    assertThat(stacks)
+        .map(stack -> stack.getAsJsonObject().get("count").getAsInt())
+        .containsExactly(10, 5, 4, 1);
+    assertThat(stacks.get(2).toString()).contains("\"virtualThreadId\":77", "\"inlined\":true");
+  }
+
+  @Test
+  void jsonGivesAStrictParserEveryName() {
+    JsonArray stacks = parse(odd.render("json")).getAsJsonObject().getAsJsonArray("stacks");
+
+    assertThat(stacks)
+        .map(stack -> stack.getAsJsonObject().getAsJsonObject("thread").get("name").getAsString())
+        .isEqualTo(
+            Examples.ODD_NAMES.stream()
+                .map(name -> name.startsWith("lone") ? "lone\ufffd and \ufffd" : name)
+                .toList());
+  }
+
+  @Test
+  void theTableRanksMethodsThreadsSpansAndStacks() {
+    assertThat(profile.render("text"))
+        .isEqualTo(
+            """
+            CPU profile: 2023-11-14T22:13:20Z, ran 1 s, 20 samples of 10 ms, 2 threads, \
+            pid 42 on box, VM 17
+            # Reason: load test
+            # Lost: 2 samples
+            # Not covered by samples: 50 ms of the process's 250 ms of CPU time
+            # [gap: cut] in 1 sample
+            # A note.
+
+            Hottest methods
+                 self             total          kind    method
+                   10   50.0%        10   50.0%  native  deflate
+                    9   45.0%         9   45.0%  java    app.Sum.add
+                    1    5.0%         1    5.0%  stub    call_stub
+
+            Hottest threads
+                   19   95.0%  "main" tid=43
+                    1    5.0%  "zip 😀\\u0000" tid=44
+
+            Hottest virtual threads
+                    4   20.0%  #77
+
+            Hottest spans
+                   10   50.0%  trace=8af7651916cd43dd0048eb211c80319c span=ffffffffffffffff
+
+            Hottest stacks
+                   10   50.0%  deflate
+                               app.Zip.pack
+                               app.Main.run
+
+                    9   45.0%  app.Sum.add
+                               app.Main.run
+
+                    1    5.0%  call_stub
+                               [gap: cut]
+            """);
+  }
+
+  @Test
+  void theTableCountsRecursionOnceAndShortensADeepStack() {
+    Definitions.Builder definitions = new Definitions.Builder();
+    List<Frame> stack = Collections.nCopies(5000, Examples.java("app.Deep.down"));
+    Samples samples = new Samples();
+    int thread = definitions.location(Examples.thread("main", 1));
+    samples.append(Examples.START, thread, definitions.stack(stack), 3, ThreadState.RUNNABLE);
+    Recording deep =
+        new Recording(Examples.header(Event.WALL, "", List.of()), definitions.build(), samples);
+
+    assertThat(new RecordedCapture(deep).render("text"))
+        .contains("3  100.0%         3  100.0%  java    app.Deep.down", "... 4,936 more frames");
+  }
+
+  private static JsonElement parse(String json) {
+    return new GsonBuilder()
+        .setStrictness(Strictness.STRICT)
+        .create()
+        .fromJson(json, JsonElement.class);
+  }
+}
