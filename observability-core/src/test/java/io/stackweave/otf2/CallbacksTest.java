@@ -15,7 +15,6 @@ import io.stackweave.otf2.GlobalDefinition.Region;
 import io.stackweave.otf2.GlobalDefinition.StringDef;
 import io.stackweave.otf2.GlobalDefinition.SystemTreeNode;
 import io.stackweave.otf2.GlobalDefinition.Unknown;
-import io.stackweave.otf2.GlobalDefinitionCallbacks.Callback;
 import io.stackweave.otf2.GlobalDefinitionCallbacks.Next;
 import io.stackweave.otf2.GlobalDefinitionReader.Result;
 import io.stackweave.otf2.GlobalDefinitionReader.Stop;
@@ -31,7 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 class CallbacksTest {
   private final Capture capture = new RecordedCapture(Examples.profile());
   private final List<GlobalDefinition> seen = new ArrayList<>();
-  private final Callback<GlobalDefinition> collect =
+  private final GlobalDefinitionCallbacks.Callback<GlobalDefinition> collect =
       definition -> {
         seen.add(definition);
         return Next.CONTINUE;

@@ -144,13 +144,17 @@ public final class Examples {
               thread,
               random.nextInt(contexts),
               random.nextBoolean() ? 1 : 1 + random.nextInt(1000),
-              ThreadState.values()[random.nextInt(ThreadState.values().length)],
+              oneOf(ThreadState.values(), random),
               random.nextInt(4) == 0
                   ? new SpanLink(random.nextLong(), -1, random.nextLong())
                   : null,
               random.nextInt(4) == 0 ? random.nextInt(1000) : 0));
     }
-    Event event = Event.values()[random.nextInt(Event.values().length)];
+    Event event = oneOf(Event.values(), random);
     return new Recording(header(event, "", List.of()), definitions.build(), samples);
+  }
+
+  private static <T> T oneOf(T[] choices, Random random) {
+    return choices[random.nextInt(choices.length)];
   }
 }

@@ -108,7 +108,7 @@ public final class ArchiveWriter {
             chunk, chunk, eventFiles.size(), definitions.records(), "Stackweave", properties);
     Header header = recording.header();
     try (OutputStream out = sink.create(name + ArchiveFiles.ANCHOR)) {
-      anchor.write(header.startNanos() ^ definitions.crc() << 32, out);
+      anchor.write(header.startNanos() ^ (definitions.crc() << 32), out);
     }
     return anchor;
   }

@@ -80,7 +80,7 @@ final class Fields {
   private Fields fixed(long value, int length) {
     reserve(length);
     for (int i = 0; i < length; i++) {
-      bytes[size++] = (byte) (value >>> 8 * i);
+      bytes[size++] = (byte) (value >>> (8 * i));
     }
     return this;
   }
