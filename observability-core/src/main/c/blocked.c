@@ -73,7 +73,7 @@ static void copy_sleeper(struct slot *slot, struct sample *sample) {
 static enum outcome publish(struct slot *slot, int channel, int64_t weight, int64_t cpu_time) {
   uint64_t seal;
   size_t size = sizeof *scratch + scratch->stack_length;
-  struct record *record = ring_reserve(size, &seal);
+  struct record *record = ring_reserve(channel, size, &seal);
   if (record == NULL) {
     slot->owed[channel] += weight;
     return RING_FULL;
@@ -90,13 +90,15 @@ static enum outcome publish(struct slot *slot, int channel, int64_t weight, int6
 enum outcome sample_thread(struct slot *slot, int channel, int64_t weight) {
   if (scratch == NULL) scratch = map_zeroed(scratch_bytes = sizeof *scratch + stack_limit);
   if (scratch == NULL) return RING_FULL;
+  pid_t sweeper = sw_current_tid();
   slot->asleep_at_cpu[channel] = 0;
   for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
     int64_t cpu_time = thread_cpu_time(slot->tid);
     if (cpu_time < 0) return GONE;
     memset(scratch, 0, sizeof *scratch);
     scratch->record.java_id = slot->java_id;
-    if (!read_sleeper(slot->tid, scratch)) {
+    // A thread that asks about itself is told that it sleeps in that very read.
+    if (slot->tid == sweeper || !read_sleeper(slot->tid, scratch)) {
       slot->owed[channel] += weight;
       return request_stack(slot, cpu_time) || thread_cpu_time(slot->tid) >= 0 ? SIGNALLED : GONE;
     }

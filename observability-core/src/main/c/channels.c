@@ -1,43 +1,56 @@
-// Starts and ends sampling. The probe is one for the whole process, so the class loader that
-// activates it owns it until it is idle again, and makes all these calls from one thread.
-#include <string.h>
-
+// Starts and ends sampling. The probe is one for the whole process, and serves a few clients at once.
 #include "probe.h"
 
-enum activation { ACTIVATED, OWNED_BY_ANOTHER, NO_MEMORY, NO_FREE_SIGNAL };
+enum refusal { TOO_MANY_CLIENTS = -1, NO_MEMORY = -2, NO_FREE_SIGNAL = -3 };
 
 struct channel channels[CHANNEL_COUNT];
-static atomic_flag active = ATOMIC_FLAG_INIT;
+
+// Orders the clients' changes. It is taken before any other lock.
+static pthread_mutex_t control_lock = PTHREAD_MUTEX_INITIALIZER;
+static unsigned active_clients;
 
 EXPORT int sw_version(void) { return PROBE_VERSION; }
 
-EXPORT int sw_activate(int64_t ring_bytes, int64_t stack_bytes) {
-  if (atomic_flag_test_and_set(&active)) return OWNED_BY_ANOTHER;
-  stack_limit = (size_t)stack_bytes & ~(size_t)7;
-  enum activation result = !threads_init()                  ? NO_MEMORY
-                           : !handler_install()             ? NO_FREE_SIGNAL
-                           : !ring_open((size_t)ring_bytes) ? NO_MEMORY
-                                                            : ACTIVATED;
-  if (result != ACTIVATED) {
-    atomic_flag_clear(&active);
-    return result;
+static int activate(size_t ring_bytes, size_t stack_bytes) {
+  int client = __builtin_ctz(~active_clients);
+  if (client >= MAX_CLIENTS) return TOO_MANY_CLIENTS;
+  if (active_clients == 0) {
+    if (!threads_init()) return NO_MEMORY;
+    if (!handler_install()) return NO_FREE_SIGNAL;
+    stack_limit = stack_bytes & ~(size_t)7;
   }
+  if (!ring_open(client * CLIENT_CHANNELS, ring_bytes)) return NO_MEMORY;
+  active_clients |= 1u << client;
   jvm_follow_threads(true);
-  pthread_mutex_lock(&sweep_lock);
-  threads_scan(true);
-  pthread_mutex_unlock(&sweep_lock);
-  return ACTIVATED;
+  return client * CLIENT_CHANNELS;
 }
 
-EXPORT void sw_deactivate(void) {
-  sw_watchdog_stop();
-  jvm_follow_threads(false);
-  ring_close();
-  pthread_mutex_lock(&sweep_lock);
-  threads_forget();
-  blocked_release();
-  pthread_mutex_unlock(&sweep_lock);
-  atomic_flag_clear(&active);
+EXPORT int sw_activate(int64_t ring_bytes, int64_t stack_bytes) {
+  pthread_mutex_lock(&control_lock);
+  int first_channel = activate((size_t)ring_bytes, (size_t)stack_bytes);
+  pthread_mutex_unlock(&control_lock);
+  return first_channel;
+}
+
+EXPORT void sw_deactivate(int first_channel) {
+  pthread_mutex_lock(&control_lock);
+  watchdog_stop(first_channel);
+  ring_close(first_channel);
+  active_clients &= ~(1u << first_channel / CLIENT_CHANNELS);
+  if (active_clients == 0) {
+    jvm_follow_threads(false);
+    pthread_mutex_lock(&sweep_lock);
+    threads_forget();
+    blocked_release();
+    pthread_mutex_unlock(&sweep_lock);
+  }
+  pthread_mutex_unlock(&control_lock);
+}
+
+static void update_pacer(void) {
+  pthread_mutex_lock(&control_lock);
+  pacer_update();
+  pthread_mutex_unlock(&control_lock);
 }
 
 EXPORT void sw_channel_open(int channel, int kind, int64_t interval) {
@@ -50,7 +63,7 @@ EXPORT void sw_channel_open(int channel, int kind, int64_t interval) {
   channels[channel].kind = kind;
   pthread_mutex_unlock(&sweep_lock);
   if (kind == CHANNEL_CPU) threads_set_timers(channel, true);
-  if (kind == CHANNEL_WALL) pacer_update();
+  if (kind == CHANNEL_WALL) update_pacer();
 }
 
 EXPORT void sw_channel_flush(int channel) {
@@ -69,7 +82,7 @@ EXPORT void sw_channel_close(int channel) {
     slots[i].excluded &= ~(1u << channel);
   }
   pthread_mutex_unlock(&sweep_lock);
-  if (kind == CHANNEL_WALL) pacer_update();
+  if (kind == CHANNEL_WALL) update_pacer();
 }
 
 EXPORT int64_t sw_channel_take_lost(int channel) {
@@ -80,10 +93,12 @@ EXPORT int64_t sw_channel_failed_timers(int channel) { return channels[channel].
 
 // Someone has taken our signal: moves the timers to another. Returns false if none is free.
 EXPORT int sw_move_signal(void) {
+  pthread_mutex_lock(&control_lock);
   for (int channel = 0; channel < CHANNEL_COUNT; channel++) threads_set_timers(channel, false);
-  if (!handler_install()) return false;
-  for (int channel = 0; channel < CHANNEL_COUNT; channel++) {
+  bool moved = handler_install();
+  for (int channel = 0; moved && channel < CHANNEL_COUNT; channel++) {
     if (channels[channel].kind == CHANNEL_CPU) threads_set_timers(channel, true);
   }
-  return true;
+  pthread_mutex_unlock(&control_lock);
+  return moved;
 }

@@ -26,17 +26,24 @@ static void pay(struct slot *slot, int channel, const ucontext_t *context) {
 }
 
 static void on_timer(struct slot *slot, int channel, int overrun, const ucontext_t *context) {
-  if (channel >= CHANNEL_COUNT || channels[channel].kind != CHANNEL_CPU) return;
+  if (channel >= CHANNEL_COUNT || channels[channel].kind != CHANNEL_CPU || !ring_enter(channel)) {
+    return;
+  }
   int64_t owed = slot->owed[channel] += 1 + overrun;
   // From half full on, each eighth of the ring quarters the rate.
-  int pressure = ring_eighths_used() - 3;
+  int pressure = ring_eighths_used(channel) - 3;
   if (pressure <= 0 || (pressure < 5 && owed >= 1 << 2 * pressure)) pay(slot, channel, context);
+  ring_leave(channel);
 }
 
 static void on_request(struct slot *slot, const ucontext_t *context) {
+  slot->requested = false;
   for (int channel = 0; channel < CHANNEL_COUNT; channel++) {
     int kind = channels[channel].kind;
-    if (kind == CHANNEL_SNAPSHOT || kind == CHANNEL_WALL) pay(slot, channel, context);
+    if ((kind == CHANNEL_SNAPSHOT || kind == CHANNEL_WALL) && ring_enter(channel)) {
+      pay(slot, channel, context);
+      ring_leave(channel);
+    }
   }
 }
 
@@ -49,9 +56,6 @@ static void on_signal(int number, siginfo_t *info, void *context) {
   struct slot *slot = &slots[value & SLOT_MASK];
   if ((slot->serial & SERIAL_MASK) != (value >> SERIAL_SHIFT & SERIAL_MASK)) return;
   int channel = value >> CHANNEL_SHIFT & 0xff;
-  if (channel == REQUEST_CHANNEL) slot->requested = false;
-  if (!ring_enter()) return;
-
   int saved_errno = errno;
   int64_t start = monotonic_time();
   if (channel == REQUEST_CHANNEL) {
@@ -61,12 +65,18 @@ static void on_signal(int number, siginfo_t *info, void *context) {
   }
   handler_time += monotonic_time() - start;
   handler_calls++;
-  ring_leave();
   errno = saved_errno;
+}
+
+EXPORT int sw_handler_intact(void) {
+  struct sigaction current;
+  return probe_signal != 0 && sigaction(probe_signal, NULL, &current) == 0 &&
+         current.sa_sigaction == on_signal;
 }
 
 // Real-time signals pile up on a thread that blocks them, so only one is ever outstanding.
 bool request_stack(struct slot *slot, int64_t cpu_time) {
+  if (!sw_handler_intact()) return false;
   bool tid_reused = cpu_time < slot->requested_at_cpu;
   if (atomic_exchange(&slot->requested, true) && !tid_reused) return true;
   slot->requested_at_cpu = cpu_time;
@@ -78,12 +88,6 @@ bool request_stack(struct slot *slot, int64_t cpu_time) {
 }
 
 EXPORT int sw_signal(void) { return probe_signal; }
-
-EXPORT int sw_handler_intact(void) {
-  struct sigaction current;
-  return probe_signal != 0 && sigaction(probe_signal, NULL, &current) == 0 &&
-         current.sa_sigaction == on_signal;
-}
 
 // Takes a real-time signal that nobody handles or blocks, away from both ends of the range, which
 // libraries and the JDK count from. The handler stays for good: a signal may always come late.

@@ -26,35 +26,37 @@ static void tie(struct slot *slot, uintptr_t java_thread, int64_t java_id) {
 }
 
 // The thread may be gone before Java sees its samples, so its name goes through the ring.
-static void announce(struct slot *slot, jthread thread) {
-  jvmtiThreadInfo info;
-  if ((*jvmti)->GetThreadInfo(jvmti, thread, &info) != JVMTI_ERROR_NONE) return;
-  size_t length = strnlen(info.name, MAX_NAME_BYTES);
-  while (length > 0 && (info.name[length] & 0xc0) == 0x80) length--;
+static void announce(struct slot *slot, int channel, const jvmtiThreadInfo *info) {
+  size_t length = strnlen(info->name, MAX_NAME_BYTES);
+  while (length > 0 && (info->name[length] & 0xc0) == 0x80) length--;
   uint64_t seal;
-  struct started_thread *started = (void *)ring_reserve(sizeof *started + 2 + length, &seal);
+  struct started_thread *started = (void *)ring_reserve(channel, sizeof *started + 2 + length, &seal);
   if (started != NULL) {
-    describe_record(&started->record, RECORD_THREAD, slot, 0, 0);
-    started->daemon = info.is_daemon;
-    started->priority = info.priority;
+    describe_record(&started->record, RECORD_THREAD, slot, channel, 0);
+    started->daemon = info->is_daemon;
+    started->priority = info->priority;
     started->name[0] = (char)(length >> 8);
     started->name[1] = (char)length;
-    memcpy(started->name + 2, info.name, length);
+    memcpy(started->name + 2, info->name, length);
     ring_commit(&started->record, seal);
   }
-  (*jvmti)->Deallocate(jvmti, (unsigned char *)info.name);
 }
 
 static void JNICALL on_thread_start(jvmtiEnv *unused, JNIEnv *env, jthread thread) {
   (void)unused;
-  // Read first: a call into the VM can wait for a safepoint.
   uintptr_t java_thread = (uintptr_t)(*env)->GetLongField(env, thread, native_thread_field);
   int64_t java_id = (*env)->GetLongField(env, thread, id_field);
-  if (!ring_enter()) return;
+  jvmtiThreadInfo info;
+  if ((*jvmti)->GetThreadInfo(jvmti, thread, &info) != JVMTI_ERROR_NONE) return;
   struct slot *slot = threads_register(sw_current_tid());
   tie(slot, java_thread, java_id);
-  if (slot != NULL) announce(slot, thread);
-  ring_leave();
+  for (int channel = 0; slot != NULL && channel < CHANNEL_COUNT; channel += CLIENT_CHANNELS) {
+    if (ring_enter(channel)) {
+      announce(slot, channel, &info);
+      ring_leave(channel);
+    }
+  }
+  (*jvmti)->Deallocate(jvmti, (unsigned char *)info.name);
 }
 
 // Its span and frames end here. The id stays, so that its last samples keep its name.

@@ -22,7 +22,7 @@ static void visit(struct slot *slot, int channel, int64_t ticks) {
     return;
   }
   slot->asleep_at_cpu[channel] = 0;
-  if (!flush_repeats(slot, channel) || ring_eighths_used() >= 4) {
+  if (!flush_repeats(slot, channel) || ring_eighths_used(channel) >= 4) {
     slot->owed[channel] += ticks;
     return;
   }

@@ -10,7 +10,9 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
-enum { MAX_THREADS = 1 << 16, CHANNEL_COUNT = 6 };
+// A client is one open Stackweave, such as the agent's or the starter's. Each has a ring and channels.
+enum { MAX_THREADS = 1 << 16, MAX_CLIENTS = 4, CLIENT_CHANNELS = 6 };
+enum { CHANNEL_COUNT = MAX_CLIENTS * CLIENT_CHANNELS };
 
 static const int64_t MILLISECOND = 1000 * 1000;
 static const int64_t SECOND = 1000 * MILLISECOND;
@@ -89,13 +91,13 @@ bool worker_start(struct worker *worker);
 void worker_stop(struct worker *worker);
 bool worker_sleep_until(struct worker *worker, int64_t time);  // false when it should end
 
-// ring.c; all signal-safe but the first two.
-bool ring_open(size_t capacity);
-void ring_close(void);
-bool ring_enter(void);  // true if the ring stays mapped until ring_leave
-void ring_leave(void);
-int ring_eighths_used(void);
-struct record *ring_reserve(size_t size, uint64_t *seal);
+// ring.c; all signal-safe but the first two. A ring is named by any of its client's channels.
+bool ring_open(int channel, size_t capacity);
+void ring_close(int channel);
+bool ring_enter(int channel);  // true if the ring stays mapped until ring_leave
+void ring_leave(int channel);
+int ring_eighths_used(int channel);
+struct record *ring_reserve(int channel, size_t size, uint64_t *seal);
 void ring_commit(struct record *record, uint64_t seal);
 
 // threads.c
@@ -130,7 +132,7 @@ enum outcome sample_thread(struct slot *slot, int channel, int64_t weight);  // 
 void blocked_release(void);
 
 // pacer.c
-void pacer_update(void);
+void pacer_update(void);  // not under sweep_lock
 void pacer_flush(int channel);  // under sweep_lock
 
 // spans.c
@@ -140,4 +142,4 @@ void read_span(int64_t java_id, uint64_t span[3]);  // signal-safe
 void jvm_follow_threads(bool follow);
 
 // watchdog.c
-void sw_watchdog_stop(void);
+void watchdog_stop(int first_channel);

@@ -1,4 +1,4 @@
-// A bounded queue of records, from any thread or handler to the one Java thread that walks.
+// A bounded queue of records, from any thread or handler to one client's walker thread.
 //
 // head and tail are positions that only grow; a position modulo the capacity is an offset. A writer
 // moves head with a compare-and-set, fills its record, and then stores a seal made from its position,
@@ -13,67 +13,79 @@
 static const uint64_t SEAL_MASK = 0xA5C35EA1ED57AC4BULL;
 enum { ALIGNMENT = sizeof(struct record) };
 
-static char *_Atomic bytes;
-static size_t capacity;
-static _Atomic uint64_t head, tail;
-static _Atomic bool is_open;
-static _Atomic int writers;
+struct ring {
+  char *_Atomic bytes;
+  size_t capacity;
+  _Atomic uint64_t head, tail;
+  _Atomic bool is_open;
+  _Atomic int writers;
+};
 
-bool ring_open(size_t wanted) {
+static struct ring rings[MAX_CLIENTS];
+
+static struct ring *ring_of(int channel) { return &rings[channel / CLIENT_CHANNELS]; }
+
+bool ring_open(int channel, size_t capacity) {
+  struct ring *ring = ring_of(channel);
   // A ring that a stuck writer kept mapped is used again.
-  if (bytes == NULL) {
-    capacity = wanted / PAGE_BYTES * PAGE_BYTES;
-    head = tail = 0;
-    bytes = map_zeroed(capacity);
+  if (ring->bytes == NULL) {
+    ring->capacity = capacity / PAGE_BYTES * PAGE_BYTES;
+    ring->head = ring->tail = 0;
+    ring->bytes = map_zeroed(ring->capacity);
   }
-  is_open = bytes != NULL;
-  return is_open;
+  ring->is_open = ring->bytes != NULL;
+  return ring->is_open;
 }
 
-void ring_close(void) {
-  is_open = false;
-  for (int64_t deadline = monotonic_time() + SECOND; writers > 0; sched_yield()) {
+void ring_close(int channel) {
+  struct ring *ring = ring_of(channel);
+  ring->is_open = false;
+  for (int64_t deadline = monotonic_time() + SECOND; ring->writers > 0; sched_yield()) {
     if (monotonic_time() > deadline) return;
   }
-  munmap(atomic_exchange(&bytes, NULL), capacity);
+  munmap(atomic_exchange(&ring->bytes, NULL), ring->capacity);
 }
 
-bool ring_enter(void) {
-  writers++;
-  if (is_open) return true;
-  writers--;
+bool ring_enter(int channel) {
+  struct ring *ring = ring_of(channel);
+  ring->writers++;
+  if (ring->is_open) return true;
+  ring->writers--;
   return false;
 }
 
-void ring_leave(void) { writers--; }
+void ring_leave(int channel) { ring_of(channel)->writers--; }
 
-static uint64_t used(void) {
-  uint64_t read_to = tail;
-  return head - read_to;
+static uint64_t used(const struct ring *ring) {
+  uint64_t read_to = ring->tail;
+  return ring->head - read_to;
 }
 
-int ring_eighths_used(void) { return (int)(used() * 8 / capacity); }
-
-static struct record *record_at(uint64_t position) {
-  return (struct record *)(bytes + position % capacity);
+int ring_eighths_used(int channel) {
+  return (int)(used(ring_of(channel)) * 8 / ring_of(channel)->capacity);
 }
 
-struct record *ring_reserve(size_t size, uint64_t *seal) {
+static struct record *record_at(const struct ring *ring, uint64_t position) {
+  return (struct record *)(ring->bytes + position % ring->capacity);
+}
+
+struct record *ring_reserve(int channel, size_t size, uint64_t *seal) {
+  struct ring *ring = ring_of(channel);
   size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-  uint64_t position = head, padding;
+  uint64_t position = ring->head, padding;
   do {
-    uint64_t room = capacity - position % capacity;
+    uint64_t room = ring->capacity - position % ring->capacity;
     padding = size > room ? room : 0;
-    if ((int64_t)(position + padding + size - tail) > (int64_t)capacity) return NULL;
-  } while (!atomic_compare_exchange_weak(&head, &position, position + padding + size));
+    if ((int64_t)(position + padding + size - ring->tail) > (int64_t)ring->capacity) return NULL;
+  } while (!atomic_compare_exchange_weak(&ring->head, &position, position + padding + size));
   if (padding > 0) {
-    struct record *filler = record_at(position);
+    struct record *filler = record_at(ring, position);
     filler->size = (uint32_t)padding;
     filler->type = RECORD_PADDING;
     ring_commit(filler, position ^ SEAL_MASK);
     position += padding;
   }
-  struct record *record = record_at(position);
+  struct record *record = record_at(ring, position);
   record->size = (uint32_t)size;
   *seal = position ^ SEAL_MASK;
   return record;
@@ -85,32 +97,33 @@ void ring_commit(struct record *record, uint64_t seal) {
 
 // An empty ring starts over, so that a walker that keeps up touches only its first, warm pages.
 // Until tail follows head the ring looks full, and a writer carries its weight to its next sample.
-static void rewind_if_empty(uint64_t position) {
-  uint64_t offset = position % capacity, next_lap = position - offset + capacity;
-  if (offset >= capacity / 128 && atomic_compare_exchange_strong(&head, &position, next_lap)) {
-    tail = next_lap;
+static void rewind_if_empty(struct ring *ring, uint64_t position) {
+  uint64_t offset = position % ring->capacity, next_lap = position - offset + ring->capacity;
+  if (offset >= ring->capacity / 256 &&
+      atomic_compare_exchange_strong(&ring->head, &position, next_lap)) {
+    ring->tail = next_lap;
   }
 }
 
-EXPORT int sw_ring_next(int release_bytes) {
-  uint64_t position = tail + (uint64_t)release_bytes;
-  for (;;) {
-    tail = position;
-    if (position == head) {
-      rewind_if_empty(position);
+EXPORT int sw_ring_next(int channel, int release_bytes) {
+  struct ring *ring = ring_of(channel);
+  for (uint64_t position = ring->tail + (uint64_t)release_bytes;;) {
+    ring->tail = position;
+    if (position == ring->head) {
+      rewind_if_empty(ring, position);
       return -1;
     }
-    struct record *record = record_at(position);
+    struct record *record = record_at(ring, position);
     if (atomic_load_explicit(&record->seal, memory_order_acquire) != (position ^ SEAL_MASK)) {
       return -1;
     }
-    if (record->type != RECORD_PADDING) return (int)(position % capacity);
+    if (record->type != RECORD_PADDING) return (int)(position % ring->capacity);
     position += record->size;
   }
 }
 
-EXPORT void *sw_ring_address(void) { return bytes; }
+EXPORT void *sw_ring_address(int channel) { return ring_of(channel)->bytes; }
 
-EXPORT int64_t sw_ring_capacity(void) { return is_open ? (int64_t)capacity : 0; }
+EXPORT int64_t sw_ring_capacity(int channel) { return (int64_t)ring_of(channel)->capacity; }
 
-EXPORT int64_t sw_ring_used(void) { return is_open ? (int64_t)used() : 0; }
+EXPORT int64_t sw_ring_used(int channel) { return (int64_t)used(ring_of(channel)); }

@@ -35,7 +35,7 @@ void describe_record(struct record *record, int type, const struct slot *slot, i
 
 bool write_weight(int type, const struct slot *slot, int channel, int64_t weight) {
   uint64_t seal;
-  struct record *record = ring_reserve(sizeof *record, &seal);
+  struct record *record = ring_reserve(channel, sizeof *record, &seal);
   if (record == NULL) return false;
   describe_record(record, type, slot, channel, weight);
   ring_commit(record, seal);
@@ -120,7 +120,7 @@ bool write_own_stack(struct slot *slot, int channel, int64_t weight, const ucont
   size_t length = stack.end - stack.start > stack_limit ? stack_limit : stack.end - stack.start;
 
   uint64_t seal;
-  struct sample *sample = (struct sample *)ring_reserve(sizeof *sample + length, &seal);
+  struct sample *sample = (struct sample *)ring_reserve(channel, sizeof *sample + length, &seal);
   if (sample == NULL) return false;
   memset(&sample->stamps, 0, sizeof *sample - sizeof sample->record);
   describe_record(&sample->record, RECORD_STACK, slot, channel, weight);

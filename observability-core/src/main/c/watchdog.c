@@ -14,7 +14,8 @@ static const int64_t ANSWER_TIME = 50 * MILLISECOND;
 static void watch(void);
 static struct worker watchdog = {.name = "stackweave-hang", .run = watch};
 
-static int stall_channel;
+static atomic_flag taken = ATOMIC_FLAG_INIT;
+static _Atomic int stall_channel = CHANNEL_COUNT;
 static int64_t threshold;
 static char report_path[PATH_MAX];
 static _Atomic int64_t last_beat;
@@ -99,7 +100,7 @@ static void write_report(int64_t since) {
 static void sample_all(void) {
   pthread_mutex_lock(&sweep_lock);
   threads_scan(true);
-  for (int i = 0; i < slot_count && ring_eighths_used() < 7; i++) {
+  for (int i = 0; i < slot_count && ring_eighths_used(stall_channel) < 7; i++) {
     slots[i].last_java_state = 0;
     slots[i].owed[stall_channel] = 0;
     if (slots[i].tid != 0) sample_thread(&slots[i], stall_channel, 1);
@@ -136,6 +137,7 @@ static void watch(void) {
 }
 
 EXPORT int sw_watchdog_start(int channel, int64_t threshold_nanos, const char *path) {
+  if (atomic_flag_test_and_set(&taken)) return false;
   stall_channel = channel;
   threshold = threshold_nanos;
   snprintf(report_path, sizeof report_path, "%s", path);
@@ -144,7 +146,13 @@ EXPORT int sw_watchdog_start(int channel, int64_t threshold_nanos, const char *p
   return worker_start(&watchdog);
 }
 
-EXPORT void sw_watchdog_stop(void) { worker_stop(&watchdog); }
+void watchdog_stop(int first_channel) {
+  if (stall_channel / CLIENT_CHANNELS == first_channel / CLIENT_CHANNELS) {
+    worker_stop(&watchdog);
+    stall_channel = CHANNEL_COUNT;
+    atomic_flag_clear(&taken);
+  }
+}
 
 // Returns the last beat before a stall whose stacks are all in the ring, once; otherwise 0.
 EXPORT int64_t sw_heartbeat(void) {

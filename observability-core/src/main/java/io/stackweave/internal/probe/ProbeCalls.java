@@ -6,14 +6,17 @@ package io.stackweave.internal.probe;
  * thread makes the calls that change or read what is being sampled.
  */
 public final class ProbeCalls {
-  /** Results of {@link #activate}. */
-  public static final int ACTIVATED = 0, OWNED_BY_ANOTHER = 1, NO_MEMORY = 2;
+  /** Refusals of {@link #activate}; the third is that no signal is free. */
+  public static final int TOO_MANY_CLIENTS = -1, NO_MEMORY = -2;
+
+  /** How many channels a client has. Its ring is named by any of them. */
+  public static final int CLIENT_CHANNELS = 6;
 
   /** Kinds of channel. */
   public static final int SNAPSHOT = 1, CPU = 2, WALL = 3;
 
   /** Results of {@link #sampleThread}. */
-  public static final int GONE = 2, RING_FULL = 3;
+  public static final int SIGNALLED = 1, GONE = 2, RING_FULL = 3;
 
   /** The most threads that are sampled. */
   public static final int MAX_THREADS = 1 << 16;
@@ -40,18 +43,21 @@ public final class ProbeCalls {
 
   static native long unwindPc(long step);
 
-  static native long ringAddress();
+  static native long ringAddress(int channel);
 
   /**
    * Frees the record that was read last, given its size, and returns the next one's offset, or -1.
    */
-  static native int ringNext(int releaseBytes);
+  static native int ringNext(int channel, int releaseBytes);
 
-  /** Installs the handler, maps the ring, and starts to follow threads. */
+  /**
+   * Installs the handler, maps a ring, and starts to follow threads. Returns the client's first
+   * channel.
+   */
   public static native int activate(long ringBytes, long stackBytes);
 
   /** Unmaps the ring. Every channel must be closed. */
-  public static native void deactivate();
+  public static native void deactivate(int firstChannel);
 
   public static native void channelOpen(int channel, int kind, long intervalNanos);
 
@@ -98,11 +104,14 @@ public final class ProbeCalls {
 
   public static native long handlerTime();
 
-  public static native long ringUsed();
+  public static native long ringUsed(int channel);
 
-  public static native long ringCapacity();
+  static native long ringCapacity(int channel);
 
-  /** Starts the stall watchdog. The path, for a JVM that never resumes, ends with a NUL. */
+  /**
+   * Starts the stall watchdog, unless another client has it. The path, for a JVM that never
+   * resumes, ends with a NUL.
+   */
   public static native int watchdogStart(int channel, long thresholdNanos, byte[] reportPath);
 
   /**
