@@ -1,0 +1,125 @@
+package io.stackweave.internal.hotspot;
+
+import io.stackweave.internal.process.Memory;
+import io.stackweave.internal.process.Unreadable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the blob at an address. A code heap has a map with a byte for each segment, which leads
+ * back to its block's start.
+ */
+public final class CodeCache {
+  private static final int FREE_SEGMENT = 0xff;
+  private static final int MAX_HEAPS = 8;
+  private static final int MAX_NAMES = 1024;
+
+  private final Memory memory;
+  private final List<Heap> heaps = new ArrayList<>();
+  private final Map<Long, String> names = new HashMap<>();
+  private final long low;
+  private final long high;
+  private final long blockUsed, blockSize, name, frameSize, frameComplete, codeStart, codeEnd;
+
+  /** From JDK 23 on, a blob holds offsets where it held addresses. */
+  private final boolean holdsOffsets;
+
+  /**
+   * Reserved memory, which is committed up to the address that is stored at {@code committedEndAt}.
+   */
+  public record Space(long start, long end, long committedEndAt) {}
+
+  private record Heap(Space code, Space map, int segmentShift) {}
+
+  CodeCache(Memory memory, VmStructs structs) {
+    this.memory = memory;
+    low = memory.word(structs.get("CodeCache::_low_bound"));
+    high = memory.word(structs.get("CodeCache::_high_bound"));
+    long array = memory.word(structs.get("CodeCache::_heaps"));
+    int count =
+        Unreadable.within(memory.i32(array + structs.get("GrowableArrayBase::_len")), 0, MAX_HEAPS);
+    for (int i = 0; i < count; i++) {
+      long heap =
+          memory.word(memory.word(array + structs.get("GrowableArray<int>::_data")) + 8L * i);
+      heaps.add(
+          new Heap(
+              space(structs, heap + structs.get("CodeHeap::_memory")),
+              space(structs, heap + structs.get("CodeHeap::_segmap")),
+              memory.i32(heap + structs.get("CodeHeap::_log2_segment_size"))));
+    }
+    blockUsed = structs.get("HeapBlock::Header::_used");
+    blockSize = structs.get("sizeof HeapBlock");
+    name = structs.get("CodeBlob::_name");
+    frameSize = structs.get("CodeBlob::_frame_size");
+    frameComplete = structs.get("CodeBlob::_frame_complete_offset");
+    holdsOffsets = structs.has("CodeBlob::_code_offset");
+    codeStart = structs.get("CodeBlob::_code_offset", "CodeBlob::_code_begin");
+    codeEnd = structs.get(holdsOffsets ? "CodeBlob::_data_offset" : "CodeBlob::_code_end");
+  }
+
+  private Space space(VmStructs structs, long at) {
+    return new Space(
+        memory.word(at + structs.get("VirtualSpace::_low_boundary")),
+        memory.word(at + structs.get("VirtualSpace::_high_boundary")),
+        at + structs.get("VirtualSpace::_high"));
+  }
+
+  /** The code heaps and their maps, which grow and never shrink. */
+  public List<Space> spaces() {
+    return heaps.stream().flatMap(heap -> Stream.of(heap.code(), heap.map())).toList();
+  }
+
+  public boolean contains(long pc) {
+    return pc >= low && pc < high;
+  }
+
+  /** The blob whose code holds an address now, or null. */
+  public @Nullable Blob find(long pc) {
+    long blob = start(pc);
+    if (blob == 0) {
+      return null;
+    }
+    long start = holdsOffsets ? blob + memory.i32(blob + codeStart) : memory.word(blob + codeStart);
+    long end = holdsOffsets ? blob + memory.i32(blob + codeEnd) : memory.word(blob + codeEnd);
+    int complete =
+        holdsOffsets ? (short) memory.u16(blob + frameComplete) : memory.i32(blob + frameComplete);
+    int words = Math.max(0, memory.i32(blob + frameSize));
+    return pc < start || pc >= end
+        ? null
+        : new Blob(
+            blob,
+            name(memory.word(blob + name)),
+            start,
+            end,
+            8 * words,
+            complete < 0 ? 0 : start + complete);
+  }
+
+  /** The address of the blob whose block holds an address now, or 0. */
+  long start(long pc) {
+    for (Heap heap : heaps) {
+      if (pc >= heap.code().start() && pc < heap.code().end()) {
+        long segment = (pc - heap.code().start()) >> heap.segmentShift();
+        for (int back; (back = memory.u8(heap.map().start() + segment)) != 0; segment -= back) {
+          if (back == FREE_SEGMENT || back > segment) {
+            return 0;
+          }
+        }
+        long block = heap.code().start() + (segment << heap.segmentShift());
+        return memory.u8(block + blockUsed) == 0 ? 0 : block + blockSize;
+      }
+    }
+    return 0;
+  }
+
+  private String name(long text) {
+    if (names.size() > MAX_NAMES) {
+      names.clear();
+    }
+    return names.computeIfAbsent(text, memory::text);
+  }
+}

@@ -1,0 +1,61 @@
+package io.stackweave.internal.hotspot;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import io.stackweave.internal.process.Memory;
+import io.stackweave.internal.process.ProcessFacts;
+import io.stackweave.internal.process.Unreadable;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * One VM, as one walker reads it. Each part looks up the fields that it needs when it is made, so
+ * an unknown VM is refused here, by the name of what is missing.
+ */
+public record HotSpot(
+    Memory memory,
+    ProcessFacts facts,
+    VmFlags flags,
+    Stamps stamps,
+    JavaThreads threads,
+    Methods methods,
+    CodeCache codeCache,
+    Nmethods nmethods,
+    Interpreter interpreter,
+    Stubs stubs) {
+  public static HotSpot read(Memory memory, ProcessFacts facts, long cacheBytes) {
+    try {
+      return read(memory, facts, VmStructs.read(memory, facts), cacheBytes);
+    } catch (Unreadable e) {
+      throw new UnsupportedVmException("its tables cannot be read");
+    }
+  }
+
+  public static HotSpot read(
+      Memory memory, ProcessFacts facts, VmStructs structs, long cacheBytes) {
+    Stamps stamps = new Stamps(memory, structs, facts);
+    Methods methods =
+        new Methods(new MethodReader(memory, structs, facts.release()), stamps, cacheBytes * 3 / 4);
+    CodeCache codeCache = new CodeCache(memory, structs);
+    return new HotSpot(
+        memory,
+        facts,
+        new VmFlags(memory, structs),
+        stamps,
+        new JavaThreads(structs),
+        methods,
+        codeCache,
+        new Nmethods(memory, structs, facts.release(), codeCache, methods, stamps, cacheBytes / 4),
+        new Interpreter(memory, structs),
+        new Stubs(memory, structs, facts, codeCache));
+  }
+
+  public long[] probeLayout() {
+    return threads.probeLayout(memory, facts, flags, stamps);
+  }
+
+  public Map<String, Cache<?, ?>> caches() {
+    Map<String, Cache<?, ?>> caches = new TreeMap<>(methods.caches());
+    caches.put("compiled-methods", nmethods.cache());
+    return caches;
+  }
+}

@@ -1,0 +1,117 @@
+package io.stackweave.internal.hotspot;
+
+import io.stackweave.internal.process.Memory;
+import io.stackweave.internal.process.Unreadable;
+import io.stackweave.internal.x86.CodePatterns;
+import io.stackweave.internal.x86.FrameLayout;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/**
+ * The template interpreter: a row of codelets, one for each bytecode and each kind of method entry.
+ */
+public final class Interpreter {
+  private static final int MAX_CODELET = 1 << 20;
+  private static final int CODE_ALIGNMENT = 32;
+
+  private final Memory memory;
+  private final CodePatterns patterns;
+  private final long start;
+  private final long end;
+  private final long size;
+  private final long description;
+  private final long header;
+  private final NavigableMap<Long, Codelet> codelets = new TreeMap<>();
+
+  /** Where a codelet has no frame of its own. */
+  public static final class Codelet {
+    private final String name;
+    private final long start;
+    private final long end;
+    private final boolean entry;
+    private final long framePush;
+    private final long[] exits;
+
+    private Codelet(
+        String name, long start, long end, boolean entry, long framePush, long[] exits) {
+      this.name = name;
+      this.start = start;
+      this.end = end;
+      this.entry = entry;
+      this.framePush = framePush;
+      this.exits = exits;
+    }
+
+    public String name() {
+      return name;
+    }
+
+    public boolean contains(long pc) {
+      return pc >= start && pc < end;
+    }
+
+    /**
+     * The address at which a method entry pushes fp; 0 for any other codelet, and for an intrinsic.
+     */
+    public long framePush() {
+      return framePush;
+    }
+
+    /**
+     * Whether fp is the caller's at a pc, because the frame is not yet built or no longer there.
+     */
+    public boolean isFrameless(long pc) {
+      for (int i = 0; i < exits.length; i += 2) {
+        if (pc >= exits[i] && pc < exits[i + 1]) {
+          return true;
+        }
+      }
+      return entry && (framePush == 0 || pc < framePush + FrameLayout.ENTER_BYTES);
+    }
+  }
+
+  Interpreter(Memory memory, VmStructs structs) {
+    this.memory = memory;
+    patterns = new CodePatterns(memory);
+    long queue = memory.word(structs.get("AbstractInterpreter::_code"));
+    start = memory.word(queue + structs.get("StubQueue::_stub_buffer"));
+    end = start + memory.i32(queue + structs.get("StubQueue::_queue_end"));
+    size = structs.get("InterpreterCodelet::_size");
+    description = structs.get("InterpreterCodelet::_description");
+    header = structs.get("sizeof InterpreterCodelet");
+  }
+
+  public boolean contains(long pc) {
+    return pc >= start && pc < end;
+  }
+
+  public Codelet codelet(long pc) {
+    Map.Entry<Long, Codelet> known = codelets.floorEntry(pc);
+    if (known != null && known.getValue().contains(pc)) {
+      return known.getValue();
+    }
+    long at = known == null ? start : known.getValue().end;
+    long next;
+    while ((next = at + Unreadable.within(memory.i32(at + size), header, MAX_CODELET)) <= pc) {
+      at = next;
+    }
+    long code = (at + header + CODE_ALIGNMENT - 1) & -CODE_ALIGNMENT;
+    String name =
+        memory.word(at + description) == 0 ? "" : memory.text(memory.word(at + description));
+    boolean entry =
+        name.contains("method entry point")
+            || name.startsWith("slow signature")
+            || name.startsWith("result handlers");
+    Codelet codelet =
+        new Codelet(
+            name,
+            at,
+            next,
+            entry,
+            entry ? patterns.findFramePush(code, next) : 0,
+            patterns.findExits(code, next));
+    codelets.put(at, codelet);
+    return codelet;
+  }
+}

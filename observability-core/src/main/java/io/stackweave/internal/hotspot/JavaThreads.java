@@ -1,0 +1,82 @@
+package io.stackweave.internal.hotspot;
+
+import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.process.Memory;
+import io.stackweave.internal.process.ProcessFacts;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** Where a JavaThread keeps its state, and what the states mean. */
+public final class JavaThreads {
+  private final VmStructs structs;
+  private final long inJava, inVm, blocked, monitorWait, runnable, wrapperAnchor;
+
+  JavaThreads(VmStructs structs) {
+    this.structs = structs;
+    inJava = structs.get("_thread_in_Java");
+    inVm = structs.get("_thread_in_vm");
+    blocked = structs.get("_thread_blocked");
+    monitorWait = structs.get("MONITOR_WAIT");
+    runnable = structs.get("RUNNABLE");
+    wrapperAnchor = structs.get("JavaCallWrapper::_anchor");
+  }
+
+  /** Where a JavaCallWrapper keeps the anchor's sp, pc and fp. */
+  public long wrapperAnchor() {
+    return wrapperAnchor;
+  }
+
+  public boolean isInJava(SampleRecord sample) {
+    return sample.javaState() == inJava;
+  }
+
+  /** Whether a safepoint would have had to wait for the thread. */
+  public boolean holdsUpSafepoint(SampleRecord sample) {
+    return sample.javaState() == inJava || sample.javaState() == inVm;
+  }
+
+  /**
+   * The state at the instant of the sample. The VM does not record there whether a wait is timed.
+   */
+  public ThreadState state(SampleRecord sample) {
+    if (sample.javaState() != blocked || !sample.blocked() || sample.osState() == runnable) {
+      return ThreadState.RUNNABLE;
+    }
+    return sample.osState() == monitorWait ? ThreadState.BLOCKED : ThreadState.WAITING;
+  }
+
+  /** The fields of the probe's {@code struct vm_layout}. */
+  long[] probeLayout(Memory memory, ProcessFacts facts, VmFlags flags, Stamps stamps) {
+    long heap = memory.word(structs.get("Universe::_collectedHeap"));
+    // These collectors move objects while Java runs, so the probe must not read the heap.
+    boolean movesConcurrently = flags.isOn("UseZGC") || flags.isOn("UseShenandoahGC");
+    LongStream fields =
+        LongStream.of(
+            structs.get("JavaThread::_anchor"),
+            structs.get("JavaThread::_thread_state"),
+            structs.get("JavaThread::_stack_base", "Thread::_stack_base"),
+            structs.get("JavaThread::_stack_size", "Thread::_stack_size"),
+            structs.get("JavaThread::_osthread", "Thread::_osthread"),
+            structs.get("OSThread::_thread_id"),
+            structs.get("OSThread::_state"),
+            structs.getOrZero("JavaThread::_monitor_owner_id"),
+            structs.getOrZero("JavaThread::_vthread"),
+            movesConcurrently
+                ? 0
+                : heap
+                    + structs.get(
+                        "CollectedHeap::_is_stw_gc_active", "CollectedHeap::_is_gc_active"),
+            heap + structs.get("CollectedHeap::_total_collections"),
+            facts.symbol(Statics.SAFEPOINT_STATE));
+    return Stream.of(
+            fields,
+            IntStream.range(0, SampleRecord.STAMP_COUNT).mapToLong(stamps::address),
+            IntStream.range(0, SampleRecord.STAMP_COUNT).mapToLong(stamps::size),
+            LongStream.of(inJava, inVm))
+        .flatMapToLong(Function.identity())
+        .toArray();
+  }
+}

@@ -1,0 +1,165 @@
+package io.stackweave.internal.hotspot;
+
+import io.stackweave.internal.process.Memory;
+import io.stackweave.internal.process.Unreadable;
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.util.regex.Pattern;
+
+/** Copies a Method out of metaspace. Anything that is not one is {@link Unreadable}. */
+final class MethodReader {
+  private static final int ACC_NATIVE = 0x100;
+  private static final int UTF8_TAG = 1;
+  private static final int ARRAY_DATA = 4;
+  private static final int MAX_LINES = 1 << 16;
+
+  /**
+   * The loader's name and id is not exported, but lies within these words after the link to the
+   * next loader.
+   */
+  private static final int LOADER_NAME_REACH = 4;
+
+  private static final Pattern LOADER_NAME = Pattern.compile("'(app|platform)'|.+ @\\p{XDigit}+");
+
+  private final Memory memory;
+  private final CompressedInts ints;
+  private final long constMethod,
+      accessFlags,
+      constants,
+      codeSize,
+      nameIndex,
+      signatureIndex,
+      flags,
+      hasLines,
+      constMethodSize;
+  private final long poolHolder, poolLength, poolTags, poolSize, sourceFileIndex;
+  private final long className,
+      loaderData,
+      loaderHandle,
+      mirrorHolder,
+      nextLoader,
+      symbolLength,
+      symbolBody;
+  private long loaderName;
+
+  MethodReader(Memory memory, VmStructs structs, int release) {
+    this.memory = memory;
+    ints = new CompressedInts(release, memory::u8);
+    constMethod = structs.get("Method::_constMethod");
+    accessFlags = structs.get("Method::_access_flags");
+    constants = structs.get("ConstMethod::_constants");
+    codeSize = structs.get("ConstMethod::_code_size");
+    nameIndex = structs.get("ConstMethod::_name_index");
+    signatureIndex = structs.get("ConstMethod::_signature_index");
+    flags = structs.get("ConstMethod::_flags._flags", "ConstMethod::_flags");
+    hasLines =
+        structs.get(
+            "ConstMethodFlags::_misc_has_linenumber_table", "ConstMethod::_has_linenumber_table");
+    constMethodSize = structs.get("sizeof ConstMethod");
+    poolHolder = structs.get("ConstantPool::_pool_holder");
+    poolLength = structs.get("ConstantPool::_length");
+    poolTags = structs.get("ConstantPool::_tags");
+    poolSize = structs.get("sizeof ConstantPool");
+    sourceFileIndex = structs.get("ConstantPool::_source_file_name_index");
+    className = structs.get("Klass::_name");
+    loaderData = structs.get("Klass::_class_loader_data");
+    loaderHandle = structs.get("ClassLoaderData::_class_loader");
+    mirrorHolder = structs.get("ClassLoaderData::_has_class_mirror_holder");
+    nextLoader = structs.get("ClassLoaderData::_next");
+    symbolLength = structs.get("Symbol::_length");
+    symbolBody = structs.get("Symbol::_body[0]");
+  }
+
+  long pool(long method) {
+    return memory.word(memory.word(method + constMethod) + constants);
+  }
+
+  JavaMethod readMethod(long method, JavaClass holder) {
+    long body = memory.word(method + constMethod);
+    long pool = memory.word(body + constants);
+    long code = body + constMethodSize;
+    int size = memory.u16(body + codeSize);
+    boolean isNative = (memory.u16(method + accessFlags) & ACC_NATIVE) != 0;
+    char[] lines =
+        (memory.u16(body + flags) & hasLines) == 0 ? new char[0] : readLines(code + size);
+    String descriptor = constant(pool, memory.u16(body + signatureIndex));
+    Unreadable.within(descriptor.indexOf('('), 0, 0);
+    return new JavaMethod(
+        holder,
+        constant(pool, memory.u16(body + nameIndex)),
+        descriptor,
+        isNative,
+        code,
+        size,
+        lines);
+  }
+
+  JavaClass readClass(long pool) {
+    long klass = memory.word(pool + poolHolder);
+    int file = memory.u16(pool + sourceFileIndex);
+    return JavaClass.of(
+        symbol(memory.word(klass + className)),
+        file == 0 ? "" : constant(pool, file),
+        loader(memory.word(klass + loaderData)));
+  }
+
+  private String loader(long data) {
+    if (memory.u8(data + mirrorHolder) != 0) {
+      return "";
+    }
+    if (memory.word(data + loaderHandle) == 0) {
+      return "bootstrap";
+    }
+    for (int word = 1; loaderName == 0 && word <= LOADER_NAME_REACH; word++) {
+      loaderName =
+          loaderNameAt(data + nextLoader + 8L * word).isEmpty() ? 0 : nextLoader + 8L * word;
+    }
+    return loaderName == 0 ? "" : loaderNameAt(data + loaderName);
+  }
+
+  private String loaderNameAt(long field) {
+    try {
+      String name = symbol(memory.word(field));
+      return loaderName != 0 || LOADER_NAME.matcher(name).matches() ? name : "";
+    } catch (Unreadable notASymbol) {
+      return "";
+    }
+  }
+
+  private String constant(long pool, int index) {
+    Unreadable.within(index, 1, memory.i32(pool + poolLength) - 1L);
+    Unreadable.within(
+        memory.u8(memory.word(pool + poolTags) + ARRAY_DATA + index), UTF8_TAG, UTF8_TAG);
+    return symbol(memory.word(pool + poolSize + 8L * index));
+  }
+
+  private String symbol(long symbol) {
+    int length = Unreadable.within(memory.u16(symbol + symbolLength), 1, 0xffff);
+    byte[] text = memory.bytes(symbol + symbolBody - 2, length + 2);
+    text[0] = (byte) (length >> 8);
+    text[1] = (byte) length;
+    try {
+      return new DataInputStream(new ByteArrayInputStream(text)).readUTF();
+    } catch (IOException notModifiedUtf8) {
+      throw new Unreadable();
+    }
+  }
+
+  /**
+   * Each entry is a step in index and line: five and three bits of a byte, or 0xff and two
+   * integers. 0 ends them.
+   */
+  private char[] readLines(long table) {
+    StringBuilder pairs = new StringBuilder();
+    int bci = 0;
+    int line = 0;
+    ints.position = table;
+    for (int step = ints.rawByte(); step != 0; step = ints.rawByte()) {
+      bci += step == 0xff ? ints.signed() : step >> 3;
+      line += step == 0xff ? ints.signed() : step & 7;
+      Unreadable.within(pairs.append((char) bci).append((char) line).length(), 0, 2L * MAX_LINES);
+    }
+    return pairs.toString().toCharArray();
+  }
+}

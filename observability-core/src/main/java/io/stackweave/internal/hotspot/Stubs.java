@@ -1,0 +1,75 @@
+package io.stackweave.internal.hotspot;
+
+import io.stackweave.internal.process.Memory;
+import io.stackweave.internal.process.ProcessFacts;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/** The names and extents of the hand-written routines that share a few large blobs. */
+public final class Stubs {
+  /**
+   * The fields of a StubCodeDesc, which no table exports. Each entry is checked against the code
+   * cache.
+   */
+  private static final int NEXT = 0, NAME = 16, BEGIN = 24, END = 32;
+
+  private static final int MAX_STUBS = 10_000;
+
+  private final Memory memory;
+  private final CodeCache codeCache;
+  private final long list;
+  private final long callReturn;
+  private final long returnBarrier;
+  private final NavigableMap<Long, Stub> stubs = new TreeMap<>();
+  private long newest;
+
+  public record Stub(String name, long start, long end) {}
+
+  Stubs(Memory memory, VmStructs structs, ProcessFacts facts, CodeCache codeCache) {
+    this.memory = memory;
+    this.codeCache = codeCache;
+    list = facts.symbol(Statics.STUB_LIST);
+    callReturn = memory.word(structs.get("StubRoutines::_call_stub_return_address"));
+    long barrierAt = facts.symbol(Statics.RETURN_BARRIER);
+    returnBarrier = barrierAt == 0 ? 0 : memory.word(barrierAt);
+  }
+
+  /** Whether Java code that returns here was called from native code. */
+  public boolean isEntryReturn(long pc) {
+    return pc == callReturn;
+  }
+
+  /** Whether a frame that returns here has callers that are frozen in the heap. */
+  public boolean isReturnBarrier(long pc) {
+    return pc == returnBarrier;
+  }
+
+  /** The routine at an address; failing that, its whole blob. */
+  public Stub find(long pc, Blob blob) {
+    readNewStubs();
+    Map.Entry<Long, Stub> below = stubs.floorEntry(pc);
+    return below != null && pc < below.getValue().end()
+        ? below.getValue()
+        : new Stub(blob.name(), blob.codeStart(), blob.codeEnd());
+  }
+
+  /** The list grows at its head, as the compilers start. */
+  private void readNewStubs() {
+    long head = list == 0 ? 0 : memory.word(list);
+    long settled = head;
+    int count = 0;
+    for (long at = head;
+        at != newest && at != 0 && count++ < MAX_STUBS;
+        at = memory.word(at + NEXT)) {
+      long start = memory.word(at + BEGIN);
+      long end = memory.word(at + END);
+      if (codeCache.contains(start) && end > start && codeCache.contains(end - 1)) {
+        stubs.put(start, new Stub(memory.text(memory.word(at + NAME)), start, end));
+      } else if (at == head) {
+        settled = memory.word(at + NEXT);
+      }
+    }
+    newest = settled;
+  }
+}

@@ -1,0 +1,40 @@
+package io.stackweave.internal.walker;
+
+import io.stackweave.internal.hotspot.Blob;
+import io.stackweave.internal.hotspot.Nmethod;
+import io.stackweave.internal.x86.UnwindRule;
+import org.jspecify.annotations.Nullable;
+
+/** What is known of one pc in an nmethod or a stub, for one way of arriving there. */
+final class CodeSite {
+  final Blob blob;
+  final @Nullable Nmethod nmethod;
+
+  /** The routine's extent; for a stub, that is less than its blob's. */
+  final long start, end;
+
+  Place place;
+
+  /** Null until running ahead has found a rule, and for a pc that has none. */
+  @Nullable UnwindRule rule;
+
+  /** Whether the rule was found by running ahead. */
+  boolean emulated;
+
+  /** Whether frames that return here have been deoptimized, and keep their pc elsewhere. */
+  boolean deoptHandler;
+
+  /** How the caller is reached from here. */
+  Cursor.Arrival callerArrival = Cursor.Arrival.FROM_JAVA;
+
+  /** It is known to hold for samples with this stamp of code. */
+  long stamp;
+
+  CodeSite(Blob blob, @Nullable Nmethod nmethod, long start, long end, Place place) {
+    this.blob = blob;
+    this.nmethod = nmethod;
+    this.start = start;
+    this.end = end;
+    this.place = place;
+  }
+}

@@ -1,0 +1,142 @@
+package io.stackweave.internal.walker;
+
+import io.stackweave.internal.definitions.Frame;
+import io.stackweave.internal.hotspot.Blob;
+import io.stackweave.internal.hotspot.HotSpot;
+import io.stackweave.internal.hotspot.Nmethod;
+import io.stackweave.internal.hotspot.Stubs;
+import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.process.Unreadable;
+import io.stackweave.internal.walker.Cursor.Arrival;
+import io.stackweave.internal.x86.CodePatterns;
+import io.stackweave.internal.x86.UnwindRule;
+import io.stackweave.walker.PhysicalFrame;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Finds and caches what is at a pc in the code cache, outside the interpreter. */
+final class CodeSites {
+  private static final Place CALL_STUB = Place.stub("static call stub");
+
+  private final Cursor cursor;
+  private final HotSpot vm;
+  private final CodePatterns patterns;
+  private final AddressTable<CodeSite> sites;
+  private Gap refusal = Gap.CALLER_NOT_PROVED;
+
+  CodeSites(Cursor cursor, HotSpot vm, int siteLimit) {
+    this.cursor = cursor;
+    this.vm = vm;
+    patterns = new CodePatterns(vm.memory());
+    sites = new AddressTable<>(siteLimit);
+  }
+
+  void clear() {
+    sites.clear();
+  }
+
+  /** Why {@link #atCursor} last gave nothing. */
+  Gap refusal() {
+    return refusal;
+  }
+
+  /**
+   * The site that the cursor's pc was in when the sample was taken; null if that cannot be proved.
+   */
+  @Nullable CodeSite atCursor() {
+    CodeSite site = sites.get(cursor.siteKey());
+    return site != null && site.stamp == cursor.codeStamp ? site : renew(site);
+  }
+
+  boolean isReturnAddress(long pc) {
+    Blob blob = vm.codeCache().find(pc);
+    return blob != null
+        && (patterns.followsCall(pc)
+            || (blob.isNmethod() && vm.nmethods().open(blob, cursor.sample).isDeoptHandler(pc)));
+  }
+
+  /** Whether the code at a pc records its frame in the anchor when it calls out. */
+  boolean setsAnchor(long pc) {
+    CodeSite site = sites.get(Cursor.siteKey(pc, Arrival.ANCHORED));
+    Blob blob =
+        site != null && site.stamp == cursor.codeStamp ? site.blob : vm.codeCache().find(pc);
+    return blob == null || blob.frameBytes() > 0;
+  }
+
+  private @Nullable CodeSite renew(@Nullable CodeSite stale) {
+    CodeSite site;
+    try {
+      site =
+          stale != null
+                  && stale.nmethod != null
+                  && vm.nmethods().wasThere(stale.nmethod, cursor.sample)
+              ? stale
+              : read(cursor.registers.pc());
+    } catch (Unreadable freedOrNotCode) {
+      site = null;
+    }
+    if (site == null) {
+      boolean unchanged =
+          vm.stamps().now(SampleRecord.CODE) == cursor.sample.stamp(SampleRecord.CODE)
+              && vm.stamps().noClassFreedSince(cursor.sample);
+      refusal = unchanged ? Gap.CALLER_NOT_PROVED : Gap.CODE_UNLOADED;
+      return null;
+    }
+    site.stamp = cursor.codeStamp;
+    sites.put(cursor.siteKey(), site);
+    return site;
+  }
+
+  private @Nullable CodeSite read(long pc) {
+    Blob blob = vm.codeCache().find(pc);
+    if (blob == null) {
+      return null;
+    }
+    CodeSite site = blob.isNmethod() ? readCompiled(blob, pc) : readStub(blob, pc);
+    boolean afterCall = cursor.arrival == Arrival.FROM_JAVA || cursor.arrival == Arrival.FROM_LEAF;
+    if (afterCall && !site.deoptHandler && !patterns.followsCall(pc)) {
+      return null;
+    }
+    if (blob.frameBytes() > 0
+        && (cursor.arrival == Arrival.ANCHORED
+            || (cursor.arrival == Arrival.FROM_JAVA && blob.isNmethod()))) {
+      site.rule = UnwindRule.ofFrame(blob.frameBytes());
+    }
+    boolean proved =
+        site.nmethod != null
+            ? vm.nmethods().prove(site.nmethod, cursor.sample)
+            : vm.stamps().provesStub(cursor.sample, blob);
+    return proved ? site : null;
+  }
+
+  private CodeSite readCompiled(Blob blob, long pc) {
+    Nmethod nmethod = vm.nmethods().open(blob, cursor.sample);
+    cursor.newCodeCount += nmethod.isFirstSeenIn(cursor.sample) ? 1 : 0;
+    boolean interrupted = cursor.arrival == Arrival.INTERRUPTED;
+    boolean deoptHandler = !interrupted && nmethod.isDeoptHandler(pc);
+    // A description covers the instructions up to its pc, so the one that is about to run belongs
+    // to the next.
+    List<Frame> frames =
+        deoptHandler || (interrupted && nmethod.isInPrologue(pc))
+            ? vm.nmethods().outermost(nmethod, cursor.sample)
+            : vm.nmethods().frames(nmethod, interrupted ? pc + 1 : pc, cursor.sample);
+    Place place =
+        interrupted && nmethod.isInStubs(pc)
+            ? CALL_STUB
+            : Place.of(PhysicalFrame.Kind.COMPILED, frames);
+    CodeSite site = new CodeSite(blob, nmethod, blob.codeStart(), blob.codeEnd(), place);
+    site.deoptHandler = deoptHandler;
+    return site;
+  }
+
+  private CodeSite readStub(Blob blob, long pc) {
+    Stubs.Stub stub = vm.stubs().find(pc, blob);
+    CodeSite site = new CodeSite(blob, null, stub.start(), stub.end(), Place.stub(stub.name()));
+    if (blob.interruptsMethods()) {
+      site.callerArrival = Arrival.ANCHORED;
+    } else if (!blob.leadsToJava() && !stub.name().contains("exception")) {
+      site.callerArrival = Arrival.FROM_LEAF;
+    }
+    return site;
+  }
+}

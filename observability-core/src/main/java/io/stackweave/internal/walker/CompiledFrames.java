@@ -1,0 +1,179 @@
+package io.stackweave.internal.walker;
+
+import io.stackweave.internal.definitions.Frame;
+import io.stackweave.internal.hotspot.Blob;
+import io.stackweave.internal.hotspot.CodeCache;
+import io.stackweave.internal.hotspot.Nmethod;
+import io.stackweave.internal.walker.Cursor.Arrival;
+import io.stackweave.internal.x86.Emulator;
+import io.stackweave.internal.x86.Registers;
+import io.stackweave.internal.x86.UnwindRule;
+import io.stackweave.walker.PhysicalFrame;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** Steps over the frame of a compiled method or a stub. */
+final class CompiledFrames {
+  private final Cursor cursor;
+  private final CodeCache codeCache;
+  private final CodeSites sites;
+  private final Emulator emulator;
+  private final LongPredicate isReturnAddress;
+
+  CompiledFrames(
+      Cursor cursor,
+      CodeCache codeCache,
+      CodeSites sites,
+      Emulator emulator,
+      LongPredicate isReturnAddress) {
+    this.cursor = cursor;
+    this.codeCache = codeCache;
+    this.sites = sites;
+    this.emulator = emulator;
+    this.isReturnAddress = isReturnAddress;
+  }
+
+  @Nullable Gap step() {
+    CodeSite site = sites.atCursor();
+    if (site == null) {
+      return sites.refusal();
+    }
+    if (site.deoptHandler) {
+      return stepDeoptimized(site);
+    }
+    if (cursor.walk.size() == 0 && site.nmethod != null) {
+      cursor.walk.leafCompileId = site.nmethod.compileId();
+    }
+    UnwindRule rule = site.rule;
+    if (rule == null) {
+      return runAhead(site);
+    }
+    cursor.walk.add(site.place, cursor.registers);
+    if (site.emulated) {
+      cursor.walk.doubt();
+    }
+    return cursor.follow(rule, site.callerArrival);
+  }
+
+  private @Nullable Gap stepDeoptimized(CodeSite handler) {
+    Registers registers = cursor.registers;
+    long original =
+        cursor.sample.word(
+            registers.sp() + Objects.requireNonNull(handler.nmethod).originalPcOffset());
+    if (!handler.blob.contains(original)) {
+      return Gap.DEOPTIMIZING;
+    }
+    registers.set(Registers.PC, original);
+    cursor.arrival = Arrival.ANCHORED;
+    CodeSite site = sites.atCursor();
+    if (site == null || site.rule == null) {
+      return sites.refusal();
+    }
+    cursor.walk.add(Place.of(PhysicalFrame.Kind.DEOPTIMIZED, site.place.frames()), registers);
+    return cursor.follow(site.rule, Arrival.FROM_JAVA);
+  }
+
+  private @Nullable Gap runAhead(CodeSite site) {
+    Registers registers = cursor.registers;
+    long pc = registers.pc();
+    long sp = registers.sp();
+    long fp = registers.fp();
+    if (site.blob.rewritesFrames() || site.place.frames().get(0).name().startsWith("cont_")) {
+      cursor.walk.add(site.place, registers);
+      return site.blob.rewritesFrames() ? Gap.DEOPTIMIZING : Gap.FROZEN_FRAMES;
+    }
+    boolean found = emulator.unwind(registers, cursor.sample, new Routine(site, pc));
+    if (found && site.nmethod != null && registers.sp() - sp < site.blob.frameBytes()) {
+      site.place = withoutInlining(site.place);
+    }
+    cursor.walk.add(site.place, pc, sp, fp);
+    cursor.walk.doubt();
+    if (!found) {
+      // A loop with no way out, or one through a switch, runs in a whole frame.
+      boolean inBody =
+          site.nmethod != null
+              && !site.nmethod.isInPrologue(pc)
+              && !site.nmethod.isInStubs(pc)
+              && site.blob.frameBytes() > 0;
+      return inBody
+          ? cursor.follow(UnwindRule.ofFrame(site.blob.frameBytes()), Arrival.FROM_JAVA)
+          : Gap.CALLER_NOT_PROVED;
+    }
+    cursor.arrival = site.callerArrival;
+    if (site.blob.isAdapter() && emulator.jumpedByRegister()) {
+      // The interpreter is told the sp of a compiled caller, whose arguments have been copied below
+      // it.
+      Blob caller = codeCache.find(registers.pc());
+      if (caller != null && caller.isNmethod()) {
+        registers.set(Registers.SP, registers.get(Registers.BYTECODE));
+      }
+    } else {
+      site.rule = emulator.rule();
+      site.emulated = true;
+    }
+    return null;
+  }
+
+  /** No inlined method runs while the frame is built or taken down. */
+  private static Place withoutInlining(Place place) {
+    List<Frame> frames = place.frames();
+    return frames.size() == 1
+        ? place
+        : Place.of(place.kind(), List.of(frames.get(frames.size() - 1)));
+  }
+
+  private final class Routine implements Emulator.Guide {
+    private final CodeSite site;
+    private final @Nullable Nmethod nmethod;
+    private final boolean fromPrologue;
+
+    Routine(CodeSite site, long pc) {
+      this.site = site;
+      nmethod = site.nmethod;
+      fromPrologue = nmethod != null && nmethod.isInPrologue(pc);
+    }
+
+    @Override
+    public boolean contains(long pc) {
+      return pc >= site.start && pc < site.end;
+    }
+
+    @Override
+    public int frameBytesAt(long pc) {
+      return fromPrologue && pc == site.blob.frameComplete() ? site.blob.frameBytes() : 0;
+    }
+
+    @Override
+    public int frameBytesOnCall(long target) {
+      Blob callee = nmethod == null ? null : codeCache.find(target);
+      return callee != null && callee.leadsToJava() ? site.blob.frameBytes() : 0;
+    }
+
+    @Override
+    public int frameBytesOnJump(long target) {
+      Blob callee = nmethod == null ? null : codeCache.find(target);
+      return callee != null && callee.isEnteredWithFrame() ? site.blob.frameBytes() : 0;
+    }
+
+    @Override
+    public boolean leavesByRegister() {
+      return nmethod == null || site.blob.frameBytes() == 0;
+    }
+
+    @Override
+    public boolean dispatchesExceptions() {
+      String name = site.place.frames().get(0).name().toLowerCase(Locale.ROOT);
+      return nmethod == null && (name.contains("exception") || name.contains("rethrow"));
+    }
+
+    @Override
+    public boolean isReturnAddress(long address) {
+      return site.blob.interruptsMethods()
+          ? codeCache.contains(address)
+          : isReturnAddress.test(address);
+    }
+  }
+}

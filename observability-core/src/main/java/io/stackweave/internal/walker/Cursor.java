@@ -1,0 +1,79 @@
+package io.stackweave.internal.walker;
+
+import io.stackweave.internal.hotspot.Stamps;
+import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.x86.Registers;
+import io.stackweave.internal.x86.UnwindRule;
+import org.jspecify.annotations.Nullable;
+
+/** Where a walk stands: the frame that is next, and how it was reached. */
+final class Cursor {
+  /** How a frame was reached, which says what its pc and sp mean. */
+  enum Arrival {
+    /** A signal or the kernel stopped it, at any instruction. */
+    INTERRUPTED,
+    /** It called Java code, so its frame is whole and its pc follows a call. */
+    FROM_JAVA,
+    /** It called native code or a stub, perhaps with more on the stack than its frame. */
+    FROM_LEAF,
+    /** The VM recorded it, so its frame is whole, though its pc may follow no call. */
+    ANCHORED
+  }
+
+  final Registers registers = new Registers();
+  final Walk walk = new Walk();
+  SampleRecord sample = SampleRecord.of(new byte[SampleRecord.STACK_AT]);
+  Arrival arrival = Arrival.INTERRUPTED;
+  boolean atRoot;
+  long codeStamp;
+  long classStamp;
+  long libraryStamp;
+  long newCodeCount;
+
+  /**
+   * The last Java frame before the native frames that are being walked; its sp is 0 if there is
+   * none.
+   */
+  long anchorSp, anchorPc, anchorFp;
+
+  void start(SampleRecord next) {
+    sample = next;
+    registers.load(next);
+    walk.clear();
+    arrival = Arrival.INTERRUPTED;
+    atRoot = false;
+    codeStamp = Stamps.ofCode(next);
+    classStamp = Stamps.ofClasses(next);
+    libraryStamp = next.stamp(SampleRecord.LIBRARIES);
+    anchorSp = next.anchorSp();
+    anchorPc = next.anchorPc();
+    anchorFp = next.anchorFp();
+  }
+
+  /** One address is a different site for each way of arriving there. */
+  @SuppressWarnings("EnumOrdinal") // The key never leaves memory.
+  static long siteKey(long pc, Arrival arrival) {
+    return pc << 2 | arrival.ordinal();
+  }
+
+  long siteKey() {
+    return siteKey(registers.pc(), arrival);
+  }
+
+  /** Moves to the anchor. Where the VM left its pc or fp out, the given ones stand in. */
+  void takeAnchor(long pc, long fp) {
+    registers.moveTo(anchorPc != 0 ? anchorPc : pc, anchorSp, anchorFp != 0 ? anchorFp : fp);
+    arrival = Arrival.ANCHORED;
+    anchorSp = 0;
+  }
+
+  @Nullable Gap follow(UnwindRule rule, Arrival next) {
+    arrival = next;
+    return rule.apply(registers, sample) ? null : outOfStack();
+  }
+
+  /** The gap for a frame that leads out of the copy. */
+  Gap outOfStack() {
+    return sample.cut() ? Gap.STACK_TOO_DEEP : Gap.CALLER_NOT_PROVED;
+  }
+}

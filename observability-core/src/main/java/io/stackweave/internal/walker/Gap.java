@@ -1,0 +1,21 @@
+package io.stackweave.internal.walker;
+
+import java.util.Locale;
+
+/** Why frames are missing from a stack. docs/stacks.md explains each to users. */
+public enum Gap {
+  NO_UNWIND_TABLE,
+  UNKNOWN_CODE,
+  CODE_UNLOADED,
+  STACK_TOO_DEEP,
+  CALLER_NOT_PROVED,
+  REGISTER_NOT_KNOWN,
+  FROZEN_FRAMES,
+  DEOPTIMIZING,
+  NO_ANSWER,
+  MEMORY_LIMIT;
+
+  public String reason() {
+    return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+  }
+}

@@ -1,0 +1,152 @@
+package io.stackweave.internal.walker;
+
+import io.stackweave.internal.hotspot.Interpreter;
+import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.walker.Cursor.Arrival;
+import io.stackweave.internal.x86.Emulator;
+import io.stackweave.internal.x86.FrameLayout;
+import io.stackweave.internal.x86.Registers;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** Steps over a frame of the template interpreter. */
+final class InterpretedFrames {
+  private static final Place INTERPRETER = Place.stub("interpreter");
+
+  private final Cursor cursor;
+  private final Interpreter interpreter;
+  private final BytecodeSites sites;
+  private final Emulator emulator;
+  private final LongPredicate isReturnAddress;
+
+  InterpretedFrames(
+      Cursor cursor,
+      Interpreter interpreter,
+      BytecodeSites sites,
+      Emulator emulator,
+      LongPredicate isReturnAddress) {
+    this.cursor = cursor;
+    this.interpreter = interpreter;
+    this.sites = sites;
+    this.emulator = emulator;
+    this.isReturnAddress = isReturnAddress;
+  }
+
+  @Nullable Gap step() {
+    if (cursor.arrival == Arrival.FROM_JAVA || cursor.arrival == Arrival.ANCHORED) {
+      return stepWhole(0, true);
+    }
+    Registers registers = cursor.registers;
+    Interpreter.Codelet codelet = interpreter.codelet(registers.pc());
+    if (codelet.isFrameless(registers.pc())) {
+      return stepFrameless(codelet);
+    }
+    if (codelet.framePush() != 0 && registers.sp() > registers.fp() + FrameLayout.FIXED_PART) {
+      return stepHalfBuilt();
+    }
+    // The frame's bytecode pointer is saved only for calls that may walk the stack. A register has
+    // the live one.
+    return stepWhole(registers.get(Registers.BYTECODE), cursor.arrival == Arrival.INTERRUPTED);
+  }
+
+  private @Nullable Gap stepWhole(long liveBytecode, boolean savedWillDo) {
+    SampleRecord stack = cursor.sample;
+    long fp = cursor.registers.fp();
+    if (fp + FrameLayout.FIXED_PART < cursor.registers.sp() - 16
+        || !stack.holds(fp + FrameLayout.RETURN_ADDRESS)
+        || fp % 8 != 0) {
+      return cursor.outOfStack();
+    }
+    long method = stack.word(fp + FrameLayout.METHOD);
+    long saved = stack.word(fp + FrameLayout.BYTECODE);
+    Gap gap =
+        liveBytecode == 0 && savedWillDo
+            ? sites.add(method, saved)
+            : sites.addAtEither(method, liveBytecode, savedWillDo ? saved : 0);
+    return gap != null ? gap : toCaller(fp, stack.word(fp + FrameLayout.SENDER_SP));
+  }
+
+  private @Nullable Gap stepHalfBuilt() {
+    Registers registers = cursor.registers;
+    long fp = registers.fp();
+    boolean senderSaved = registers.sp() <= fp + FrameLayout.SENDER_SP;
+    Gap gap = sites.addAtEither(registers.get(Registers.METHOD), 0, 0);
+    return gap != null
+        ? gap
+        : toCaller(
+            fp,
+            senderSaved
+                ? cursor.sample.word(fp + FrameLayout.SENDER_SP)
+                : registers.get(Registers.BYTECODE));
+  }
+
+  private @Nullable Gap toCaller(long fp, long senderSp) {
+    if (senderSp <= fp) {
+      return Gap.CALLER_NOT_PROVED;
+    }
+    cursor.registers.moveTo(
+        cursor.sample.word(fp + FrameLayout.RETURN_ADDRESS), senderSp, cursor.sample.word(fp));
+    cursor.arrival = Arrival.FROM_JAVA;
+    return null;
+  }
+
+  /** On the way into a method, on the way out of one, or in an intrinsic. */
+  private @Nullable Gap stepFrameless(Interpreter.Codelet codelet) {
+    Registers registers = cursor.registers;
+    long pc = registers.pc();
+    long senderSp = registers.get(Registers.BYTECODE);
+    boolean entering = pc < codelet.framePush() + FrameLayout.ENTER_BYTES;
+    if (!entering || sites.addAtEither(registers.get(Registers.METHOD), 0, 0) != null) {
+      cursor.walk.add(INTERPRETER, registers);
+    }
+    cursor.walk.doubt();
+    cursor.arrival = Arrival.FROM_JAVA;
+    if (pc == codelet.framePush() + FrameLayout.PUSH_FP_BYTES) {
+      registers.moveTo(
+          cursor.sample.word(registers.sp() + FrameLayout.RETURN_ADDRESS),
+          senderSp,
+          registers.fp());
+      return null;
+    }
+    if (!emulator.unwind(registers, cursor.sample, new Frameless(codelet, isReturnAddress))) {
+      return Gap.CALLER_NOT_PROVED;
+    }
+    if (!emulator.returned() && codelet.name().contains("entry point")) {
+      registers.set(Registers.SP, senderSp);
+    }
+    return null;
+  }
+
+  private record Frameless(Interpreter.Codelet codelet, LongPredicate returnAddresses)
+      implements Emulator.Guide {
+    @Override
+    public boolean contains(long pc) {
+      return codelet.contains(pc);
+    }
+
+    @Override
+    public boolean isFramelessAt(long pc) {
+      return pc == codelet.framePush();
+    }
+
+    @Override
+    public boolean leavesByRegister() {
+      return true;
+    }
+
+    @Override
+    public boolean returnsByRegister() {
+      return true;
+    }
+
+    @Override
+    public boolean dispatchesExceptions() {
+      return codelet.name().equals("exception handling");
+    }
+
+    @Override
+    public boolean isReturnAddress(long address) {
+      return returnAddresses.test(address);
+    }
+  }
+}

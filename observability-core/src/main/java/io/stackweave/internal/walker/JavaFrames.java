@@ -1,0 +1,23 @@
+package io.stackweave.internal.walker;
+
+import org.jspecify.annotations.Nullable;
+
+/** The frames that one kind of VM adds to a native stack. */
+interface JavaFrames {
+  /** Whether the cursor's next frame is the VM's to step over. */
+  boolean owns(long pc);
+
+  /** For an address that it {@link #owns}: whether a frame may return there. */
+  boolean isReturnAddress(long pc);
+
+  /** Adds the cursor's frame and moves to its caller, or says why it cannot. */
+  @Nullable Gap step();
+
+  /**
+   * After a gap, moves the cursor to the next frame that is certain. Returns false if there is
+   * none.
+   */
+  boolean resume(Gap gap);
+
+  void clear();
+}

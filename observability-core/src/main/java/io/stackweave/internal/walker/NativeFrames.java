@@ -1,0 +1,211 @@
+package io.stackweave.internal.walker;
+
+import io.stackweave.internal.probe.LibUnwind;
+import io.stackweave.internal.process.Memory;
+import io.stackweave.internal.process.ModuleTable;
+import io.stackweave.internal.process.Unreadable;
+import io.stackweave.internal.walker.Cursor.Arrival;
+import io.stackweave.internal.x86.CodePatterns;
+import io.stackweave.internal.x86.Emulator;
+import io.stackweave.internal.x86.Registers;
+import io.stackweave.internal.x86.TableUnwinder;
+import io.stackweave.internal.x86.UnwindRule;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Steps over a frame of a native module: by a cached rule, else by libunwind, else by running
+ * ahead.
+ */
+final class NativeFrames {
+  /** How far code without tables is followed. */
+  private static final int UNTABLED_REACH = 64 * 1024;
+
+  private static final long NOT_TRIED = -2;
+
+  private final Cursor cursor;
+  private final ModuleTable modules;
+  private final TableUnwinder tables;
+  private final CodePatterns patterns;
+  private final Emulator emulator;
+  private final LongPredicate isReturnAddress;
+  private final AddressTable<Site> sites;
+  private long tablesReadAt;
+
+  private static final class Site {
+    final ModuleTable.Entry module;
+    final Place place;
+    final TableUnwinder.Entry entry;
+    final boolean signalReturn;
+    final @Nullable UnwindRule rule;
+    long framePointerOffset = NOT_TRIED;
+
+    Site(ModuleTable.Entry module, Place place, TableUnwinder.Entry entry, boolean signalReturn) {
+      this.module = module;
+      this.place = place;
+      this.entry = entry;
+      this.signalReturn = signalReturn;
+      rule = entry.rule();
+    }
+  }
+
+  NativeFrames(
+      Cursor cursor,
+      Memory memory,
+      ModuleTable modules,
+      Emulator emulator,
+      LongPredicate isReturnAddress,
+      int siteLimit) {
+    this.cursor = cursor;
+    this.modules = modules;
+    this.emulator = emulator;
+    this.isReturnAddress = isReturnAddress;
+    tables = new TableUnwinder(memory);
+    patterns = new CodePatterns(memory);
+    sites = new AddressTable<>(siteLimit);
+  }
+
+  void clear() {
+    sites.clear();
+  }
+
+  @Nullable Gap step() {
+    Site site = sites.get(cursor.siteKey());
+    if (site == null || !site.module.wasThere(cursor.libraryStamp)) {
+      return stepFromNewSite(site);
+    }
+    return step(site);
+  }
+
+  private @Nullable Gap step(Site site) {
+    Registers registers = cursor.registers;
+    cursor.walk.add(site.place, registers);
+    UnwindRule rule = site.rule;
+    if (rule == null) {
+      return stepWithoutRule(site);
+    }
+    if (!registers.has(rule.base())
+        && !(rule.base() == Registers.FP && recoverFramePointer(site))) {
+      return Gap.REGISTER_NOT_KNOWN;
+    }
+    return cursor.follow(rule, Arrival.FROM_LEAF);
+  }
+
+  private @Nullable Gap stepFromNewSite(@Nullable Site stale) {
+    long pc = cursor.registers.pc();
+    ModuleTable.Entry module = modules.find(pc, cursor.libraryStamp);
+    if (module == null || !module.wasThere(cursor.libraryStamp)) {
+      cursor.newCodeCount++;
+      return module == null && modules.isAt(cursor.libraryStamp)
+          ? Gap.UNKNOWN_CODE
+          : Gap.CODE_UNLOADED;
+    }
+    if (stale != null && stale.module.equals(module)) {
+      return step(stale);
+    }
+    try {
+      Site site = read(module, pc);
+      if (!module.isStillThere()) {
+        return Gap.CODE_UNLOADED;
+      }
+      if (site == null) {
+        return Gap.CALLER_NOT_PROVED;
+      }
+      sites.put(cursor.siteKey(), site);
+      return step(site);
+    } catch (Unreadable unmapped) {
+      return Gap.CODE_UNLOADED;
+    }
+  }
+
+  /** Returns null if the pc should follow a call, and does not. */
+  private @Nullable Site read(ModuleTable.Entry module, long pc) {
+    boolean interrupted = cursor.arrival == Arrival.INTERRUPTED;
+    boolean signalReturn = patterns.isSignalReturn(pc);
+    if (!interrupted && !signalReturn && !patterns.followsCall(pc)) {
+      return null;
+    }
+    long inside = interrupted || signalReturn ? pc : pc - 1;
+    forgetChangedTables();
+    TableUnwinder.Entry entry =
+        tables.describe(module.image().unwindHeader(), inside, cursor.sample);
+    return new Site(
+        module,
+        Place.inModule(module.module(), inside, entry.functionStart()),
+        entry,
+        signalReturn);
+  }
+
+  private void forgetChangedTables() {
+    long loads = modules.refresh();
+    if (loads != tablesReadAt) {
+      tables.forget();
+      tablesReadAt = loads;
+    }
+  }
+
+  private @Nullable Gap stepWithoutRule(Site site) {
+    Registers registers = cursor.registers;
+    long pc = registers.pc();
+    LibUnwind.Result result = site.entry.result();
+    if (result == LibUnwind.Result.STEPPED) {
+      forgetChangedTables();
+      if (!site.module.isStillThere()) {
+        return Gap.CODE_UNLOADED;
+      }
+      long inside = cursor.arrival == Arrival.INTERRUPTED || site.signalReturn ? pc : pc - 1;
+      result = tables.step(site.module.image().unwindHeader(), inside, registers, cursor.sample);
+    }
+    cursor.arrival = site.signalReturn ? Arrival.INTERRUPTED : Arrival.FROM_LEAF;
+    cursor.atRoot = result == LibUnwind.Result.ROOT;
+    if (result == LibUnwind.Result.NO_ENTRY) {
+      cursor.walk.doubt();
+      return emulator.unwind(
+              registers,
+              cursor.sample,
+              new Span(pc - UNTABLED_REACH, pc + UNTABLED_REACH, isReturnAddress))
+          ? null
+          : Gap.NO_UNWIND_TABLE;
+    }
+    return result == LibUnwind.Result.FAILED ? cursor.outOfStack() : null;
+  }
+
+  /**
+   * The kernel tells only sp and pc of a sleeping thread. Most functions keep fp a fixed distance
+   * above sp.
+   */
+  private boolean recoverFramePointer(Site site) {
+    Registers registers = cursor.registers;
+    if (site.framePointerOffset == NOT_TRIED) {
+      long start = site.entry.functionStart();
+      site.framePointerOffset =
+          emulator.framePointerOffset(
+              start,
+              registers.pc(),
+              cursor.sample,
+              new Span(start, site.entry.functionEnd() + 1, address -> false));
+    }
+    if (site.framePointerOffset >= 0) {
+      registers.set(Registers.FP, registers.sp() + site.framePointerOffset);
+    }
+    return site.framePointerOffset >= 0;
+  }
+
+  private record Span(long start, long end, LongPredicate returnAddresses)
+      implements Emulator.Guide {
+    @Override
+    public boolean contains(long pc) {
+      return pc >= start && pc < end;
+    }
+
+    @Override
+    public boolean leavesByRegister() {
+      return false;
+    }
+
+    @Override
+    public boolean isReturnAddress(long address) {
+      return returnAddresses.test(address);
+    }
+  }
+}

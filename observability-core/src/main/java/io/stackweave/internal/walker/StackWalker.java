@@ -1,0 +1,120 @@
+package io.stackweave.internal.walker;
+
+import io.stackweave.internal.hotspot.HotSpot;
+import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.process.Memory;
+import io.stackweave.internal.process.ModuleTable;
+import io.stackweave.internal.process.ProcessFacts;
+import io.stackweave.internal.process.Unreadable;
+import io.stackweave.internal.x86.CodePatterns;
+import io.stackweave.internal.x86.Emulator;
+import io.stackweave.internal.x86.Registers;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Walks samples. It is a function of a sample and of process memory: it throws nothing for a
+ * damaged sample, and what it cannot prove is a {@link Gap}. For one thread at a time.
+ */
+public final class StackWalker {
+  /** A 1 MB stack holds 65,536 of the smallest frames. */
+  private static final int MAX_FRAMES = 1 << 17;
+
+  private static final int MAX_GAPS = 64;
+  private static final int SITE_BYTES = 320;
+
+  private final Cursor cursor = new Cursor();
+  private final Memory memory;
+  private final ModuleTable modules;
+  private final CodePatterns patterns;
+  private final NativeFrames nativeFrames;
+  private final @Nullable JavaFrames javaFrames;
+
+  /** Without a VM, it gives native frames only. */
+  public StackWalker(Memory memory, ProcessFacts facts, @Nullable HotSpot vm, long cacheBytes) {
+    this.memory = memory;
+    modules = new ModuleTable(memory, facts);
+    patterns = new CodePatterns(memory);
+    Emulator emulator = new Emulator(memory);
+    int siteLimit = (int) Math.max(1024, Math.min(1 << 20, cacheBytes / SITE_BYTES / 2));
+    nativeFrames =
+        new NativeFrames(cursor, memory, modules, emulator, this::isReturnAddress, siteLimit / 2);
+    javaFrames =
+        vm == null
+            ? null
+            : new GeneratedFrames(cursor, vm, emulator, this::isReturnAddress, siteLimit);
+  }
+
+  /** Reads the list of modules, so that samples from now on can be proved against it. */
+  public void prepare() {
+    modules.refresh();
+  }
+
+  /** A count that grows when the walker meets a method or a library that it did not know. */
+  public long newCodeCount() {
+    return cursor.newCodeCount;
+  }
+
+  public void clearCaches() {
+    nativeFrames.clear();
+    if (javaFrames != null) {
+      javaFrames.clear();
+    }
+  }
+
+  /** The result is valid until the next call. */
+  public Walk walk(SampleRecord sample) {
+    memory.forget();
+    cursor.start(sample);
+    Walk walk = cursor.walk;
+    for (int gaps = 1; ; gaps++) {
+      Gap gap = cursor.registers.has(Registers.PC) ? walkToGap() : Gap.REGISTER_NOT_KNOWN;
+      if (gap == null) {
+        return walk;
+      }
+      walk.addGap(gap);
+      cursor.atRoot = false;
+      if (gaps == MAX_GAPS || walk.size() >= MAX_FRAMES || !resume(gap)) {
+        return walk;
+      }
+    }
+  }
+
+  /** Returns null at the thread's root. */
+  private @Nullable Gap walkToGap() {
+    try {
+      while (!cursor.atRoot) {
+        Gap gap =
+            javaFrames != null && javaFrames.owns(cursor.registers.pc())
+                ? javaFrames.step()
+                : nativeFrames.step();
+        if (gap != null || cursor.walk.size() >= MAX_FRAMES) {
+          return gap != null ? gap : Gap.STACK_TOO_DEEP;
+        }
+      }
+    } catch (Unreadable notWhatItShouldBe) {
+      return Gap.CALLER_NOT_PROVED;
+    }
+    // A root with Java frames still to come is that of a coroutine.
+    return cursor.anchorSp == 0 ? null : Gap.CALLER_NOT_PROVED;
+  }
+
+  private boolean resume(Gap gap) {
+    try {
+      return javaFrames != null && javaFrames.resume(gap);
+    } catch (Unreadable notWhatItShouldBe) {
+      return false;
+    }
+  }
+
+  private boolean isReturnAddress(long address) {
+    try {
+      if (javaFrames != null && javaFrames.owns(address)) {
+        return javaFrames.isReturnAddress(address);
+      }
+      return modules.find(address, cursor.libraryStamp) != null
+          && (patterns.followsCall(address) || patterns.isSignalReturn(address));
+    } catch (Unreadable notCode) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,104 @@
+package io.stackweave.internal.walker;
+
+import io.stackweave.internal.x86.Registers;
+import io.stackweave.walker.PhysicalFrame;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** The physical frames of one sample, leaf first. The walker uses it again for the next sample. */
+public final class Walk {
+  /** A step that was not by a table is trusted once this many frames have followed from it. */
+  private static final int FRAMES_TO_CONFIRM = 3;
+
+  private Place[] places = new Place[256];
+
+  /** The pc, sp and fp of each frame. */
+  private long[] registers = new long[3 * places.length];
+
+  private int size;
+  private int doubtedFrom;
+  private @Nullable Gap lastGap;
+  int leafCompileId;
+
+  public int size() {
+    return size;
+  }
+
+  public Place place(int frame) {
+    return places[frame];
+  }
+
+  public long pc(int frame) {
+    return registers[3 * frame];
+  }
+
+  public long sp(int frame) {
+    return registers[3 * frame + 1];
+  }
+
+  public long fp(int frame) {
+    return registers[3 * frame + 2];
+  }
+
+  /** The gap nearest the root, or null if the stack is whole. */
+  public @Nullable Gap gap() {
+    return lastGap;
+  }
+
+  /** The compile id of the leaf, if it is a compiled method; otherwise 0. */
+  public int leafCompileId() {
+    return leafCompileId;
+  }
+
+  /** Makes it a stack that is nothing but a gap. */
+  public Walk only(Gap gap) {
+    clear();
+    addGap(gap);
+    return this;
+  }
+
+  void clear() {
+    size = 0;
+    doubtedFrom = -1;
+    lastGap = null;
+    leafCompileId = 0;
+  }
+
+  void add(Place place, Registers frame) {
+    add(place, frame.pc(), frame.sp(), frame.fp());
+  }
+
+  void add(Place place, long pc, long sp, long fp) {
+    if (size == places.length) {
+      places = Arrays.copyOf(places, 2 * size);
+      registers = Arrays.copyOf(registers, 6 * size);
+    }
+    registers[3 * size] = pc;
+    registers[3 * size + 1] = sp;
+    registers[3 * size + 2] = fp;
+    places[size++] = place;
+  }
+
+  /** The next frames rest on a return address that might be left over from an earlier call. */
+  void doubt() {
+    if (!isDoubted()) {
+      doubtedFrom = size;
+    }
+  }
+
+  /** Ends a run of frames. A doubted step that led straight to a broken frame is taken back. */
+  void addGap(Gap gap) {
+    if (isDoubted() && gap != Gap.FROZEN_FRAMES && gap != Gap.STACK_TOO_DEEP) {
+      size = doubtedFrom;
+    }
+    doubtedFrom = -1;
+    if (size == 0 || places[size - 1].kind() != PhysicalFrame.Kind.GAP) {
+      add(Place.of(gap), 0, 0, 0);
+      lastGap = gap;
+    }
+  }
+
+  private boolean isDoubted() {
+    return doubtedFrom >= 0 && size - doubtedFrom < FRAMES_TO_CONFIRM;
+  }
+}

@@ -1,0 +1,8 @@
+/**
+ * Turns a sample's registers and stack copy into physical frames. Start at {@link
+ * io.stackweave.internal.walker.StackWalker}.
+ */
+@NullMarked
+package io.stackweave.internal.walker;
+
+import org.jspecify.annotations.NullMarked;
