@@ -1,9 +1,13 @@
 package io.stackweave;
 
+import io.stackweave.internal.capture.Engine;
+import io.stackweave.walker.FrameWalker;
+import io.stackweave.walker.ThreadContext;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes captures of this JVM's threads, with Java and native frames in one stack. Thread-safe. Not
@@ -26,9 +30,8 @@ public interface Stackweave extends AutoCloseable {
   }
 
   /** Loads the probe. A failure to load is not thrown: {@link #status} says why. */
-  @SuppressWarnings("DoNotCallSuggester")
   static Stackweave open(Settings settings) {
-    throw new UnsupportedOperationException("The capture engine is not built yet");
+    return Engine.open(settings);
   }
 
   boolean available();
@@ -82,6 +85,15 @@ public interface Stackweave extends AutoCloseable {
    * capture.
    */
   Capture recent(Event event, Duration window, String reason);
+
+  /**
+   * Takes a platform thread's registers and stack, for a {@link FrameWalker}. Returns null if the
+   * thread is not alive, or does not answer.
+   */
+  @Nullable ThreadContext threadContext(Thread thread);
+
+  /** The same for any thread of the process, by the kernel's id. */
+  @Nullable ThreadContext threadContext(int tid);
 
   void addListener(CaptureListener listener);
 

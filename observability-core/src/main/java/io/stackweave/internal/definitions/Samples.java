@@ -66,6 +66,19 @@ public final class Samples extends AbstractList<Sample> implements RandomAccess 
     chunks.get(index / CHUNK)[index % CHUNK * WORDS + 2] += weight << 8;
   }
 
+  /**
+   * Gives every sample its final context, and moves it in time. Only for the list's maker,
+   * likewise.
+   */
+  public void translate(int[] contexts, long addedNanos) {
+    for (int index = 0; index < size; index++) {
+      long[] chunk = chunks.get(index / CHUNK);
+      int at = index % CHUNK * WORDS;
+      chunk[at] += addedNanos;
+      chunk[at + 1] = (chunk[at + 1] & -1L << 32) | contexts[(int) chunk[at + 1]];
+    }
+  }
+
   @Override
   public Sample get(int index) {
     long[] chunk = chunks.get(Objects.checkIndex(index, size) / CHUNK);

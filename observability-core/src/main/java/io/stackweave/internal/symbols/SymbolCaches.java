@@ -6,6 +6,24 @@ import java.util.Map;
 
 /** What the SymbolCache MBean and the meters see of the symbol lookups. */
 public interface SymbolCaches {
+  /** For a Stackweave that could not load. */
+  static SymbolCaches none() {
+    return new SymbolCaches() {
+      @Override
+      public Map<String, Cache<?, ?>> caches() {
+        return Map.of();
+      }
+
+      @Override
+      public List<ModuleSymbols> modules() {
+        return List.of();
+      }
+
+      @Override
+      public void clear() {}
+    };
+  }
+
   /** The Caffeine caches by name. They record statistics, and are weighed in bytes. */
   Map<String, Cache<?, ?>> caches();
 

@@ -1,0 +1,73 @@
+package io.stackweave.internal.capture;
+
+import io.stackweave.internal.definitions.Location;
+import io.stackweave.internal.probe.ProbeCalls;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A thread in the probe's table. Its name may change, so a capture reads it when it ends. For the
+ * walker's thread.
+ */
+final class KnownThread {
+  final int slot;
+  final int serial;
+  final int tid;
+  long javaId;
+  boolean daemon;
+  int priority;
+
+  /** Null until Java has named it, or the kernel has been asked. */
+  private @Nullable String name;
+
+  KnownThread(int slot, int serial, int tid) {
+    this.slot = slot;
+    this.serial = serial;
+    this.tid = tid;
+  }
+
+  /** Returns whether the name is new. */
+  boolean describe(long id, String javaName, boolean isDaemon, int javaPriority) {
+    boolean renamed = !javaName.equals(name);
+    javaId = id;
+    name = javaName;
+    daemon = isDaemon;
+    priority = javaPriority;
+    return renamed;
+  }
+
+  String name() {
+    if (name == null) {
+      name = kernelName();
+    }
+    return name;
+  }
+
+  /** A native thread often names itself after it has started. */
+  void forgetKernelName() {
+    if (javaId == 0 && name != null && ProbeCalls.threadCpuTime(tid) >= 0) {
+      name = null;
+    }
+  }
+
+  Location toLocation(long cpuNanos) {
+    return new Location(name(), tid, javaId, daemon, priority, cpuNanos, Map.of());
+  }
+
+  private String kernelName() {
+    try {
+      String comm =
+          new String(
+              Files.readAllBytes(Path.of("/proc/self/task/" + tid + "/comm")),
+              StandardCharsets.UTF_8);
+      // The kernel keeps 15 bytes, which cuts the names of the JIT's threads.
+      return comm.replaceFirst("\n$", "").replaceFirst("^(C[12] CompilerThre)$", "$1ad");
+    } catch (IOException ended) {
+      return "thread-" + tid;
+    }
+  }
+}

@@ -1,0 +1,143 @@
+package io.stackweave.internal.capture;
+
+import io.stackweave.Settings;
+import io.stackweave.internal.definitions.Frame;
+import io.stackweave.internal.hotspot.HotSpot;
+import io.stackweave.internal.probe.Probe;
+import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.process.Memory;
+import io.stackweave.internal.process.ProcessFacts;
+import io.stackweave.internal.symbols.nativecode.NativeSymbols;
+import io.stackweave.internal.walker.Place;
+import io.stackweave.internal.walker.StackWalker;
+import io.stackweave.internal.walker.Walk;
+import io.stackweave.walker.FrameWalker;
+import io.stackweave.walker.PhysicalFrame;
+import io.stackweave.walker.ProcessMemory;
+import io.stackweave.walker.ThreadContext;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The public walker: a {@link StackWalker} with caches of its own, over any memory. */
+public final class OpenWalker implements FrameWalker {
+  private static final long CACHE_BYTES = 8 << 20;
+
+  private final ProcessFacts facts;
+  private final StackWalker walker;
+  private final NativeSymbols symbols;
+  private boolean closed;
+
+  private OpenWalker(ProcessMemory memory, ProcessFacts facts) {
+    Settings settings = Settings.fromEnvironment();
+    Probe probe = Probe.load(settings);
+    this.facts = facts;
+    Memory reads = new Memory(memory);
+    walker = new StackWalker(reads, facts, HotSpot.read(reads, facts, CACHE_BYTES), CACHE_BYTES);
+    walker.prepare();
+    symbols = new NativeSymbols(settings, CACHE_BYTES, probe::demangle);
+  }
+
+  public static FrameWalker openLive(UnaryOperator<ProcessMemory> around) {
+    LiveProcess process = LiveProcess.open(Settings.fromEnvironment(), CACHE_BYTES);
+    return new OpenWalker(around.apply(process.probe().memory()), process.facts());
+  }
+
+  public static FrameWalker open(ProcessMemory memory, String description) {
+    String version = Probe.VERSION + "\n";
+    if (!description.startsWith(version)) {
+      throw new IllegalArgumentException(
+          "This is not a description of a process in version "
+              + Probe.VERSION
+              + "; give what FrameWalker.describeProcess returned");
+    }
+    return new OpenWalker(memory, ProcessFacts.parse(description.substring(version.length())));
+  }
+
+  @Override
+  public String describeProcess() {
+    return Probe.VERSION + "\n" + facts.toText();
+  }
+
+  @Override
+  public int iterateJavaFrames(@Nullable ThreadContext context, JavaFrameCallback callback) {
+    int answer = -1;
+    for (Walked frame : walk(context)) {
+      for (Frame source : frame.place().frames()) {
+        if (source.kind().isJava()
+            && (answer =
+                    callback.onFrame(
+                        frame, source.name(), source.bci(), Math.max(0, source.source().line())))
+                != 0) {
+          return answer;
+        }
+      }
+    }
+    return answer;
+  }
+
+  @Override
+  public int iteratePhysicalFrames(
+      @Nullable ThreadContext context, PhysicalFrameCallback callback) {
+    int answer = -1;
+    for (Walked frame : walk(context)) {
+      if ((answer = callback.onFrame(frame)) != 0) {
+        break;
+      }
+    }
+    return answer;
+  }
+
+  /** A copy, so that a callback may walk another context. */
+  private synchronized List<Walked> walk(@Nullable ThreadContext context) {
+    if (closed) {
+      throw new IllegalStateException("The walker is closed");
+    }
+    SampleRecord sample = TakenContext.recordOf(context);
+    if (sample == null) {
+      return List.of();
+    }
+    Walk walk = walker.walk(sample);
+    boolean onlyAGap = walk.size() == 1 && walk.gap() != null;
+    return IntStream.range(0, onlyAGap ? 0 : walk.size())
+        .mapToObj(
+            i -> new Walked(walk.place(i), walk.pc(i), walk.sp(i), walk.fp(i), symbols::frames))
+        .toList();
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    symbols.close();
+  }
+
+  private record Walked(Place place, long pc, long sp, long fp, Place.NativeNames names)
+      implements PhysicalFrame {
+    @Override
+    public Kind kind() {
+      return place.kind();
+    }
+
+    @Override
+    public int tier() {
+      return place.frames().isEmpty() ? 0 : place.frames().get(0).tier();
+    }
+
+    @Override
+    public List<SourceFrame> sourceFrames() {
+      return place.frames(names).stream()
+          .<SourceFrame>map(
+              frame ->
+                  new Source(
+                      frame.name(),
+                      frame.source().file(),
+                      Math.max(0, frame.source().line()),
+                      frame.bci()))
+          .toList();
+    }
+  }
+
+  private record Source(String name, String file, int line, int bci)
+      implements PhysicalFrame.SourceFrame {}
+}

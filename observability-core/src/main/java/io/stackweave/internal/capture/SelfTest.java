@@ -1,0 +1,61 @@
+package io.stackweave.internal.capture;
+
+import io.stackweave.internal.definitions.Frame;
+import io.stackweave.internal.probe.ProbeCalls;
+import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.walker.StackWalker;
+import io.stackweave.internal.walker.Walk;
+import java.util.Iterator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Samples the calling thread, and checks the walk against the JVM's own stack trace. */
+final class SelfTest {
+  private static final int ATTEMPTS = 3;
+
+  private SelfTest() {}
+
+  /**
+   * Returns what is wrong, or empty. A collection between the sample and the walk can spoil one
+   * attempt.
+   */
+  static String run(Sampler sampler, StackWalker walker) {
+    String failure = attempt(sampler, walker);
+    for (int i = 1; i < ATTEMPTS && !failure.isEmpty(); i++) {
+      failure = attempt(sampler, walker);
+    }
+    return failure;
+  }
+
+  private static String attempt(Sampler sampler, StackWalker walker) {
+    int tid = ProbeCalls.currentTid();
+    byte[] context = ContextTaker.take(sampler, thread -> thread.tid == tid);
+    if (context == null) {
+      return "Stackweave's own thread did not get its signal";
+    }
+    Walk walk = walker.walk(SampleRecord.of(context));
+    Iterator<Frame> walked =
+        IntStream.range(0, walk.size())
+            .mapToObj(walk::place)
+            .flatMap(place -> place.frames().stream())
+            .iterator();
+    // The first element is this line. The walk also has hidden frames, which the JVM leaves out.
+    for (StackTraceElement expected : Stream.of(new Throwable().getStackTrace()).skip(1).toList()) {
+      if (!skipTo(walked, expected)) {
+        return "the walk missed " + expected;
+      }
+    }
+    return "";
+  }
+
+  private static boolean skipTo(Iterator<Frame> walked, StackTraceElement expected) {
+    while (walked.hasNext()) {
+      Frame frame = walked.next();
+      if (frame.name().equals(expected.getClassName() + "." + expected.getMethodName())
+          && frame.source().line() == Math.max(0, expected.getLineNumber())) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,157 @@
+package io.stackweave.internal.capture;
+
+import io.stackweave.CaptureOptions;
+import io.stackweave.Event;
+import io.stackweave.internal.definitions.InterruptGenerator;
+import io.stackweave.internal.definitions.Location;
+import io.stackweave.internal.probe.ProbeCalls;
+import io.stackweave.internal.probe.SampleRecord;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Beats for the native watchdog, and turns the stacks that it took during a stall into a capture.
+ */
+final class StallSession implements Session {
+  /** The property of a thread that kept the JVM from reaching its safepoint. */
+  private static final String NOT_STOPPED = "stall.not-stopped";
+
+  private static final long LONGEST_BEAT = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final int NAMES_LISTED = 8;
+
+  private final Sampler sampler;
+  private final Path report;
+  private final long threshold;
+  private final Results results;
+  private final Set<KnownThread> notStopped = new LinkedHashSet<>();
+  private final Set<KnownThread> running = new LinkedHashSet<>();
+  private @Nullable Collector collector;
+  private long lastBeat = System.nanoTime();
+  private long stalledSince;
+  private long resumedAt;
+
+  /** The watchdog's file is for a JVM that never resumes. */
+  StallSession(Sampler sampler, Path report, Results results) {
+    this.sampler = sampler;
+    this.report = report;
+    this.results = results;
+    threshold = sampler.config.stallThreshold().toNanos();
+    sampler.activate();
+    sampler.catalog.refresh();
+    if (ProbeCalls.watchdogStart(
+            sampler.number(Channel.STALL),
+            threshold,
+            (report + "\0").getBytes(StandardCharsets.UTF_8))
+        == 0) {
+      throw new IllegalStateException(
+          "another copy of Stackweave in this process watches for stalls, or no thread can be"
+              + " started");
+    }
+    sampler.open(Channel.STALL, this, ProbeCalls.SNAPSHOT, 0);
+  }
+
+  @Override
+  public void accept(KnownThread thread, SampleRecord record) {
+    noticeResumption(System.nanoTime());
+    // The watchdog's last pass may have overlapped the stall's end.
+    if (record.time() - resumedAt > 0) {
+      return;
+    }
+    if (collector == null) {
+      collector =
+          new Collector(sampler.config.memoryBytes() / 2, true, sampler.counters, stalledSince);
+    }
+    if (sampler.walkers.holdsUpSafepoint(record)) {
+      notStopped.add(thread);
+    } else if (!record.blocked()
+        && record.javaState() == 0
+        && !thread.name().startsWith("stackweave-")) {
+      running.add(thread);
+    }
+    sampler.walkers.collect(thread, record, sampler.walkers.state(record), collector);
+  }
+
+  private void noticeResumption(long now) {
+    if (now - lastBeat > threshold && collector == null) {
+      stalledSince = lastBeat;
+      resumedAt = now;
+    }
+    lastBeat = now;
+  }
+
+  @Override
+  public long tick(long now) {
+    noticeResumption(System.nanoTime());
+    if (ProbeCalls.heartbeat() != 0) {
+      sampler.drain();
+      deliver();
+    }
+    return now + Math.min(LONGEST_BEAT, threshold / 8);
+  }
+
+  private void deliver() {
+    report.toFile().delete();
+    Collector stall = collector;
+    collector = null;
+    if (stall != null) {
+      sampler.catalog.refresh();
+      stall.note(
+          notStopped.isEmpty()
+              ? "Every Java thread had stopped, so the JVM's own work took the time. Running: "
+                  + names(running)
+                  + "."
+              : "The JVM was waiting for these threads to reach a safepoint: "
+                  + names(notStopped)
+                  + ".");
+      List<Location> locations =
+          stall.threads().stream()
+              .map(
+                  thread ->
+                      thread
+                          .toLocation(-1)
+                          .withProperties(
+                              notStopped.contains(thread) ? Map.of(NOT_STOPPED, "true") : Map.of()))
+              .toList();
+      String reason =
+          "stall: Java did not run for "
+              + TimeUnit.NANOSECONDS.toMillis(resumedAt - stalledSince)
+              + " ms";
+      CaptureStore.Running capture =
+          results.store.begin(CaptureOptions.of(Event.SNAPSHOT).withReason(reason));
+      results.finishStall(
+          capture,
+          stall.finish(
+              capture.id, new InterruptGenerator(Event.SNAPSHOT, 0), reason, -1, locations));
+    }
+    notStopped.clear();
+    running.clear();
+  }
+
+  private static String names(Set<KnownThread> threads) {
+    String listed =
+        threads.stream()
+            .limit(NAMES_LISTED)
+            .map(thread -> '"' + thread.name() + '"')
+            .collect(Collectors.joining(", "));
+    return threads.isEmpty()
+        ? "none"
+        : threads.size() > NAMES_LISTED
+            ? listed + " and " + (threads.size() - NAMES_LISTED) + " more"
+            : listed;
+  }
+
+  @Override
+  public void note(String note) {}
+
+  @Override
+  public void end() {
+    sampler.close(Channel.STALL);
+  }
+}

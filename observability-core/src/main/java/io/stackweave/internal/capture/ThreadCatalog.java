@@ -1,0 +1,87 @@
+package io.stackweave.internal.capture;
+
+import io.stackweave.internal.probe.ProbeCalls;
+import io.stackweave.internal.probe.SampleRecord;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The threads in the probe's table, with what Java knows of them. For the walker's thread. */
+final class ThreadCatalog {
+  private static final int FIELDS = 4;
+
+  private @Nullable KnownThread[] bySlot = new KnownThread[64];
+  private final Map<Integer, KnownThread> retired = new HashMap<>();
+  private long[] listing = new long[64 * FIELDS];
+
+  /** A thread that is alive, and its Java object if it has one. */
+  record Listed(KnownThread thread, @Nullable Thread java) {}
+
+  KnownThread of(SampleRecord record) {
+    return of(record.slot(), record.serial(), record.tid());
+  }
+
+  /** Finds the threads anew, and reads their names. It takes no safepoint. */
+  List<Listed> refresh() {
+    ProbeCalls.threadsScan(1);
+    int count;
+    while ((count = ProbeCalls.threadsList(listing, listing.length / FIELDS))
+        > listing.length / FIELDS) {
+      listing = new long[2 * count * FIELDS];
+    }
+    Map<Long, Thread> javaThreads = javaThreads(count);
+    List<Listed> threads = new ArrayList<>(count);
+    for (int at = 0; at < count * FIELDS; at += FIELDS) {
+      KnownThread thread = of((int) listing[at], (int) listing[at + 1], (int) listing[at + 2]);
+      Thread java = javaThreads.get(listing[at + 3]);
+      if (java != null) {
+        thread.describe(java.getId(), java.getName(), java.isDaemon(), java.getPriority());
+      }
+      thread.forgetKernelName();
+      threads.add(new Listed(thread, java));
+    }
+    return threads;
+  }
+
+  private KnownThread of(int slot, int serial, int tid) {
+    if (slot >= bySlot.length) {
+      bySlot = Arrays.copyOf(bySlot, 2 * slot);
+    }
+    KnownThread thread = bySlot[slot];
+    if (thread == null || thread.serial != serial) {
+      KnownThread last = thread;
+      thread = new KnownThread(slot, serial, tid);
+      // The ring may still hold records of a slot's last thread when a listing has shown its next.
+      if (last != null && last.serial - serial > 0) {
+        return retired.getOrDefault(serial, thread);
+      }
+      if (last != null) {
+        retired.put(last.serial, last);
+      }
+      bySlot[slot] = thread;
+    }
+    return thread;
+  }
+
+  /** Called when the ring is empty. */
+  void dropRetired() {
+    retired.clear();
+  }
+
+  private static Map<Long, Thread> javaThreads(int expected) {
+    ThreadGroup root = Thread.currentThread().getThreadGroup();
+    while (root.getParent() != null) {
+      root = root.getParent();
+    }
+    Thread[] threads = new Thread[2 * expected + 64];
+    int count = root.enumerate(threads, true);
+    Map<Long, Thread> byId = new HashMap<>(2 * count);
+    for (int i = 0; i < count; i++) {
+      byId.put(threads[i].getId(), threads[i]);
+    }
+    return byId;
+  }
+}

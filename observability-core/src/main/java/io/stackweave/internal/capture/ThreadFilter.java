@@ -1,0 +1,58 @@
+package io.stackweave.internal.capture;
+
+import java.util.List;
+import java.util.regex.Pattern;
+
+/**
+ * Picks threads by comma-separated globs, in which {@code *} is any text and {@code ?} any one
+ * character.
+ */
+final class ThreadFilter {
+  private final List<String> globs;
+
+  ThreadFilter(String text) {
+    globs =
+        Pattern.compile("[,\\r\\n]")
+            .splitAsStream(text)
+            .map(String::strip)
+            .filter(glob -> !glob.isEmpty())
+            .toList();
+  }
+
+  boolean takesAll() {
+    return globs.isEmpty();
+  }
+
+  boolean takes(KnownThread thread) {
+    return takesAll() || takes(thread.name());
+  }
+
+  boolean takes(String name) {
+    return takesAll() || globs.stream().anyMatch(glob -> matches(glob, name.strip()));
+  }
+
+  /** Not a regular expression, whose backtracking many stars would make endless. */
+  private static boolean matches(String glob, String name) {
+    int star = -1;
+    int resumeAt = 0;
+    int inGlob = 0;
+    for (int inName = 0; inName < name.length(); ) {
+      char wanted = inGlob < glob.length() ? glob.charAt(inGlob) : 0;
+      if (wanted == '*') {
+        star = ++inGlob;
+        resumeAt = inName;
+      } else if (inGlob < glob.length()
+          && (wanted == '?'
+              || Character.toLowerCase(wanted) == Character.toLowerCase(name.charAt(inName)))) {
+        inGlob++;
+        inName += wanted == '?' ? Character.charCount(name.codePointAt(inName)) : 1;
+      } else if (star >= 0) {
+        inGlob = star;
+        inName = ++resumeAt;
+      } else {
+        return false;
+      }
+    }
+    return glob.substring(inGlob).chars().allMatch(rest -> rest == '*');
+  }
+}

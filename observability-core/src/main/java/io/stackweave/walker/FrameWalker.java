@@ -1,0 +1,79 @@
+package io.stackweave.walker;
+
+import io.stackweave.internal.capture.OpenWalker;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Walks thread contexts. Thread-safe. Not meant to be implemented outside Stackweave.
+ *
+ * <pre>{@code
+ * try (FrameWalker walker = FrameWalker.open()) {
+ *   walker.iterateJavaFrames(stackweave.threadContext(thread), (frame, method, bci, line) -> {
+ *     System.out.println(method + ":" + line);
+ *     return 0;
+ *   });
+ * }
+ * }</pre>
+ *
+ * <p>Opening throws {@link IllegalStateException} for a VM that the walker does not understand. An
+ * iteration goes from the leaf to the root. It returns a callback's first answer that is not 0;
+ * otherwise 0, or -1 if the walk gave no frame to call back with, as for a null or invalid context.
+ * It throws nothing for a damaged context.
+ */
+public interface FrameWalker extends AutoCloseable {
+  /** Opens it on this process. */
+  static FrameWalker open() {
+    return open(UnaryOperator.identity());
+  }
+
+  /**
+   * Opens it on this process, through a wrapper of its memory, such as one that records each read.
+   */
+  static FrameWalker open(UnaryOperator<ProcessMemory> around) {
+    return OpenWalker.openLive(around);
+  }
+
+  /** Opens it on a recorded process, given what {@link #describeProcess} returned there. */
+  static FrameWalker open(ProcessMemory memory, String description) {
+    return OpenWalker.open(memory, description);
+  }
+
+  /**
+   * What a replay needs besides memory: the JDK's release, a few addresses, and the mapped modules.
+   */
+  String describeProcess();
+
+  /**
+   * Calls back for each Java method, inlined ones too. It passes over gaps, which the other
+   * iteration shows.
+   */
+  int iterateJavaFrames(@Nullable ThreadContext context, JavaFrameCallback callback);
+
+  /** Calls back for each physical frame and each gap. */
+  int iteratePhysicalFrames(@Nullable ThreadContext context, PhysicalFrameCallback callback);
+
+  @Override
+  void close();
+
+  /** Hears of Java frames. */
+  @FunctionalInterface
+  interface JavaFrameCallback {
+    /**
+     * Returns 0 to go on.
+     *
+     * @param frame the physical frame that the method ran in, with its registers
+     * @param method as in {@code java.lang.Thread.run}
+     * @param bci -1 if unknown
+     * @param line 0 if unknown
+     */
+    int onFrame(PhysicalFrame frame, String method, int bci, int line);
+  }
+
+  /** Hears of physical frames. */
+  @FunctionalInterface
+  interface PhysicalFrameCallback {
+    /** Returns 0 to go on. */
+    int onFrame(PhysicalFrame frame);
+  }
+}

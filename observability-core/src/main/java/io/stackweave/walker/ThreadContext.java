@@ -1,0 +1,27 @@
+package io.stackweave.walker;
+
+import io.stackweave.internal.capture.TakenContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A thread's registers and a copy of its stack, from {@link
+ * io.stackweave.Stackweave#threadContext(Thread)}. Immutable. Walk it soon: code that has been
+ * unloaded since shows as a gap. Not meant to be implemented outside Stackweave.
+ */
+public interface ThreadContext {
+  /** The context's pc, as libunwind reads it; 0 for a null or invalid context. */
+  static long pc(@Nullable ThreadContext context) {
+    return TakenContext.pcOf(context);
+  }
+
+  /** Reads what {@link #toBytes} gave. */
+  static ThreadContext fromBytes(byte[] saved) {
+    return TakenContext.fromBytes(saved);
+  }
+
+  /** The kernel's id of the thread. */
+  int tid();
+
+  /** The context with its version. The bytes hold whatever was on the stack, secrets included. */
+  byte[] toBytes();
+}
