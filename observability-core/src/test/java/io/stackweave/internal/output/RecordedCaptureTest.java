@@ -101,17 +101,19 @@ class RecordedCaptureTest {
             .with("-cp", System.getProperty("java.class.path"), SmallHeap.class.getName(), folder)
             .run();
 
-    assertThat(printed).contains("save it to a file").contains("saved 42 MB");
+    assertThat(printed)
+        .contains("save it to a file", "leave out the option threads")
+        .contains("saved 42 MB");
   }
 
   /** Has 2,000 contexts, which spell out to two million frames. */
   static final class SmallHeap {
     public static void main(String[] args) throws IOException {
       Definitions.Builder definitions = new Definitions.Builder();
-      int thread = definitions.location(Examples.thread("main", 1));
       int frame = definitions.frame(Examples.java("app.Deep.recurseAgain"));
       Samples samples = new Samples();
       for (int context = -1; samples.size() < 2000; ) {
+        int thread = definitions.location(Examples.thread("worker", samples.size()));
         context = definitions.context(context, frame);
         samples.append(Examples.START, thread, context, 1, ThreadState.RUNNABLE);
       }
@@ -119,10 +121,12 @@ class RecordedCaptureTest {
           new RecordedCapture(
               new Recording(
                   Examples.header(Event.CPU, "", List.of()), definitions.build(), samples));
-      try {
-        System.out.println(deep.render("collapsed").length());
-      } catch (IllegalStateException refused) {
-        System.out.println(refused.getMessage());
+      for (String format : List.of("collapsed", "html threads")) {
+        try {
+          System.out.println(deep.render(format).length());
+        } catch (IllegalStateException refused) {
+          System.out.println(refused.getMessage());
+        }
       }
       long size = Files.size(deep.save("collapsed", Path.of(args[0])));
       System.out.println("saved " + Math.round(size / 1048576.0) + " MB");

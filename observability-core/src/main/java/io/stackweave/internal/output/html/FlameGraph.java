@@ -28,17 +28,22 @@ public final class FlameGraph {
 
   private final Map<Integer, Set<String>> modules = new HashMap<>();
 
-  private FlameGraph(NameTree tree) {
+  private FlameGraph(NameTree tree, boolean rootsAreThreads) {
     this.tree = tree;
     kinds = new byte[tree.size()];
     weights = new long[tree.size()];
-    tree.forEachSource(this::add);
+    tree.forEachSource(
+        (node, frame, weight) -> {
+          if (!rootsAreThreads || tree.parent(node) >= 0) {
+            add(node, frame, weight);
+          }
+        });
   }
 
   public static void write(Recording recording, boolean threads, Appendable out)
       throws IOException {
-    NameTree tree = new NameTree(recording, threads);
-    FlameGraph graph = new FlameGraph(tree);
+    NameTree tree = new NameTree(threads ? ThreadRoots.add(recording) : recording);
+    FlameGraph graph = new FlameGraph(tree, threads);
     List<String> names = tree.names();
     Page page = new Page("flame-graph", out);
     page.begin(recording);

@@ -10,13 +10,11 @@ import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.SourceCodeLocation;
 import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.definitions.Waits;
+import io.stackweave.internal.output.text.Interner;
 import io.stackweave.internal.output.text.JsonObject;
 import io.stackweave.internal.output.text.Names;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.StringJoiner;
 
 /**
@@ -28,11 +26,9 @@ public final class ThreadView {
 
   public static void write(Recording recording, Appendable out) throws IOException {
     Definitions definitions = recording.definitions();
-    Map<String, Integer> shownIds = new LinkedHashMap<>();
+    Interner<String> shown = new Interner<>();
     int[] shownFrames =
-        definitions.frames().stream()
-            .mapToInt(frame -> shownIds.computeIfAbsent(frame(frame), unused -> shownIds.size()))
-            .toArray();
+        definitions.frames().stream().mapToInt(frame -> shown.idOf(frame(frame))).toArray();
     ContextTree stacks = new ContextTree();
     int[] stackOfContext = new int[definitions.contextCount()];
     for (int context = 0; context < stackOfContext.length; context++) {
@@ -42,7 +38,7 @@ public final class ThreadView {
               parent == Definitions.NO_CONTEXT ? -1 : stackOfContext[parent],
               shownFrames[definitions.frameId(context)]);
     }
-    List<String> frames = new ArrayList<>(shownIds.keySet());
+    List<String> frames = shown.values();
     List<Location> threads = definitions.locations();
     List<Sample> samples = recording.samples();
     Page page = new Page("thread-view", out);

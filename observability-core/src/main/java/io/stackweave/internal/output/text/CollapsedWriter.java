@@ -1,6 +1,7 @@
 package io.stackweave.internal.output.text;
 
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.Sample;
 import java.io.IOException;
 import java.util.List;
 
@@ -10,14 +11,25 @@ public final class CollapsedWriter {
 
   public static void write(Recording recording, boolean threads, Appendable out)
       throws IOException {
-    NameTree tree = new NameTree(recording, threads);
+    Interner<String> prefixes = new Interner<>();
+    int[] prefixOfLocation =
+        recording.definitions().locations().stream()
+            .map(thread -> threads ? Names.escape(Names.threadFrame(thread), ";") + ";" : "")
+            .mapToInt(prefixes::idOf)
+            .toArray();
+    NameTree tree = new NameTree(recording);
+    Tally lines = new Tally();
+    for (Sample sample : recording.samples()) {
+      lines.add(prefixOfLocation[sample.location()], tree.nodeOf(sample), sample.weight());
+    }
     List<String> names = tree.names().stream().map(name -> Names.escape(name, ";")).toList();
-    for (int leaf : tree.leaves()) {
-      int[] path = tree.path(leaf);
+    for (int line : lines.heaviestFirst()) {
+      out.append(prefixes.values().get(lines.first(line)));
+      int[] path = tree.path(lines.second(line));
       for (int i = path.length - 1; i >= 0; i--) {
         out.append(names.get(path[i])).append(i == 0 ? ' ' : ';');
       }
-      out.append(Long.toString(tree.self(leaf))).append('\n');
+      out.append(Long.toString(lines.weight(line))).append('\n');
     }
   }
 }

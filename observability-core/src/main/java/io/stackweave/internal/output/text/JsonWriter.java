@@ -12,42 +12,44 @@ import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.definitions.ThreadState;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the JSON format: the header, then one line for each distinct stack, heaviest first. */
 public final class JsonWriter {
   private static final int VERSION = 1;
 
+  /** What sets stacks apart, besides their frames. */
   private record Stack(
-      int location,
-      int context,
-      ThreadState state,
-      @Nullable SpanLink span,
-      long virtualThreadId) {}
+      int location, ThreadState state, @Nullable SpanLink span, long virtualThreadId) {}
 
   private JsonWriter() {}
 
   public static void write(Recording recording, Appendable out) throws IOException {
+    Interner<Stack> stacks = new Interner<>();
+    Tally counts = new Tally();
+    for (Sample s : recording.samples()) {
+      Stack stack = new Stack(s.location(), s.state(), s.span(), s.virtualThreadId());
+      counts.add(stacks.idOf(stack), s.context(), s.weight());
+    }
     Definitions definitions = recording.definitions();
     List<String> frames = definitions.frames().stream().map(f -> frame(f).toString()).toList();
     out.append(header(recording).unclosed()).append(",\"stacks\":[");
     String separator = "\n";
-    for (Map.Entry<Stack, Long> entry : counts(recording)) {
-      Stack stack = entry.getKey();
+    for (int entry : counts.heaviestFirst()) {
+      Stack stack = stacks.values().get(counts.first(entry));
+      int leaf = counts.second(entry);
       JsonObject head =
-          new JsonObject().put("thread", thread(definitions, stack)).put("count", entry.getValue());
+          new JsonObject()
+              .put("thread", thread(definitions, stack))
+              .put("count", counts.weight(entry));
       SpanLink span = stack.span();
       if (span != null) {
         head.put("traceId", span.traceId()).put("spanId", span.spanId());
       }
       out.append(separator).append(head.unclosed()).append(",\"frames\":[");
-      for (int at = stack.context(); at != Definitions.NO_CONTEXT; at = definitions.parent(at)) {
-        out.append(at == stack.context() ? "" : ",").append(frames.get(definitions.frameId(at)));
+      for (int at = leaf; at != Definitions.NO_CONTEXT; at = definitions.parent(at)) {
+        out.append(at == leaf ? "" : ",").append(frames.get(definitions.frameId(at)));
       }
       out.append("]}");
       separator = ",\n";
@@ -55,8 +57,7 @@ public final class JsonWriter {
     out.append("\n]}\n");
   }
 
-  /** All that a capture says of itself. */
-  public static JsonObject header(Recording recording) {
+  private static JsonObject header(Recording recording) {
     Header header = recording.header();
     JsonObject gaps = new JsonObject();
     recording.gaps().forEach(gaps::put);
@@ -82,7 +83,7 @@ public final class JsonWriter {
         .put("vm", header.vm());
   }
 
-  public static JsonObject frame(Frame frame) {
+  private static JsonObject frame(Frame frame) {
     JsonObject json =
         new JsonObject().put("name", frame.name()).put("kind", frame.kind().toString());
     if (frame.inlined()) {
@@ -139,16 +140,5 @@ public final class JsonWriter {
       json.put("properties", properties);
     }
     return json;
-  }
-
-  private static List<Map.Entry<Stack, Long>> counts(Recording recording) {
-    Map<Stack, Long> counts = new LinkedHashMap<>();
-    for (Sample s : recording.samples()) {
-      Stack stack = new Stack(s.location(), s.context(), s.state(), s.span(), s.virtualThreadId());
-      counts.merge(stack, s.weight(), Long::sum);
-    }
-    List<Map.Entry<Stack, Long>> sorted = new ArrayList<>(counts.entrySet());
-    sorted.sort(Collections.reverseOrder(Map.Entry.comparingByValue()));
-    return sorted;
   }
 }

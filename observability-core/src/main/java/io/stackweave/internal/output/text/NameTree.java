@@ -1,21 +1,18 @@
 package io.stackweave.internal.output.text;
 
+import static io.stackweave.internal.definitions.Definitions.NO_CONTEXT;
+
 import io.stackweave.internal.definitions.ContextTree;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
- * A recording's call tree with the contexts of equal names merged, whatever their lines and tiers.
- * A parent has a lower id than its children, and a root's parent is -1.
+ * The part of a call tree that samples reach, with the contexts of equal names merged, whatever
+ * their lines and tiers. A parent has a lower id than its children, and a root's parent is -1.
  */
 public final class NameTree {
   /** Told of each calling context that went into a node. */
@@ -24,41 +21,38 @@ public final class NameTree {
   }
 
   private final Definitions definitions;
-  private final List<String> names = new ArrayList<>();
-  private final Map<String, Integer> nameIds = new HashMap<>();
+  private final Interner<String> names = new Interner<>();
   private final ContextTree tree = new ContextTree();
   private final long[] self;
 
-  /** The contexts that samples reach: each is a pair of a parent entry and a calling context. */
-  private final ContextTree entries = new ContextTree();
+  /** By calling context: its weight with its callees', and its node. */
+  private final long[] totals;
 
-  private int[] entryNodes = new int[64];
-  private long[] entryWeights = new long[64];
+  private final int[] nodes;
 
-  /** With {@code byThread}, every stack gets its thread as a root. */
-  public NameTree(Recording recording, boolean byThread) {
+  public NameTree(Recording recording) {
     definitions = recording.definitions();
-    int[] frameNames = definitions.frames().stream().mapToInt(f -> intern(f.name())).toArray();
-    ContextTree leaves = new ContextTree();
-    int[] leafEntries = new int[64];
+    totals = new long[definitions.contextCount()];
     for (Sample sample : recording.samples()) {
-      int known = leaves.size();
-      int leaf = leaves.child(byThread ? sample.location() : -1, sample.context());
-      if (leaf == known) {
-        if (leaf == leafEntries.length) {
-          leafEntries = Arrays.copyOf(leafEntries, 2 * leaf);
-        }
-        leafEntries[leaf] = addStack(leaves.parent(leaf), sample.context(), frameNames);
+      totals[sample.context()] += sample.weight();
+    }
+    for (int context = totals.length - 1; context >= 0; context--) {
+      if (definitions.parent(context) != NO_CONTEXT) {
+        totals[definitions.parent(context)] += totals[context];
       }
-      entryWeights[leafEntries[leaf]] += sample.weight();
+    }
+    nodes = new int[totals.length];
+    for (int context = 0; context < nodes.length; context++) {
+      if (totals[context] > 0) {
+        int parent = definitions.parent(context);
+        int name = names.idOf(definitions.frame(context).name());
+        nodes[context] = tree.child(parent == NO_CONTEXT ? -1 : nodes[parent], name);
+      }
     }
     self = new long[tree.size()];
-    for (int entry = 0; entry < entries.size(); entry++) {
-      self[entryNodes[entry]] += entryWeights[entry];
-    }
-    for (int entry = entries.size() - 1; entry >= 0; entry--) {
-      if (entries.parent(entry) >= 0) {
-        entryWeights[entries.parent(entry)] += entryWeights[entry];
+    for (Sample sample : recording.samples()) {
+      if (sample.weight() > 0) {
+        self[nodes[sample.context()]] += sample.weight();
       }
     }
   }
@@ -76,7 +70,7 @@ public final class NameTree {
   }
 
   public List<String> names() {
-    return names;
+    return names.values();
   }
 
   /** The weight of the samples that end at a node. */
@@ -84,63 +78,20 @@ public final class NameTree {
     return self[node];
   }
 
-  /** Goes through what was merged. A thread's node has no source. */
   public void forEachSource(Sources sources) {
-    for (int entry = 0; entry < entries.size(); entry++) {
-      if (entries.value(entry) >= 0) {
-        sources.accept(
-            entryNodes[entry], definitions.frame(entries.value(entry)), entryWeights[entry]);
+    for (int context = 0; context < nodes.length; context++) {
+      if (totals[context] > 0) {
+        sources.accept(nodes[context], definitions.frame(context), totals[context]);
       }
     }
   }
 
-  /** The nodes at which samples end, heaviest first. */
-  int[] leaves() {
-    return IntStream.range(0, size())
-        .filter(node -> self[node] > 0)
-        .boxed()
-        .sorted(Comparator.comparingLong(node -> -self[node]))
-        .mapToInt(Integer::intValue)
-        .toArray();
+  int nodeOf(Sample sample) {
+    return nodes[sample.context()];
   }
 
   /** The ids of the names from a node to its root. */
   int[] path(int leaf) {
     return IntStream.iterate(leaf, node -> node >= 0, tree::parent).map(tree::value).toArray();
-  }
-
-  private int addStack(int location, int leaf, int[] frameNames) {
-    int entry = -1;
-    if (location >= 0) {
-      String thread = Names.threadFrame(definitions.locations().get(location));
-      entry = addEntry(entry, ~location, intern(thread));
-    }
-    int[] contexts = IntStream.iterate(leaf, at -> at >= 0, definitions::parent).toArray();
-    for (int i = contexts.length - 1; i >= 0; i--) {
-      entry = addEntry(entry, contexts[i], frameNames[definitions.frameId(contexts[i])]);
-    }
-    return entry;
-  }
-
-  private int addEntry(int parent, int context, int name) {
-    int known = entries.size();
-    int entry = entries.child(parent, context);
-    if (entry == known) {
-      if (entry == entryNodes.length) {
-        entryNodes = Arrays.copyOf(entryNodes, 2 * entry);
-        entryWeights = Arrays.copyOf(entryWeights, 2 * entry);
-      }
-      entryNodes[entry] = tree.child(parent < 0 ? -1 : entryNodes[parent], name);
-    }
-    return entry;
-  }
-
-  private int intern(String name) {
-    return nameIds.computeIfAbsent(
-        name,
-        added -> {
-          names.add(added);
-          return names.size() - 1;
-        });
   }
 }

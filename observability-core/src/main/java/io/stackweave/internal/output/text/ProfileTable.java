@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /** Writes a profile for a terminal: its hottest methods, threads, traces and stacks. */
 public final class ProfileTable {
@@ -29,7 +28,7 @@ public final class ProfileTable {
 
   private ProfileTable(Recording recording, Appendable out) {
     this.recording = recording;
-    this.tree = new NameTree(recording, false);
+    this.tree = new NameTree(recording);
     this.total = recording.samples().totalWeight();
     this.out = out;
   }
@@ -45,7 +44,7 @@ public final class ProfileTable {
       table.line("No samples: no chosen thread ran, or the profile was shorter than its interval.");
       return;
     }
-    int[] leaves = table.tree.leaves();
+    int[] leaves = Tally.heaviestFirst(table.tree.size(), table.tree::self);
     table.methods(leaves);
     table.threadsAndTraces();
     table.stacks(leaves);
@@ -67,15 +66,10 @@ public final class ProfileTable {
       }
     }
     String[] kinds = kinds();
-    List<Integer> hottest =
-        IntStream.range(0, self.length)
-            .filter(name -> self[name] > 0)
-            .boxed()
-            .sorted(Comparator.comparingLong(name -> -self[name]))
-            .toList();
-    heading("methods", METHODS, hottest.size());
+    int[] hottest = Tally.heaviestFirst(self.length, name -> self[name]);
+    heading("methods", METHODS, hottest.length);
     row("%9s %7s %9s %7s  %-6s  %s", "self", "", "total", "", "kind", "method");
-    for (int name : hottest.subList(0, Math.min(METHODS, hottest.size()))) {
+    for (int name : Arrays.copyOf(hottest, Math.min(METHODS, hottest.length))) {
       row(
           "%9d %7s %9d %7s  %-6s  %s",
           self[name],

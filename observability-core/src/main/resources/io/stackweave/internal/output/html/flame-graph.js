@@ -92,8 +92,8 @@ function draw() {
   for (let level = first; level < rows.length && (level - first - 1) * ROW < height; level++) {
     const y = level * ROW - scroller.scrollTop;
     const strength = level < depth[zoomed] ? 0.6 : found ? 0.7 : 1;
-    drawRow(rows[level], y, width, strength, node => colours[kindsOf(node)[0][0]]);
-    drawRow(found?.rows[level] ?? [], y, width, 1, () => colours.match);
+    drawRow(rows[level], y, width, strength, 0.25, node => colours[kindsOf(node)[0][0]]);
+    drawRow(found?.rows[level] ?? [], y, width, 1, 1, () => colours.match);
   }
   if (pointed >= 0) {
     const x = xOf(start[pointed], width);
@@ -105,7 +105,7 @@ function draw() {
 }
 
 /** Draws at most one node for each pixel, so the time does not grow with the profile. */
-function drawRow(row, y, width, strength, colourOf) {
+function drawRow(row, y, width, strength, faintest, colourOf) {
   const perPixel = total[zoomed] / width;
   const end = start[zoomed] + total[zoomed];
   for (let i = firstAfter(row, start[zoomed]); i < row.length && start[row[i]] < end;) {
@@ -113,7 +113,9 @@ function drawRow(row, y, width, strength, colourOf) {
     const x = xOf(start[node], width);
     const w = xOf(start[node] + total[node], width) - x;
     pen.fillStyle = colourOf(node);
-    pen.globalAlpha = w < 1 ? 0.7 * strength : strength;
+    const next = Math.max(i + 1, firstAfter(row, start[node] + perPixel));
+    // A pixel is as strong as it is full, roughly, or rare stacks would look like common ones.
+    pen.globalAlpha = strength * Math.min(1, Math.max(faintest, w * (next - i)));
     pen.beginPath();
     if (w > 6) pen.roundRect(x, y, w - 1, ROW - 1, 2);
     else pen.rect(x, y, Math.max(1, w - 0.5), ROW - 1);
@@ -123,7 +125,7 @@ function drawRow(row, y, width, strength, colourOf) {
       pen.fillStyle = '#141b24';
       pen.fillText(fitted(nameOf(node), w - 10), x + 5, y + ROW / 2);
     }
-    i = Math.max(i + 1, firstAfter(row, start[node] + perPixel));
+    i = next;
   }
 }
 

@@ -24,12 +24,20 @@ function time(nanos) {
   return `${value.toLocaleString('en', {maximumFractionDigits: value < 100 ? 2 : 0})} ${unit}`;
 }
 
-/** Tests for plain text or a /regular expression/, in any letter case. Null if that is malformed. */
+/** Tests for text, where * is anything, or for a /regular expression/. Null if that is malformed. */
 function matcher(query) {
   const wanted = query.trim();
   if (!/^\/.+\/$/.test(wanted)) {
-    const lower = wanted.toLowerCase();
-    return text => text.toLowerCase().includes(lower);
+    const parts = wanted.toLowerCase().split('*');
+    return text => {
+      const lower = text.toLowerCase();
+      let from = 0;
+      return parts.every(part => {
+        const at = lower.indexOf(part, from);
+        from = at + part.length;
+        return at >= 0;
+      });
+    };
   }
   try {
     const pattern = new RegExp(wanted.slice(1, -1), 'i');

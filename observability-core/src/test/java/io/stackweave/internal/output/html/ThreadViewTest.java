@@ -40,7 +40,7 @@ class ThreadViewTest extends PageTest {
 
     assertThat(browser.texts(".title")).containsExactly("2 threads", "pool-3", "main");
     assertThat(browser.texts(".thread")).containsExactly("pool-1", "pool-2");
-    browser.type("#name", "POOL");
+    browser.type("#name", "PO*-*");
     assertThat(browser.text("#shown")).isEqualTo("3 threads, 2 stacks");
     browser.click("button[value=RUNNABLE]");
     assertThat(browser.texts(".title")).containsExactly("pool-3");
