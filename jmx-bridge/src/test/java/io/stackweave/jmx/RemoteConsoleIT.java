@@ -114,6 +114,7 @@ class RemoteConsoleIT {
 
     long id = contract.profile(" CPU ", 1, 10);
     String stacks = contract.render(0, "collapsed");
+    assertThat(profiler.getLatest()).startsWith("#" + id + " cpu, ");
     assertThat(stacks)
         .containsPattern("RemoteHost.compress;.*Deflater_deflateBytesBytes;.*deflate");
     assertThat(new String(contract.download(id, "collapsed"), UTF_8)).isEqualTo(stacks);

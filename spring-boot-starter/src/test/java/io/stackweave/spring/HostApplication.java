@@ -69,6 +69,9 @@ public class HostApplication {
         tasks
             .map(HostApplication::name)
             .filter(name -> name.startsWith("stackweave"))
+
+            // The HTTP client's two shared threads end only after a minute without work.
+            .filter(name -> !name.startsWith("stackweave-expo"))
             .forEach(left::add);
       }
       if (left.isEmpty() || attempt == 400) {

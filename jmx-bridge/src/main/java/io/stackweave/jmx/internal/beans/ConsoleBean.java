@@ -62,7 +62,10 @@ class ConsoleBean extends StandardMBean {
     MBeanOperationInfo[] operations = info.getOperations();
     Arrays.sort(
         operations,
-        Comparator.comparing((MBeanOperationInfo each) -> each.getSignature().length > 0)
+        Comparator.comparing(
+                (MBeanOperationInfo each) ->
+                    method(each.getName()).getAnnotation(Described.class).rank())
+            .thenComparing(each -> each.getSignature().length > 0)
             .thenComparing(MBeanOperationInfo::getName));
     return new MBeanInfo(
         info.getClassName(),

@@ -11,4 +11,7 @@ public @interface Described {
 
   /** For an operation, one of {@link MBeanOperationInfo}'s impacts. */
   int impact() default MBeanOperationInfo.ACTION_INFO;
+
+  /** Operations are listed by rank, then those with no parameter, then by name. */
+  int rank() default Integer.MAX_VALUE;
 }

@@ -34,12 +34,13 @@ final class ProfilerBean implements ProfilerMXBean {
 
   @Override
   public String getStatus() {
-    return status.get();
+    // Consoles show a value on one line, and drop its line ends.
+    return status.get().replace("\n", " \n");
   }
 
   @Override
   public List<String> getStatusLines() {
-    return getStatus().lines().toList();
+    return status.get().lines().toList();
   }
 
   @Override
@@ -53,6 +54,15 @@ final class ProfilerBean implements ProfilerMXBean {
   }
 
   @Override
+  public String getLatest() {
+    try {
+      return CaptureRow.of(stackweave.capture(LATEST)).line();
+    } catch (IllegalArgumentException | IllegalStateException none) {
+      return "No capture has finished";
+    }
+  }
+
+  @Override
   public List<CaptureRow> getCaptures() {
     return stackweave.captures().stream()
         .sorted(Comparator.comparingLong(CaptureSummary::id).reversed())
@@ -62,7 +72,7 @@ final class ProfilerBean implements ProfilerMXBean {
 
   @Override
   public List<String> getCaptureLines() {
-    return getCaptures().stream().map(row -> row.start() + "  " + row.line()).toList();
+    return getCaptures().stream().map(row -> row.line() + ", began " + row.start()).toList();
   }
 
   @Override

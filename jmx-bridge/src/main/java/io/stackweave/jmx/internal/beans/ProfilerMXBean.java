@@ -25,6 +25,9 @@ public interface ProfilerMXBean {
   @Described("The captures that are running, and how far they are")
   String getProgress();
 
+  @Described("The latest finished capture, for which the id 0 stands")
+  String getLatest();
+
   @Described("The running and the kept captures, newest first")
   List<CaptureRow> getCaptures();
 
@@ -34,18 +37,22 @@ public interface ProfilerMXBean {
   @Described("Whether continuous mode is on")
   boolean isContinuous();
 
-  @Described("Takes a snapshot of all threads, and returns it as text")
+  @Described(value = "Takes a snapshot of all threads, and returns it as text", rank = 1)
   String threadDump();
 
-  @Described("Like threadDump, with equal stacks folded into one")
+  @Described(value = "Like threadDump, with equal stacks folded into one", rank = 2)
   String threadDumpGrouped();
 
-  @Described("Samples CPU time for 10 seconds, saves a flame graph, and returns its path")
+  @Described(
+      value = "Samples CPU time for 10 seconds, saves a flame graph, and returns its path",
+      rank = 3)
   String flameGraphCpu();
 
   @Described(
-      "Samples running and waiting threads for 10 seconds, saves a flame graph, and returns its"
-          + " path")
+      value =
+          "Samples running and waiting threads for 10 seconds, saves a flame graph, and returns its"
+              + " path",
+      rank = 4)
   String flameGraphWall();
 
   @Described(value = "Returns the latest finished capture as text", impact = INFO)
