@@ -20,6 +20,7 @@ import io.stackweave.internal.definitions.Samples;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.output.RecordedCapture;
 import io.stackweave.internal.symbols.SymbolCaches;
+import io.stackweave.walker.ThreadContext;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -132,6 +133,16 @@ public final class ScriptedStackweave implements Stackweave, Diagnostics, Symbol
       throw new IllegalStateException("no wall samples");
     }
     return finish(event, reason);
+  }
+
+  @Override
+  public ThreadContext threadContext(Thread thread) {
+    return null;
+  }
+
+  @Override
+  public ThreadContext threadContext(int tid) {
+    return null;
   }
 
   @Override
