@@ -10,6 +10,7 @@
   <description>Sends OpenTelemetry profiles, and links samples to spans</description>
 
   <properties>
+    <grpc.version>1.86.0</grpc.version>
     <opentelemetry.version>1.68.0</opentelemetry.version>
     <shaded>io.stackweave.otel.internal.shaded</shaded>
   </properties>
@@ -69,6 +70,24 @@
       <groupId>io.opentelemetry.proto</groupId>
       <artifactId>opentelemetry-proto</artifactId>
       <version>1.11.0-alpha</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-netty-shaded</artifactId>
+      <version>${grpc.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-protobuf</artifactId>
+      <version>${grpc.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-stub</artifactId>
+      <version>${grpc.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +29,7 @@ public record Destination(
   private static final String HTTP_PATH = "/v1development/profiles";
   private static final String GRPC_PATH =
       "/opentelemetry.proto.collector.profiles.v1development.ProfilesService/Export";
+  private static final Pattern HOST_AND_PORT = Pattern.compile("(\\[.+]|[^:]+)(:[1-9]\\d{0,4})?");
   private static final int GRPC_PORT = 4317;
   private static final Duration MAX_TIMEOUT = Duration.ofHours(1);
 
@@ -115,6 +117,9 @@ public record Destination(
     if (authority.contains("@")) {
       throw new IllegalArgumentException(
           endpoint.name() + " holds a user name; send credentials in OTEL_EXPORTER_OTLP_HEADERS");
+    }
+    if (!HOST_AND_PORT.matcher(authority).matches() || url.getPort() > 65_535) {
+      throw new IllegalArgumentException(endpoint.name() + " has a bad host or port" + cure);
     }
     return url;
   }

@@ -107,9 +107,8 @@ final class Connection {
   }
 
   /**
-   * The senders show no response headers, which hold Retry-After and RetryInfo. They also follow
-   * redirects, which hands our headers to another host, and cut any timeout to 10 s of silence. The
-   * field that mends all three is private, but in our own copy of a fixed version.
+   * The senders show no response headers, which hold Retry-After and RetryInfo, and they cut any
+   * timeout to 10 s of silence. Their client is private, but in our own copy of a fixed version.
    */
   private void adjustClient(Object sender) {
     try {
@@ -119,8 +118,7 @@ final class Connection {
           sender,
           ((OkHttpClient) field.get(sender))
               .newBuilder()
-              .addInterceptor(this::remember)
-              .followRedirects(false)
+              .addNetworkInterceptor(this::intercept)
               .readTimeout(Duration.ZERO)
               .writeTimeout(Duration.ZERO)
               .build());
@@ -129,10 +127,14 @@ final class Connection {
     }
   }
 
-  private Response remember(Interceptor.Chain chain) throws IOException {
+  /**
+   * Keeps the real response for us, and shows OkHttp a plain one. It would otherwise repeat a
+   * request after a 408, and follow a redirect with our headers to another host.
+   */
+  private Response intercept(Interceptor.Chain chain) throws IOException {
     Response response = chain.proceed(chain.request());
     lastResponse = response;
-    return response;
+    return response.newBuilder().code(200).build();
   }
 
   private Thread newThread(Runnable work) {
