@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds the OpenTelemetry Collector that the exporter's tests send to.
+# Builds the OpenTelemetry Collector and pprof, which read what the exporter and the writers make.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
@@ -9,3 +9,6 @@ if [ ! -x "$cache/bin/otelcol" ] || ! cmp -s "$manifest" "$cache/otelcol-manifes
   examples/collector/build "$cache/bin/otelcol"
   cp "$manifest" "$cache/otelcol-manifest.yaml"
 fi
+
+# Go compiles pprof when it is first used; this keeps that out of a test's deadline.
+go tool -n pprof > /dev/null

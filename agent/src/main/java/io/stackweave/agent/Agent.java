@@ -1,5 +1,6 @@
 package io.stackweave.agent;
 
+import io.stackweave.agent.spans.FirstUseHook;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.instrument.Instrumentation;
@@ -34,7 +35,7 @@ public final class Agent {
   }
 
   static void premain(String options, Instrumentation instrumentation) {
-    // span links
+    FirstUseHook.watch(instrumentation, LOADER);
     start(new Start(options, false, instrumentation));
   }
 

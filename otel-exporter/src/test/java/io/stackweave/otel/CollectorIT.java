@@ -114,7 +114,6 @@ class CollectorIT {
 
       Files.copy(keys.resolve("ca.pem"), trusted, StandardCopyOption.REPLACE_EXISTING);
       await(mistrusting, () -> mistrusting.sent() == 1);
-      collector.stop();
       assertThat(Received.by(collector)).hasSize(1);
     }
   }
@@ -125,7 +124,6 @@ class CollectorIT {
         ProfileExporter exporter = exporter("http", collector)) {
       exporter.export(Fixtures.distinct(1, 60_000));
       awaitEmptyQueue(exporter);
-      collector.stop();
 
       assertThat(exporter.sent()).as(exporter.status()).isOne();
       assertThat(collector.profiles().stream().mapToInt(part -> part.length).sum())
@@ -178,7 +176,6 @@ class CollectorIT {
     exporter.useResource(Map.of("service.name", "from-the-sdk", "replicas", 3L));
     exporter.export(known(0, Event.WALL));
     exporter.close();
-    collector.stop();
 
     assertThat(exporter.status()).endsWith("2 sent, 0 queued, 0 dropped");
     List<Received> received = Received.by(collector);

@@ -57,7 +57,6 @@ class PackagedJarIT {
                 .env("OTEL_RESOURCE_ATTRIBUTES", "service.name=ignored, team=a%2Cb+c")
                 .start()) {
       String threads = child.awaitSuccess();
-      collector.stop();
 
       assertThat(child.err()).isEmpty();
       assertThat(threads.lines())

@@ -34,8 +34,9 @@ public final class Collector implements AutoCloseable {
       String exporter = "exporters.file/" + signal;
       settings.add(exporter + ".path=" + directory.resolve(signal));
       settings.add(exporter + ".format=proto");
-      settings.add(exporter + ".append=true");
-      settings.add(exporter + ".flush_interval=20ms");
+      // A rotated file is appended to and has no buffer, so SIGKILL loses nothing that was
+      // accepted.
+      settings.add(exporter + ".rotation.max_megabytes=1000");
     }
     settings.addAll(List.of(overrides));
   }
@@ -68,15 +69,6 @@ public final class Collector implements AutoCloseable {
     return messages("traces");
   }
 
-  /** Ends it with SIGTERM, after which its files hold all that it has accepted. */
-  public void stop() {
-    if (child != null) {
-      child.process().destroy();
-      child.awaitExit();
-    }
-    close();
-  }
-
   /** Ends it with SIGKILL. It can be started again, on the same ports. */
   @Override
   public void close() {
@@ -88,6 +80,9 @@ public final class Collector implements AutoCloseable {
 
   private List<byte[]> messages(String signal) {
     List<byte[]> messages = new ArrayList<>();
+    if (!Files.exists(directory.resolve(signal))) {
+      return messages;
+    }
     try {
       ByteBuffer file = ByteBuffer.wrap(Files.readAllBytes(directory.resolve(signal)));
       while (file.remaining() >= 4 && file.getInt(file.position()) <= file.remaining() - 4) {

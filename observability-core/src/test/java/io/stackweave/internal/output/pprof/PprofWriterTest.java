@@ -31,9 +31,9 @@ class PprofWriterTest {
     assertThat(traces)
         .contains("File: java", "Type: cpu", "Total samples = 90ms", "Reason: slow checkout")
         .contains("Lost samples: 5", "a note")
+        .contains("state: RUNNABLE thread: worker", "tid: 101", "span_id: f000000000000002")
         .contains(
-            "span_id: f000000000000002 state: RUNNABLE thread: worker tid: 101"
-                + " trace_id: 8899aabbccddeeff0000000000000001"
+            "trace_id: 8899aabbccddeeff0000000000000001"
                 + " 30ms cache::hash /src/cache.cc:12 (inline) cache::get<int> /src/cache.cc:41"
                 + " app.Cache.get App.java app.Orders.find App.java:20 (inline)"
                 + " app.Orders.load App.java:8 app.Main.main App.java:3 call_stub ")

@@ -52,7 +52,8 @@ public final class Installation {
 
   private static String hook() throws ReflectiveOperationException {
     // Beside the Java agent, the application's API does not see the agent's own spans come and go.
-    if (find(JAVA_AGENT_API + STORAGE) != null) {
+    Class<?> agentStorage = find(JAVA_AGENT_API + STORAGE);
+    if (agentStorage != null && agentStorage.getClassLoader() == null) {
       return wrap(JAVA_AGENT_API, ".javaagent.PublishingStorage")
           ? "on, through the OpenTelemetry Java agent"
           : "off: the OpenTelemetry Java agent started first; in place of -javaagent, give it"
