@@ -10,9 +10,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells the probe of each change of a thread's current span. It publishes what the storage under it
- * holds after the change, and so stays right when a scope is closed twice, out of order or on
- * another thread.
+ * Tells the probe of each change of a thread's current span. After a scope is closed it publishes
+ * what the storage under it then holds, and so stays right when a scope is closed twice, out of
+ * order or on another thread.
  *
  * <p>The build makes a second copy of this class, in the subpackage {@code javaagent}, which refers
  * to the OpenTelemetry Java agent's renamed API. So it may use only what is public in this package.
@@ -28,10 +28,12 @@ public final class PublishingStorage implements ContextStorage {
     return PublishingStorage::new;
   }
 
+  /** The API's own storage ignores a null context. */
   @Override
-  public Scope attach(Context context) {
+  @SuppressWarnings("NullAway")
+  public Scope attach(@Nullable Context context) {
     PublishingScope scope = new PublishingScope(storage.attach(context));
-    scope.publish();
+    scope.publish(context == null ? storage.current() : context);
     return scope;
   }
 
@@ -43,16 +45,6 @@ public final class PublishingStorage implements ContextStorage {
   @Override
   public Context root() {
     return storage.root();
-  }
-
-  /** Reads 16 digits of a valid id, which are in lower case. */
-  private static long hex(String id, int from) {
-    long value = 0;
-    for (int i = 0; i < 16; i++) {
-      int digit = id.charAt(from + i);
-      value = value << 4 | ((digit & 0xf) + 9 * (digit >> 6));
-    }
-    return value;
   }
 
   private final class PublishingScope implements Scope {
@@ -73,13 +65,12 @@ public final class PublishingStorage implements ContextStorage {
       try {
         scope.close();
       } finally {
-        publish();
+        publish(storage.current());
       }
     }
 
     @SuppressWarnings("ReferenceEquality") // Another string is only read again.
-    void publish() {
-      Context context = storage.current();
+    void publish(@Nullable Context context) {
       Span span = context == null ? null : Span.fromContextOrNull(context);
       SpanContext ids = span == null ? null : span.getSpanContext();
       if (span == null || ids == null || !ids.isValid() || !Installation.enabled()) {
@@ -89,10 +80,10 @@ public final class PublishingStorage implements ContextStorage {
       String trace = ids.getTraceId();
       if (trace != traceId) {
         traceId = trace;
-        traceHigh = hex(trace, 0);
-        traceLow = hex(trace, 16);
+        traceHigh = HexIds.read(trace, 0);
+        traceLow = HexIds.read(trace, 16);
       }
-      SpanTable.set(traceHigh, traceLow, hex(ids.getSpanId(), 0));
+      SpanTable.set(traceHigh, traceLow, HexIds.read(ids.getSpanId(), 0));
       if (ApplicationResource.unknown() && span.isRecording()) {
         ApplicationResource.learnFromSpan(span);
       }
