@@ -41,7 +41,8 @@ class FleetIT {
       for (int i = 0; i < JVMS; i++) {
         String protocol = i % 2 == 0 ? "http/protobuf" : "grpc";
         services.add(
-            Jdk.values()[i % Jdk.values().length]
+            List.of(Jdk.values())
+                .get(i % Jdk.values().length)
                 .java(
                     "-XX:TieredStopAtLevel=1",
                     "-cp",
@@ -57,7 +58,7 @@ class FleetIT {
       collector.close();
       for (Child service : services) {
         // Each second gives a CPU and a wall profile.
-        Fixtures.await("the queue to fill", () -> queued(service) >= 2 * OUTAGE_SECONDS);
+        Fixtures.await("the queue to fill", () -> queued(service) >= 2L * OUTAGE_SECONDS);
       }
       collector.start();
       for (Child service : services) {

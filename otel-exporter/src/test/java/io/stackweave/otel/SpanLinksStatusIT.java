@@ -88,7 +88,7 @@ class SpanLinksStatusIT {
     }
 
     static void use() {
-      Context.root().makeCurrent().close();
+      Context.root().wrap(() -> {}).run();
     }
   }
 }

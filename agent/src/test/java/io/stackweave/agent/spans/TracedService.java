@@ -49,7 +49,7 @@ public final class TracedService {
     }
     TracedService service = new TracedService();
     // Before Stackweave's start delay has passed.
-    Context.root().makeCurrent().close();
+    Context.root().wrap(() -> {}).run();
     ObjectName profiler = new ObjectName("stackweave:type=Profiler");
     while (!ManagementFactory.getPlatformMBeanServer().isRegistered(profiler)) {
       Thread.sleep(20);

@@ -167,7 +167,7 @@ class OtlpWriterTest {
               .mapToObj(
                   n -> KnownProfile.java("m".repeat(nameLength) + n, 1, FrameKind.COMPILED, false))
               .toList();
-      long weight = 1 + random.nextInt(9);
+      long weight = random.nextLong(1, 10);
       samples.add(
           new Sample(
               KnownProfile.START + i,

@@ -13,6 +13,7 @@ import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import okhttp3.Headers;
 import okhttp3.Response;
@@ -148,7 +149,9 @@ final class Replies {
       for (Fields detail : new Fields(status.toByteArray()).messages(3)) {
         if (detail.text(1).endsWith("/google.rpc.RetryInfo")) {
           Fields delay = detail.message(2).message(1);
-          return bounded(Duration.ofSeconds((int) delay.number(1), (int) delay.number(2)));
+          return bounded(
+              Duration.ofNanos(TimeUnit.SECONDS.toNanos(delay.number(1)))
+                  .plusNanos(delay.number(2)));
         }
       }
     }
@@ -156,7 +159,7 @@ final class Replies {
   }
 
   private static Duration bounded(Duration wait) {
-    return wait.compareTo(MAX_WAIT) > 0 ? MAX_WAIT : wait;
+    return wait.isNegative() ? Duration.ZERO : wait.compareTo(MAX_WAIT) > 0 ? MAX_WAIT : wait;
   }
 
   /** Someone else's words: with no secret, on one line, and short. */

@@ -24,6 +24,7 @@ class PublishingStorageTest {
       ByteBuffer.allocateDirect(1 << 21).order(ByteOrder.nativeOrder());
 
   @Test
+  @SuppressWarnings("MustBeClosedChecker") // Closing them badly is the point.
   void theTableFollowsTheCurrentSpanHoweverScopesAreClosed() throws ReflectiveOperationException {
     Method connect = SpanTable.class.getDeclaredMethod("connect", ByteBuffer.class);
     connect.setAccessible(true);
