@@ -27,6 +27,11 @@ public final class Agent {
     return LOADER;
   }
 
+  /** That loader, for a host that hides the jar's path. It starts nothing. */
+  public static ClassLoader loaderFrom(Path jar) {
+    return LOADER.from(jar);
+  }
+
   /** Starts as {@code -javaagent} does, for a host that has loaded this class in its own way. */
   public static ClassLoader startFrom(Path jar) {
     ClassLoader loader = LOADER.from(jar);
