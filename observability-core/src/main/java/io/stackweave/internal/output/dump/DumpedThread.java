@@ -3,7 +3,9 @@ package io.stackweave.internal.output.dump;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
+import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.definitions.Waits;
+import io.stackweave.internal.definitions.Waits.Lock;
 import io.stackweave.internal.definitions.Waits.Owner;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -17,14 +19,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A thread of a snapshot, linked to the threads that it waits for and holds up. */
 final class DumpedThread {
+  private static final Comparator<DumpedThread> JAVA_FIRST =
+      Comparator.comparing((DumpedThread thread) -> !thread.isJava())
+          .thenComparing(thread -> thread.location.javaId())
+          .thenComparing(thread -> thread.location.tid());
   private static final Comparator<DumpedThread> MOST_TELLING_FIRST =
       Comparator.comparing((DumpedThread thread) -> !thread.heldUpSafepoint())
           .thenComparing(thread -> -thread.heldUp)
           .thenComparing(thread -> !thread.waits.deadlocked())
-          .thenComparing(thread -> thread.owner == null)
-          .thenComparing(thread -> !thread.isJava())
-          .thenComparing(thread -> thread.location.javaId())
-          .thenComparing(thread -> thread.location.tid());
+          .thenComparing(thread -> thread.owner == null);
 
   final Location location;
   final Waits waits;
@@ -32,8 +35,13 @@ final class DumpedThread {
   /** One, or several in a stall capture. */
   final List<Sample> samples = new ArrayList<>();
 
-  /** The threads that wait for a lock of this one. */
-  final List<DumpedThread> waiters = new ArrayList<>();
+  final List<StackText> stacks = new ArrayList<>();
+
+  /** Its locks that other threads wait for, with those threads. */
+  final Map<Lock, List<DumpedThread>> waiters = new LinkedHashMap<>();
+
+  /** The lock that it waits for, unless its stack says otherwise. */
+  @Nullable Lock awaited;
 
   /** The owner of the lock that it waits for, if that thread is in the snapshot. */
   @Nullable DumpedThread owner;
@@ -50,13 +58,17 @@ final class DumpedThread {
   static List<DumpedThread> allOf(Recording recording) {
     List<Location> locations = recording.definitions().locations();
     Map<Integer, DumpedThread> byLocation = new LinkedHashMap<>();
+    Map<Integer, StackText> stacks = new HashMap<>();
     for (Sample sample : recording.samples()) {
-      byLocation
-          .computeIfAbsent(sample.location(), id -> new DumpedThread(locations.get(id)))
-          .samples
-          .add(sample);
+      DumpedThread thread =
+          byLocation.computeIfAbsent(sample.location(), id -> new DumpedThread(locations.get(id)));
+      thread.samples.add(sample);
+      thread.stacks.add(
+          stacks.computeIfAbsent(
+              sample.context(), context -> StackText.of(recording.definitions().stack(context))));
     }
     List<DumpedThread> threads = new ArrayList<>(byLocation.values());
+    threads.sort(JAVA_FIRST);
     link(threads);
     threads.sort(MOST_TELLING_FIRST);
     return threads;
@@ -84,15 +96,34 @@ final class DumpedThread {
     return chain;
   }
 
+  /** Locks are read after stacks. One that the stack contradicts belongs to a later wait. */
+  private boolean showsWaitFor(Lock lock) {
+    Sample sample = samples.get(0);
+    StackText stack = stacks.get(0);
+    return waits.deadlocked()
+        || switch (lock.kind()) {
+          case PTHREAD_MUTEX -> true;
+          case MONITOR -> sample.state() == ThreadState.BLOCKED;
+          case SYNCHRONIZER -> stack.isParked();
+          case OBJECT ->
+              sample.virtualThreadId() == 0 && (stack.isParked() || stack.isInObjectWait());
+        };
+  }
+
   private static void link(List<DumpedThread> threads) {
     Map<Integer, DumpedThread> byTid = new HashMap<>();
     threads.forEach(thread -> byTid.put(thread.location.tid(), thread));
     for (DumpedThread thread : threads) {
+      Lock lock = thread.waits.awaited();
+      if (lock == null || !thread.showsWaitFor(lock)) {
+        continue;
+      }
+      thread.awaited = lock;
       Owner named = thread.waits.owner();
       DumpedThread owner = named == null || named.tid() == 0 ? null : byTid.get(named.tid());
       if (owner != null) {
         thread.owner = owner;
-        owner.waiters.add(thread);
+        owner.waiters.computeIfAbsent(lock, unused -> new ArrayList<>()).add(thread);
       }
     }
     for (DumpedThread thread : threads) {

@@ -51,10 +51,11 @@ final class Findings {
             .limit(MAX_HOLDERS)
             .toList();
     for (DumpedThread holder : holders) {
-      int indirect = holder.heldUp - holder.waiters.size();
+      List<DumpedThread> waiters = holder.waiters.values().stream().flatMap(List::stream).toList();
+      int indirect = holder.heldUp - waiters.size();
       out.append("# ").append(holder.quotedName()).append(" holds up ");
       out.append(Text.count(holder.heldUp, "thread")).append(": ");
-      out.append(Text.someNames(holder.waiters));
+      out.append(Text.someNames(waiters));
       out.append(indirect > 0 ? ", with " + indirect + " waiting behind\n" : "\n");
     }
   }
@@ -77,7 +78,7 @@ final class Findings {
   }
 
   private static Lock awaited(DumpedThread deadlocked) {
-    return Objects.requireNonNull(deadlocked.waits.awaited());
+    return Objects.requireNonNull(deadlocked.awaited);
   }
 
   private static String inJstacksWords(Lock lock) {

@@ -8,12 +8,10 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.IntFunction;
 
 /**
  * Writes a snapshot with jstack's header, state, {@code at} and lock lines. What is added to them
@@ -34,14 +32,9 @@ public final class ThreadDump {
     writeHeader(recording.header(), threads, out);
     findings.writeSummary(out);
 
-    Map<Integer, StackText> stacks = new HashMap<>();
-    IntFunction<StackText> stackOfContext =
-        context ->
-            stacks.computeIfAbsent(
-                context, unused -> StackText.of(recording.definitions().stack(context)));
     Map<Object, List<ThreadText>> groups = new LinkedHashMap<>();
     for (DumpedThread thread : threads) {
-      ThreadText text = new ThreadText(thread, stackOfContext);
+      ThreadText text = new ThreadText(thread);
       groups.computeIfAbsent(grouped ? text.groupKey() : text, key -> new ArrayList<>()).add(text);
     }
     for (List<ThreadText> group : groups.values()) {
@@ -59,7 +52,8 @@ public final class ThreadDump {
       throws IOException {
     Instant start = Instant.ofEpochSecond(0, header.startNanos());
     out.append(TIME.format(start.atZone(ZoneId.systemDefault()))).append('\n');
-    out.append("Full thread dump ").append(Names.oneLine(header.vm())).append(":\n\n");
+    String vmAndVersion = header.vm().replaceFirst(" (\\d[^ ()]*)$", " ($1)");
+    out.append("Full thread dump ").append(Names.oneLine(vmAndVersion)).append(":\n\n");
     long javaThreads = threads.stream().filter(DumpedThread::isJava).count();
     out.append("# Stackweave snapshot " + header.id() + " of process " + header.pid());
     out.append(header.host().isEmpty() ? "" : " on " + Names.oneLine(header.host()));

@@ -13,8 +13,6 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.IntFunction;
-import org.jspecify.annotations.Nullable;
 
 /** The parts of one thread's entry. */
 final class ThreadText {
@@ -23,11 +21,11 @@ final class ThreadText {
   private final Sample first;
   private final List<StackText> stacks;
 
-  ThreadText(DumpedThread thread, IntFunction<StackText> stackOfContext) {
+  ThreadText(DumpedThread thread) {
     this.thread = thread;
     waits = thread.waits;
     first = thread.samples.get(0);
-    stacks = thread.samples.stream().map(sample -> stackOfContext.apply(sample.context())).toList();
+    stacks = thread.stacks;
   }
 
   /** Equal for threads that the grouped form folds. One that others wait for stands alone. */
@@ -83,16 +81,20 @@ final class ThreadText {
     if (thread.heldUpSafepoint()) {
       remarks.add("not stopped: this thread held up the safepoint");
     }
-    Lock awaited = awaited();
+    Lock awaited = thread.awaited;
     if (awaited != null && awaited.kind() != Kind.OBJECT) {
       remarks.add((waits.deadlocked() ? "waits (deadlock): " : "waits: ") + lockAndOwner(waits));
     }
-    for (Lock held : waits.held()) {
-      List<DumpedThread> waiters =
-          thread.waiters.stream().filter(waiter -> held.equals(waiter.waits.awaited())).toList();
-      String wanted = waiters.isEmpty() ? "" : ", wanted by " + Text.someNames(waiters);
-      remarks.add("holds: " + Names.oneLine(held.describe()) + wanted);
+    if (awaited == null && first.state() == ThreadState.BLOCKED && !thread.waiters.isEmpty()) {
+      remarks.add("moved on: its wait ended between the taking of its stack and of the locks");
     }
+    thread.waiters.forEach(
+        (held, waiters) ->
+            remarks.add(
+                "holds: "
+                    + Names.oneLine(held.describe())
+                    + ", wanted by "
+                    + Text.someNames(waiters)));
     if (!waits.kernelState().isEmpty() || !waits.systemCall().isEmpty()) {
       String state = waits.kernelState().isEmpty() ? "blocked" : waits.kernelState();
       String call = waits.systemCall().isEmpty() ? "" : " in " + waits.systemCall();
@@ -119,7 +121,7 @@ final class ThreadText {
 
   /** jstack's line for the awaited lock, or nothing. */
   String waitLine() {
-    Lock lock = awaited();
+    Lock lock = thread.awaited;
     if (lock == null || lock.kind() == Kind.PTHREAD_MUTEX) {
       return "";
     }
@@ -152,7 +154,7 @@ final class ThreadText {
   String heldLines() {
     StringBuilder monitors = new StringBuilder();
     StringBuilder synchronizers = new StringBuilder();
-    for (Lock lock : waits.held()) {
+    for (Lock lock : thread.waiters.keySet()) {
       if (lock.kind() == Kind.MONITOR) {
         monitors.append(lockLine("locked ", lock));
       } else if (lock.kind() == Kind.SYNCHRONIZER) {
@@ -161,24 +163,6 @@ final class ThreadText {
     }
     return monitors
         + (synchronizers.isEmpty() ? "" : "\n   Locked ownable synchronizers:\n" + synchronizers);
-  }
-
-  /** Locks are read after stacks. One that the stack contradicts belongs to a later wait. */
-  private @Nullable Lock awaited() {
-    Lock lock = waits.awaited();
-    if (lock == null || waits.deadlocked()) {
-      return lock;
-    }
-    StackText stack = stacks.get(0);
-    boolean fits =
-        switch (lock.kind()) {
-          case PTHREAD_MUTEX -> true;
-          case MONITOR -> first.state() == ThreadState.BLOCKED;
-          case SYNCHRONIZER -> stack.isParked();
-          case OBJECT ->
-              first.virtualThreadId() == 0 && (stack.isParked() || stack.isInObjectWait());
-        };
-    return fits ? lock : null;
   }
 
   private boolean isWaiting() {
