@@ -3,6 +3,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import javax.management.JMX;
 import javax.management.MBeanServerConnection;
 import javax.management.ObjectName;
@@ -16,6 +17,9 @@ import javax.management.remote.JMXServiceURL;
  */
 public final class Demo {
   private static final int PROFILE_SECONDS = 5;
+
+  /** The summary, the hottest methods and the three hottest stacks. */
+  private static final int PARAGRAPHS_SHOWN = 5;
 
   /** The part of {@code stackweave:type=Profiler} that the demo uses. */
   public interface ProfilerMXBean {
@@ -47,20 +51,22 @@ public final class Demo {
     heading("Status");
     System.out.println(profiler.getStatus());
 
-    heading("The example's threads, with equal stacks folded");
-    long snapshot = profiler.snapshot("archiver-*,uploader,indexer,cache-*");
+    heading("Some of the example's threads, with equal stacks folded");
+    long snapshot = profiler.snapshot("archiver-*,indexer,cache-*");
     System.out.print(profiler.render(snapshot, "text grouped"));
     long everyThread = profiler.snapshot("");
     Path dump = Files.writeString(folder.resolve("dump.txt"), profiler.render(everyThread, "text"));
 
     heading("A CPU profile of " + PROFILE_SECONDS + " seconds");
     long profile = profiler.profile("cpu", PROFILE_SECONDS, 10);
-    System.out.print(profiler.render(profile, "text"));
+    Stream.of(profiler.render(profile, "text").split("\n\n"))
+        .limit(PARAGRAPHS_SHOWN)
+        .forEach(paragraph -> System.out.println(paragraph + "\n"));
 
     heading("Saved");
     System.out.println(dump);
     System.out.println(profiler.save(everyThread, "html"));
-    for (String format : List.of("html", "collapsed", "pprof", "otlp", "otf2")) {
+    for (String format : List.of("text", "html", "collapsed", "pprof", "otlp", "otf2")) {
       System.out.println(profiler.save(profile, format));
     }
 
