@@ -7,6 +7,7 @@ import java.lang.instrument.Instrumentation;
 import java.lang.reflect.InvocationTargetException;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -44,9 +45,13 @@ public final class Agent {
     start(new Start(options, false, instrumentation));
   }
 
-  static void attach(String options) {
+  static void attach(String options) throws ReflectiveOperationException {
     // Opens the jar now, since whoever attaches may delete it as soon as this returns.
-    LOADER.from(ownJar());
+    Class<?> lifecycle = LOADER.get().loadClass(LIFECYCLE);
+    if (!options.isBlank() && (boolean) lifecycle.getMethod("retireIfFailed").invoke(null)) {
+      // A class whose initialiser has thrown, as JNA's does, stays broken in its loader.
+      LOADER.renew();
+    }
     start(new Start(options, true, null));
   }
 
@@ -98,11 +103,15 @@ public final class Agent {
   }
 
   private static final class LazyLoader implements Supplier<ClassLoader> {
-    private @Nullable ClassLoader loader;
+    private @Nullable IsolatedLoader loader;
 
     @Override
     public synchronized ClassLoader get() {
       return loader == null ? from(ownJar()) : loader;
+    }
+
+    synchronized void renew() {
+      loader = new IsolatedLoader(Objects.requireNonNull(loader));
     }
 
     synchronized ClassLoader from(Path jar) {

@@ -46,6 +46,14 @@ final class IsolatedLoader extends ClassLoader {
     domain = new ProtectionDomain(new CodeSource(path.toUri().toURL(), (Certificate[]) null), all);
   }
 
+  /** Starts afresh on the same open jar. */
+  IsolatedLoader(IsolatedLoader previous) {
+    super(previous.getName(), previous.getParent());
+    jar = previous.jar;
+    domain = previous.domain;
+    version = previous.version;
+  }
+
   @Override
   protected Class<?> findClass(String name) throws ClassNotFoundException {
     if (name.startsWith("io.opentelemetry.")) {

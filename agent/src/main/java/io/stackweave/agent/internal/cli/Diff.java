@@ -74,7 +74,7 @@ final class Diff {
   }
 
   private Map<String, Double> amounts(Recording recording) {
-    NameTree tree = new NameTree(recording, false);
+    NameTree tree = new NameTree(recording);
     List<String> names =
         tree.names().stream()
             .map(name -> HIDDEN_CLASS_SUFFIX.matcher(name).replaceAll(""))

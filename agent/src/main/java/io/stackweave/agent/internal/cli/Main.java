@@ -28,7 +28,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ProfileCommand.class,
       StatusCommand.class,
       ConvertCommand.class,
-      DiffCommand.class
+      DiffCommand.class,
+      ExtractCommand.class
     })
 public final class Main {
   final Path jar;

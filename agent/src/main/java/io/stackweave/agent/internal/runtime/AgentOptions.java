@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 /**
  * The text after {@code -javaagent:stackweave-agent.jar=}, read as settings.
  *
- * @param problems a sentence for each part that is left out
+ * @param problems a sentence for each part that is wrong
  */
 record AgentOptions(Map<String, String> values, List<String> problems) {
   private static final int MAX_LENGTH = 16_384;
@@ -38,10 +38,11 @@ record AgentOptions(Map<String, String> values, List<String> problems) {
             "cannot read \"" + option.strip() + "\"; write options as name=value,name=value");
       } else if (isInQuotes(option)) {
         problems.add("the value of " + parts.group(1) + " lacks its closing quote");
-      } else if (SettingNames.isKnown(parts.group(1))) {
-        values.put(parts.group(1), parts.group(2) == null ? "true" : unquoted(parts.group(2)));
       } else {
-        problems.add(SettingNames.refusal(parts.group(1)));
+        values.put(parts.group(1), parts.group(2) == null ? "true" : unquoted(parts.group(2)));
+        if (!SettingNames.isKnown(parts.group(1))) {
+          problems.add(SettingNames.complaint(parts.group(1)));
+        }
       }
     }
     return new AgentOptions(values, problems);

@@ -32,6 +32,7 @@ public final class Lifecycle {
   private @Nullable ControlServer control;
   private volatile CountDownLatch opening = new CountDownLatch(0);
   private boolean hooked;
+  private volatile boolean failed;
   private volatile boolean ended;
 
   private Lifecycle() {}
@@ -53,12 +54,16 @@ public final class Lifecycle {
     INSTANCE.open(attached);
   }
 
-  /** Options count until Stackweave works. After a failure, new ones get it another try. */
-  private synchronized void accept(AgentOptions given) {
-    if (services != null && !services.available() && !given.values().isEmpty()) {
-      services.close();
-      services = null;
+  /** Closes a Stackweave that has failed to load, to make room for another try. */
+  public static boolean retireIfFailed() {
+    boolean failed = INSTANCE.failed;
+    if (failed) {
+      INSTANCE.end();
     }
+    return failed;
+  }
+
+  private synchronized void accept(AgentOptions given) {
     problems.addAll(given.problems());
     if (services == null) {
       options.putAll(given.values());
@@ -106,6 +111,7 @@ public final class Lifecycle {
       }
       if (services == null) {
         services = Services.open(settings, this::statusLines);
+        failed = !services.available();
       }
     } finally {
       opening.countDown();
@@ -161,6 +167,7 @@ public final class Lifecycle {
     }
     if (services != null) {
       services.close();
+      services = null;
     }
   }
 

@@ -1,6 +1,5 @@
 package io.stackweave.agent.internal.runtime;
 
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
@@ -8,7 +7,43 @@ import java.util.stream.IntStream;
 /** Every setting's name, so that a misspelt option is noticed. A test compares it to the manual. */
 final class SettingNames {
   static final List<String> ALL =
-      List.of("command-socket", "native-dir", "output-dir", "start-delay", "symbols.path");
+      List.of(
+          "command-socket",
+          "continuous.cpu-interval",
+          "continuous.enabled",
+          "continuous.period",
+          "continuous.retention",
+          "continuous.wall-interval",
+          "export.certificate",
+          "export.client-certificate",
+          "export.client-key",
+          "export.compression",
+          "export.enabled",
+          "export.endpoint",
+          "export.headers",
+          "export.protocol",
+          "export.queue-size",
+          "export.shutdown-timeout",
+          "export.thread-attributes",
+          "export.timeout",
+          "memory-limit",
+          "native-dir",
+          "output-dir",
+          "ring-size",
+          "span-links",
+          "stack-limit",
+          "stall.threshold",
+          "start-delay",
+          "symbols.cache-size",
+          "symbols.path",
+          "triggers.before",
+          "triggers.cooldown",
+          "triggers.export",
+          "triggers.max-disk",
+          "triggers.max-per-hour",
+          "triggers.period",
+          "triggers.rules",
+          "triggers.save");
 
   private static final int NEAR = 2;
 
@@ -18,21 +53,25 @@ final class SettingNames {
     return ALL.stream().anyMatch(known -> key(known).equals(key(name)));
   }
 
-  /** Whether it is a setting's name, or a slip of the finger away from one. */
+  /** Whether it is a setting's name, a group's, or a slip of the finger away from a name. */
   static boolean isNear(String name) {
-    return distance(name, nearest(name)) <= NEAR;
+    return !meant(name).isEmpty();
   }
 
-  static String refusal(String name) {
+  static String complaint(String name) {
+    List<String> meant = meant(name);
     return "unknown option \""
         + name
-        + (isNear(name)
-            ? "\"; did you mean " + nearest(name) + "?"
-            : "\"; allowed: " + String.join(", ", ALL));
+        + (meant.isEmpty()
+            ? "\"; allowed: " + String.join(", ", ALL)
+            : "\"; did you mean " + String.join(" or ", meant) + "?");
   }
 
-  private static String nearest(String name) {
-    return ALL.stream().min(Comparator.comparingInt(known -> distance(name, known))).orElseThrow();
+  private static List<String> meant(String name) {
+    String group = name.toLowerCase(Locale.ROOT) + ".";
+    return ALL.stream()
+        .filter(known -> known.startsWith(group) || distance(name, known) <= NEAR)
+        .toList();
   }
 
   /** Levenshtein's. */

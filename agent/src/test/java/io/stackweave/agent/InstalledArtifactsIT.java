@@ -1,0 +1,68 @@
+package io.stackweave.agent;
+
+import io.stackweave.testing.Command;
+import io.stackweave.testing.Jdk;
+import io.stackweave.testing.Oracles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Builds {@code src/it/consumer} against a scratch repository that holds this build's jars. */
+class InstalledArtifactsIT {
+  private static final String VERSION = System.getProperty("project.version");
+
+  @TempDir static Path scratch;
+
+  @BeforeAll
+  static void buildTheConsumer() throws IOException {
+    Path root = Oracles.projectRoot();
+    Path repository = scratch.resolve("repository");
+    Path cached = Path.of(System.getProperty("local.repository"));
+    linkAllBut("io", cached, repository);
+    linkAllBut("stackweave", cached.resolve("io"), repository.resolve("io"));
+    install(repository, "stackweave-parent", root.resolve("pom.xml"), ".pom");
+    for (String module : List.of("observability-core", "jmx-bridge", "otel-exporter")) {
+      String artifact = "stackweave-" + module;
+      Path jar = root.resolve(module + "/target/" + artifact + "-" + VERSION + ".jar");
+      install(repository, artifact, root.resolve(module + "/pom.xml"), ".pom");
+      install(repository, artifact, jar, ".jar");
+    }
+
+    Command.of("cp", "-r", root.resolve("agent/src/it/consumer"), scratch).run();
+    Command.of(Oracles.program("mvn"), "-q", "-B", "-Dmaven.repo.local=" + repository)
+        .with("-Dstackweave.version=" + VERSION, "compiler:compile", "dependency:copy-dependencies")
+        .env("MAVEN_OPTS", System.getenv().getOrDefault("MAVEN_OPTS", "-XX:TieredStopAtLevel=1"))
+        .in(scratch.resolve("consumer"))
+        .run();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void anotherProjectDoesTheMainJob(Jdk jdk) throws Exception {
+    MainJob.check(
+        jdk.java(Jmx.ON_LOOPBACK, "-cp", "classes:dependency/*", "consumer.Worker")
+            .in(scratch.resolve("consumer/target")));
+  }
+
+  /** Everybody else's artifacts are shared with the real repository, and not downloaded again. */
+  private static void linkAllBut(String name, Path from, Path to) throws IOException {
+    Files.createDirectories(to);
+    try (Stream<Path> entries = Files.list(from)) {
+      for (Path entry : entries.filter(path -> !path.endsWith(name)).toList()) {
+        Files.createSymbolicLink(to.resolve(entry.getFileName()), entry);
+      }
+    }
+  }
+
+  private static void install(Path repository, String artifact, Path file, String extension)
+      throws IOException {
+    Path folder = repository.resolve("io/stackweave/" + artifact + "/" + VERSION);
+    Files.copy(file, Files.createDirectories(folder).resolve(artifact + "-" + VERSION + extension));
+  }
+}

@@ -1,0 +1,99 @@
+package io.stackweave.agent.internal.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.stackweave.Settings;
+import io.stackweave.testing.Oracles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class AgentOptionsTest {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "output-dir=/a b,start-delay=0s",
+        " OUTPUT_DIR = /a b , Start-Delay=0s ,\r\n",
+        ",,stackweave.output-dir='/a b',startDelay=\"0s\""
+      })
+  void readsOptionsAsPeopleTypeThem(String text) {
+    AgentOptions options = AgentOptions.parse(text);
+    Settings settings = Settings.empty().with(options.values());
+    assertThat(options.problems()).isEmpty();
+    assertThat(settings.text("output-dir")).hasValue("/a b");
+    assertThat(settings.text("start-delay")).hasValue("0s");
+  }
+
+  @Test
+  void aValueMayHoldCommas() {
+    assertThat(AgentOptions.parse("symbols.path=/a,/b,lib,command-socket,output-dir='x,y=z'"))
+        .extracting(AgentOptions::values)
+        .isEqualTo(
+            Map.of("symbols.path", "/a,/b,lib", "command-socket", "true", "output-dir", "x,y=z"));
+  }
+
+  @Test
+  void aMisspeltFlagIsNotTakenForPartOfAValue() {
+    AgentOptions options = AgentOptions.parse("output-dir=/a,comand-socket");
+    assertThat(options.values()).containsEntry("output-dir", "/a");
+    assertThat(options.problems())
+        .containsExactly("unknown option \"comand-socket\"; did you mean command-socket?");
+    assertThat(AgentOptions.parse("output-dir=/a,stall").problems())
+        .containsExactly("unknown option \"stall\"; did you mean stall.threshold?");
+  }
+
+  @Test
+  void problemsNameTheCureAndNeverShowAValue() {
+    assertThat(AgentOptions.parse("password=secret,output-dir='secret").problems())
+        .satisfiesExactly(
+            problem -> assertThat(problem).contains("\"password\"; allowed: ", "start-delay"),
+            problem -> assertThat(problem).contains("output-dir lacks its closing quote"))
+        .noneMatch(problem -> problem.contains("secret"));
+    assertThat(AgentOptions.parse("x".repeat(20_000)).problems())
+        .containsExactly("the options have 20000 characters; allowed: up to 16384");
+  }
+
+  @Test
+  void nothingIsLeftOutInSilence() {
+    String[] pieces = {",", "=", "'", "\"", " ", "\n", "output-dir", "x", "\0", "stackweave."};
+    Random random = new Random(7);
+    for (int round = 0; round < 2_000; round++) {
+      StringBuilder text = new StringBuilder();
+      random.ints(8, 0, pieces.length).forEach(piece -> text.append(pieces[piece]));
+      AgentOptions options = AgentOptions.parse(text.toString());
+      if (options.problems().isEmpty()) {
+        assertThat(options.values().keySet()).isSubsetOf("output-dir");
+        assertThat(options.values().isEmpty()).isEqualTo(text.toString().matches("[,\\s]*"));
+      }
+    }
+  }
+
+  @Test
+  void knowsEverySettingInTheManual() throws IOException {
+    Pattern table = Pattern.compile("(?im)^\\| (?:name|setting) \\| default \\|.*\n(?:\\|.*\n)++");
+    Pattern name = Pattern.compile("(?m)^\\| `([a-z.-]+)` ");
+    Set<String> names = new TreeSet<>();
+    try (Stream<Path> files = Files.list(Oracles.projectRoot().resolve("docs"))) {
+      for (Path page : files.filter(path -> path.toString().endsWith(".md")).toList()) {
+        if (!page.endsWith("spring-boot.md")) {
+          table
+              .matcher(Files.readString(page))
+              .results()
+              .flatMap(rows -> name.matcher(rows.group()).results())
+              .forEach(row -> names.add(row.group(1)));
+        }
+      }
+    }
+    assertThat(names).contains("start-delay", "triggers.rules");
+    assertThat(SettingNames.ALL).as("SettingNames.ALL").containsAll(names);
+  }
+}
