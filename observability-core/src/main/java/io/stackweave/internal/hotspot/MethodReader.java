@@ -34,8 +34,7 @@ final class MethodReader {
       hasLines,
       constMethodSize;
   private final long poolHolder, poolLength, poolTags, poolSize, sourceFileIndex;
-  private final long className,
-      loaderData,
+  private final long className, classConstants, loaderData,
       loaderHandle,
       mirrorHolder,
       nextLoader,
@@ -62,6 +61,7 @@ final class MethodReader {
     poolTags = structs.get("ConstantPool::_tags");
     poolSize = structs.get("sizeof ConstantPool");
     sourceFileIndex = structs.get("ConstantPool::_source_file_name_index");
+    classConstants = structs.get("InstanceKlass::_constants");
     className = structs.get("Klass::_name");
     loaderData = structs.get("Klass::_class_loader_data");
     loaderHandle = structs.get("ClassLoaderData::_class_loader");
@@ -97,10 +97,12 @@ final class MethodReader {
 
   JavaClass readClass(long pool) {
     long klass = memory.word(pool + poolHolder);
-    int file = memory.u16(pool + sourceFileIndex);
+    // A method handle's intrinsic has a pool of its own, with nothing but its name.
+    long classPool = memory.word(klass + classConstants);
+    int file = memory.u16(classPool + sourceFileIndex);
     return JavaClass.of(
         symbol(memory.word(klass + className)),
-        file == 0 ? "" : constant(pool, file),
+        file == 0 ? "" : constant(classPool, file),
         loader(memory.word(klass + loaderData)));
   }
 

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** The names and extents of the hand-written routines that share a few large blobs. */
+/** The names of the hand-written routines that share a few large blobs. */
 public final class Stubs {
   /**
    * The fields of a StubCodeDesc, which no table exports. Each entry is checked against the code
@@ -24,7 +24,7 @@ public final class Stubs {
   private final NavigableMap<Long, Stub> stubs = new TreeMap<>();
   private long newest;
 
-  public record Stub(String name, long start, long end) {}
+  private record Stub(String name, long end) {}
 
   Stubs(Memory memory, VmStructs structs, ProcessFacts facts, CodeCache codeCache) {
     this.memory = memory;
@@ -45,13 +45,12 @@ public final class Stubs {
     return pc == returnBarrier;
   }
 
-  /** The routine at an address; failing that, its whole blob. */
-  public Stub find(long pc, Blob blob) {
+  /** The name of the routine at an address; failing that, its blob's. */
+  public String name(long pc, Blob blob) {
     readNewStubs();
     Map.Entry<Long, Stub> below = stubs.floorEntry(pc);
     return below != null && pc < below.getValue().end()
-        ? below.getValue()
-        : new Stub(blob.name(), blob.codeStart(), blob.codeEnd());
+        ? below.getValue().name() : blob.name();
   }
 
   /** The list grows at its head, as the compilers start. */
@@ -65,7 +64,7 @@ public final class Stubs {
       long start = memory.word(at + BEGIN);
       long end = memory.word(at + END);
       if (codeCache.contains(start) && end > start && codeCache.contains(end - 1)) {
-        stubs.put(start, new Stub(memory.text(memory.word(at + NAME)), start, end));
+        stubs.put(start, new Stub(memory.text(memory.word(at + NAME)), end));
       } else if (at == head) {
         settled = memory.word(at + NEXT);
       }

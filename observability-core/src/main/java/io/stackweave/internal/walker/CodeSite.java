@@ -10,8 +10,6 @@ final class CodeSite {
   final Blob blob;
   final @Nullable Nmethod nmethod;
 
-  /** The routine's extent; for a stub, that is less than its blob's. */
-  final long start, end;
 
   Place place;
 
@@ -30,11 +28,9 @@ final class CodeSite {
   /** It is known to hold for samples with this stamp of code. */
   long stamp;
 
-  CodeSite(Blob blob, @Nullable Nmethod nmethod, long start, long end, Place place) {
+  CodeSite(Blob blob, @Nullable Nmethod nmethod, Place place) {
     this.blob = blob;
     this.nmethod = nmethod;
-    this.start = start;
-    this.end = end;
     this.place = place;
   }
 }

@@ -124,17 +124,17 @@ final class CodeSites {
         interrupted && nmethod.isInStubs(pc)
             ? CALL_STUB
             : Place.of(PhysicalFrame.Kind.COMPILED, frames);
-    CodeSite site = new CodeSite(blob, nmethod, blob.codeStart(), blob.codeEnd(), place);
+    CodeSite site = new CodeSite(blob, nmethod, place);
     site.deoptHandler = deoptHandler;
     return site;
   }
 
   private CodeSite readStub(Blob blob, long pc) {
-    Stubs.Stub stub = vm.stubs().find(pc, blob);
-    CodeSite site = new CodeSite(blob, null, stub.start(), stub.end(), Place.stub(stub.name()));
+    String name = vm.stubs().name(pc, blob);
+    CodeSite site = new CodeSite(blob, null, Place.stub(name));
     if (blob.interruptsMethods()) {
       site.callerArrival = Arrival.ANCHORED;
-    } else if (!blob.leadsToJava() && !stub.name().contains("exception")) {
+    } else if (!blob.leadsToJava() && !name.contains("exception")) {
       site.callerArrival = Arrival.FROM_LEAF;
     }
     return site;

@@ -138,7 +138,7 @@ final class CompiledFrames {
 
     @Override
     public boolean contains(long pc) {
-      return pc >= site.start && pc < site.end;
+      return site.blob.contains(pc);
     }
 
     @Override

@@ -205,7 +205,7 @@ public final class Emulator {
   }
 
   private Step jumpByRegister(SampleRecord stack, Guide guide) {
-    if (!guide.leavesByRegister()) {
+    if (!guide.leavesByRegister() && !instruction.pcRelative) {
       return Step.DEAD_END;
     }
     int register = guide.dispatchesExceptions() ? EXCEPTION_PC : instruction.base;

@@ -69,6 +69,9 @@ public final class Instruction {
   /** {@link #NO_REGISTER} for memory that is addressed in any other way. */
   int base;
 
+  /** Whether memory is addressed from the pc, as a call through the GOT is. */
+  boolean pcRelative;
+
   int displacement;
   long immediate;
 
@@ -170,6 +173,7 @@ public final class Instruction {
     int low = modRm & 7;
     register = (modRm >> 3 & 7) | (rex & 4) << 1;
     direct = mode == 3;
+    pcRelative = mode == 0 && low == 5;
     boolean indexed = false;
     if (!direct && low == 4) {
       int sib = take();
