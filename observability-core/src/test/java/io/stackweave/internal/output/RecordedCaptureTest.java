@@ -10,7 +10,7 @@ import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Samples;
 import io.stackweave.internal.definitions.ThreadState;
-import io.stackweave.testing.Command;
+import io.stackweave.testing.Jdk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -96,9 +96,8 @@ class RecordedCaptureTest {
   @Test
   void anOutputThatWouldExhaustTheHeapIsRefusedAndCanBeSaved(@TempDir Path folder) {
     String printed =
-        Command.of(Path.of(System.getProperty("java.home"), "bin", "java"))
-            .with("-Xmx32m", "-XX:+ExitOnOutOfMemoryError")
-            .with("-cp", System.getProperty("java.class.path"), SmallHeap.class.getName(), folder)
+        Jdk.JDK17
+            .main(List.of("-Xmx32m", "-XX:+ExitOnOutOfMemoryError"), SmallHeap.class, folder)
             .run();
 
     assertThat(printed)

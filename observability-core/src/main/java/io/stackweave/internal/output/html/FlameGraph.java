@@ -1,6 +1,7 @@
 package io.stackweave.internal.output.html;
 
 import io.stackweave.internal.definitions.Frame;
+import io.stackweave.internal.definitions.FrameKind;
 import io.stackweave.internal.definitions.Mapping;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.text.NameTree;
@@ -17,7 +18,7 @@ import java.util.TreeSet;
 public final class FlameGraph {
   /** A node with no frame in it is a thread. */
   private static final List<String> KINDS =
-      List.of("thread", "interpreted", "compiled", "inlined", "native", "stub", "gap");
+      List.of("thread", "interpreted", "compiled", "inlined", "native", "jvm", "stub", "gap");
 
   private final NameTree tree;
   private final byte[] kinds;
@@ -58,8 +59,7 @@ public final class FlameGraph {
   }
 
   private void add(int node, Frame frame, long weight) {
-    boolean inlinedJava = frame.inlined() && frame.kind().isJava();
-    int kind = KINDS.indexOf(inlinedJava ? "inlined" : frame.kind().toString());
+    int kind = KINDS.indexOf(kindName(frame));
     if (kinds[node] == 0 || kinds[node] == kind) {
       kinds[node] = (byte) kind;
       weights[node] += weight;
@@ -70,6 +70,14 @@ public final class FlameGraph {
     if (module != null) {
       modules.computeIfAbsent(tree.nameId(node), unused -> new TreeSet<>()).add(module.name());
     }
+  }
+
+  private static String kindName(Frame frame) {
+    Mapping module = frame.region().mapping();
+    if (frame.kind() == FrameKind.NATIVE && module != null && module.name().equals("libjvm.so")) {
+      return "jvm";
+    }
+    return frame.inlined() && frame.kind().isJava() ? "inlined" : frame.kind().toString();
   }
 
   /** A kind's index, or an array of every kind's weight. */

@@ -40,7 +40,8 @@ const LABELS = {
   inlined: 'Java, inlined',
   interpreted: 'Java, interpreted',
   native: 'Native',
-  stub: 'JVM stub',
+  jvm: 'JVM',
+  stub: 'Stub',
   gap: 'Gap',
 };
 
@@ -66,7 +67,7 @@ function firstAfter(row, position) {
 }
 
 // The view. The canvas is as high as the window, since a browser's canvas cannot hold 5,000 rows.
-const ROW = 20;
+const ROW = 18;
 const canvas = byId('graph');
 const scroller = byId('scroller');
 const pen = canvas.getContext('2d');

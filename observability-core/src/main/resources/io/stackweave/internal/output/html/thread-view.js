@@ -32,8 +32,9 @@ const groups = (() => {
     const members = [...group.seen.keys()];
     const most = measure => members.reduce((best, t) => Math.max(best, measure(t)), 0);
     group.rank = [
-      most(t => t.heldUpSafepoint), most(t => t.heldUp), most(t => Boolean(t.ownerName)),
-      most(t => t.javaId !== 0), members.length, -STATES.indexOf(group.state),
+      most(t => t.heldUpSafepoint), most(t => t.deadlocked), most(t => t.heldUp),
+      most(t => 'ownerTid' in t), most(t => t.javaId !== 0), members.length,
+      -STATES.indexOf(group.state),
     ];
   }
   return [...byKey.values()].sort((a, b) => b.rank.map((r, i) => r - a.rank[i]).find(Boolean) ?? 0);
@@ -102,7 +103,7 @@ function remarksOf(thread, sample) {
     thread.awaited && waitOf(thread),
     thread.holds.length > 0 && [`holds ${thread.holds.join(', ')}`],
     thread.waiters.length > 0 && ['holds up ', links(thread.waiters)],
-    thread.systemCall && [`in ${thread.systemCall} ${thread.target}`.trim()],
+    !thread.awaited && thread.systemCall && [`in ${thread.systemCall} ${thread.target}`.trim()],
     !['', 'sleeping', 'running'].includes(thread.kernelState) && [thread.kernelState],
     sample.virtualThreadId && [`carries virtual thread #${sample.virtualThreadId}`],
     sample.traceId && [`trace ${sample.traceId}, span ${sample.spanId}`],

@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class FlameGraphTest extends PageTest {
-  private static final int ROW = 20;
+  private static final int ROW = 18;
 
   @Test
   void framesHaveTheirKindsColourAndTheirSamplesWidth() throws IOException {
@@ -39,6 +39,14 @@ class FlameGraphTest extends PageTest {
             "app.Sum.add",
             "9 samples, 90 ms · 45.0% of all · self 9"
                 + " · Java, interpreted 55.6% · Java, inlined 44.4%");
+  }
+
+  @Test
+  void theJvmsOwnCodeAndThreadsHaveColoursOfTheirOwn() throws IOException {
+    open(Examples.named(Event.CPU, List.of("libjvm.so")), "html threads");
+
+    assertThat(colourAt(0.5, 1)).isEqualTo(colourOf("thread"));
+    assertThat(colourAt(0.5, 3)).isEqualTo(colourOf("jvm"));
   }
 
   @Test
@@ -142,7 +150,7 @@ class FlameGraphTest extends PageTest {
           return '#' + pixel.map(part => part.toString(16).padStart(2, '0')).join('');
         })(new OffscreenCanvas(1, 1).getContext('2d'))
         """;
-    return browser.evaluate(expression, across, row * ROW + 2).getAsString();
+    return browser.evaluate(expression, across, row * ROW + 1).getAsString();
   }
 
   private static String colourOf(String kind) {
