@@ -17,6 +17,11 @@ public final class Allowance {
     spent += bytes;
   }
 
+  /** What is left, for something that may be thrown away. Spending it costs this one nothing. */
+  public Allowance onTrial() {
+    return new Allowance(left());
+  }
+
   public long spent() {
     return spent;
   }

@@ -1,5 +1,9 @@
 package io.stackweave.internal.symbols.bytes;
 
+import static io.stackweave.internal.symbols.bytes.HuffmanCode.END_OF_BLOCK;
+import static io.stackweave.internal.symbols.bytes.HuffmanCode.LITERAL;
+import static io.stackweave.internal.symbols.bytes.HuffmanCode.width;
+
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -18,7 +22,6 @@ final class DeflateDecoder {
   private static final int PAGE_END = PAGE_START + PAGE;
   private static final int LONGEST_MATCH = 258;
   private static final int INPUT = 32 << 10;
-  private static final int END_OF_BLOCK = 256;
   private static final int LITERAL_CODES = 288;
   private static final int DISTANCE_CODES = 32;
   private static final byte[] LENGTH_CODE_ORDER = {
@@ -37,10 +40,10 @@ final class DeflateDecoder {
   }
 
   /** The history, the page, and room for a match that runs over its end. */
-  final byte[] output = new byte[PAGE_END + LONGEST_MATCH + Long.BYTES];
+  final byte[] output = new byte[PAGE_END + LONGEST_MATCH + 2 * Long.BYTES];
 
   private final Bytes source;
-  private final byte[] input = new byte[INPUT + Long.BYTES];
+  private final byte[] input = new byte[INPUT + 2 * Long.BYTES];
   private long inputStart;
   private int inputBit;
   private int written;
@@ -90,8 +93,8 @@ final class DeflateDecoder {
         storedLeft--;
       } else if (codeLengths.length > 0) {
         decodeSymbols(
-            new HuffmanCode(codeLengths, 0, LITERAL_CODES),
-            new HuffmanCode(codeLengths, LITERAL_CODES, DISTANCE_CODES));
+            new HuffmanCode(codeLengths, 0, HuffmanCode.LITERALS_AND_LENGTHS),
+            new HuffmanCode(codeLengths, LITERAL_CODES, HuffmanCode.DISTANCES));
       } else if (lastBlock) {
         break;
       } else {
@@ -107,72 +110,56 @@ final class DeflateDecoder {
     System.arraycopy(output, PAGE, output, 0, written);
   }
 
-  /** The hot loop. One load gives 57 bits: enough for three literals, or for one whole match. */
+  /** The hot loop. One load gives 57 bits: enough for one whole match. */
   private void decodeSymbols(HuffmanCode literals, HuffmanCode distances) {
+    if (inputBit >= INPUT * 8) {
+      refill();
+    }
     byte[] in = input;
     byte[] out = output;
     int bit = inputBit;
     int at = written;
-    while (at < PAGE_END) {
-      if (bit >= INPUT * 8) {
-        inputBit = bit;
-        refill();
-        bit = inputBit;
-      }
-      long bits = (long) LONGS.get(in, bit >>> 3) >>> (bit & 7);
-      int entry = literals.decode(bits);
-      if (entry < END_OF_BLOCK << 4) {
-        out[at++] = (byte) (entry >>> 4);
-        bit += entry & 15;
-        bits >>>= entry & 15;
+    long bits = bitsAt(in, bit);
+    int entry = literals.decode(bits);
+    while (at < PAGE_END && bit < INPUT * 8) {
+      if ((entry & (LITERAL | END_OF_BLOCK)) == 0) {
+        int length = HuffmanCode.value(entry, bits);
+        bit += width(entry);
+        bits >>>= entry;
+        entry = distances.decode(bits);
+        int distance = HuffmanCode.value(entry, bits);
+        bit += width(entry);
+        // Looking the next code up first lets the processor do it during the copy.
+        bits = bitsAt(in, bit);
         entry = literals.decode(bits);
-        if (entry < END_OF_BLOCK << 4) {
-          out[at++] = (byte) (entry >>> 4);
-          bit += entry & 15;
-          entry = literals.decode(bits >>> (entry & 15));
-          if (entry < END_OF_BLOCK << 4) {
-            out[at++] = (byte) (entry >>> 4);
-            bit += entry & 15;
-          }
-        }
-        continue;
-      }
-      int used = entry & 15;
-      int code = (entry >>> 4) - (END_OF_BLOCK + 1);
-      if (code < 0) {
-        bit += used;
+        copyMatch(out, at, distance, length);
+        at += length;
+      } else if ((entry & LITERAL) != 0) {
+        out[at++] = (byte) (entry >>> 16);
+        bit += width(entry);
+        entry = literals.decode(bits >>> entry);
+        bits = bitsAt(in, bit);
+      } else {
+        bit += width(entry);
         codeLengths = NO_CODES;
         break;
       }
-      int length = code + 3;
-      if (code >= 28) {
-        length = LONGEST_MATCH;
-      } else if (code >= 8) {
-        int extra = (code >>> 2) - 1;
-        length = 3 + ((4 + (code & 3)) << extra) + ((int) (bits >>> used) & ((1 << extra) - 1));
-        used += extra;
-      }
-      entry = distances.decode(bits >>> used);
-      used += entry & 15;
-      code = entry >>> 4;
-      int extra = Math.max(0, (code >>> 1) - 1);
-      int distance =
-          1 + ((code - 2 * extra) << extra) + ((int) (bits >>> used) & ((1 << extra) - 1));
-      bit += used + extra;
-      if (distance > PAGE_START) {
-        throw damaged();
-      }
-      copyMatch(out, at, distance, length);
-      at += length;
     }
     inputBit = bit;
     written = at;
   }
 
+  private static long bitsAt(byte[] in, int bit) {
+    return (long) LONGS.get(in, bit >>> 3) >>> (bit & 7);
+  }
+
+  /** Writes past the end, which spares most matches a loop that the processor cannot predict. */
   private static void copyMatch(byte[] out, int at, int distance, int length) {
     int end = at + length;
     int step = Math.min(distance, Long.BYTES);
     do {
+      LONGS.set(out, at, (long) LONGS.get(out, at - distance));
+      at += step;
       LONGS.set(out, at, (long) LONGS.get(out, at - distance));
       at += step;
     } while (at < end);
@@ -208,11 +195,11 @@ final class DeflateDecoder {
     for (int i = 0; i < lengthCodeCount; i++) {
       lengths[LENGTH_CODE_ORDER[i]] = (byte) take(3);
     }
-    HuffmanCode lengthCode = new HuffmanCode(lengths, 0, LENGTH_CODE_ORDER.length);
+    HuffmanCode lengthCode = new HuffmanCode(lengths, 0, HuffmanCode.PLAIN_SYMBOLS);
     for (int filled = 0; filled < lengths.length; ) {
       int entry = lengthCode.decode(peek());
-      inputBit += entry & 15;
-      int symbol = entry >>> 4;
+      inputBit += width(entry);
+      int symbol = entry >>> 16;
       int repeat = symbol < 16 ? 1 : symbol == 18 ? 11 + take(7) : 3 + take(symbol - 14);
       if (filled + repeat > lengths.length || (symbol == 16 && filled == 0)) {
         throw damaged();
@@ -236,7 +223,7 @@ final class DeflateDecoder {
     if (inputBit >= INPUT * 8) {
       refill();
     }
-    return (long) LONGS.get(input, inputBit >>> 3) >>> (inputBit & 7);
+    return bitsAt(input, inputBit);
   }
 
   /** A truncated stream decodes stale bytes until the next refill; its checksum then fails. */

@@ -1,20 +1,33 @@
 package io.stackweave.internal.symbols.bytes;
 
-/** A canonical prefix code of RFC 1951. Decoding gives {@code symbol << 4 | length in bits}. */
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
+
+/**
+ * A canonical prefix code of RFC 1951. Decoding gives an entry that holds, from the top: a base
+ * value in 16 bits, flags in 4, the code's length in 4, and that length plus the extra bits in 8.
+ */
 final class HuffmanCode {
+  static final int LITERAL = 1 << 15;
+  static final int END_OF_BLOCK = 1 << 14;
+
+  static final int[] PLAIN_SYMBOLS = meanings(19, symbol -> symbol << 16);
+  static final int[] LITERALS_AND_LENGTHS = meanings(288, HuffmanCode::literalOrLength);
+  static final int[] DISTANCES = meanings(32, HuffmanCode::distance);
+
   private static final int LONGEST = 15;
   private static final int TABLE_BITS = 11;
 
-  private final short[] shortCodes = new short[1 << TABLE_BITS];
+  private final int[] shortCodes = new int[1 << TABLE_BITS];
   private final int[] counts = new int[LONGEST + 1];
   private final int[] firstCodes = new int[LONGEST + 1];
   private final int[] firstRanks = new int[LONGEST + 1];
-  private final short[] symbolsByRank;
+  private final int[] entriesByRank;
 
   /** Symbol {@code i} has a code of {@code lengths[from + i]} bits, or none if that is 0. */
-  HuffmanCode(byte[] lengths, int from, int count) {
-    symbolsByRank = new short[count];
-    for (int symbol = 0; symbol < count; symbol++) {
+  HuffmanCode(byte[] lengths, int from, int[] meanings) {
+    entriesByRank = new int[meanings.length];
+    for (int symbol = 0; symbol < meanings.length; symbol++) {
       counts[lengths[from + symbol]]++;
     }
     counts[0] = 0;
@@ -23,23 +36,34 @@ final class HuffmanCode {
       firstRanks[length] = firstRanks[length - 1] + counts[length - 1];
     }
     int[] used = new int[LONGEST + 1];
-    for (int symbol = 0; symbol < count; symbol++) {
+    for (int symbol = 0; symbol < meanings.length; symbol++) {
       int length = lengths[from + symbol];
       if (length > 0) {
         int nth = used[length]++;
-        symbolsByRank[firstRanks[length] + nth] = (short) symbol;
+        int entry = meanings[symbol] + (length << 8) + length;
+        entriesByRank[firstRanks[length] + nth] = entry;
         if (length <= TABLE_BITS) {
           int reversed = Integer.reverse(firstCodes[length] + nth) >>> (32 - length);
           for (int slot = reversed; slot < shortCodes.length; slot += 1 << length) {
-            shortCodes[slot] = (short) (symbol << 4 | length);
+            shortCodes[slot] = entry;
           }
         }
       }
     }
   }
 
+  /** How many bits the code and its extra bits take. */
+  static int width(int entry) {
+    return entry & 63;
+  }
+
+  /** The base value plus the extra bits, given the bits that the entry was decoded from. */
+  static int value(int entry, long bits) {
+    return (entry >>> 16) + (((int) bits & ~(-1 << entry)) >>> (entry >>> 8 & 15));
+  }
+
   int decode(long bits) {
-    int entry = shortCodes[(int) bits & (shortCodes.length - 1)];
+    int entry = shortCodes[(int) bits & ((1 << TABLE_BITS) - 1)];
     return entry != 0 ? entry : decodeLong((int) bits);
   }
 
@@ -48,9 +72,29 @@ final class HuffmanCode {
     for (int length = TABLE_BITS + 1; length <= LONGEST; length++) {
       int nth = (reversed >>> (32 - length)) - firstCodes[length];
       if (nth >= 0 && nth < counts[length]) {
-        return symbolsByRank[firstRanks[length] + nth] << 4 | length;
+        return entriesByRank[firstRanks[length] + nth];
       }
     }
     throw DeflateDecoder.damaged();
+  }
+
+  private static int[] meanings(int count, IntUnaryOperator meaning) {
+    return IntStream.range(0, count).map(meaning).toArray();
+  }
+
+  private static int literalOrLength(int symbol) {
+    if (symbol <= 256) {
+      return symbol < 256 ? symbol << 16 | LITERAL : END_OF_BLOCK;
+    }
+    int code = symbol - 257;
+    int extra = Math.max(0, code / 4 - 1);
+    return code >= 28 ? 258 << 16 : (3 + ((code - 4 * extra) << extra)) << 16 | extra;
+  }
+
+  /** Valid data has no code above 29. Any distance within the history will do for those. */
+  private static int distance(int symbol) {
+    int code = Math.min(symbol, 29);
+    int extra = Math.max(0, code / 2 - 1);
+    return (1 + ((code - 2 * extra) << extra)) << 16 | extra;
   }
 }

@@ -3,8 +3,6 @@ package io.stackweave.internal.symbols.bytes;
 import static io.stackweave.internal.symbols.bytes.DeflateDecoder.PAGE;
 import static io.stackweave.internal.symbols.bytes.DeflateDecoder.PAGE_START;
 
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
@@ -12,8 +10,6 @@ import java.util.TreeMap;
 import java.util.zip.Adler32;
 import java.util.zip.CRC32;
 import java.util.zip.Checksum;
-import java.util.zip.DeflaterInputStream;
-import java.util.zip.InflaterInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,8 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class InflatedBytes extends Bytes {
   private static final long LARGEST = 4L << 30;
-  private static final long AMPLE_PAGE_CACHE = 4 << 20;
-  private static final int CHECKPOINT_BYTES = 512;
+  private static final int CHECKPOINT_BYTES = PAGE_START + 1024;
 
   private static final class Page implements PartCache.Part {
     final byte[] data;
@@ -56,12 +51,17 @@ public final class InflatedBytes extends Bytes {
   private final Allowance allowance;
   private final long owner;
 
-  /** By page number, with their histories compressed. */
+  /** By page number. */
   private final TreeMap<Long, Checkpoint> checkpoints = new TreeMap<>();
 
   private boolean verified;
   private @Nullable Checkpoint resumption;
   private long resumptionPage;
+
+  /** Held here because a full cache may refuse a new page, even while it is being read. */
+  private Page current = new Page(new byte[0]);
+
+  private long currentNumber = -1;
 
   private InflatedBytes(
       Bytes source, long size, Checksum checksum, long expected, PartCache pages, Allowance heap) {
@@ -96,26 +96,30 @@ public final class InflatedBytes extends Bytes {
       long number = (position + done) / PAGE;
       int start = (int) ((position + done) % PAGE);
       int count = Math.min(length - done, PAGE - start);
-      Page page = pages.get(owner, number, Page.class, () -> decode(number));
-      System.arraycopy(page.data, start, into, offset + done, count);
+      if (number != currentNumber) {
+        current = pages.get(owner, number, Page.class, () -> decode(number));
+        currentNumber = number;
+      }
+      System.arraycopy(current.data, start, into, offset + done, count);
       done += count;
     }
   }
 
   private void verify() {
+    allowance.spend(Math.min(size(), PAGE + CHECKPOINT_BYTES));
     // The square root balances the checkpoints' memory against the time to reach a page.
-    double thrift = Math.max(1, (double) AMPLE_PAGE_CACHE / Math.max(1, pages.capacity()));
-    long spacing = 1 + (long) (Math.sqrt((double) size() / PAGE) / 2 * thrift);
-    allowance.spend(Math.min(size(), PAGE_START));
+    long pageCount = size() / PAGE;
+    long affordable = allowance.left() / 2 / CHECKPOINT_BYTES;
+    long spacing =
+        1 + Math.max((long) Math.sqrt((double) pageCount) / 3, pageCount / (affordable + 1));
     checksum.reset();
     DeflateDecoder decoder = new DeflateDecoder(source);
     for (long number = 0; number * PAGE < size(); number++) {
       if (number > 0) {
         decoder.turnPage();
         if (number % spacing == 0) {
-          byte[] history = pack(decoder.history());
-          allowance.spend(CHECKPOINT_BYTES + (long) history.length);
-          checkpoints.put(number, new Checkpoint(decoder.state(), history));
+          allowance.spend(CHECKPOINT_BYTES);
+          checkpoints.put(number, new Checkpoint(decoder.state(), decoder.history()));
         }
       }
       checksum.update(decoder.output, PAGE_START, decodePage(decoder, number));
@@ -135,7 +139,7 @@ public final class InflatedBytes extends Bytes {
       decoder = new DeflateDecoder(source, resumption.state, resumption.history);
     } else if (nearest != null) {
       Checkpoint checkpoint = Objects.requireNonNull(nearest.getValue());
-      decoder = new DeflateDecoder(source, checkpoint.state, unpack(checkpoint.history));
+      decoder = new DeflateDecoder(source, checkpoint.state, checkpoint.history);
     } else {
       decoder = new DeflateDecoder(source);
     }
@@ -159,21 +163,5 @@ public final class InflatedBytes extends Bytes {
       throw DeflateDecoder.damaged();
     }
     return length;
-  }
-
-  private static byte[] pack(byte[] history) {
-    try (var in = new DeflaterInputStream(new ByteArrayInputStream(history))) {
-      return in.readAllBytes();
-    } catch (IOException e) {
-      throw new BadFileException(e);
-    }
-  }
-
-  private static byte[] unpack(byte[] history) {
-    try (var in = new InflaterInputStream(new ByteArrayInputStream(history))) {
-      return in.readAllBytes();
-    } catch (IOException e) {
-      throw new BadFileException(e);
-    }
   }
 }

@@ -2,6 +2,7 @@ package io.stackweave.internal.symbols.bytes;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import java.lang.ref.WeakReference;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
@@ -23,6 +24,10 @@ public final class PartCache {
   private final Cache<Key, Part> cache;
   private final long capacity;
 
+  // A full cache refuses a new part until it has been asked for a few times.
+  private Key lastKey = new Key(0, 0);
+  private WeakReference<Part> lastLoaded = new WeakReference<>(null);
+
   public PartCache(long capacity) {
     this.capacity = capacity;
     this.cache =
@@ -39,12 +44,18 @@ public final class PartCache {
     return owners.incrementAndGet();
   }
 
-  /** The loader may ask for other parts, which Caffeine's own loading forbids. */
+  /**
+   * For one thread at a time. The loader may ask for other parts, which Caffeine's own loading
+   * forbids.
+   */
   public <T extends Part> T get(long owner, long position, Class<T> type, Supplier<T> loader) {
     Key key = new Key(owner, position);
     Part part = cache.getIfPresent(key);
     if (part == null) {
-      part = loader.get();
+      Part recent = key.equals(lastKey) ? lastLoaded.get() : null;
+      part = recent != null ? recent : loader.get();
+      lastKey = key;
+      lastLoaded = new WeakReference<>(part);
       cache.put(key, part);
     }
     return type.cast(part);

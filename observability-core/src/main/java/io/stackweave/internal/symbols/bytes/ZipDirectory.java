@@ -27,9 +27,21 @@ public final class ZipDirectory {
   public record Entry(
       Bytes archive, String name, boolean deflated, long crc, long packed, long size, long header) {
     public Bytes open(PartCache pages, Allowance heap) {
+      return deflated ? InflatedBytes.ofZipEntry(data(), size, crc, pages, heap) : data();
+    }
+
+    /** At least the first 64 KB, quickly and with no check of the checksum. */
+    public Bytes head() {
+      if (!deflated) {
+        return data();
+      }
+      DeflateDecoder decoder = new DeflateDecoder(data());
+      return Bytes.of(decoder.output).slice(DeflateDecoder.PAGE_START, decoder.decodePage());
+    }
+
+    private Bytes data() {
       Cursor in = archive.at(header + 26);
-      Bytes data = archive.slice(header + 30 + in.u16() + in.u16(), packed);
-      return deflated ? InflatedBytes.ofZipEntry(data, size, crc, pages, heap) : data;
+      return archive.slice(header + 30 + in.u16() + in.u16(), packed);
     }
   }
 

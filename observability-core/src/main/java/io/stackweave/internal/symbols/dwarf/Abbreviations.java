@@ -16,7 +16,11 @@ final class Abbreviations {
     /** Attribute, form and implicit value, in turn. */
     final long[] attributes;
 
-    Shape(int tag, boolean hasChildren, long[] attributes) {
+    /** The size of all values, or negative if it varies. */
+    final int fixedSize;
+
+    Shape(int tag, boolean hasChildren, long[] attributes, int fixedSize) {
+      this.fixedSize = fixedSize;
       this.tag = tag;
       this.hasChildren = hasChildren;
       this.attributes = attributes;
@@ -24,11 +28,13 @@ final class Abbreviations {
   }
 
   private final Cursor in;
+  private final int offsetSize;
   private final Allowance heap;
   private final long[] scratch = new long[3 * MOST_ATTRIBUTES];
   private Shape[] byCode = new Shape[0];
 
-  Abbreviations(Cursor in, Allowance heap) {
+  Abbreviations(Cursor in, int offsetSize, Allowance heap) {
+    this.offsetSize = offsetSize;
     this.in = in;
     this.heap = heap;
   }
@@ -48,10 +54,13 @@ final class Abbreviations {
     int tag = (int) in.uleb();
     boolean hasChildren = in.u8() != 0;
     int size = 0;
+    int fixedSize = 0;
     for (long name = in.uleb(), form = in.uleb(); name != 0; name = in.uleb(), form = in.uleb()) {
       if (size == scratch.length) {
         throw new BadFileException("damaged: a DWARF abbreviation does not end");
       }
+      int width = Form.fixedSize((int) form, offsetSize);
+      fixedSize = width < 0 || fixedSize < 0 ? -1 : fixedSize + width;
       scratch[size++] = name;
       scratch[size++] = form;
       scratch[size++] = form == Form.IMPLICIT_CONST ? in.sleb() : 0;
@@ -61,6 +70,6 @@ final class Abbreviations {
       byCode = Arrays.copyOf(byCode, 2 * (int) code);
     }
     heap.spend(40 + 8L * size);
-    byCode[(int) code] = new Shape(tag, hasChildren, Arrays.copyOf(scratch, size));
+    byCode[(int) code] = new Shape(tag, hasChildren, Arrays.copyOf(scratch, size), fixedSize);
   }
 }

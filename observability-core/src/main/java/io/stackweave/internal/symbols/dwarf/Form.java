@@ -57,15 +57,12 @@ final class Form {
 
   /** Reads a value as it is stored. A string or a block is skipped, and gives its position. */
   static long read(Cursor in, int form, int offsetSize) {
+    int size = fixedSize(form, offsetSize);
+    if (size >= 0) {
+      return in.unsigned(size);
+    }
     return switch (form) {
-      case FLAG_PRESENT -> 1;
-      case DATA1, FLAG, REF1, STRX1, ADDRX1 -> in.u8();
-      case DATA2, REF2, STRX2, ADDRX2 -> in.u16();
-      case STRX3, ADDRX3 -> in.unsigned(3);
-      case DATA4, REF4, REF_SUP4, STRX4, ADDRX4 -> in.u32();
-      case ADDR, DATA8, REF8, REF_SIG8, REF_SUP8 -> in.u64();
-      case STRP, LINE_STRP, SEC_OFFSET, REF_ADDR, STRP_SUP, GNU_REF_ALT, GNU_STRP_ALT ->
-          in.unsigned(offsetSize);
+      case REF_ADDR -> in.unsigned(offsetSize);
       case UDATA, REF_UDATA, STRX, ADDRX, LOCLISTX, RNGLISTX, GNU_ADDR_INDEX, GNU_STR_INDEX ->
           in.uleb();
       case SDATA -> in.sleb();
@@ -80,6 +77,20 @@ final class Form {
         yield position;
       }
       default -> throw new BadFileException("damaged: unknown DWARF form " + form);
+    };
+  }
+
+  /** Negative if it depends on the value or, for {@link #REF_ADDR}, on the unit's version. */
+  static int fixedSize(int form, int offsetSize) {
+    return switch (form) {
+      case FLAG_PRESENT, IMPLICIT_CONST -> 0;
+      case DATA1, FLAG, REF1, STRX1, ADDRX1 -> 1;
+      case DATA2, REF2, STRX2, ADDRX2 -> 2;
+      case STRX3, ADDRX3 -> 3;
+      case DATA4, REF4, REF_SUP4, STRX4, ADDRX4 -> 4;
+      case ADDR, DATA8, REF8, REF_SIG8, REF_SUP8 -> 8;
+      case STRP, LINE_STRP, SEC_OFFSET, STRP_SUP, GNU_REF_ALT, GNU_STRP_ALT -> offsetSize;
+      default -> -1;
     };
   }
 

@@ -41,7 +41,8 @@ final class Unit {
     }
     int type = version == 5 ? in.u8() : 0;
     in.skip(version == 5 ? 1 : 0);
-    abbreviations = new Abbreviations(sections.abbrev().at(in.unsigned(offsetSize)), heap);
+    abbreviations =
+        new Abbreviations(sections.abbrev().at(in.unsigned(offsetSize)), offsetSize, heap);
     in.skip(
         switch (type) {
           case TYPE_UNIT, SPLIT_TYPE_UNIT -> 8 + offsetSize;
@@ -64,6 +65,7 @@ final class Unit {
     in.seek(offset);
   }
 
+  /** Only the root, functions and inlined calls are sure to get their attributes. */
   void read(Entry entry) {
     long offset = in.position();
     long code = in.uleb();
@@ -73,6 +75,12 @@ final class Unit {
     }
     Abbreviations.Shape shape = abbreviations.get(code);
     entry.reset(offset, shape.tag, shape.hasChildren);
+    boolean wanted =
+        entry == root || shape.tag == Entry.SUBPROGRAM || shape.tag == Entry.INLINED_SUBROUTINE;
+    if (!wanted && shape.fixedSize >= 0) {
+      in.skip(shape.fixedSize);
+      return;
+    }
     long[] attributes = shape.attributes;
     for (int i = 0; i < attributes.length; i += 3) {
       int form = (int) (attributes[i + 1] == Form.INDIRECT ? in.uleb() : attributes[i + 1]);

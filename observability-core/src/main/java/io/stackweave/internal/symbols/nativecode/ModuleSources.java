@@ -38,6 +38,7 @@ final class ModuleSources implements AutoCloseable {
       LoadedModule module,
       Resources resources,
       DebugFiles debugFiles,
+      JarSearch jars,
       PartCache units,
       FileTime watchedSince) {
     this.module = module;
@@ -47,7 +48,7 @@ final class ModuleSources implements AutoCloseable {
     Optional<Located> onDisk = resources.attempt(path, originals::atPath);
     Optional<Located> inJar =
         path.startsWith("/") && (onDisk.isEmpty() || looksExtracted(path))
-            ? resources.attempt(path, originals::inJars)
+            ? resources.attempt(path, () -> originals.inJars(jars, onDisk))
             : Optional.empty();
     Optional<Located> original = onDisk.or(() -> inJar);
     Optional<Located> debugFile =

@@ -37,6 +37,7 @@ public final class NativeSymbols implements SymbolCaches, AutoCloseable {
       FileTime.fromMillis(System.currentTimeMillis() - CLOCK_TICK_MILLIS);
   private final Queue<ModuleSources> evicted = new ConcurrentLinkedQueue<>();
   private final DebugFiles debugFiles;
+  private final JarSearch jars;
   private final FrameNamer namer;
   private final long moduleBytes;
   private final Cache<Address, List<Frame>> frames;
@@ -58,6 +59,7 @@ public final class NativeSymbols implements SymbolCaches, AutoCloseable {
     moduleBytes = 3 * eighth;
     units = new PartCache(3 * eighth);
     pages = new PartCache(eighth);
+    jars = new JarSearch(units);
     frames =
         Caffeine.newBuilder()
             .executor(Runnable::run)
@@ -134,7 +136,8 @@ public final class NativeSymbols implements SymbolCaches, AutoCloseable {
     ModuleSources sources = modules.getIfPresent(module.serial());
     if (sources == null || sources.isStale()) {
       sources =
-          new ModuleSources(module, new Resources(pages, moduleBytes), debugFiles, units, started);
+          new ModuleSources(
+              module, new Resources(pages, moduleBytes), debugFiles, jars, units, started);
     }
     try {
       List<Frame> found = namer.frames(sources, module, key.address(), key.functionStart());

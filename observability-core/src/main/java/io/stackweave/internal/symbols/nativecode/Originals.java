@@ -1,29 +1,21 @@
 package io.stackweave.internal.symbols.nativecode;
 
 import io.stackweave.internal.process.LoadedModule;
-import io.stackweave.internal.symbols.bytes.Allowance;
 import io.stackweave.internal.symbols.bytes.BadFileException;
 import io.stackweave.internal.symbols.bytes.Bytes;
-import io.stackweave.internal.symbols.bytes.ZipDirectory;
 import io.stackweave.internal.symbols.elf.ElfFile;
 import io.stackweave.internal.symbols.elf.ElfImage;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
-import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.regex.Pattern;
+import java.util.function.Predicate;
 
 /** Finds the file that a module was loaded from: at its path, or in one of the program's jars. */
 final class Originals {
-  private static final Pattern LIBRARY = Pattern.compile("\\.so[.\\d]*$");
-  private static final Pattern PATH_SEPARATOR = Pattern.compile(File.pathSeparator);
-  private static final int DEEPEST_NESTING = 2;
 
   private final LoadedModule module;
   private final Resources resources;
@@ -54,18 +46,23 @@ final class Originals {
         });
   }
 
-  Optional<Located> inJars() {
-    for (String jar : jars()) {
-      try {
-        Optional<Located> found = resources.open(Path.of(jar), file -> search(file, jar, 0));
-        if (found.isPresent()) {
-          return found;
-        }
-      } catch (BadFileException | IllegalArgumentException ignored) {
-        // A class path may name anything, and that is no problem of this module's.
-      }
+  Optional<Located> inJars(JarSearch jars, Optional<Located> onDisk) {
+    byte[] header = new byte[JarSearch.ELF_HEADER_SIZE];
+    if (onDisk.isPresent()) {
+      ElfFile known = onDisk.get().elf();
+      String hash = known.headTailLengthHash();
+      return jars.find(
+          Predicate.isEqual(JarSearch.fingerprint(known.bytes())),
+          candidate -> candidate.headTailLengthHash().equals(hash),
+          resources);
     }
-    return Optional.empty();
+    if (module.image().read(module.base(), header, 0, header.length)) {
+      return jars.find(
+          Predicate.isEqual(JarSearch.fingerprint(Bytes.of(header))), this::isOriginal, resources);
+    }
+    return module.buildId().isEmpty()
+        ? Optional.empty()
+        : jars.find(any -> true, this::isOriginal, resources);
   }
 
   private boolean hasSameCode(Bytes file, Path path) {
@@ -84,62 +81,9 @@ final class Originals {
     }
   }
 
-  private Optional<Located> search(Bytes archive, String where, int nesting) {
-    for (ZipDirectory.Entry entry : ZipDirectory.list(archive, Originals::isWorthOpening)) {
-      String inner = where + "!/" + entry.name();
-      try {
-        // Most candidates are dropped, so only the right one is charged to the module.
-        Allowance trial = new Allowance(resources.heap.left());
-        Bytes bytes = entry.open(resources.pages, trial);
-        Optional<Located> found = Optional.empty();
-        if (!isArchive(entry.name())) {
-          found = Optional.of(new Located(new ElfFile(bytes), inner)).filter(this::isOriginal);
-        } else if (nesting < DEEPEST_NESTING) {
-          found = search(bytes, inner, nesting + 1);
-        }
-        if (found.isPresent()) {
-          resources.heap.spend(trial.spent());
-          return found;
-        }
-      } catch (BadFileException ignored) {
-        // Jars carry libraries for other machines too.
-      }
-    }
-    return Optional.empty();
-  }
-
-  private boolean isOriginal(Located candidate) {
+  private boolean isOriginal(ElfFile candidate) {
     return module.buildId().isEmpty()
-        ? new ElfImage(module).wasLoadedFrom(candidate.elf().bytes())
-        : module.buildId().equals(candidate.elf().buildId());
-  }
-
-  /** Class loaders keep their jars open, so the process's descriptors reveal those of all. */
-  private static Set<String> jars() {
-    Set<String> jars = new LinkedHashSet<>();
-    PATH_SEPARATOR
-        .splitAsStream(System.getProperty("java.class.path", ""))
-        .filter(Originals::isArchive)
-        .forEach(jar -> jars.add(new File(jar).getAbsolutePath()));
-    for (File link :
-        Objects.requireNonNullElse(new File("/proc/self/fd").listFiles(), new File[0])) {
-      try {
-        String target = Files.readSymbolicLink(link.toPath()).toString();
-        if (isArchive(target)) {
-          jars.add(target);
-        }
-      } catch (IOException ignored) {
-        // It was closed meanwhile.
-      }
-    }
-    return jars;
-  }
-
-  private static boolean isWorthOpening(String name) {
-    return !name.endsWith(".class") && (isArchive(name) || LIBRARY.matcher(name).find());
-  }
-
-  private static boolean isArchive(String name) {
-    return name.endsWith(".jar") || name.endsWith(".war");
+        ? new ElfImage(module).wasLoadedFrom(candidate.bytes())
+        : module.buildId().equals(candidate.buildId());
   }
 }
