@@ -1,0 +1,107 @@
+package io.stackweave.internal.symbols.bytes;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Random;
+import java.util.zip.Deflater;
+import java.util.zip.DeflaterOutputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class InflatedBytesTest {
+  @ParameterizedTest
+  @CsvSource({
+    "1, 6",
+    "90, 6",
+    "65536, 6",
+    "65537, 6",
+    "131072, 0",
+    "700001, 0",
+    "2000000, 1",
+    "2000000, 9"
+  })
+  void anyRangeReadsAsItWasBeforeZlibPackedIt(int size, int level) throws IOException {
+    Random random = new Random(size);
+    byte[] plain = mixedData(size, random);
+    Bytes inflated = open(deflate(plain, level), size);
+
+    for (int i = 0; i < 100; i++) {
+      int start = random.nextInt(size);
+      int length = random.nextInt(Math.min(size - start, 100_000) + 1);
+      assertThat(inflated.slice(start, length).toArray(length))
+          .isEqualTo(Arrays.copyOfRange(plain, start, start + length));
+    }
+    assertThat(inflated.toArray(size)).isEqualTo(plain);
+  }
+
+  @Test
+  void damageIsRefusedOrHarmless() throws IOException {
+    Random random = new Random(1);
+    byte[] plain = mixedData(80_000, random);
+    byte[] valid = deflate(plain, 6);
+    int refused = 0;
+    for (int i = 0; i < 1_000; i++) {
+      byte[] damaged =
+          Arrays.copyOf(valid, i % 10 == 0 ? 1 + random.nextInt(valid.length) : valid.length);
+      damaged[random.nextInt(Math.min(damaged.length, i % 2 == 0 ? 100 : valid.length))] =
+          (byte) random.nextInt();
+      byte[] read = plain;
+      try {
+        read = open(damaged, plain.length).toArray(plain.length);
+      } catch (BadFileException expected) {
+        refused++;
+      }
+      assertThat(read).isEqualTo(plain);
+    }
+    assertThat(refused).isGreaterThan(900);
+  }
+
+  @Test
+  void aWrongSizeIsRefused() throws IOException {
+    byte[] packed = deflate(new byte[1000], 6);
+    for (long size : new long[] {-1, 999, 1001, 1L << 31, 1L << 40}) {
+      assertThatThrownBy(() -> open(packed, size).at(0).u8()).isInstanceOf(BadFileException.class);
+    }
+  }
+
+  private static Bytes open(byte[] packed, long size) {
+    return InflatedBytes.ofZlib(
+        Bytes.of(packed), size, new PartCache(1 << 19), new Allowance(1 << 20));
+  }
+
+  /** Noise, skewed bytes that get long codes, and repeats at every distance. */
+  private static byte[] mixedData(int size, Random random) {
+    byte[] data = new byte[size];
+    for (int at = 0; at < size; ) {
+      int kind = random.nextInt(4);
+      int distance = 1 + random.nextInt(1 << random.nextInt(16));
+      for (int end = Math.min(size, at + 1 + random.nextInt(1 << random.nextInt(13)));
+          at < end;
+          at++) {
+        if (kind > 1 && distance <= at) {
+          data[at] = data[at - distance];
+        } else {
+          boolean noise = kind == 0 && at / 200_000 % 2 == 1;
+          data[at] = (byte) (noise ? random.nextInt() : (int) (8 * random.nextExponential()));
+        }
+      }
+    }
+    return data;
+  }
+
+  private static byte[] deflate(byte[] plain, int level) throws IOException {
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    Deflater deflater = new Deflater(level);
+    try (DeflaterOutputStream out = new DeflaterOutputStream(packed, deflater)) {
+      out.write(plain);
+    } finally {
+      deflater.end();
+    }
+    return packed.toByteArray();
+  }
+}
