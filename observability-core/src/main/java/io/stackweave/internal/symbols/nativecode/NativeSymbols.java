@@ -2,6 +2,7 @@ package io.stackweave.internal.symbols.nativecode;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Policy;
 import io.stackweave.Settings;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.process.LoadedModule;
@@ -56,8 +57,8 @@ public final class NativeSymbols implements SymbolCaches, AutoCloseable {
     debugFiles = new DebugFiles(settings);
     namer = new FrameNamer(new Demangler(cxxDemangler));
     long eighth = cacheBytes / 8;
-    moduleBytes = 3 * eighth;
-    units = new PartCache(3 * eighth);
+    moduleBytes = 4 * eighth;
+    units = new PartCache(2 * eighth);
     pages = new PartCache(eighth);
     jars = new JarSearch(units);
     frames =
@@ -135,9 +136,9 @@ public final class NativeSymbols implements SymbolCaches, AutoCloseable {
     }
     ModuleSources sources = modules.getIfPresent(module.serial());
     if (sources == null || sources.isStale()) {
-      sources =
-          new ModuleSources(
-              module, new Resources(pages, moduleBytes), debugFiles, jars, units, started);
+      // Even the largest module must leave room for the others in its stacks.
+      Resources resources = new Resources(pages, moduleBytes / 8 * 5);
+      sources = new ModuleSources(module, resources, debugFiles, jars, units, started);
     }
     try {
       List<Frame> found = namer.frames(sources, module, key.address(), key.functionStart());
@@ -146,10 +147,29 @@ public final class NativeSymbols implements SymbolCaches, AutoCloseable {
     } catch (RuntimeException demanglerFailed) {
       return namer.plain(module, key.address(), key.functionStart());
     } finally {
-      // Putting it again weighs it again: lookups add to a module's indexes.
-      modules.put(module.serial(), sources);
+      keep(module.serial(), sources);
       closeEvicted();
     }
+  }
+
+  /**
+   * Weighs a module again, since lookups add to its indexes. Room is made first: a full cache would
+   * refuse the newcomer, which may have taken seconds to open.
+   */
+  private void keep(long serial, ModuleSources sources) {
+    Policy.Eviction<Long, ModuleSources> eviction = modules.policy().eviction().orElseThrow();
+    modules.cleanUp();
+    long growth = weigh(sources) - (long) eviction.weightOf(serial).orElse(0);
+    long excess = eviction.weightedSize().orElse(0) + growth - moduleBytes;
+    if (excess > 0) {
+      for (long coldest : eviction.coldest(MOST_OPEN_MODULES).keySet()) {
+        if (excess > 0 && coldest != serial) {
+          excess -= eviction.weightOf(coldest).orElse(0);
+          modules.invalidate(coldest);
+        }
+      }
+    }
+    modules.put(serial, sources);
   }
 
   private void closeEvicted() {

@@ -44,6 +44,12 @@ class CachesTest {
 
     assertThat(weight(symbols)).isBetween(1L, 8L << 20);
     assertThat(descriptors()).isBetween(1L, 128L);
+    symbols.frames(reloaded(module, -1), marker, 0);
+    long opened = symbols.caches().get("native-modules").stats().missCount();
+    symbols.frames(reloaded(module, -1), marker + 1, 0);
+    assertThat(symbols.caches().get("native-modules").stats().missCount())
+        .as("a full cache keeps the newcomer")
+        .isEqualTo(opened);
     symbols.close();
     assertThat(descriptors()).isZero();
     assertThat(symbols.frames(module, marker, 0).get(0).name()).startsWith("libfixture.so+0x");

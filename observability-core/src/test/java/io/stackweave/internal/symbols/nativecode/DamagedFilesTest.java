@@ -21,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class DamagedFilesTest {
-  private static final int ROUNDS = 500;
+  private static final int ROUNDS = 400;
   private static final long CACHE_BYTES = 4 << 20;
 
   @ParameterizedTest

@@ -1,0 +1,130 @@
+package io.stackweave.benchmarks;
+
+import io.stackweave.Settings;
+import io.stackweave.Stackweave;
+import io.stackweave.internal.capture.Diagnostics;
+import io.stackweave.internal.probe.Probe;
+import io.stackweave.internal.process.CodeMapping;
+import io.stackweave.internal.process.Image;
+import io.stackweave.internal.process.LoadedModule;
+import io.stackweave.internal.process.Memory;
+import io.stackweave.internal.process.ProcessFacts;
+import io.stackweave.internal.symbols.nativecode.NativeSymbols;
+import io.stackweave.testing.Command;
+import io.stackweave.testing.Oracles;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryPoolMXBean;
+import java.lang.management.MemoryType;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+
+/**
+ * The first dump of the native-work example on a JRE with debug files, and a cached lookup. It
+ * needs the example's jar, and the JRE that {@code .ci/oracles/symbols.sh} unpacks.
+ */
+public final class NativeSymbolsBenchmark {
+  private static final double MEGABYTE = 1 << 20;
+  private static final int ADDRESSES = 4096;
+  private static final int LOOKUPS = 2_000_000;
+
+  private NativeSymbolsBenchmark() {}
+
+  public static void main(String[] arguments) throws IOException, ReflectiveOperationException {
+    if (arguments.length > 0) {
+      firstDump(Path.of(arguments[0]));
+      System.exit(0);
+    }
+    cachedLookup();
+    Path jre = Oracles.cacheDirectory().resolve("debug-jre");
+    Path root = Path.of(System.getProperty("project.root", "."));
+    // With a small young generation, little of the heap's peak is garbage.
+    System.out.print(
+        Command.of(jre.resolve("usr/lib/jvm/java-17-openjdk-amd64/bin/java"), "-Xmx1g", "-Xmn8m")
+            .with("-Dstackweave.symbols.path=" + jre.resolve("usr/lib/debug") + ":/usr/lib/debug")
+            .with(
+                "-cp",
+                System.getProperty("java.class.path"),
+                NativeSymbolsBenchmark.class.getName())
+            .with(root.resolve("examples/native-work/target/stackweave-example-native-work.jar"))
+            .run());
+  }
+
+  private static void firstDump(Path exampleJar) throws IOException, ReflectiveOperationException {
+    new URLClassLoader(new URL[] {exampleJar.toUri().toURL()})
+        .loadClass("io.stackweave.examples.nativework.NativeWork")
+        .getMethod("main", String[].class)
+        .invoke(null, (Object) new String[0]);
+    List<MemoryPoolMXBean> pools =
+        ManagementFactory.getMemoryPoolMXBeans().stream()
+            .filter(pool -> pool.getType() == MemoryType.HEAP)
+            .toList();
+    try (Stackweave stackweave = Stackweave.open()) {
+      long before = liveHeap();
+      pools.forEach(MemoryPoolMXBean::resetPeakUsage);
+      long start = System.nanoTime();
+      String dump = stackweave.snapshot("").render("text");
+      double seconds = (System.nanoTime() - start) / 1e9;
+      long peak = pools.stream().mapToLong(pool -> pool.getPeakUsage().getUsed()).sum();
+      System.out.printf(
+          "first dump: %.2f s, %d inlined frames, heap up by %.0f MB at the peak and %.0f MB"
+              + " after%n",
+          seconds,
+          dump.lines().filter(line -> line.contains("[inlined]")).count(),
+          (peak - before) / MEGABYTE,
+          (liveHeap() - before) / MEGABYTE);
+      start = System.nanoTime();
+      stackweave.snapshot("").render("text");
+      System.out.printf("second dump: %.2f s%n", (System.nanoTime() - start) / 1e9);
+      Diagnostics.of(stackweave).symbolCaches().modules().stream()
+          .filter(module -> module.name().equals("libjvm.so"))
+          .forEach(
+              module -> System.out.println("libjvm: " + module.source() + " " + module.problem()));
+    }
+  }
+
+  private static void cachedLookup() {
+    Probe probe = Probe.load(Settings.empty());
+    CodeMapping code =
+        CodeMapping.parse(ProcessFacts.ownMaps()).stream()
+            .filter(mapping -> mapping.path().endsWith("/libjvm.so"))
+            .findFirst()
+            .orElseThrow();
+    Image image = Image.read(new Memory(probe.memory()), code.header());
+    LoadedModule module =
+        new LoadedModule(
+            1,
+            code.path(),
+            code.inode(),
+            code.header(),
+            image.bias(),
+            code.start(),
+            code.limit(),
+            code.fileOffset(),
+            image.buildId(),
+            probe.memory());
+    long[] addresses =
+        new Random(1).longs(ADDRESSES, code.start(), code.limit()).sorted().toArray();
+    try (NativeSymbols symbols = new NativeSymbols(Settings.empty(), 64 << 20, probe::demangle)) {
+      double best = Double.MAX_VALUE;
+      long frames = 0;
+      for (int round = 0; round < 8; round++) {
+        long start = System.nanoTime();
+        for (int i = 0; i < LOOKUPS; i++) {
+          frames += symbols.frames(module, addresses[i % ADDRESSES], 0).size();
+        }
+        best = Math.min(best, (double) (System.nanoTime() - start) / LOOKUPS);
+      }
+      System.out.printf(
+          "cached lookup: %.0f ns (%d addresses, %d frames)%n", best, ADDRESSES, frames);
+    }
+  }
+
+  private static long liveHeap() {
+    ManagementFactory.getMemoryMXBean().gc();
+    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+  }
+}
