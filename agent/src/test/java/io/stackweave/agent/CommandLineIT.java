@@ -43,7 +43,7 @@ class CommandLineIT {
     try (Child host = AgentJar.ready(AgentJar.host(jdk, Worker.class))) {
       long target = host.process().pid();
       assertThat(commandLine("dump", target).run())
-          .contains("\n\"VM Thread\" ", "\tnative Java_java_io_FileInputStream_readBytes ");
+          .contains("\n\"VM Thread\" ", "libjava.so)\n\tat java.io.FileInputStream.");
       String warnings = host.err();
       assertThat(commandLine("dump", target, "--threads", "work*").run())
           .contains("Worker.work")

@@ -24,7 +24,7 @@ final class MainJob {
         assertThat(profiler.threadDump())
             .containsPattern("\n\"VM Thread\" .*\n(\t#.*\n)*\tnative ")
             .containsPattern(
-                "\tnative Java_java_io_FileInputStream_readBytes .*\n"
+                "\tnative \\w*readBytes \\(.*libjava.so\\).*\n"
                     + "\tat java.io.FileInputStream.readBytes\\(Native Method\\)\n");
 
         long id = profiler.profile("cpu", 1, 5);
