@@ -51,6 +51,9 @@ class StarterIT {
     receiver.start();
     try (Host started = new Host(boot, webStack, tracing, jdk, folder)) {
       host = started;
+      if (tracing) {
+        aProfilerThatCannotLoadOrIsOffStopsNothing();
+      }
       host.restart(
           EXPOSED,
           "spring.application.name=orders-service",
@@ -78,9 +81,6 @@ class StarterIT {
       accessRulesAndSecurityApply();
       assertThat(host.restart("spring.main.lazy-initialization=true")).isEqualTo(4);
       assertThat(host.get("stackweave").statusCode()).isEqualTo(404);
-      if (tracing) {
-        aProfilerThatCannotLoadOrIsOffStopsNothing();
-      }
     } finally {
       receiver.stop(0);
     }
@@ -154,6 +154,7 @@ class StarterIT {
     assertAnswer(host.get("stackweave/threaddump"), 200, "text/plain", "HostApplication.main");
   }
 
+  /** It must come first, since the probe stays in the JVM once it is loaded. */
   private void aProfilerThatCannotLoadOrIsOffStopsNothing() throws Exception {
     host.restart(EXPOSED, "stackweave.native-dir=" + folder.resolve("absent"));
     assertAnswer(host.get("stackweave"), 200, "json", "\"available\":false", "absent");
