@@ -46,13 +46,13 @@ function framesOf(stack) {
   return frames;
 }
 
-// The view. A group is filled in when it comes near the window, and long lists start short.
+// The view. Groups are added as the reader scrolls, and long lists start short.
+const BATCH = 40;
 const chosenStates = new Set();
 let folded = false;
 let target = null;
-const nearWindow = new IntersectionObserver(
-  entries => entries.forEach(entry => entry.isIntersecting && fill(entry.target.group)),
-  {rootMargin: '1500px'});
+let listed = [];
+let nextListed = 0;
 
 /** Appends the first few items, and a button that appends the rest. */
 function appendSome(parent, items, limit, render) {
@@ -157,14 +157,6 @@ function stackView(group) {
   });
 }
 
-function fill(group) {
-  nearWindow.unobserve(group.card);
-  if (group.card.classList.contains('pending')) {
-    group.card.classList.remove('pending');
-    group.card.append(membersView(group), stackView(group));
-  }
-}
-
 function card(group) {
   const [first] = group.shown;
   const alone = group.shown.length === 1;
@@ -172,10 +164,22 @@ function card(group) {
     element('span', 'title', alone ? first.name : count(group.shown.length, 'thread')),
     element('span', 'faint', alone ? identity(first) : 'with the same stack'),
     element('span', 'state', swatch(group.state), group.state));
-  group.card = element('section', 'group pending', title);
-  group.card.classList.toggle('target', target?.group === group);
-  group.card.group = group;
-  return group.card;
+  const className = target?.group === group ? 'group target' : 'group';
+  return element('section', className, title, membersView(group), stackView(group));
+}
+
+function showBatch() {
+  byId('groups').append(...listed.slice(nextListed, nextListed += BATCH).map(card));
+  byId('later').hidden = nextListed >= listed.length;
+  byId('later').textContent = count(listed.length - nextListed, 'more stack');
+}
+
+function showFrom(first) {
+  byId('groups').replaceChildren();
+  byId('earlier').hidden = first === 0;
+  byId('earlier').textContent = `${count(first, 'stack')} before this`;
+  nextListed = first;
+  showBatch();
 }
 
 /** For each stack, whether one of its frames matches. */
@@ -195,16 +199,13 @@ function render() {
     group.shown = wanted ? [...group.seen.keys()].filter(thread => name(thread.name)) : [];
     group.shown.sort((a, b) => (b === target) - (a === target) || b.heldUp - a.heldUp);
   }
-  const shown = groups.filter(group => group.shown.length > 0);
-  nearWindow.disconnect();
-  byId('groups').replaceChildren();
-  shown.forEach(group => nearWindow.observe(byId('groups').appendChild(card(group))));
-  shown.slice(0, 30).forEach(fill);
-  const members = new Set(shown.flatMap(group => group.shown));
+  listed = groups.filter(group => group.shown.length > 0);
+  showFrom(0);
+  const members = new Set(listed.flatMap(group => group.shown));
   byId('shown').value = name && frame
-    ? `${count(members.size, 'thread')}, ${count(shown.length, 'stack')}`
+    ? `${count(members.size, 'thread')}, ${count(listed.length, 'stack')}`
     : 'Not a regular expression';
-  byId('empty').hidden = shown.length > 0;
+  byId('empty').hidden = listed.length > 0;
   for (const button of byId('states').children) {
     button.setAttribute('aria-pressed', chosenStates.has(button.value));
   }
@@ -218,11 +219,9 @@ function reveal(thread) {
   }
   target = thread;
   render();
-  // Filling the groups just above it later would push it down.
-  const shown = groups.filter(group => group.shown.length > 0);
-  const at = shown.indexOf(thread.group);
-  shown.slice(Math.max(0, at - 10), at + 1).forEach(fill);
-  thread.group.card.scrollIntoView();
+  const at = listed.indexOf(thread.group);
+  if (at >= BATCH) showFrom(at);
+  document.querySelector('.group.target').scrollIntoView();
 }
 
 function showFindings() {
@@ -265,5 +264,10 @@ byId('fold').addEventListener('click', () => {
   byId('fold').setAttribute('aria-pressed', folded);
   document.querySelectorAll('.stack details').forEach(details => details.open = !folded);
 });
+byId('earlier').addEventListener('click', () => showFrom(0));
+byId('later').addEventListener('click', showBatch);
+new IntersectionObserver(
+  entries => entries.at(-1).isIntersecting && showBatch(), {rootMargin: '800px'},
+).observe(byId('later'));
 showFindings();
 render();

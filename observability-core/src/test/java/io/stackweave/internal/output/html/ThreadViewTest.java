@@ -139,14 +139,18 @@ class ThreadViewTest extends PageTest {
         .isBetween(50, 200);
 
     browser.evaluate("scrollTo(0, document.body.scrollHeight)");
-    String lastIsFilled =
+    String moreAreShown =
         """
         new Promise(function check(done) {
-          const last = document.querySelector('.group:last-child .stack');
-          last ? done(last.textContent) : setTimeout(check, 20, done);
+          const title = document.querySelector('.group:nth-child(41) .title');
+          title ? done(title.textContent) : setTimeout(check, 20, done);
         })
         """;
-    assertThat(browser.evaluate(lastIsFilled).getAsString()).contains("app.Job1000.run");
+    assertThat(browser.evaluate(moreAreShown).getAsString()).isEqualTo("worker-1940-x");
+
+    browser.evaluate("scrollTo(0, 0)");
+    browser.click("#earlier");
+    assertThat(browser.text(".group:first-child .title")).isEqualTo("worker-1001-x");
   }
 
   private static Location waiting(Location thread, Location owner, boolean deadlocked) {
