@@ -95,7 +95,7 @@ final class Fixtures {
         throw new AssertionError(
             "Gave up on " + (subject instanceof ProfileExporter it ? it.status() : subject));
       }
-      LockSupport.parkNanos(Duration.ofMillis(10).toNanos());
+      LockSupport.parkNanos(Duration.ofMillis(25).toNanos());
     }
   }
 

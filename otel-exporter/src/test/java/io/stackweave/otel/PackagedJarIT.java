@@ -35,7 +35,7 @@ class PackagedJarIT {
         if (!entry.isDirectory()) {
           assertThat(name)
               .matches(
-                  "io/stackweave/otel/.*|META-INF/(MANIFEST.MF|maven/io.stackweave/.*|licenses/.*)");
+                  "io/stackweave/otel/.*|META-INF/(MANIFEST.MF|LICENSE|NOTICE|maven/io.stackweave/.*)");
         }
         if (name.endsWith(".class") && !name.contains("/internal/spans/")) {
           assertThat(new String(jar.getInputStream(entry).readAllBytes(), ISO_8859_1))
