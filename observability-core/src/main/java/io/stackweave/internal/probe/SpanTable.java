@@ -4,6 +4,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,58 +20,67 @@ public final class SpanTable {
    * spans.c is the reader.
    */
   static final int BYTES = 1 << 21;
-  private static final int SLOT_BYTES = 32;
+  private static final int SLOT_WORDS = 4;
   private static final int PROBES = 8;
-  private static final int TRACE_HIGH = 8;
-  private static final int TRACE_LOW = 16;
-  private static final int SPAN = 24;
+  private static final int TRACE_HIGH = 1;
+  private static final int TRACE_LOW = 2;
+  private static final int SPAN = 3;
   private static final VarHandle WORD =
       MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
-  private static volatile @Nullable ByteBuffer shared;
+  /** Two views of the table. Only bytes have a compare-and-set; words are several times faster. */
+  private record Views(ByteBuffer bytes, LongBuffer words) {}
+
+  private static volatile @Nullable Views shared;
 
   private SpanTable() {}
 
   static void connect(ByteBuffer table) {
-    shared = table;
+    shared = new Views(table, table.order(ByteOrder.nativeOrder()).asLongBuffer());
   }
 
   /** Sets the calling thread's span. A span id of 0 means none. */
   public static void set(long traceHigh, long traceLow, long span) {
-    ByteBuffer table = shared;
+    Views table = shared;
     if (table == null) {
       return;
     }
+    LongBuffer words = table.words();
     long thread = Thread.currentThread().getId();
-    int slot = find(table, thread, span != 0);
+    int home = slot(thread, 0);
+    int slot = words.get(home) == thread ? home : find(table, thread, span != 0);
     if (slot < 0) {
       return;
     }
-    WORD.setRelease(table, slot + SPAN, 0L);
+    words.put(slot + SPAN, 0);
+    VarHandle.releaseFence();
     if (span == 0) {
-      WORD.setRelease(table, slot, 0L);
-      return;
+      words.put(slot, 0);
+    } else {
+      words.put(slot + TRACE_HIGH, traceHigh).put(slot + TRACE_LOW, traceLow);
+      VarHandle.releaseFence();
+      words.put(slot + SPAN, span);
     }
-    WORD.setRelease(table, slot + TRACE_HIGH, traceHigh);
-    WORD.setRelease(table, slot + TRACE_LOW, traceLow);
-    WORD.setRelease(table, slot + SPAN, span);
+    // No store may be put off into the code that runs under the span.
+    VarHandle.releaseFence();
   }
 
-  private static int find(ByteBuffer table, long thread, boolean claim) {
-    // Homes lie a cache line apart, so that threads with neighbouring ids do not share one.
-    int home = (int) thread * 2 * SLOT_BYTES;
-    for (int i = 0; i < PROBES; i++) {
-      int slot = (home + i * SLOT_BYTES) & (BYTES - 1);
-      if ((long) WORD.get(table, slot) == thread) {
-        return slot;
+  private static int find(Views table, long thread, boolean claim) {
+    for (int i = 1; i < PROBES; i++) {
+      if (table.words().get(slot(thread, i)) == thread) {
+        return slot(thread, i);
       }
     }
     for (int i = 0; claim && i < PROBES; i++) {
-      int slot = (home + i * SLOT_BYTES) & (BYTES - 1);
-      if (WORD.compareAndSet(table, slot, 0L, thread)) {
-        return slot;
+      if (WORD.compareAndSet(table.bytes(), slot(thread, i) * Long.BYTES, 0L, thread)) {
+        return slot(thread, i);
       }
     }
     return -1;
+  }
+
+  /** Homes lie a cache line apart, so that threads with neighbouring ids do not share one. */
+  private static int slot(long thread, int probe) {
+    return ((2 * (int) thread + probe) * SLOT_WORDS) & (BYTES / Long.BYTES - 1);
   }
 }
