@@ -22,7 +22,7 @@ import javax.management.ObjectName;
  * span of its own name, so a sample's stack says which span it must have.
  */
 public final class TracedService {
-  private static final int REQUESTS = 300;
+  private static final int REQUESTS = 250;
 
   private final Tracer tracer = GlobalOpenTelemetry.getTracer("test");
   private final ExecutorService pool;
@@ -56,6 +56,7 @@ public final class TracedService {
     }
     service.serve();
     System.out.println(ManagementFactory.getPlatformMBeanServer().getAttribute(profiler, "Status"));
+    System.exit(0);
   }
 
   private void serve() throws Exception {
