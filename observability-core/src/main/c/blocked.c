@@ -31,13 +31,14 @@ static bool read_task_file(pid_t tid, const char *name, char *text, size_t size)
 }
 
 // Fills in the call, sp and pc as far as the kernel tells them. Returns false if the thread runs.
-static bool read_sleeper(pid_t tid, struct sample *sample) {
+static bool read_sleeper(pid_t tid, int64_t cpu_time, struct sample *sample) {
   char text[256];
   sample->call.number = -1;
   if (!read_task_file(tid, "syscall", text, sizeof text)) {
     // Denied in a process that is not dumpable, which leaves the state and the Java anchor.
     const char *name_end = read_task_file(tid, "stat", text, sizeof text) ? strrchr(text, ')') : NULL;
-    return name_end != NULL && name_end[1] == ' ' && name_end[2] != 'R';
+    // With no file descriptor to spare, only a thread whose clock moves is known to run.
+    return name_end == NULL ? thread_cpu_time(tid) == cpu_time : name_end[2] != 'R';
   }
   // "running", or "-1" for a page fault, which a signal does not disturb.
   if (text[0] < '0' || text[0] > '9') return false;
@@ -48,6 +49,11 @@ static bool read_sleeper(pid_t tid, struct sample *sample) {
   sample->registers[REGISTER_PC] = parse_number(&at);
   sample->known_registers = 1u << REGISTER_SP | 1u << REGISTER_PC;
   return true;
+}
+
+bool runs(pid_t tid) {
+  struct sample unused;
+  return !read_sleeper(tid, thread_cpu_time(tid), &unused);
 }
 
 static void copy_sleeper(struct slot *slot, struct sample *sample) {
@@ -80,7 +86,7 @@ static enum outcome publish(struct slot *slot, int channel, int64_t weight, int6
   }
   describe_record(record, RECORD_STACK, slot, channel,
                   weight + atomic_exchange(&slot->owed[channel], 0));
-  record->cpu_time = cpu_time;
+  record->cpu_time = scratch->record.cpu_time = cpu_time;
   memcpy(record + 1, &scratch->stamps, size - sizeof *record);
   ring_commit(record, seal);
   slot->asleep_at_cpu[channel] = cpu_time;
@@ -98,7 +104,7 @@ enum outcome sample_thread(struct slot *slot, int channel, int64_t weight) {
     memset(scratch, 0, sizeof *scratch);
     scratch->record.java_id = slot->java_id;
     // A thread that asks about itself is told that it sleeps in that very read.
-    if (slot->tid == sweeper || !read_sleeper(slot->tid, scratch)) {
+    if (slot->tid == sweeper || !read_sleeper(slot->tid, cpu_time, scratch)) {
       slot->owed[channel] += weight;
       return request_stack(slot, cpu_time) || thread_cpu_time(slot->tid) >= 0 ? SIGNALLED : GONE;
     }
@@ -110,7 +116,14 @@ enum outcome sample_thread(struct slot *slot, int channel, int64_t weight) {
   return SIGNALLED;
 }
 
-EXPORT int sw_sample_thread(int index, int serial, int channel) {
+// What a snapshot needs to know of a sleeping thread before it walks the copy.
+struct sleep {
+  int64_t cpu_time;
+  struct system_call call;
+  uint64_t sp, pc;
+};
+
+EXPORT int sw_sample_thread(int index, int serial, int channel, struct sleep *sleep) {
   struct slot *slot = &slots[index];
   pthread_mutex_lock(&sweep_lock);
   enum outcome outcome = GONE;
@@ -118,6 +131,23 @@ EXPORT int sw_sample_thread(int index, int serial, int channel) {
     slot->owed[channel] = 0;
     outcome = sample_thread(slot, channel, 1);
   }
+  if (outcome == COPIED && sleep != NULL) {
+    *sleep = (struct sleep){scratch->record.cpu_time, scratch->call, scratch->registers[REGISTER_SP],
+                            scratch->registers[REGISTER_PC]};
+  }
   pthread_mutex_unlock(&sweep_lock);
   return outcome;
+}
+
+EXPORT int sw_signal_sleeper(int index, int serial, int channel, int64_t cpu_time) {
+  struct slot *slot = &slots[index];
+  pthread_mutex_lock(&sweep_lock);
+  bool sent = false;
+  // A signal that is still outstanding is blocked, and so would this one be.
+  if (slot->serial == (uint32_t)serial && !slot->requested && thread_cpu_time(slot->tid) == cpu_time) {
+    slot->owed[channel] = 1;
+    sent = request_stack(slot, cpu_time);
+  }
+  pthread_mutex_unlock(&sweep_lock);
+  return sent;
 }

@@ -15,12 +15,16 @@ static int activate(size_t ring_bytes, size_t stack_bytes) {
   int client = __builtin_ctz(~active_clients);
   if (client >= MAX_CLIENTS) return TOO_MANY_CLIENTS;
   if (active_clients == 0) {
+    // A sandbox may have been set up since the probe was loaded.
+    sw_memory_init();
     if (!threads_init()) return NO_MEMORY;
     if (!handler_install()) return NO_FREE_SIGNAL;
     stack_limit = stack_bytes & ~(size_t)7;
   }
   if (!ring_open(client * CLIENT_CHANNELS, ring_bytes)) return NO_MEMORY;
   active_clients |= 1u << client;
+  // The walker's thread has the mask of whichever thread first asked for a capture.
+  handler_unblock();
   jvm_follow_threads(true);
   return client * CLIENT_CHANNELS;
 }
@@ -30,21 +34,6 @@ EXPORT int sw_activate(int64_t ring_bytes, int64_t stack_bytes) {
   int first_channel = activate((size_t)ring_bytes, (size_t)stack_bytes);
   pthread_mutex_unlock(&control_lock);
   return first_channel;
-}
-
-EXPORT void sw_deactivate(int first_channel) {
-  pthread_mutex_lock(&control_lock);
-  watchdog_stop(first_channel);
-  ring_close(first_channel);
-  active_clients &= ~(1u << first_channel / CLIENT_CHANNELS);
-  if (active_clients == 0) {
-    jvm_follow_threads(false);
-    pthread_mutex_lock(&sweep_lock);
-    threads_forget();
-    blocked_release();
-    pthread_mutex_unlock(&sweep_lock);
-  }
-  pthread_mutex_unlock(&control_lock);
 }
 
 static void update_pacer(void) {
@@ -66,23 +55,42 @@ EXPORT void sw_channel_open(int channel, int kind, int64_t interval) {
   if (kind == CHANNEL_WALL) update_pacer();
 }
 
-EXPORT void sw_channel_flush(int channel) {
+EXPORT int64_t sw_channel_flush(int channel) {
   pthread_mutex_lock(&sweep_lock);
-  pacer_flush(channel);
+  if (channels[channel].kind == CHANNEL_WALL) pacer_flush(channel);
+  int64_t written = sw_ring_written(channel);
   pthread_mutex_unlock(&sweep_lock);
+  return written;
 }
 
 EXPORT void sw_channel_close(int channel) {
   pthread_mutex_lock(&sweep_lock);
   int kind = atomic_exchange(&channels[channel].kind, CHANNEL_CLOSED);
   if (kind == CHANNEL_CPU) threads_set_timers(channel, false);
-  pacer_flush(channel);
+  if (kind == CHANNEL_WALL) pacer_flush(channel);
   for (int i = 0; i < slot_count; i++) {
     channels[channel].lost += atomic_exchange(&slots[i].owed[channel], 0);
     slots[i].excluded &= ~(1u << channel);
   }
   pthread_mutex_unlock(&sweep_lock);
   if (kind == CHANNEL_WALL) update_pacer();
+}
+
+EXPORT void sw_deactivate(int first_channel) {
+  // Whatever went wrong in Java, nothing may write to the ring once it is unmapped.
+  for (int i = 0; i < CLIENT_CHANNELS; i++) sw_channel_close(first_channel + i);
+  pthread_mutex_lock(&control_lock);
+  watchdog_stop(first_channel);
+  ring_close(first_channel);
+  active_clients &= ~(1u << first_channel / CLIENT_CHANNELS);
+  if (active_clients == 0) {
+    jvm_follow_threads(false);
+    pthread_mutex_lock(&sweep_lock);
+    threads_forget();
+    blocked_release();
+    pthread_mutex_unlock(&sweep_lock);
+  }
+  pthread_mutex_unlock(&control_lock);
 }
 
 EXPORT int64_t sw_channel_take_lost(int channel) {
@@ -96,6 +104,7 @@ EXPORT int sw_move_signal(void) {
   pthread_mutex_lock(&control_lock);
   for (int channel = 0; channel < CHANNEL_COUNT; channel++) threads_set_timers(channel, false);
   bool moved = handler_install();
+  if (moved) handler_unblock();
   for (int channel = 0; moved && channel < CHANNEL_COUNT; channel++) {
     if (channels[channel].kind == CHANNEL_CPU) threads_set_timers(channel, true);
   }

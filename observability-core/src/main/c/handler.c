@@ -30,9 +30,9 @@ static void on_timer(struct slot *slot, int channel, int overrun, const ucontext
     return;
   }
   int64_t owed = slot->owed[channel] += 1 + overrun;
-  // From half full on, each eighth of the ring quarters the rate.
-  int pressure = ring_eighths_used(channel) - 3;
-  if (pressure <= 0 || (pressure < 5 && owed >= 1 << 2 * pressure)) pay(slot, channel, context);
+  // Each step of pressure quarters the rate.
+  int pressure = ring_pressure(channel);
+  if (pressure < MAX_PRESSURE && owed >= 1 << 2 * pressure) pay(slot, channel, context);
   ring_leave(channel);
 }
 
@@ -108,6 +108,13 @@ bool handler_install(void) {
     }
   }
   return false;
+}
+
+void handler_unblock(void) {
+  sigset_t ours;
+  sigemptyset(&ours);
+  sigaddset(&ours, probe_signal);
+  pthread_sigmask(SIG_UNBLOCK, &ours, NULL);
 }
 
 EXPORT int64_t sw_handler_calls(void) { return handler_calls; }

@@ -14,15 +14,19 @@ static bool flush_repeats(struct slot *slot, int channel) {
   return true;
 }
 
+static bool has_not_run(const struct slot *slot, int channel, int64_t cpu_time) {
+  return cpu_time == slot->asleep_at_cpu[channel] && cpu_time != 0;
+}
+
 static void visit(struct slot *slot, int channel, int64_t ticks) {
   int64_t cpu_time = thread_cpu_time(slot->tid);
   if (cpu_time < 0) return;
-  if (cpu_time == slot->asleep_at_cpu[channel] && cpu_time != 0) {
+  if (has_not_run(slot, channel, cpu_time)) {
     slot->repeats[channel] += ticks;
     return;
   }
   slot->asleep_at_cpu[channel] = 0;
-  if (!flush_repeats(slot, channel) || ring_eighths_used(channel) >= 4) {
+  if (!flush_repeats(slot, channel) || ring_pressure(channel) > 0) {
     slot->owed[channel] += ticks;
     return;
   }
@@ -35,11 +39,16 @@ static void visit(struct slot *slot, int channel, int64_t ticks) {
   }
 }
 
+static int64_t take_ticks(struct channel *wall) {
+  int64_t ticks = (monotonic_time() - wall->paced_until) / wall->interval;
+  wall->paced_until += ticks * wall->interval;
+  return ticks;
+}
+
 // Returns when the channel is next due. A late pass gives its samples the weight of the ticks missed.
 static int64_t pass(int channel) {
   struct channel *wall = &channels[channel];
-  int64_t ticks = (monotonic_time() - wall->paced_until) / wall->interval;
-  wall->paced_until += ticks * wall->interval;
+  int64_t ticks = take_ticks(wall);
   for (int i = 0; ticks > 0 && i < slot_count; i++) {
     if (slot_wanted(&slots[i], channel)) visit(&slots[i], channel, ticks);
   }
@@ -74,8 +83,16 @@ void pacer_update(void) {
 
 // Afterwards each thread is sampled anew, so that no later weight refers to an earlier stack.
 void pacer_flush(int channel) {
+  // The ticks that a resting pacer has not reached belong to this capture too.
+  int64_t ticks = take_ticks(&channels[channel]);
   for (int i = 0; i < slot_count; i++) {
     struct slot *slot = &slots[i];
+    int64_t cpu_time = ticks > 0 && slot_wanted(slot, channel) ? thread_cpu_time(slot->tid) : -1;
+    if (has_not_run(slot, channel, cpu_time)) {
+      slot->repeats[channel] += ticks;
+    } else if (cpu_time >= 0) {
+      slot->owed[channel] += ticks;
+    }
     if (!flush_repeats(slot, channel)) channels[channel].lost += slot->repeats[channel];
     slot->repeats[channel] = slot->asleep_at_cpu[channel] = 0;
   }

@@ -45,6 +45,11 @@ struct vm_layout {
 
 extern struct vm_layout vm;
 
+// Also true if that cannot be told.
+static inline bool at_safepoint(void) {
+  return vm.safepoint_state == 0 || *(volatile int32_t *)vm.safepoint_state != 0;
+}
+
 // One for each thread of the process. The table is never unmapped, so a late signal may read it.
 struct slot {
   _Atomic int32_t tid;  // 0 when free
@@ -60,8 +65,8 @@ struct slot {
   // Under the table's lock.
   uint32_t seen_in_scan;
   int32_t timers[CHANNEL_COUNT];  // the kernel's id plus one
+  _Atomic int64_t asleep_at_cpu[CHANNEL_COUNT];  // 0 makes the next pass sample it anew
   // Under sweep_lock.
-  int64_t asleep_at_cpu[CHANNEL_COUNT];
   int64_t repeats[CHANNEL_COUNT];
 };
 
@@ -72,6 +77,7 @@ extern pthread_mutex_t sweep_lock;
 // system.c; all signal-safe but the last two.
 int64_t monotonic_time(void);
 int sw_current_tid(void);
+int sw_memory_init(void);
 int64_t thread_cpu_time(pid_t tid);  // -1 if the thread is gone
 clockid_t thread_cpu_clock(pid_t tid);
 size_t read_memory(void *into, uintptr_t address, size_t length);  // stops at a fault
@@ -86,6 +92,7 @@ struct worker {
   pthread_t thread;
   _Atomic int stopping;
   bool started;
+  int signal;  // the one that its mask lets through
 };
 bool worker_start(struct worker *worker);
 void worker_stop(struct worker *worker);
@@ -97,6 +104,9 @@ void ring_close(int channel);
 bool ring_enter(int channel);  // true if the ring stays mapped until ring_leave
 void ring_leave(int channel);
 int ring_eighths_used(int channel);
+enum { MAX_PRESSURE = 5 };
+int ring_pressure(int channel);  // 0 until it is half full or the reader lags; the most when full
+int64_t sw_ring_written(int channel);
 struct record *ring_reserve(int channel, size_t size, uint64_t *seal);
 void ring_commit(struct record *record, uint64_t seal);
 
@@ -115,6 +125,7 @@ bool slot_wanted(const struct slot *slot, int channel);
 enum { REQUEST_CHANNEL = 0xff };  // in a signal's value: serve every channel that is owed a stack
 extern _Atomic int probe_signal;
 bool handler_install(void);
+void handler_unblock(void);  // for the calling thread
 void *signal_value(const struct slot *slot, int channel);
 bool request_stack(struct slot *slot, int64_t cpu_time);
 
@@ -129,11 +140,12 @@ bool write_own_stack(struct slot *slot, int channel, int64_t weight, const ucont
 // blocked.c
 enum outcome { COPIED, SIGNALLED, GONE, RING_FULL };
 enum outcome sample_thread(struct slot *slot, int channel, int64_t weight);  // under sweep_lock
+bool runs(pid_t tid);
 void blocked_release(void);
 
 // pacer.c
 void pacer_update(void);  // not under sweep_lock
-void pacer_flush(int channel);  // under sweep_lock
+void pacer_flush(int channel);  // of a wall channel, under sweep_lock
 
 // spans.c
 void read_span(int64_t java_id, uint64_t span[3]);  // signal-safe

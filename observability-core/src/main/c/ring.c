@@ -17,6 +17,7 @@ struct ring {
   char *_Atomic bytes;
   size_t capacity;
   _Atomic uint64_t head, tail;
+  _Atomic int64_t read_up_to;  // the time of the record that is being read
   _Atomic bool is_open;
   _Atomic int writers;
 };
@@ -30,9 +31,11 @@ bool ring_open(int channel, size_t capacity) {
   // A ring that a stuck writer kept mapped is used again.
   if (ring->bytes == NULL) {
     ring->capacity = capacity / PAGE_BYTES * PAGE_BYTES;
-    ring->head = ring->tail = 0;
+    // Positions never repeat, since a copied stack may hold the seal of any earlier one.
+    ring->head = ring->tail = (ring->head / ring->capacity + 1) * ring->capacity;
     ring->bytes = map_zeroed(ring->capacity);
   }
+  ring->read_up_to = monotonic_time();
   ring->is_open = ring->bytes != NULL;
   return ring->is_open;
 }
@@ -63,6 +66,18 @@ static uint64_t used(const struct ring *ring) {
 
 int ring_eighths_used(int channel) {
   return (int)(used(ring_of(channel)) * 8 / ring_of(channel)->capacity);
+}
+
+// A reader that is short of CPU would take minutes over half a ring, so its lag counts too: a step
+// for each doubling from a second on. At a safepoint it is only paused.
+int ring_pressure(int channel) {
+  const struct ring *ring = ring_of(channel);
+  int pressure = ring_eighths_used(channel) - 3, by_lag = 0;
+  if (used(ring) > ring->capacity / 32 && !(vm.safepoint_state != 0 && at_safepoint())) {
+    int64_t lag = monotonic_time() - ring->read_up_to;
+    while (by_lag < MAX_PRESSURE - 1 && lag > SECOND << by_lag) by_lag++;
+  }
+  return pressure > by_lag ? pressure : by_lag;
 }
 
 static struct record *record_at(const struct ring *ring, uint64_t position) {
@@ -110,6 +125,7 @@ EXPORT int sw_ring_next(int channel, int release_bytes) {
   for (uint64_t position = ring->tail + (uint64_t)release_bytes;;) {
     ring->tail = position;
     if (position == ring->head) {
+      ring->read_up_to = monotonic_time();
       rewind_if_empty(ring, position);
       return -1;
     }
@@ -117,10 +133,17 @@ EXPORT int sw_ring_next(int channel, int release_bytes) {
     if (atomic_load_explicit(&record->seal, memory_order_acquire) != (position ^ SEAL_MASK)) {
       return -1;
     }
-    if (record->type != RECORD_PADDING) return (int)(position % ring->capacity);
+    if (record->type != RECORD_PADDING) {
+      atomic_store_explicit(&ring->read_up_to, record->time, memory_order_relaxed);
+      return (int)(position % ring->capacity);
+    }
     position += record->size;
   }
 }
+
+EXPORT int64_t sw_ring_written(int channel) { return (int64_t)ring_of(channel)->head; }
+
+EXPORT int64_t sw_ring_read(int channel) { return (int64_t)ring_of(channel)->tail; }
 
 EXPORT void *sw_ring_address(int channel) { return ring_of(channel)->bytes; }
 

@@ -86,14 +86,21 @@ void *map_zeroed(size_t bytes) {
   return memory;
 }
 
+// A worker takes no signal that is meant for the application, but is sampled like any other thread.
+static void follow_signal(struct worker *worker) {
+  if (worker->signal != probe_signal) {
+    sigset_t blocked;
+    sigfillset(&blocked);
+    sigdelset(&blocked, worker->signal = probe_signal);
+    pthread_sigmask(SIG_SETMASK, &blocked, NULL);
+  }
+}
+
 static void *worker_main(void *argument) {
   struct worker *worker = argument;
   prctl(PR_SET_NAME, worker->name);
-  // It takes no signal that is meant for the application, but is sampled like any other thread.
-  sigset_t blocked;
-  sigfillset(&blocked);
-  sigdelset(&blocked, probe_signal);
-  pthread_sigmask(SIG_SETMASK, &blocked, NULL);
+  worker->signal = -1;
+  follow_signal(worker);
   worker->run();
   return NULL;
 }
@@ -117,6 +124,7 @@ void worker_stop(struct worker *worker) {
 
 bool worker_sleep_until(struct worker *worker, int64_t time) {
   struct timespec until = {time / SECOND, time % SECOND};
+  follow_signal(worker);
   while (!worker->stopping && monotonic_time() < time) {
     syscall(SYS_futex, &worker->stopping, FUTEX_WAIT_BITSET_PRIVATE, 0, &until, NULL,
             FUTEX_BITSET_MATCH_ANY);

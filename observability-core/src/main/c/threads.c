@@ -200,7 +200,8 @@ EXPORT void sw_thread_select(int index, int serial, int channel, int selected) {
   struct slot *slot = &slots[index];
   pthread_mutex_lock(&table_lock);
   if (slot->serial == (uint32_t)serial && selected) {
-    slot->excluded &= ~(1u << channel);
+    uint32_t bit = 1u << channel;
+    if (atomic_fetch_and(&slot->excluded, ~bit) & bit) slot->asleep_at_cpu[channel] = 0;
     if (channels[channel].kind == CHANNEL_CPU) arm(slot, channel);
   } else if (slot->serial == (uint32_t)serial) {
     slot->excluded |= 1u << channel;

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -9,7 +10,7 @@
 #include "probe.h"
 
 enum { PASSES = 3 };
-static const int64_t ANSWER_TIME = 50 * MILLISECOND;
+static const int64_t ANSWER_TIME = 50 * MILLISECOND, LONGEST_POLL = 100 * MILLISECOND;
 
 static void watch(void);
 static struct worker watchdog = {.name = "stackweave-hang", .run = watch};
@@ -19,12 +20,21 @@ static _Atomic int stall_channel = CHANNEL_COUNT;
 static int64_t threshold;
 static char report_path[PATH_MAX];
 static _Atomic int64_t last_beat;
-static _Atomic int64_t stalled_since;  // nonzero from a stall's first pass until Java takes it
-static _Atomic bool sampling;
 
-// A heartbeat can also be late for lack of CPU. That is no stall.
-static bool at_safepoint(void) {
-  return vm.safepoint_state == 0 || *(volatile int32_t *)vm.safepoint_state != 0;
+// The watchdog sets the start. Whoever first sees Java run sets the end. The watchdog then says that
+// it has taken its last stack, and Java, once it has read them all, lets it watch again.
+static _Atomic int64_t stall_start, stall_end;
+static _Atomic bool stall_complete;
+
+// Not dprintf, which allocates: malloc may be what is stuck.
+__attribute__((format(printf, 2, 3))) static void print(int report, const char *format, ...) {
+  char text[PATH_MAX + 128];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(text, sizeof text, format, arguments);
+  va_end(arguments);
+  // On a full disk the file stays short, which is better than none.
+  if (write(report, text, strlen(text)) < 0) return;
 }
 
 static uint64_t parse_hex(const char **text) {
@@ -43,7 +53,7 @@ static bool print_if_inside(int report, const char *line, uintptr_t pc) {
   line += strlen("r-xp ");
   uint64_t offset = parse_hex(&line);
   const char *path = strpbrk(line, "/[");
-  dprintf(report, "%s+0x%" PRIx64, path == NULL ? "[generated code]" : path, pc - start + offset);
+  print(report, "%s+0x%" PRIx64, path == NULL ? "[generated code]" : path, pc - start + offset);
   return true;
 }
 
@@ -74,19 +84,19 @@ static void print_thread(int report, const struct slot *slot) {
   for (ssize_t i = 0; i < length; i++) {
     if ((unsigned char)text[i] < ' ' || text[i] == '"') text[i] = '?';
   }
-  dprintf(report, "\"%.*s\" tid=%d pc=0x%" PRIxPTR " ", length > 0 ? (int)length - 1 : 0, text,
+  print(report, "\"%.*s\" tid=%d pc=0x%" PRIxPTR " ", length > 0 ? (int)length - 1 : 0, text,
           slot->tid, slot->last_pc);
   print_place(report, slot->last_pc);
-  dprintf(report, "\n");
+  print(report, "\n");
 }
 
-// For a JVM that never resumes. One that does deletes the file, and makes a capture instead.
+// For a JVM that never resumes. If it does, the file is deleted, and Java makes a capture instead.
 static void write_report(int64_t since) {
   char partial[PATH_MAX + 8];
   snprintf(partial, sizeof partial, "%s.part", report_path);
   int report = open(partial, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
   if (report < 0) return;
-  dprintf(report, "Java has not run for %" PRId64 " ms. Threads that have not stopped:\n",
+  print(report, "Java has not run for %" PRId64 " ms. Threads that have not stopped:\n",
           (monotonic_time() - since) / MILLISECOND);
   for (int i = 0; i < slot_count; i++) {
     int32_t state = slots[i].last_java_state;
@@ -97,41 +107,74 @@ static void write_report(int64_t since) {
   if (close(report) == 0) rename(partial, report_path);
 }
 
-static void sample_all(void) {
+EXPORT int64_t sw_stall_start(void) { return stall_start; }
+
+EXPORT int64_t sw_stall_end(void) {
+  int64_t unset = 0;
+  atomic_compare_exchange_strong(&stall_end, &unset, monotonic_time());
+  return stall_end;
+}
+
+static bool still_stalled(int64_t beat) {
+  if (stall_end == 0 && last_beat == beat && at_safepoint() && !watchdog.stopping) return true;
+  sw_stall_end();
+  return false;
+}
+
+static int64_t next_poll(void) {
+  return monotonic_time() + (threshold / 8 < LONGEST_POLL ? threshold / 8 : LONGEST_POLL);
+}
+
+// Returns false as soon as the stall is over.
+static bool stalled_until(int64_t beat, int64_t time) {
+  while (still_stalled(beat)) {
+    if (monotonic_time() >= time) return true;
+    int64_t poll = next_poll();
+    worker_sleep_until(&watchdog, poll < time ? poll : time);
+  }
+  return false;
+}
+
+static void sample_all(int64_t beat) {
   pthread_mutex_lock(&sweep_lock);
   threads_scan(true);
-  for (int i = 0; i < slot_count && ring_eighths_used(stall_channel) < 7; i++) {
+  for (int i = 0; i < slot_count && still_stalled(beat); i++) {
     slots[i].last_java_state = 0;
-    slots[i].owed[stall_channel] = 0;
-    if (slots[i].tid != 0) sample_thread(&slots[i], stall_channel, 1);
+    if (slots[i].tid == 0) continue;
+    channels[stall_channel].lost += atomic_exchange(&slots[i].owed[stall_channel], 0);
+    // The last of the ring is kept for the threads that run, which are the ones that matter.
+    if (ring_eighths_used(stall_channel) < 7 || runs(slots[i].tid)) {
+      sample_thread(&slots[i], stall_channel, 1);
+    } else {
+      channels[stall_channel].lost++;
+    }
   }
   pthread_mutex_unlock(&sweep_lock);
 }
 
-static void capture_stall(int64_t beat) {
-  sampling = true;
-  stalled_since = beat;
-  for (int pass = 0; pass < PASSES && last_beat == beat; pass++) {
-    sample_all();
-    if (!worker_sleep_until(&watchdog, monotonic_time() + ANSWER_TIME)) break;
-    if (last_beat == beat) write_report(beat);
-    for (int64_t next = monotonic_time() + threshold; last_beat == beat && monotonic_time() < next;) {
-      if (!worker_sleep_until(&watchdog, monotonic_time() + threshold / 8)) break;
-    }
+static void capture_stall(int64_t beat, int64_t start) {
+  stall_end = 0;
+  stall_start = start;
+  for (int pass = 0; pass < PASSES && still_stalled(beat); pass++) {
+    sample_all(beat);
+    if (stalled_until(beat, monotonic_time() + ANSWER_TIME)) write_report(start);
+    stalled_until(beat, pass + 1 < PASSES ? monotonic_time() + threshold : INT64_MAX);
   }
-  sampling = false;
+  unlink(report_path);
+  stall_complete = true;
 }
 
 static void watch(void) {
-  int64_t awake_since = monotonic_time(), reported_beat = 0;
-  for (int64_t due; worker_sleep_until(&watchdog, due = monotonic_time() + threshold / 8);) {
+  int64_t seen_running = monotonic_time();
+  for (int64_t due; worker_sleep_until(&watchdog, due = next_poll());) {
     int64_t now = monotonic_time(), beat = last_beat;
-    // If this thread overslept too, the whole process was suspended.
-    if (now - due > threshold / 2) awake_since = now;
-    if (now - beat > threshold && now - awake_since > threshold && beat != reported_beat &&
-        stalled_since == 0 && at_safepoint()) {
-      reported_beat = beat;
-      capture_stall(beat);
+    // A heartbeat can also be late for lack of CPU, or behind other work. And if this thread
+    // overslept too, the whole process was suspended. Neither is a stall.
+    if (!at_safepoint() || now - due > threshold / 2) seen_running = now;
+    if (beat > seen_running) seen_running = beat;
+    if (now - seen_running > threshold && stall_start == 0) {
+      capture_stall(beat, seen_running);
+      seen_running = monotonic_time();
     }
   }
 }
@@ -142,7 +185,8 @@ EXPORT int sw_watchdog_start(int channel, int64_t threshold_nanos, const char *p
   threshold = threshold_nanos;
   snprintf(report_path, sizeof report_path, "%s", path);
   last_beat = monotonic_time();
-  stalled_since = 0;
+  stall_start = 0;
+  stall_complete = false;
   return worker_start(&watchdog);
 }
 
@@ -154,8 +198,12 @@ void watchdog_stop(int first_channel) {
   }
 }
 
-// Returns the last beat before a stall whose stacks are all in the ring, once; otherwise 0.
-EXPORT int64_t sw_heartbeat(void) {
+EXPORT int sw_heartbeat(void) {
   last_beat = monotonic_time();
-  return stalled_since == 0 || sampling ? 0 : atomic_exchange(&stalled_since, 0);
+  return stall_complete;
+}
+
+EXPORT void sw_stall_taken(void) {
+  stall_complete = false;
+  stall_start = 0;
 }

@@ -82,6 +82,11 @@ final class CaptureStore {
       throw new BusyException(
           "The captures " + running.keySet() + " are still being taken; wait for one to finish");
     }
+    return beginAlways(options);
+  }
+
+  /** For a capture that nobody could ask for again. */
+  synchronized Running beginAlways(CaptureOptions options) {
     Running capture = new Running(++lastId, options);
     running.put(capture.id, capture);
     return capture;

@@ -48,6 +48,8 @@ final class Collector {
   private @Nullable ContextTree merged;
 
   private int firstMerged;
+  private long lastTime;
+  private long duration = -1;
   private volatile long count;
   private volatile long lost;
 
@@ -93,6 +95,16 @@ final class Collector {
     return threads;
   }
 
+  /** About how much heap it holds. */
+  long bytes() {
+    return stacks.bytes() + samples.bytes() + (long) THREAD_BYTES * threads.size();
+  }
+
+  /** Says when sampling stopped, if that was a while before {@link #finish}. */
+  void stoppedAt(long nanos) {
+    duration = nanos - startNanos;
+  }
+
   void note(String note) {
     notes.add(note);
   }
@@ -120,6 +132,7 @@ final class Collector {
     counters.count(stacks.lastWasCut() ? Gap.MEMORY_LIMIT : walk.gap());
     track.lastTime =
         Math.max(track.lastTime, (record == null ? System.nanoTime() : record.time()) - startNanos);
+    lastTime = Math.max(lastTime, track.lastTime);
     if (merged == null && samples.bytes() > limitBytes / 4) {
       merged = new ContextTree();
       firstMerged = samples.size();
@@ -200,7 +213,7 @@ final class Collector {
             id,
             generator,
             epoch,
-            System.nanoTime() - startNanos + 1,
+            Math.max(lastTime + 1, duration < 0 ? System.nanoTime() - startNanos : duration),
             lost,
             processCpuNanos,
             reason,

@@ -14,7 +14,11 @@ final class ContextTaker implements Session {
 
   private byte @Nullable [] taken;
 
-  private ContextTaker() {}
+  private final KnownThread wanted;
+
+  private ContextTaker(KnownThread wanted) {
+    this.wanted = wanted;
+  }
 
   /** Returns null if no such thread is alive, or it does not answer. The probe must be active. */
   static byte @Nullable [] take(Sampler sampler, Predicate<KnownThread> wanted) {
@@ -26,16 +30,16 @@ final class ContextTaker implements Session {
     if (thread.isEmpty()) {
       return null;
     }
-    ContextTaker taker = new ContextTaker();
+    ContextTaker taker = new ContextTaker(thread.get());
     sampler.open(Channel.SNAPSHOT, taker, ProbeCalls.SNAPSHOT, 0);
     try {
       long deadline = System.nanoTime() + DEADLINE;
       while (taker.taken == null
           && System.nanoTime() - deadline < 0
           && ProbeCalls.sampleThread(
-                  thread.get().slot, thread.get().serial, sampler.number(Channel.SNAPSHOT))
+                  thread.get().slot, thread.get().serial, sampler.number(Channel.SNAPSHOT), null)
               != ProbeCalls.GONE) {
-        sampler.drain();
+        sampler.drainAll();
         if (taker.taken == null) {
           LockSupport.parkNanos(TimeUnit.MICROSECONDS.toNanos(200));
           sampler.drain();
@@ -49,7 +53,9 @@ final class ContextTaker implements Session {
 
   @Override
   public void accept(KnownThread thread, SampleRecord record) {
-    taken = record.toBytes();
+    if (thread.equals(wanted)) {
+      taken = record.toBytes();
+    }
   }
 
   @Override

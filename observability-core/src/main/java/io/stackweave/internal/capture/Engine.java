@@ -84,7 +84,8 @@ public final class Engine implements Stackweave, Diagnostics {
 
   private void report(String problem) {
     synchronized (problems) {
-      problems.remove(problem);
+      boolean drops = problem.startsWith(Results.DROPPED);
+      problems.removeIf(old -> old.equals(problem) || (drops && old.startsWith(Results.DROPPED)));
       problems.addLast(problem);
       if (problems.size() > PROBLEMS_KEPT) {
         problems.removeFirst();

@@ -1,7 +1,6 @@
 package io.stackweave.internal.capture;
 
 import io.stackweave.internal.definitions.Location;
-import io.stackweave.internal.probe.ProbeCalls;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -20,6 +19,11 @@ final class KnownThread {
   long javaId;
   boolean daemon;
   int priority;
+
+  /** A bit for each channel whose filter refused the thread's last stack. */
+  int refusedBy;
+
+  private boolean askKernel;
 
   /** Null until Java has named it, or the kernel has been asked. */
   private @Nullable String name;
@@ -41,7 +45,8 @@ final class KnownThread {
   }
 
   String name() {
-    if (name == null) {
+    if (name == null || (askKernel && javaId == 0)) {
+      askKernel = false;
       name = kernelName();
     }
     return name;
@@ -49,9 +54,7 @@ final class KnownThread {
 
   /** A native thread often names itself after it has started. */
   void forgetKernelName() {
-    if (javaId == 0 && name != null && ProbeCalls.threadCpuTime(tid) >= 0) {
-      name = null;
-    }
+    askKernel = true;
   }
 
   Location toLocation(long cpuNanos) {
@@ -67,7 +70,7 @@ final class KnownThread {
       // The kernel keeps 15 bytes, which cuts the names of the JIT's threads.
       return comm.replaceFirst("\n$", "").replaceFirst("^(C[12] CompilerThre)$", "$1ad");
     } catch (IOException ended) {
-      return "thread-" + tid;
+      return name == null ? "thread-" + tid : name;
     }
   }
 }

@@ -29,10 +29,11 @@ final class Machinery implements SymbolCaches {
   final LiveProcess process;
   final NativeSymbols symbols;
   final Results results;
+  final Sampler sampler;
 
   private final Config config;
   private final Walkers walkers;
-  private final Sampler sampler;
+  
   private final WalkerThread walker;
   private final WaitInspector inspector;
 
@@ -91,10 +92,14 @@ final class Machinery implements SymbolCaches {
     }
     sampler.activate();
     CaptureStore.Running capture = results.store.begin(options);
-    capture.progress =
-        new ProfileSession(
-                sampler, channel, capture.id, options, unnamed -> results.finish(capture, unnamed))
-            .collector();
+    try {
+      capture.progress =
+          new ProfileSession(sampler, channel, capture.id, options, results.outletFor(capture))
+              .collector();
+    } catch (RuntimeException | Error e) {
+      fail(capture, e);
+      throw e;
+    }
     return capture;
   }
 

@@ -10,7 +10,6 @@ import io.stackweave.internal.probe.SampleRecord;
 import io.stackweave.internal.walker.Place;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Samples CPU or wall time: once for a duration, or in periods without end. */
@@ -23,29 +22,33 @@ final class ProfileSession implements Session {
   private final long id;
   private final CaptureOptions options;
   private final ThreadFilter filter;
-  private final Consumer<Function<Place.NativeNames, Recording>> results;
+  private final Outlet outlet;
   private final boolean repeats;
   private volatile Collector collector;
   private long cpuAtStart;
   private long namedAt;
 
+  /** Where its results go. */
+  interface Outlet {
+    /** The result holds about so many bytes until it has been named. */
+    void deliver(Function<Place.NativeNames, Recording> unnamed, long bytes);
+
+    default void fail(Throwable cause) {}
+  }
+
   /** The id 0 makes it start over after each duration. */
-  ProfileSession(
-      Sampler sampler,
-      Channel channel,
-      long id,
-      CaptureOptions options,
-      Consumer<Function<Place.NativeNames, Recording>> results) {
+  ProfileSession(Sampler sampler, Channel channel, long id, CaptureOptions options, Outlet outlet) {
     this.sampler = sampler;
     this.channel = channel;
     this.id = id;
     this.options = options;
-    this.results = results;
+    this.outlet = outlet;
     repeats = id == 0;
     filter = new ThreadFilter(options.threads());
     sampler.activate();
     selectThreads();
-    collector = newCollector();
+    cpuAtStart = ProbeCalls.processCpuTime();
+    collector = newCollector(System.nanoTime());
     sampler.open(
         channel,
         this,
@@ -68,12 +71,18 @@ final class ProfileSession implements Session {
 
   @Override
   public void accept(KnownThread thread, SampleRecord record) {
-    if (!filter.takes(thread)) {
-      onNamed(thread);
-    } else if (record.type() == SampleRecord.REPEAT) {
-      collector.repeat(thread, record.weight());
-    } else {
+    int bit = 1 << channel.index();
+    if (record.type() == SampleRecord.REPEAT) {
+      // It shares the fate of the stack that it adds to, whatever the thread is called by now.
+      if ((thread.refusedBy & bit) == 0) {
+        collector.repeat(thread, record.weight());
+      }
+    } else if (filter.takes(thread)) {
+      thread.refusedBy &= ~bit;
       sampler.walkers.collect(thread, record, sampler.walkers.state(record), collector);
+    } else {
+      thread.refusedBy |= bit;
+      onNamed(thread);
     }
   }
 
@@ -106,27 +115,35 @@ final class ProfileSession implements Session {
 
   /** Hands over what it has, and goes on. */
   void endPeriod() {
-    sampler.drain();
-    ProbeCalls.channelFlush(sampler.number(channel));
-    sampler.drain();
-    deliver();
-    collector = newCollector();
+    long cpu = ProbeCalls.processCpuTime();
+    long end = sampler.flush(channel);
+    deliver(end, cpu);
+    cpuAtStart = cpu;
+    collector = newCollector(end);
   }
 
   @Override
   public void end() {
-    sampler.close(channel);
-    deliver();
+    try {
+      long cpu = ProbeCalls.processCpuTime();
+      deliver(sampler.close(channel), cpu);
+    } catch (RuntimeException | Error e) {
+      fail(e);
+      throw e;
+    }
+  }
+
+  @Override
+  public void fail(Throwable cause) {
+    outlet.fail(cause);
   }
 
   private long due() {
     return collector.startNanos() + options.duration().toNanos();
   }
 
-  private Collector newCollector() {
-    cpuAtStart = ProbeCalls.processCpuTime();
-    return new Collector(
-        sampler.config.memoryBytes() / 2, false, sampler.counters, System.nanoTime());
+  private Collector newCollector(long start) {
+    return new Collector(sampler.config.memoryBytes() / 2, false, sampler.counters, start);
   }
 
   private void selectThreads() {
@@ -134,8 +151,9 @@ final class ProfileSession implements Session {
     sampler.catalog.refresh().forEach(listed -> onNamed(listed.thread()));
   }
 
-  private void deliver() {
-    long processCpu = options.event() == Event.CPU ? ProbeCalls.processCpuTime() - cpuAtStart : -1;
+  private void deliver(long end, long cpuAtEnd) {
+    long processCpu = options.event() == Event.CPU ? cpuAtEnd - cpuAtStart : -1;
+    collector.stoppedAt(end);
     collector.lose(ProbeCalls.channelTakeLost(sampler.number(channel)), Counters.Loss.UNSAMPLED);
     long failedTimers = ProbeCalls.channelFailedTimers(sampler.number(channel));
     if (failedTimers > 0) {
@@ -152,12 +170,13 @@ final class ProfileSession implements Session {
     }
     List<Location> locations =
         collector.threads().stream().map(thread -> thread.toLocation(-1)).toList();
-    results.accept(
+    outlet.deliver(
         collector.finish(
             id,
             new InterruptGenerator(options.event(), options.interval().toNanos()),
             options.reason(),
             processCpu,
-            locations));
+            locations),
+        collector.bytes());
   }
 }

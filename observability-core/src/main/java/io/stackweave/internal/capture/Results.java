@@ -11,6 +11,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -20,7 +21,10 @@ import java.util.function.Function;
  */
 final class Results {
   /** Periods that wait for slow symbols or a slow listener. More are dropped, and counted. */
-  private static final int MAX_WAITING = 16;
+  private static final int MAX_WAITING = 64;
+
+  /** How the report of drops begins. A newer one replaces the last. */
+  static final String DROPPED = "Periods or announcements dropped: ";
 
   final CaptureStore store;
   final History history;
@@ -31,10 +35,13 @@ final class Results {
   private final ThreadPoolExecutor naming = Daemons.inOrder("stackweave-symbols");
   private final ThreadPoolExecutor telling = Daemons.inOrder("stackweave-events");
   private final AtomicLong dropped = new AtomicLong();
+  private final AtomicLong waitingBytes = new AtomicLong();
+  private final long maxWaitingBytes;
 
   Results(Config config, Place.NativeNames names, Consumer<String> problems) {
     this.names = names;
     this.problems = problems;
+    maxWaitingBytes = config.memoryBytes();
     store = new CaptureStore(config.memoryBytes());
     history = new History(config.retention(), config.memoryBytes() / 2);
   }
@@ -45,8 +52,8 @@ final class Results {
           try {
             RecordedCapture result = new RecordedCapture(unnamed.apply(names));
             store.finish(capture, result);
-            tell(listener -> listener.captureFinished(result));
-          } catch (RuntimeException | OutOfMemoryError e) {
+            tell(result, CaptureListener::captureFinished);
+          } catch (RuntimeException | Error e) {
             store.fail(capture, e);
           }
         });
@@ -57,21 +64,34 @@ final class Results {
     naming.execute(
         () -> {
           if (!capture.result.isCompletedExceptionally()) {
-            Capture stall = capture.result.join();
-            tell(listener -> listener.stallCaptured(stall));
+            tell((RecordedCapture) capture.result.join(), CaptureListener::stallCaptured);
           }
         });
   }
 
-  void finishPeriod(Function<Place.NativeNames, Recording> unnamed) {
-    if (hasRoom(naming)) {
-      naming.execute(
-          () -> {
-            Recording period = unnamed.apply(names);
-            history.add(period);
-            tell(listener -> listener.periodEnded(new RecordedCapture(period)));
-          });
-    }
+  ProfileSession.Outlet outletFor(CaptureStore.Running capture) {
+    return new ProfileSession.Outlet() {
+      @Override
+      public void deliver(Function<Place.NativeNames, Recording> unnamed, long bytes) {
+        finish(capture, unnamed);
+      }
+
+      @Override
+      public void fail(Throwable cause) {
+        store.fail(capture, cause);
+      }
+    };
+  }
+
+  void finishPeriod(Function<Place.NativeNames, Recording> unnamed, long bytes) {
+    offer(
+        naming,
+        bytes,
+        () -> {
+          Recording period = unnamed.apply(names);
+          history.add(period);
+          tell(new RecordedCapture(period), CaptureListener::periodEnded);
+        });
   }
 
   /** After the periods that are still being named. */
@@ -86,28 +106,40 @@ final class Results {
     }
   }
 
-  private boolean hasRoom(ThreadPoolExecutor stage) {
-    boolean room = stage.getQueue().size() < MAX_WAITING;
-    if (!room) {
+  /** Queues a task that holds so many bytes, unless too much waits already. */
+  private void offer(ThreadPoolExecutor stage, long bytes, Runnable task) {
+    int waiting = stage.getQueue().size();
+    if (waiting >= MAX_WAITING || (waiting > 1 && waitingBytes.get() + bytes > maxWaitingBytes)) {
       problems.accept(
-          dropped.incrementAndGet()
-              + " periods or announcements were dropped behind slow symbols or a slow listener.");
+          DROPPED + dropped.incrementAndGet() + ", behind slow symbols or a slow listener.");
+    } else if (!stage.isShutdown()) {
+      waitingBytes.addAndGet(bytes);
+      stage.execute(
+          () -> {
+            waitingBytes.addAndGet(-bytes);
+            attempt("A period of continuous mode was lost: ", task);
+          });
     }
-    return room && !stage.isShutdown();
   }
 
-  private void tell(Consumer<CaptureListener> event) {
-    if (!listeners.isEmpty() && hasRoom(telling)) {
-      telling.execute(
+  private void tell(RecordedCapture capture, BiConsumer<CaptureListener, Capture> event) {
+    if (!listeners.isEmpty()) {
+      offer(
+          telling,
+          capture.recording().bytes(),
           () ->
               listeners.forEach(
-                  listener -> {
-                    try {
-                      event.accept(listener);
-                    } catch (RuntimeException e) {
-                      problems.accept("A capture listener threw " + e);
-                    }
-                  }));
+                  listener ->
+                      attempt("A capture listener threw ", () -> event.accept(listener, capture))));
+    }
+  }
+
+  /** Nothing may reach the application's handler of uncaught exceptions, which may well exit. */
+  private void attempt(String failure, Runnable task) {
+    try {
+      task.run();
+    } catch (RuntimeException | Error e) {
+      problems.accept(failure + e);
     }
   }
 }

@@ -6,6 +6,7 @@ import io.stackweave.internal.probe.Ring;
 import io.stackweave.internal.probe.SampleRecord;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,12 @@ final class Sampler {
   private static final long SCAN_PERIOD = TimeUnit.MILLISECONDS.toNanos(100);
   private static final long FULL_SCAN_PERIOD = TimeUnit.SECONDS.toNanos(5);
   private static final long LONGEST_DRAIN = TimeUnit.MILLISECONDS.toNanos(200);
+
+  /** How long a thread that lost its core inside the handler may keep later records waiting. */
+  private static final long LONGEST_WRITE = TimeUnit.SECONDS.toNanos(2);
+
+  private static final long WRITE_PAUSE = TimeUnit.MICROSECONDS.toNanos(500);
+  private static final int CLOCK_EVERY = 8;
   private static final long ALERT_TIME = TimeUnit.SECONDS.toNanos(10);
   private static final String NO_SIGNAL =
       "Every real-time signal has a handler or is blocked; free one for Stackweave";
@@ -39,6 +46,7 @@ final class Sampler {
   private volatile @Nullable Ring ring;
   private int firstChannel;
   private long wait = SHORTEST_WAIT;
+  private boolean behind;
   private long scannedAt;
   private long fullyScannedAt;
   private long unloadings;
@@ -94,20 +102,53 @@ final class Sampler {
     ProbeCalls.channelOpen(number(channel), kind, intervalNanos);
   }
 
-  /** Stops a channel's sampling, and delivers what it has left in the ring. */
-  void close(Channel channel) {
+  /**
+   * Stops a channel's sampling, and delivers what it has left in the ring. Returns when it stopped.
+   */
+  long close(Channel channel) {
     try {
-      drain();
+      makeRoom();
       ProbeCalls.channelClose(number(channel));
-      drain();
+      long stoppedAt = System.nanoTime();
+      drainAll();
+      return stoppedAt;
     } finally {
       sessions[channel.index()] = null;
+    }
+  }
+
+  /** Delivers a channel's samples up to now, and none after. Returns when that was. */
+  long flush(Channel channel) {
+    makeRoom();
+    long position = ProbeCalls.channelFlush(number(channel));
+    long flushedAt = System.nanoTime();
+    drainTo(position);
+    return flushedAt;
+  }
+
+  /** The weights of sleeping threads are about to be written. */
+  private void makeRoom() {
+    Ring open = Objects.requireNonNull(ring);
+    if (open.used() > open.capacity() / 8 * 7) {
+      drainTo(open.read() + open.capacity() / 4);
     }
   }
 
   void endAll() {
     forEachSession(Session::end);
     deactivate();
+  }
+
+  /** Stops all sampling without reading the ring, after something that may well happen again. */
+  void abandon(Throwable cause) {
+    deactivate();
+    for (int i = 0; i < sessions.length; i++) {
+      Session session = sessions[i];
+      sessions[i] = null;
+      if (session != null) {
+        session.fail(cause);
+      }
+    }
   }
 
   /** Does what is due, and returns how long to wait; -1 for as long as nothing is asked of it. */
@@ -128,22 +169,48 @@ final class Sampler {
     }
     pace(drain(), now);
     maintain(now);
-    return Math.max(0, Math.min(shortest, wait));
+    return behind ? 0 : Math.max(0, Math.min(shortest, wait));
   }
 
-  /** Returns how many bytes it found. It ends even if the ring never empties. */
+  /** Returns how many bytes it found. It ends in time for other work, whatever is left. */
   long drain() {
     Ring open = Objects.requireNonNull(ring);
     long used = open.used();
     long deadline = System.nanoTime() + LONGEST_DRAIN;
+    int count = 0;
     for (SampleRecord record; (record = open.next()) != null; ) {
       deliver(record);
-      if (record.time() - deadline > 0) {
+      if (++count % CLOCK_EVERY == 0 && System.nanoTime() - deadline > 0) {
+        behind = true;
         return used;
       }
     }
-    catalog.dropRetired();
+    behind = false;
+    if (catalog.hasRetired() && open.used() == 0) {
+      catalog.dropRetired();
+    }
     return used;
+  }
+
+  /** Delivers every record that has been begun, waiting for those that are still being written. */
+  void drainAll() {
+    drainTo(Objects.requireNonNull(ring).written());
+  }
+
+  private void drainTo(long position) {
+    Ring open = Objects.requireNonNull(ring);
+    for (long waited = 0; waited < LONGEST_WRITE; ) {
+      for (SampleRecord record; (record = open.nextBefore(position)) != null; ) {
+        deliver(record);
+      }
+      if (open.read() >= position) {
+        return;
+      }
+      long before = System.nanoTime();
+      LockSupport.parkNanos(WRITE_PAUSE);
+      waited += System.nanoTime() - before;
+    }
+    report("A thread stopped inside the signal handler, so some samples came too late.");
   }
 
   private void deliver(SampleRecord record) {

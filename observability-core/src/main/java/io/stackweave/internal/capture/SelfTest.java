@@ -16,8 +16,8 @@ final class SelfTest {
   private SelfTest() {}
 
   /**
-   * Returns what is wrong, or empty. A collection between the sample and the walk can spoil one
-   * attempt.
+   * Returns what is wrong and its cure, or empty. A collection between the sample and the walk can
+   * spoil one attempt.
    */
   static String run(Sampler sampler, StackWalker walker) {
     String failure = attempt(sampler, walker);
@@ -31,7 +31,8 @@ final class SelfTest {
     int tid = ProbeCalls.currentTid();
     byte[] context = ContextTaker.take(sampler, thread -> thread.tid == tid);
     if (context == null) {
-      return "Stackweave's own thread did not get its signal";
+      return "Stackweave's own thread did not get its signal. Raise the limit on pending signals"
+                 + " (ulimit -i), and start again.";
     }
     Walk walk = walker.walk(SampleRecord.of(context));
     Iterator<Frame> walked =
@@ -42,7 +43,7 @@ final class SelfTest {
     // The first element is this line. The walk also has hidden frames, which the JVM leaves out.
     for (StackTraceElement expected : Stream.of(new Throwable().getStackTrace()).skip(1).toList()) {
       if (!skipTo(walked, expected)) {
-        return "the walk missed " + expected;
+        return "the walk missed " + expected + ". Use HotSpot 17, 21 or 25.";
       }
     }
     return "";

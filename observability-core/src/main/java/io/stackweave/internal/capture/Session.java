@@ -20,4 +20,7 @@ interface Session {
 
   /** Ends it with what it has. */
   void end();
+
+  /** Sampling has been stopped under it. */
+  default void fail(Throwable cause) {}
 }

@@ -6,6 +6,7 @@ import io.stackweave.internal.definitions.InterruptGenerator;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.definitions.Waits;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.probe.SampleRecord;
 import io.stackweave.internal.threads.SystemCall;
@@ -13,12 +14,14 @@ import io.stackweave.internal.threads.WaitInspector;
 import io.stackweave.internal.walker.Gap;
 import io.stackweave.internal.walker.Place;
 import io.stackweave.internal.walker.Walk;
-import io.stackweave.internal.x86.Registers;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
@@ -35,21 +38,54 @@ final class SnapshotSession implements Session {
   /** One that has run this long without answering blocks the signal. */
   private static final long SILENT_AFTER_CPU = TimeUnit.MILLISECONDS.toNanos(50);
 
+  /** A sleeper that was signalled for its registers has this long, and then its copy is used. */
+  private static final long REGISTERS_DEADLINE = TimeUnit.SECONDS.toNanos(1);
+
   private static final long LONGEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(20);
+  private static final int INSPECTIONS = 3;
 
   private final Sampler sampler;
   private final Collector collector;
-  private final Map<KnownThread, Request> unanswered = new LinkedHashMap<>();
-  private final Map<KnownThread, Long> cpuTimes = new HashMap<>();
-  private final Map<Integer, SystemCall> calls = new HashMap<>();
+  private final Map<KnownThread, Request> requests = new LinkedHashMap<>();
+  private final Set<Request> unanswered = new LinkedHashSet<>();
 
   private static final class Request {
+    final KnownThread thread;
     final @Nullable Thread java;
     ThreadState state = ThreadState.UNKNOWN;
     long firstCpu = -1;
+    long cpu = -1;
 
-    Request(@Nullable Thread java) {
-      this.java = java;
+    /** Of the newest copy, if the thread slept. */
+    @Nullable Sleep sleep;
+
+    /**
+     * What it waited for, and in which sleep; in none if it had moved by the time that was read.
+     */
+    @Nullable Waits waits;
+
+    @Nullable Sleep waitsIn;
+
+    /** A copy that lacked a register, while the thread is asked for them all. */
+    @Nullable SampleRecord incomplete;
+
+    long signalledAt;
+
+    Request(ThreadCatalog.Listed listed) {
+      thread = listed.thread();
+      java = listed.java();
+    }
+
+    /** A wait is shown only beside the stack that waited. The locks that it holds always are. */
+    Location toLocation() {
+      Location location = thread.toLocation(cpu);
+      if (waits == null) {
+        return location;
+      }
+      boolean current = waitsIn != null && waitsIn.equals(sleep);
+      return location.withProperties(
+          (current ? waits : new Waits(null, null, waits.held(), false, "", "", ""))
+              .toProperties());
     }
   }
 
@@ -66,102 +102,178 @@ final class SnapshotSession implements Session {
     ThreadFilter filter = new ThreadFilter(options.threads());
     for (ThreadCatalog.Listed listed : sampler.catalog.refresh()) {
       if (filter.takes(listed.thread())) {
-        session.unanswered.put(listed.thread(), new Request(listed.java()));
+        session.requests.put(listed.thread(), new Request(listed));
       }
     }
+    session.unanswered.addAll(session.requests.values());
     if (session.unanswered.isEmpty()) {
       session.note("No thread's name matches \"" + options.threads() + "\".");
     }
     sampler.open(Channel.SNAPSHOT, session, ProbeCalls.SNAPSHOT, 0);
     try {
-      session.askAll();
+      session.copyAndInspect(inspector);
+      session.awaitAnswers();
     } finally {
       sampler.close(Channel.SNAPSHOT);
     }
-    List.copyOf(session.unanswered.keySet()).forEach(session::giveUp);
-    List<Location> locations =
-        session.collector.threads().stream()
-            .map(thread -> thread.toLocation(session.cpuTimes.getOrDefault(thread, -1L)))
-            .toList();
+    List.copyOf(session.unanswered).forEach(session::giveUp);
     return session.collector.finish(
         id,
         new InterruptGenerator(Event.SNAPSHOT, 0),
         options.reason(),
         -1,
-        inspector.inspect(locations, session.calls));
+        session.collector.threads().stream()
+            .map(thread -> Objects.requireNonNull(session.requests.get(thread)).toLocation())
+            .toList());
   }
 
-  private void askAll() {
-    long deadline = System.nanoTime() + DEADLINE;
-    for (long pause = 100_000;
-        !unanswered.isEmpty() && System.nanoTime() - deadline < 0;
-        pause = Math.min(LONGEST_PAUSE, 2 * pause)) {
-      List.copyOf(unanswered.keySet()).forEach(this::ask);
-      sampler.drain();
-      if (!unanswered.isEmpty()) {
-        LockSupport.parkNanos(pause);
-        sampler.drain();
+  /**
+   * Reads the waits right after the copies, before any walk. A thread that waits for a monitor
+   * wakes now and then without getting it, so one that has moved is copied and read again.
+   */
+  private void copyAndInspect(WaitInspector inspector) {
+    List<Request> all = List.copyOf(requests.values());
+    List<Request> toCopy = all;
+    for (int round = 0; round < INSPECTIONS && !toCopy.isEmpty(); round++) {
+      toCopy.forEach(this::ask);
+      Map<Integer, SystemCall> calls = new HashMap<>();
+      for (Request request : all) {
+        if (request.sleep != null && request.sleep.call() != null) {
+          calls.put(request.thread.tid, request.sleep.call());
+        }
+      }
+      List<Location> inspected =
+          inspector.inspect(
+              all.stream().map(request -> request.thread.toLocation(-1)).toList(), calls);
+      toCopy = new ArrayList<>();
+      for (int i = 0; i < all.size(); i++) {
+        Request request = all.get(i);
+        Waits waits = Waits.of(inspected.get(i));
+        Sleep sleep = request.sleep;
+        boolean still =
+            sleep != null && sleep.cpu() == ProbeCalls.threadCpuTime(request.thread.tid);
+        if (still || request.waitsIn == null) {
+          request.waits = waits;
+          request.waitsIn = still ? sleep : null;
+        }
+        if (request.waitsIn == null
+            && waits.awaited() != null
+            && (waits.deadlocked() || waits.awaited().kind() == Waits.Kind.MONITOR)) {
+          toCopy.add(request);
+        }
       }
     }
   }
 
-  private void ask(KnownThread thread) {
-    Request request = unanswered.get(thread);
-    if (request == null) {
+  private void awaitAnswers() {
+    sampler.drainAll();
+    long deadline = System.nanoTime() + DEADLINE;
+    for (long pause = 100_000;
+        !unanswered.isEmpty() && System.nanoTime() - deadline < 0;
+        pause = Math.min(LONGEST_PAUSE, 2 * pause)) {
+      LockSupport.parkNanos(pause);
+      sampler.drainAll();
+      List.copyOf(unanswered).forEach(this::ask);
+      sampler.drainAll();
+    }
+  }
+
+  private void ask(Request request) {
+    if (!unanswered.contains(request)) {
       return;
     }
-    int outcome =
-        ProbeCalls.sampleThread(thread.slot, thread.serial, sampler.number(Channel.SNAPSHOT));
-    request.state = request.java == null ? ThreadState.UNKNOWN : stateOf(request.java);
-    if (outcome == ProbeCalls.GONE) {
-      unanswered.remove(thread);
-    } else if (outcome == ProbeCalls.RING_FULL) {
-      sampler.drain();
+    if (request.incomplete != null) {
+      if (System.nanoTime() - request.signalledAt > REGISTERS_DEADLINE) {
+        sampler.drainAll();
+        giveUp(request);
+      }
+      return;
+    }
+    KnownThread thread = request.thread;
+    long[] sleep = new long[Sleep.WORDS];
+    int channel = sampler.number(Channel.SNAPSHOT);
+    int outcome = ProbeCalls.sampleThread(thread.slot, thread.serial, channel, sleep);
+    if (outcome == ProbeCalls.RING_FULL) {
+      sampler.drainAll();
+      outcome = ProbeCalls.sampleThread(thread.slot, thread.serial, channel, sleep);
+    }
+    if (outcome == ProbeCalls.COPIED) {
+      request.sleep = Sleep.of(sleep);
+      request.state = request.java == null ? ThreadState.UNKNOWN : stateOf(request.java);
+    } else if (outcome == ProbeCalls.GONE && request.sleep == null) {
+      unanswered.remove(request);
     } else if (outcome == ProbeCalls.SIGNALLED) {
       long cpu = ProbeCalls.threadCpuTime(thread.tid);
       if (request.firstCpu < 0) {
         request.firstCpu = cpu;
       } else if (cpu - request.firstCpu > SILENT_AFTER_CPU) {
-        sampler.drain();
-        giveUp(thread);
+        sampler.drainAll();
+        giveUp(request);
       }
     }
   }
 
-  private void giveUp(KnownThread thread) {
-    if (unanswered.remove(thread) != null) {
-      cpuTimes.put(thread, ProbeCalls.threadCpuTime(thread.tid));
-      collector.add(thread, new Walk().only(Gap.NO_ANSWER), null, ThreadState.RUNNABLE);
+  private void giveUp(Request request) {
+    if (!unanswered.remove(request)) {
+      return;
+    }
+    if (request.incomplete != null) {
+      collect(request, sampler.walkers.walk(request.incomplete), request.incomplete);
+    } else {
+      request.cpu = ProbeCalls.threadCpuTime(request.thread.tid);
+      collector.add(request.thread, new Walk().only(Gap.NO_ANSWER), null, ThreadState.RUNNABLE);
     }
   }
 
   @Override
   public void accept(KnownThread thread, SampleRecord record) {
-    Request request = unanswered.remove(thread);
-    if (request == null) {
+    Request request = requests.get(thread);
+    if (request == null || !unanswered.contains(request)) {
       return;
     }
-    cpuTimes.put(
-        thread, record.cpuTime() >= 0 ? record.cpuTime() : ProbeCalls.threadCpuTime(thread.tid));
-    if (record.systemCall() >= 0) {
-      long[] arguments = new long[6];
-      Arrays.setAll(arguments, record::systemCallArgument);
-      calls.put(
-          thread.tid,
-          new SystemCall(
-              record.systemCall(),
-              arguments,
-              record.register(Registers.SP),
-              record.register(Registers.PC)));
+    Sleep sleep = request.sleep;
+    if (request.incomplete != null) {
+      if (sleep != null && !sleep.isWhere(record)) {
+        request.sleep = null;
+      }
+    } else if (sleep != null && sleep.cpu() != record.cpuTime()) {
+      // A newer copy follows.
+      return;
     }
-    // Java's own state is finer, but was read a moment later, so it counts only for a thread that
-    // slept.
-    ThreadState sampled = sampler.walkers.state(record);
-    sampler.walkers.collect(
-        thread,
-        record,
-        record.blocked() && request.state != ThreadState.UNKNOWN ? request.state : sampled,
-        collector);
+    Walk walk = sampler.walkers.walk(record);
+    if (walk.gap() == Gap.REGISTER_NOT_KNOWN
+        && request.incomplete == null
+        && askForRegisters(request)) {
+      request.incomplete = SampleRecord.of(record.toBytes());
+    } else {
+      unanswered.remove(request);
+      collect(request, walk, record);
+    }
+  }
+
+  /** The kernel tells only sp and pc, and some frames need more. A signal gives them all. */
+  private boolean askForRegisters(Request request) {
+    request.signalledAt = System.nanoTime();
+    return request.sleep != null
+        && request.sleep.restartsUnseen()
+        && ProbeCalls.signalSleeper(
+                request.thread.slot,
+                request.thread.serial,
+                sampler.number(Channel.SNAPSHOT),
+                request.sleep.cpu())
+            != 0;
+  }
+
+  private void collect(Request request, Walk walk, SampleRecord record) {
+    Sleep sleep = request.sleep;
+    request.cpu = sleep != null ? sleep.cpu() : ProbeCalls.threadCpuTime(request.thread.tid);
+    // Java's own state is finer, but was read a moment later, so it counts only for a sleeper.
+    ThreadState state =
+        sleep != null && request.state != ThreadState.UNKNOWN
+            ? request.state
+            : sampler.walkers.state(
+                request.incomplete != null && sleep != null ? request.incomplete : record);
+    sampler.walkers.collect(request.thread, walk, record, state, collector);
   }
 
   private static ThreadState stateOf(Thread thread) {

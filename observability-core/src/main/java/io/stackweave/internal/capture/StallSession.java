@@ -27,20 +27,17 @@ final class StallSession implements Session {
   private static final int NAMES_LISTED = 8;
 
   private final Sampler sampler;
-  private final Path report;
+
   private final long threshold;
   private final Results results;
   private final Set<KnownThread> notStopped = new LinkedHashSet<>();
   private final Set<KnownThread> running = new LinkedHashSet<>();
   private @Nullable Collector collector;
-  private long lastBeat = System.nanoTime();
-  private long stalledSince;
-  private long resumedAt;
 
   /** The watchdog's file is for a JVM that never resumes. */
   StallSession(Sampler sampler, Path report, Results results) {
     this.sampler = sampler;
-    this.report = report;
+
     this.results = results;
     threshold = sampler.config.stallThreshold().toNanos();
     sampler.activate();
@@ -59,14 +56,14 @@ final class StallSession implements Session {
 
   @Override
   public void accept(KnownThread thread, SampleRecord record) {
-    noticeResumption(System.nanoTime());
-    // The watchdog's last pass may have overlapped the stall's end.
-    if (record.time() - resumedAt > 0) {
+    // A late answer to the watchdog's last pass shows what the thread did after the stall.
+    if (ProbeCalls.stallStart() == 0 || record.time() - ProbeCalls.stallEnd() > 0) {
       return;
     }
     if (collector == null) {
       collector =
-          new Collector(sampler.config.memoryBytes() / 2, true, sampler.counters, stalledSince);
+          new Collector(
+              sampler.config.memoryBytes() / 2, true, sampler.counters, ProbeCalls.stallStart());
     }
     if (sampler.walkers.holdsUpSafepoint(record)) {
       notStopped.add(thread);
@@ -78,29 +75,24 @@ final class StallSession implements Session {
     sampler.walkers.collect(thread, record, sampler.walkers.state(record), collector);
   }
 
-  private void noticeResumption(long now) {
-    if (now - lastBeat > threshold && collector == null) {
-      stalledSince = lastBeat;
-      resumedAt = now;
-    }
-    lastBeat = now;
-  }
-
   @Override
   public long tick(long now) {
-    noticeResumption(System.nanoTime());
     if (ProbeCalls.heartbeat() != 0) {
-      sampler.drain();
-      deliver();
+      sampler.drainAll();
+      long end = ProbeCalls.stallEnd();
+      ProbeCalls.stallTaken();
+      deliver(end);
     }
     return now + Math.min(LONGEST_BEAT, threshold / 8);
   }
 
-  private void deliver() {
-    report.toFile().delete();
+  private void deliver(long end) {
+    long lost = ProbeCalls.channelTakeLost(sampler.number(Channel.STALL));
     Collector stall = collector;
     collector = null;
     if (stall != null) {
+      stall.stoppedAt(end);
+      stall.lose(lost, Counters.Loss.UNSAMPLED);
       sampler.catalog.refresh();
       stall.note(
           notStopped.isEmpty()
@@ -121,10 +113,10 @@ final class StallSession implements Session {
               .toList();
       String reason =
           "stall: Java did not run for "
-              + TimeUnit.NANOSECONDS.toMillis(resumedAt - stalledSince)
+              + TimeUnit.NANOSECONDS.toMillis(end - stall.startNanos())
               + " ms";
       CaptureStore.Running capture =
-          results.store.begin(CaptureOptions.of(Event.SNAPSHOT).withReason(reason));
+          results.store.beginAlways(CaptureOptions.of(Event.SNAPSHOT).withReason(reason));
       results.finishStall(
           capture,
           stall.finish(

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The threads in the probe's table, with what Java knows of them. For the walker's thread. */
@@ -56,14 +57,22 @@ final class ThreadCatalog {
       thread = new KnownThread(slot, serial, tid);
       // The ring may still hold records of a slot's last thread when a listing has shown its next.
       if (last != null && last.serial - serial > 0) {
-        return retired.getOrDefault(serial, thread);
+        return Objects.requireNonNullElse(retired.putIfAbsent(serial, thread), thread);
       }
       if (last != null) {
+        // A ring that never empties must not make this grow without end.
+        if (retired.size() >= ProbeCalls.MAX_THREADS / 8) {
+          retired.clear();
+        }
         retired.put(last.serial, last);
       }
       bySlot[slot] = thread;
     }
     return thread;
+  }
+
+  boolean hasRetired() {
+    return !retired.isEmpty();
   }
 
   /** Called when the ring is empty. */

@@ -63,7 +63,20 @@ final class WalkerThread {
     } finally {
       finalCpuNanos = cpuNanos();
       tid = 0;
-      sampler.endAll();
+      try {
+        sampler.endAll();
+      } catch (RuntimeException | Error e) {
+        abandon(e);
+      }
+    }
+  }
+
+  private void abandon(Throwable cause) {
+    try {
+      sampler.abandon(cause);
+      problems.accept("Sampling failed, and the running captures were ended: " + cause);
+    } catch (OutOfMemoryError stillFull) {
+      // Sampling has stopped, and this thread must live to serve the next request.
     }
   }
 
@@ -83,9 +96,8 @@ final class WalkerThread {
           LockSupport.parkNanos(this, wait);
         }
       }
-    } catch (RuntimeException | OutOfMemoryError e) {
-      problems.accept("Sampling failed, and the running captures were ended: " + e);
-      sampler.endAll();
+    } catch (RuntimeException | Error e) {
+      abandon(e);
     }
   }
 }

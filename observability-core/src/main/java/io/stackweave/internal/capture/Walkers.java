@@ -18,9 +18,13 @@ final class Walkers {
           + " Stackweave loads, so their inlined frames may be imprecise. Start the JVM with"
           + " -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints to avoid that.";
 
+  private static final String NATIVE_ONLY = "Only native frames are shown. ";
+
   private final LiveProcess process;
   private final long cacheBytes;
+  private final Walk noAnswer = new Walk().only(Gap.NO_ANSWER);
   private StackWalker walker;
+  private String nativeOnlyNote;
   private @Nullable HotSpot vm;
   private volatile String vmProblem;
   private volatile boolean clearWanted;
@@ -32,6 +36,7 @@ final class Walkers {
     this.cacheBytes = cacheBytes;
     vm = process.vm();
     vmProblem = process.vmProblem();
+    nativeOnlyNote = NATIVE_ONLY + vmProblem;
     walker = new StackWalker(process.memory(), process.facts(), vm, cacheBytes);
   }
 
@@ -53,7 +58,8 @@ final class Walkers {
       String failure = SelfTest.run(sampler, walker);
       if (!failure.isEmpty()) {
         vm = null;
-        vmProblem = "The self-test failed: " + failure + ". Use HotSpot 17, 21 or 25.";
+        vmProblem = "The self-test failed: " + failure;
+        nativeOnlyNote = NATIVE_ONLY + vmProblem;
         walker = new StackWalker(process.memory(), process.facts(), null, cacheBytes);
       }
     }
@@ -61,17 +67,25 @@ final class Walkers {
 
   /** Walks a record, and adds it to a capture. */
   void collect(KnownThread thread, SampleRecord record, ThreadState state, Collector collector) {
+    collect(thread, walk(record), record, state, collector);
+  }
+
+  /** The result is valid until the next walk. */
+  Walk walk(SampleRecord record) {
     if (clearWanted) {
       clearWanted = false;
       walker.clearCaches();
     }
-    Walk walk =
-        record.type() == SampleRecord.STACK ? walker.walk(record) : new Walk().only(Gap.NO_ANSWER);
+    return record.type() == SampleRecord.STACK ? walker.walk(record) : noAnswer;
+  }
+
+  void collect(
+      KnownThread thread, Walk walk, SampleRecord record, ThreadState state, Collector collector) {
     if (walk.leafCompileId() != 0 && walk.leafCompileId() <= process.impreciseUpTo()) {
       collector.note(IMPRECISE);
     }
     if (vm == null) {
-      collector.note("Only native frames are shown. " + vmProblem);
+      collector.note(nativeOnlyNote);
     }
     collector.add(thread, walk, record, state);
   }

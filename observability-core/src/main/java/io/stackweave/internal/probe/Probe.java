@@ -52,6 +52,9 @@ public final class Probe {
                 + " an upgrade.");
       }
       Native.register(ProbeCalls.class, library);
+      // The probe stays mapped. An open library would keep JNA's cleaner thread, and with it our
+      // class loader, alive for good.
+      library.close();
       if (ProbeCalls.memoryInit() == 0) {
         throw new IllegalStateException(
             "Both process_vm_readv and /proc/self/mem are denied. Allow one of them in the"
@@ -88,6 +91,7 @@ public final class Probe {
         // Whoever needs it says that it is missing.
       }
     }
+    library.close();
     return addresses;
   }
 

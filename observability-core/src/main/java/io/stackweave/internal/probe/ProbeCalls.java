@@ -1,5 +1,7 @@
 package io.stackweave.internal.probe;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * The probe's functions, bound by JNA's direct mapping: {@code ringNext} is {@code sw_ring_next}.
  * Call them only after {@link Probe#load}. From {@link #activate} to {@link #deactivate}, one
@@ -16,7 +18,7 @@ public final class ProbeCalls {
   public static final int SNAPSHOT = 1, CPU = 2, WALL = 3;
 
   /** Results of {@link #sampleThread}. */
-  public static final int SIGNALLED = 1, GONE = 2, RING_FULL = 3;
+  public static final int COPIED = 0, SIGNALLED = 1, GONE = 2, RING_FULL = 3;
 
   /** The most threads that are sampled. */
   public static final int MAX_THREADS = 1 << 16;
@@ -56,13 +58,16 @@ public final class ProbeCalls {
    */
   public static native int activate(long ringBytes, long stackBytes);
 
-  /** Unmaps the ring. Every channel must be closed. */
+  /** Closes the client's channels, and unmaps its ring. */
   public static native void deactivate(int firstChannel);
 
   public static native void channelOpen(int channel, int kind, long intervalNanos);
 
-  /** Puts the weight of sleeping threads in the ring. */
-  public static native void channelFlush(int channel);
+  /**
+   * Puts the weight of sleeping threads in the ring. Returns the ring's position from which on no
+   * record refers to an earlier one.
+   */
+  public static native long channelFlush(int channel);
 
   public static native void channelClose(int channel);
 
@@ -83,8 +88,14 @@ public final class ProbeCalls {
   /** Includes a thread in a channel, as all are at first, or leaves it out. */
   public static native void threadSelect(int slot, int serial, int channel, int selected);
 
-  /** Copies a sleeping thread's stack, or asks a running one for it. */
-  public static native int sampleThread(int slot, int serial, int channel);
+  /**
+   * Copies a sleeping thread's stack, or asks a running one for it. After a copy, {@code sleep} has
+   * the thread's CPU time, its system call or -1, six arguments, sp and pc.
+   */
+  public static native int sampleThread(int slot, int serial, int channel, long @Nullable [] sleep);
+
+  /** Signals a sleeping thread, if its CPU time is still this. Returns 1 if an answer may come. */
+  public static native int signalSleeper(int slot, int serial, int channel, long cpuTime);
 
   public static native int currentTid();
 
@@ -108,15 +119,25 @@ public final class ProbeCalls {
 
   static native long ringCapacity(int channel);
 
+  static native long ringWritten(int channel);
+
+  static native long ringRead(int channel);
+
   /**
    * Starts the stall watchdog, unless another client has it. The path, for a JVM that never
    * resumes, ends with a NUL.
    */
   public static native int watchdogStart(int channel, long thresholdNanos, byte[] reportPath);
 
-  /**
-   * Tells the watchdog that Java runs. Once after each stall, returns the time of the last beat
-   * before it.
-   */
-  public static native long heartbeat();
+  /** Tells the watchdog that Java runs. Returns 1 if it has taken the last stack of a stall. */
+  public static native int heartbeat();
+
+  /** When the stall began, on the clock of {@link System#nanoTime}. */
+  public static native long stallStart();
+
+  /** When it ended: now, unless the watchdog has seen that already. */
+  public static native long stallEnd();
+
+  /** Lets the watchdog look for the next stall. */
+  public static native void stallTaken();
 }

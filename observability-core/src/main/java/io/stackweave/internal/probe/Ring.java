@@ -19,8 +19,28 @@ public final class Ring {
     return capacity;
   }
 
+  /** The position behind the last record that a writer has begun. Positions only grow. */
+  public long written() {
+    return ProbeCalls.ringWritten(channel);
+  }
+
+  /** The position up to which records have been freed. */
+  public long read() {
+    return ProbeCalls.ringRead(channel);
+  }
+
   public long used() {
     return ProbeCalls.ringUsed(channel);
+  }
+
+  /** As {@link #next}, but leaves a record that begins at or after a position in the ring. */
+  public @Nullable SampleRecord nextBefore(long end) {
+    SampleRecord found = next();
+    if (found != null && ProbeCalls.ringRead(channel) >= end) {
+      heldBytes = 0;
+      return null;
+    }
+    return found;
   }
 
   /**
