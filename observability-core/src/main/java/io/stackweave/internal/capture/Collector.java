@@ -155,8 +155,8 @@ final class Collector {
 
   /** Adds weight to a thread's last sample. */
   void repeat(KnownThread thread, long weight) {
-    Track track = track(thread);
-    if (track == null || track.lastSample < 0) {
+    Track track = thread.slot < tracks.length ? tracks[thread.slot] : null;
+    if (track == null || track.thread.serial != thread.serial || track.lastSample < 0) {
       lose(weight, Counters.Loss.MEMORY);
     } else {
       samples.addWeight(track.lastSample, weight);

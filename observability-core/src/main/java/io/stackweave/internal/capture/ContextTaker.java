@@ -53,7 +53,7 @@ final class ContextTaker implements Session {
 
   @Override
   public void accept(KnownThread thread, SampleRecord record) {
-    if (thread.equals(wanted)) {
+    if (thread.serial == wanted.serial) {
       taken = record.toBytes();
     }
   }

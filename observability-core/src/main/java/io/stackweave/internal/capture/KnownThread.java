@@ -23,6 +23,9 @@ final class KnownThread {
   /** A bit for each channel whose filter refused the thread's last stack. */
   int refusedBy;
 
+  /** The Java thread that this kernel thread was before it attached to the JVM again. */
+  @Nullable KnownThread before;
+
   private boolean askKernel;
 
   /** Null until Java has named it, or the kernel has been asked. */
@@ -32,6 +35,16 @@ final class KnownThread {
     this.slot = slot;
     this.serial = serial;
     this.tid = tid;
+  }
+
+  /** The same kernel thread as another Java thread, as when main becomes DestroyJavaVM. */
+  KnownThread attachedAgain(long id) {
+    KnownThread next = new KnownThread(slot, serial, tid);
+    next.javaId = id;
+    next.refusedBy = refusedBy;
+    next.before = this;
+    before = null;
+    return next;
   }
 
   /** Returns whether the name is new. */

@@ -33,7 +33,7 @@ final class Machinery implements SymbolCaches {
 
   private final Config config;
   private final Walkers walkers;
-  
+
   private final WalkerThread walker;
   private final WaitInspector inspector;
 

@@ -3,6 +3,8 @@ package io.stackweave.internal.capture;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.walker.Gap;
+import io.stackweave.internal.walker.Place;
 import io.stackweave.internal.walker.StackWalker;
 import io.stackweave.internal.walker.Walk;
 import java.util.Iterator;
@@ -32,9 +34,14 @@ final class SelfTest {
     byte[] context = ContextTaker.take(sampler, thread -> thread.tid == tid);
     if (context == null) {
       return "Stackweave's own thread did not get its signal. Raise the limit on pending signals"
-                 + " (ulimit -i), and start again.";
+          + " (ulimit -i), and start again.";
     }
     Walk walk = walker.walk(SampleRecord.of(context));
+    if (IntStream.range(0, walk.size())
+        .anyMatch(frame -> walk.place(frame).equals(Place.of(Gap.CODE_UNLOADED)))) {
+      // Classes went between the sample and the walk, which says nothing against the walker.
+      return "";
+    }
     Iterator<Frame> walked =
         IntStream.range(0, walk.size())
             .mapToObj(walk::place)
@@ -42,7 +49,9 @@ final class SelfTest {
             .iterator();
     // The first element is this line. The walk also has hidden frames, which the JVM leaves out.
     for (StackTraceElement expected : Stream.of(new Throwable().getStackTrace()).skip(1).toList()) {
-      if (!skipTo(walked, expected)) {
+      // Hidden classes and native methods are spelt differently there.
+      boolean comparable = !expected.getClassName().contains("/") && expected.getLineNumber() >= 0;
+      if (comparable && !skipTo(walked, expected)) {
         return "the walk missed " + expected + ". Use HotSpot 17, 21 or 25.";
       }
     }
@@ -53,7 +62,7 @@ final class SelfTest {
     while (walked.hasNext()) {
       Frame frame = walked.next();
       if (frame.name().equals(expected.getClassName() + "." + expected.getMethodName())
-          && frame.source().line() == Math.max(0, expected.getLineNumber())) {
+          && frame.source().line() == expected.getLineNumber()) {
         return true;
       }
     }

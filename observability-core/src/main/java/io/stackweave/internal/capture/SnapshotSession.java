@@ -46,7 +46,7 @@ final class SnapshotSession implements Session {
 
   private final Sampler sampler;
   private final Collector collector;
-  private final Map<KnownThread, Request> requests = new LinkedHashMap<>();
+  private final Map<Integer, Request> bySerial = new LinkedHashMap<>();
   private final Set<Request> unanswered = new LinkedHashSet<>();
 
   private static final class Request {
@@ -102,10 +102,10 @@ final class SnapshotSession implements Session {
     ThreadFilter filter = new ThreadFilter(options.threads());
     for (ThreadCatalog.Listed listed : sampler.catalog.refresh()) {
       if (filter.takes(listed.thread())) {
-        session.requests.put(listed.thread(), new Request(listed));
+        session.bySerial.put(listed.thread().serial, new Request(listed));
       }
     }
-    session.unanswered.addAll(session.requests.values());
+    session.unanswered.addAll(session.bySerial.values());
     if (session.unanswered.isEmpty()) {
       session.note("No thread's name matches \"" + options.threads() + "\".");
     }
@@ -123,7 +123,7 @@ final class SnapshotSession implements Session {
         options.reason(),
         -1,
         session.collector.threads().stream()
-            .map(thread -> Objects.requireNonNull(session.requests.get(thread)).toLocation())
+            .map(thread -> Objects.requireNonNull(session.bySerial.get(thread.serial)).toLocation())
             .toList());
   }
 
@@ -132,7 +132,7 @@ final class SnapshotSession implements Session {
    * wakes now and then without getting it, so one that has moved is copied and read again.
    */
   private void copyAndInspect(WaitInspector inspector) {
-    List<Request> all = List.copyOf(requests.values());
+    List<Request> all = List.copyOf(bySerial.values());
     List<Request> toCopy = all;
     for (int round = 0; round < INSPECTIONS && !toCopy.isEmpty(); round++) {
       toCopy.forEach(this::ask);
@@ -227,7 +227,7 @@ final class SnapshotSession implements Session {
 
   @Override
   public void accept(KnownThread thread, SampleRecord record) {
-    Request request = requests.get(thread);
+    Request request = bySerial.get(thread.serial);
     if (request == null || !unanswered.contains(request)) {
       return;
     }

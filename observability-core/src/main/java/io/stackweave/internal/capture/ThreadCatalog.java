@@ -22,7 +22,7 @@ final class ThreadCatalog {
   record Listed(KnownThread thread, @Nullable Thread java) {}
 
   KnownThread of(SampleRecord record) {
-    return of(record.slot(), record.serial(), record.tid());
+    return of(record.slot(), record.serial(), record.tid(), record.javaId());
   }
 
   /** Finds the threads anew, and reads their names. It takes no safepoint. */
@@ -36,7 +36,8 @@ final class ThreadCatalog {
     Map<Long, Thread> javaThreads = javaThreads(count);
     List<Listed> threads = new ArrayList<>(count);
     for (int at = 0; at < count * FIELDS; at += FIELDS) {
-      KnownThread thread = of((int) listing[at], (int) listing[at + 1], (int) listing[at + 2]);
+      KnownThread thread =
+          of((int) listing[at], (int) listing[at + 1], (int) listing[at + 2], listing[at + 3]);
       Thread java = javaThreads.get(listing[at + 3]);
       if (java != null) {
         thread.describe(java.getId(), java.getName(), java.isDaemon(), java.getPriority());
@@ -47,7 +48,25 @@ final class ThreadCatalog {
     return threads;
   }
 
-  private KnownThread of(int slot, int serial, int tid) {
+  @SuppressWarnings("ReferenceEquality") // A thread has one object.
+  private KnownThread of(int slot, int serial, int tid, long javaId) {
+    KnownThread thread = inSlot(slot, serial, tid);
+    if (javaId == thread.javaId || javaId == 0 || thread.javaId == 0) {
+      return thread;
+    }
+    if (javaId < thread.javaId) {
+      return Objects.requireNonNullElse(thread.before, thread);
+    }
+    KnownThread next = thread.attachedAgain(javaId);
+    if (bySlot[slot] == thread) {
+      bySlot[slot] = next;
+    } else {
+      retired.put(serial, next);
+    }
+    return next;
+  }
+
+  private KnownThread inSlot(int slot, int serial, int tid) {
     if (slot >= bySlot.length) {
       bySlot = Arrays.copyOf(bySlot, 2 * slot);
     }
