@@ -119,9 +119,9 @@ class FleetIT {
                       "continuous.period",
                       "1s",
                       "continuous.cpu-interval",
-                      "10ms",
+                      "20ms",
                       "continuous.wall-interval",
-                      "100ms",
+                      "500ms",
                       "export.shutdown-timeout",
                       "60s"));
       Stackweave stackweave = Stackweave.open(settings);

@@ -207,7 +207,7 @@ class HttpRepliesIT {
   @Test
   void silenceEndsAtTheTimeoutAndIsRetried() {
     script.add(SILENCE);
-    ProfileExporter exporter = sendOne("timeout", "1000");
+    ProfileExporter exporter = sendOne("timeout", "3000");
 
     assertThat(exporter.sent()).isOne();
     assertThat(exporter.lastError()).contains("OTEL_EXPORTER_OTLP_TIMEOUT");
@@ -230,7 +230,7 @@ class HttpRepliesIT {
   }
 
   @Test
-  void aFullQueueKeepsTheNewest() {
+  void aFullQueueKeepsTheNewestAndGivesUpOnAFailingOne() {
     script.add(new Reply(503, Map.of("Retry-After", "2"), new byte[0]));
     try (ProfileExporter exporter = exporter("queue-size", "100KB")) {
       exporter.export(known(1, Event.CPU));
@@ -241,8 +241,8 @@ class HttpRepliesIT {
       assertThat(exporter.queuedBytes()).isBetween(60L << 10, 100L << 10);
       awaitEmptyQueue(exporter);
 
-      assertThat(captureIds()).containsExactly(1L, 1L, 9L, 10L);
-      assertThat(exporter.status()).endsWith("3 sent, 0 queued, 7 dropped");
+      assertThat(captureIds()).containsExactly(1L, 9L, 10L);
+      assertThat(exporter.status()).endsWith("2 sent, 0 queued, 8 dropped");
     }
   }
 

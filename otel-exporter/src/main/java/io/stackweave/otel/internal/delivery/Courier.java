@@ -114,7 +114,7 @@ public final class Courier {
               recording,
               resource.attributes(recording.header()),
               Objects.requireNonNullElse(settings.threadAttributes(), onDemand));
-      while (requests.hasNext()) {
+      while (requests.hasNext() && (whole || !outbox.overflowed())) {
         whole &= deliver(requests.next(), transport);
       }
       return whole;
@@ -147,6 +147,10 @@ public final class Courier {
       } else {
         // The jitter keeps a fleet from coming back all at once.
         outbox.pause(Duration.ofMillis(ThreadLocalRandom.current().nextLong(backoff / 2, backoff)));
+      }
+      if (outbox.overflowed()) {
+        // Or one request that a proxy always cuts off would hold up all the others for good.
+        return false;
       }
     }
   }

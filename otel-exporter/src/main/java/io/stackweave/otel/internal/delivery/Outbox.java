@@ -22,6 +22,7 @@ public final class Outbox {
   private long bytes;
   private long sent;
   private long dropped;
+  private boolean overflowed;
   private boolean closing;
 
   Outbox(long capacityBytes) {
@@ -42,6 +43,7 @@ public final class Outbox {
     while (bytes + recording.bytes() > capacityBytes && !waiting.isEmpty()) {
       bytes -= waiting.remove().bytes();
       dropped++;
+      overflowed = true;
     }
     waiting.add(recording);
     bytes += recording.bytes();
@@ -55,6 +57,7 @@ public final class Outbox {
       wait();
     }
     sending = waiting.poll();
+    overflowed = false;
     return sending;
   }
 
@@ -66,6 +69,11 @@ public final class Outbox {
       sent += accepted ? 1 : 0;
       dropped += accepted ? 0 : 1;
     }
+  }
+
+  /** Whether a recording newer than the one being sent has been pushed out. */
+  synchronized boolean overflowed() {
+    return overflowed;
   }
 
   /** Waits that long, or until the outbox begins to close. */
