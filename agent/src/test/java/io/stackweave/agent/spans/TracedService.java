@@ -106,6 +106,7 @@ public final class TracedService {
   }
 
   /** What the samples land in. */
+  @SuppressWarnings("ThreadPriorityCheck") // A yield unmounts a virtual thread.
   static final class Work {
     static void request() {
       spin();
