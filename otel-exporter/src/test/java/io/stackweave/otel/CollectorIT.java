@@ -196,8 +196,7 @@ class CollectorIT {
   }
 
   private ProfileExporter exporter(String scheme, Collector collector, String... settings) {
-    List<String> all =
-        new ArrayList<>(List.of("protocol", protocol, "shutdown-timeout", "60s", "timeout", "60s"));
+    List<String> all = new ArrayList<>(List.of("protocol", protocol, "shutdown-timeout", "60s"));
     all.addAll(List.of(settings));
     return Fixtures.exporter(
         scheme + "://" + collector.address(protocol), all.toArray(String[]::new));

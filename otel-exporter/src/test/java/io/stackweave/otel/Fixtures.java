@@ -33,7 +33,8 @@ final class Fixtures {
   private Fixtures() {}
 
   static ProfileExporter exporter(String endpoint, String... namesAndValues) {
-    Settings settings = Settings.empty().with("export.endpoint", endpoint);
+    Settings settings =
+        Settings.empty().with("export.endpoint", endpoint).with("export.timeout", "60s");
     for (int i = 0; i < namesAndValues.length; i += 2) {
       settings = settings.with("export." + namesAndValues[i], namesAndValues[i + 1]);
     }

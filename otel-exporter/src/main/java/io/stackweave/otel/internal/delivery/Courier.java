@@ -88,8 +88,8 @@ public final class Courier {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-    running.interrupt();
     long left = outbox.abandon();
+    running.interrupt();
     if (left > 0 && !failing) {
       record(left + " profiles were not sent before shutdown. Raise export.shutdown-timeout");
     }

@@ -17,6 +17,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.util.zip.GZIPOutputStream;
 import okhttp3.Interceptor;
 import okhttp3.OkHttpClient;
@@ -111,6 +113,8 @@ final class Connection {
    * timeout to 10 s of silence. Their client is private, but in our own copy of a fixed version.
    */
   private void adjustClient(Object sender) {
+    // It would log a stack trace for every cut reply. The courier reports failures, at a set rate.
+    Logger.getLogger(sender.getClass().getName()).setLevel(Level.OFF);
     try {
       Field field = sender.getClass().getDeclaredField("client");
       field.setAccessible(true);
