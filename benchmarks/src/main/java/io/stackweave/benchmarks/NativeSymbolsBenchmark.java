@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
 import java.lang.management.MemoryType;
+import java.lang.management.ThreadMXBean;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
@@ -28,6 +29,7 @@ import java.util.Random;
  */
 public final class NativeSymbolsBenchmark {
   private static final double MEGABYTE = 1 << 20;
+  private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
   private static final int ADDRESSES = 4096;
   private static final int LOOKUPS = 2_000_000;
 
@@ -112,11 +114,11 @@ public final class NativeSymbolsBenchmark {
       double best = Double.MAX_VALUE;
       long frames = 0;
       for (int round = 0; round < 8; round++) {
-        long start = System.nanoTime();
+        long start = THREADS.getCurrentThreadCpuTime();
         for (int i = 0; i < LOOKUPS; i++) {
           frames += symbols.frames(module, addresses[i % ADDRESSES], 0).size();
         }
-        best = Math.min(best, (double) (System.nanoTime() - start) / LOOKUPS);
+        best = Math.min(best, (double) (THREADS.getCurrentThreadCpuTime() - start) / LOOKUPS);
       }
       System.out.printf(
           "cached lookup: %.0f ns (%d addresses, %d frames)%n", best, ADDRESSES, frames);

@@ -4,6 +4,7 @@ import io.stackweave.internal.symbols.bytes.Allowance;
 import io.stackweave.internal.symbols.bytes.Cursor;
 import io.stackweave.internal.symbols.bytes.Longs;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeSet;
 
 /** Finds the unit that describes an address, or that holds an entry. */
@@ -22,7 +23,7 @@ final class UnitIndex {
   /** Of the units met so far. */
   private final TreeSet<Long> starts = new TreeSet<>();
 
-  private final TreeSet<Long> listed = new TreeSet<>();
+  private final Set<Long> listed = new TreeSet<>();
   private boolean scanned;
 
   UnitIndex(DebugSections sections, Allowance heap, long unitBytes) {
@@ -88,7 +89,7 @@ final class UnitIndex {
     return start;
   }
 
-  private void note(TreeSet<Long> set, long start) {
+  private void note(Set<Long> set, long start) {
     if (set.add(start)) {
       heap.spend(BYTES_PER_START);
     }

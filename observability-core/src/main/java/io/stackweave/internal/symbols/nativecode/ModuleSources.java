@@ -83,7 +83,7 @@ final class ModuleSources implements AutoCloseable {
 
   /** The function's symbols at a link-time address, the most public first. */
   List<String> symbolsAt(long address, long functionStart) {
-    for (Source<SymbolTable> table : tables) {
+    for (Source<SymbolTable> table : List.copyOf(tables)) {
       try {
         List<String> names = table.reader().namesAt(address, functionStart);
         if (!names.isEmpty()) {

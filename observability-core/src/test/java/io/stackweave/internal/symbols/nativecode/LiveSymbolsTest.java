@@ -14,14 +14,14 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-class LiveSymbolsIT {
+class LiveSymbolsTest {
   @ParameterizedTest
   @EnumSource(names = {"JDK17", "JDK25"})
   void aLibraryDeletedBeforeWeCameAndTheVdsoAreNamed(Jdk jdk) {
     String out = jdk.main(List.of(), Program.class).run();
 
     assertThat(out)
-        .containsPattern("Java_com_github_luben_zstd_\\w+;.*ZSTD_compressBlock_")
+        .containsPattern("zstd\\.Zstd\\.compress;.*;ZSTD_compressBlock_")
         .containsPattern(
             "name=libzstd-jni-[-.\\d]{5,10}\\.so, .*source=\\.symtab in \\S+\\.jar!/.*problem=]")
         .containsPattern("name=\\[vdso], .*source=\\.dynsym in memory, problem=]")
