@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,6 +41,12 @@ class InstalledArtifactsIT {
         .env("MAVEN_OPTS", System.getenv().getOrDefault("MAVEN_OPTS", "-XX:TieredStopAtLevel=1"))
         .in(scratch.resolve("consumer"))
         .run();
+  }
+
+  /** JUnit would warn of each link as it cleans up. */
+  @AfterAll
+  static void removeTheLinks() {
+    Command.of("find", scratch, "-type", "l", "-delete").run();
   }
 
   @ParameterizedTest

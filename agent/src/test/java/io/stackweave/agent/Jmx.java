@@ -45,6 +45,7 @@ public final class Jmx implements AutoCloseable {
   }
 
   /** The child must have reached its main method. */
+  @SuppressWarnings("BanJNDI") // The address is that of our own child.
   public static Jmx connect(Child child) throws Exception {
     VirtualMachine vm = VirtualMachine.attach(Long.toString(child.process().pid()));
     try {

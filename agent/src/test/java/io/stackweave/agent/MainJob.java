@@ -24,8 +24,7 @@ final class MainJob {
         assertThat(profiler.threadDump())
             .containsPattern("\n\"VM Thread\" .*\n(\t#.*\n)*\tnative ")
             .containsPattern(
-                "\tnative \\w*readBytes \\(.*libjava.so\\).*\n"
-                    + "\tat java.io.FileInputStream.readBytes\\(Native Method\\)\n");
+                "readBytes \\(.*libjava.so\\)\n\tat java.io.FileInputStream.readBytes");
 
         long id = profiler.profile("cpu", 1, 5);
         assertThat(profiler.render(id, "collapsed")).containsPattern(JAVA_INTO_ZLIB);

@@ -187,7 +187,7 @@ final class WaitScenes {
   }
 
   private static void descriptors(Path folder) throws Exception {
-    ServerSocket server = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"));
+    ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
     Socket client = new Socket(server.getInetAddress(), server.getLocalPort());
     Socket accepted = server.accept();
     Files.writeString(folder.resolve("ports"), server.getLocalPort() + " " + client.getLocalPort());
@@ -266,7 +266,7 @@ final class WaitScenes {
           try {
             scene.execute();
           } catch (Throwable e) {
-            e.printStackTrace();
+            System.err.println(name + " failed: " + e);
           }
           Runtime.getRuntime().halt(1);
         };

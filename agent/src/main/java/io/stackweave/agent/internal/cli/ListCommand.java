@@ -16,7 +16,6 @@ import picocli.CommandLine.Command;
 
 @Command(name = "list", description = "Lists the JVMs that this user can reach.")
 final class ListCommand implements Callable<Integer> {
-  private static final String ROW = "%7s  %-10s %-10s %s\n";
   private static final int MAX_COMMAND = 200;
   private static final Pattern VERSION = Pattern.compile("JAVA_VERSION=\"([\\w.]+)");
 
@@ -71,6 +70,7 @@ final class ListCommand implements Callable<Integer> {
   }
 
   private static String row(String pid, String java, String stackweave, String command) {
-    return String.format(Locale.ROOT, ROW, pid, java, stackweave, Names.oneLine(command));
+    return String.format(
+        Locale.ROOT, "%7s  %-10s %-10s %s\n", pid, java, stackweave, Names.oneLine(command));
   }
 }
