@@ -146,7 +146,10 @@ public final class CaptureOptions {
         throw new IllegalArgumentException(
             "Unknown option \"" + name + "\"; allowed: " + String.join(", ", NAMES));
       }
-      String value = text.substring(from, found ? matcher.start() : text.length()).strip();
+      String value =
+          text.substring(from, found ? matcher.start() : text.length())
+              .replaceFirst("[\\s,;]+$", "")
+              .strip();
       if (values.put(name, value.replaceAll("^([\"'])(.*)\\1$", "$2")) != null) {
         throw new IllegalArgumentException("The option " + name + " is given twice; give it once");
       }

@@ -16,7 +16,7 @@ public interface PhysicalFrame {
     STUB,
     /** Where native code calls Java. */
     ENTRY,
-    /** Stands for frames that could not be proved. Its registers are 0. */
+    /** Stands for frames that could not be proved. Its registers may be 0. */
     GAP
   }
 

@@ -64,7 +64,7 @@ public final class ContextTree {
 
   private int slot(long pair) {
     int mask = index.length - 1;
-    int slot = (int) (pair * 0x9E3779B97F4A7C15L >>> Long.numberOfLeadingZeros(mask));
+    int slot = (int) ((pair * 0x9E3779B97F4A7C15L) >>> Long.numberOfLeadingZeros(mask));
     while (index[slot] != 0 && nodes[index[slot] - 1] != pair) {
       slot = (slot + 1) & mask;
     }

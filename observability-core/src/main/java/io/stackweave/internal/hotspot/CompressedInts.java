@@ -24,7 +24,7 @@ final class CompressedInts {
     int sum = 0;
     for (int i = 0; i < MAX_BYTES; i++) {
       int next = rawByte();
-      sum += (next - excluded) << 6 * i;
+      sum += (next - excluded) << (6 * i);
       if (next < LAST_BYTE_BELOW) {
         break;
       }

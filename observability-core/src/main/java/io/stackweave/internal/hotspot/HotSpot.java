@@ -6,6 +6,7 @@ import io.stackweave.internal.process.ProcessFacts;
 import io.stackweave.internal.process.Unreadable;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One VM, as one walker reads it. Each part looks up the fields that it needs when it is made, so
@@ -21,7 +22,8 @@ public record HotSpot(
     CodeCache codeCache,
     Nmethods nmethods,
     Interpreter interpreter,
-    Stubs stubs) {
+    Stubs stubs,
+    @Nullable ZeroLayout zero) {
   public static HotSpot read(Memory memory, ProcessFacts facts, long cacheBytes) {
     try {
       return read(memory, facts, VmStructs.read(memory, facts), cacheBytes);
@@ -33,8 +35,10 @@ public record HotSpot(
   public static HotSpot read(
       Memory memory, ProcessFacts facts, VmStructs structs, long cacheBytes) {
     Stamps stamps = new Stamps(memory, structs, facts);
-    Methods methods =
-        new Methods(new MethodReader(memory, structs, facts.release()), stamps, cacheBytes * 3 / 4);
+    MethodReader reader = new MethodReader(memory, structs, facts.release());
+    // Only the Zero VM enters Java through a C++ function, and has no stub to return to.
+    boolean isZero = memory.word(structs.get("StubRoutines::_call_stub_return_address")) == 0;
+    Methods methods = new Methods(reader, stamps, cacheBytes * 3 / 4);
     CodeCache codeCache = new CodeCache(memory, structs);
     return new HotSpot(
         memory,
@@ -46,11 +50,12 @@ public record HotSpot(
         codeCache,
         new Nmethods(memory, structs, facts.release(), codeCache, methods, stamps, cacheBytes / 4),
         new Interpreter(memory, structs),
-        new Stubs(memory, structs, facts, codeCache));
+        new Stubs(memory, structs, facts, codeCache),
+        isZero ? ZeroLayout.find(memory, structs, facts, reader) : null);
   }
 
   public long[] probeLayout() {
-    return threads.probeLayout(memory, facts, flags, stamps);
+    return threads.probeLayout(memory, facts, flags, stamps, zero);
   }
 
   public Map<String, Cache<?, ?>> caches() {

@@ -8,7 +8,8 @@ import io.stackweave.internal.definitions.SourceCodeLocation;
 /** A Java method, copied out of the VM so that it outlives its class. */
 public final class JavaMethod {
   private final Region region;
-  private final JavaClass holder;
+
+  final Methods.Sighting holder;
   private final boolean isNative;
   private final long codeStart;
   private final int codeSize;
@@ -16,13 +17,11 @@ public final class JavaMethod {
   /** Pairs of a bytecode index and a line, in the class file's order. */
   private final char[] lines;
 
-  /** It was on a stack under this stamp of classes, and first at this time. */
+  /** It was on a stack under this stamp of classes. */
   long stamp;
 
-  long provenAt;
-
   JavaMethod(
-      JavaClass holder,
+      Methods.Sighting holder,
       String name,
       String descriptor,
       boolean isNative,
@@ -30,7 +29,10 @@ public final class JavaMethod {
       int codeSize,
       char[] lines) {
     region =
-        new Region(holder.stableName() + "." + name, holder.name() + "." + name + descriptor, null);
+        new Region(
+            holder.type.stableName() + "." + name,
+            holder.type.name() + "." + name + descriptor,
+            null);
     this.holder = holder;
     this.isNative = isNative;
     this.codeStart = codeStart;
@@ -57,24 +59,12 @@ public final class JavaMethod {
     int line = isNative ? SourceCodeLocation.NATIVE_METHOD : line(bci);
     return new Frame(
         region,
-        new SourceCodeLocation(holder.file(), line),
+        new SourceCodeLocation(holder.type.file(), line),
         kind,
         inlined,
         isNative || bci < 0 ? -1 : bci,
         tier,
         0);
-  }
-
-  /**
-   * Whether it is certainly the very method that was read before, and not a twin at the same
-   * address.
-   */
-  boolean isSameAs(JavaMethod earlier) {
-    return holder.isIdentified()
-        && holder.equals(earlier.holder)
-        && codeStart == earlier.codeStart
-        && codeSize == earlier.codeSize
-        && region.equals(earlier.region);
   }
 
   int bytes() {

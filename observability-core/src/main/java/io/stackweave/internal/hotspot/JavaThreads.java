@@ -8,6 +8,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Where a JavaThread keeps its state, and what the states mean. */
 public final class JavaThreads {
@@ -49,18 +50,22 @@ public final class JavaThreads {
   }
 
   /** The fields of the probe's {@code struct vm_layout}. */
-  long[] probeLayout(Memory memory, ProcessFacts facts, VmFlags flags, Stamps stamps) {
+  long[] probeLayout(
+      Memory memory, ProcessFacts facts, VmFlags flags, Stamps stamps, @Nullable ZeroLayout zero) {
+    // For the Zero VM the probe copies the top frame in place of the anchor's fp.
+    long anchor =
+        zero == null ? structs.get("JavaThread::_anchor") : zero.topFrame() - ZeroLayout.ANCHOR_FP;
     long heap = memory.word(structs.get("Universe::_collectedHeap"));
     // These collectors move objects while Java runs, so the probe must not read the heap.
     boolean movesConcurrently = flags.isOn("UseZGC") || flags.isOn("UseShenandoahGC");
     LongStream fields =
         LongStream.of(
-            structs.get("JavaThread::_anchor"),
+            anchor,
             structs.get("JavaThread::_thread_state"),
             structs.get("JavaThread::_stack_base", "Thread::_stack_base"),
             structs.get("JavaThread::_stack_size", "Thread::_stack_size"),
             structs.get("JavaThread::_osthread", "Thread::_osthread"),
-            structs.get("OSThread::_thread_id"),
+            zero == null ? structs.get("OSThread::_thread_id") : zero.threadId(),
             structs.get("OSThread::_state"),
             structs.getOrZero("JavaThread::_monitor_owner_id"),
             structs.getOrZero("JavaThread::_vthread"),

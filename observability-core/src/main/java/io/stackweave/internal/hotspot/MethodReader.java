@@ -34,7 +34,9 @@ final class MethodReader {
       hasLines,
       constMethodSize;
   private final long poolHolder, poolLength, poolTags, poolSize, sourceFileIndex;
-  private final long className, classConstants, loaderData,
+  private final long className,
+      classConstants,
+      loaderData,
       loaderHandle,
       mirrorHolder,
       nextLoader,
@@ -75,12 +77,21 @@ final class MethodReader {
     return memory.word(memory.word(method + constMethod) + constants);
   }
 
-  JavaMethod readMethod(long method, JavaClass holder) {
+  /** Reads past what {@link Memory} has kept. */
+  JavaClass readHolderAnew(long method) {
+    memory.forget();
+    return readClass(pool(method));
+  }
+
+  boolean isNative(long method) {
+    return (memory.u16(method + accessFlags) & ACC_NATIVE) != 0;
+  }
+
+  JavaMethod readMethod(long method, Methods.Sighting holder) {
     long body = memory.word(method + constMethod);
     long pool = memory.word(body + constants);
     long code = body + constMethodSize;
     int size = memory.u16(body + codeSize);
-    boolean isNative = (memory.u16(method + accessFlags) & ACC_NATIVE) != 0;
     char[] lines =
         (memory.u16(body + flags) & hasLines) == 0 ? new char[0] : readLines(code + size);
     String descriptor = constant(pool, memory.u16(body + signatureIndex));
@@ -89,7 +100,7 @@ final class MethodReader {
         holder,
         constant(pool, memory.u16(body + nameIndex)),
         descriptor,
-        isNative,
+        isNative(method),
         code,
         size,
         lines);
@@ -107,11 +118,11 @@ final class MethodReader {
   }
 
   private String loader(long data) {
-    if (memory.u8(data + mirrorHolder) != 0) {
-      return "";
-    }
     if (memory.word(data + loaderHandle) == 0) {
       return "bootstrap";
+    }
+    if (memory.u8(data + mirrorHolder) != 0) {
+      return "";
     }
     for (int word = 1; loaderName == 0 && word <= LOADER_NAME_REACH; word++) {
       loaderName =

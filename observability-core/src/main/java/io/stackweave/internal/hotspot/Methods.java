@@ -8,18 +8,33 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Java methods by address. Addresses are reused after a class is unloaded, so what is read is only
- * tentative: it is cached once the caller has proved that it was there for the sample.
+ * Java methods by address. Addresses are reused after a class is unloaded, so a method that is read
+ * now counts for a sample only if no class has been unloaded since, or if its very class was also
+ * seen before the sample.
  */
 public final class Methods {
+  private static final long NO_STAMP = -1;
+
   private final MethodReader reader;
   private final Stamps stamps;
   private final Cache<Long, JavaMethod> methods;
-  private final Cache<ClassKey, JavaClass> classes;
-  private final Map<Long, JavaMethod> tentativeMethods = new HashMap<>();
-  private final Map<ClassKey, JavaClass> tentativeClasses = new HashMap<>();
+  private final Cache<Long, Sighting> classes;
+  private final Map<Long, JavaMethod> tentative = new HashMap<>();
 
-  private record ClassKey(long pool, long stamp) {}
+  /** A class at the address of its constant pool. */
+  static final class Sighting {
+    final JavaClass type;
+
+    /** It has been there since this time at the latest. */
+    private long since = System.nanoTime();
+
+    /** It was on a stack under this stamp of classes. */
+    private long stamp = NO_STAMP;
+
+    private Sighting(JavaClass type) {
+      this.type = type;
+    }
+  }
 
   Methods(MethodReader reader, Stamps stamps, long cacheBytes) {
     this.reader = reader;
@@ -36,7 +51,7 @@ public final class Methods {
             .executor(Runnable::run)
             .recordStats()
             .maximumWeight(cacheBytes / 8)
-            .<ClassKey, JavaClass>weigher((key, type) -> 250 + type.name().length())
+            .<Long, Sighting>weigher((pool, seen) -> 250 + seen.type.name().length())
             .build();
   }
 
@@ -48,12 +63,12 @@ public final class Methods {
    * The method of an interpreted frame; null if it cannot be proved to be the one that was there.
    */
   public @Nullable JavaMethod prove(long address, SampleRecord sample) {
-    JavaMethod earlier = methods.policy().getIfPresentQuietly(address);
     discard();
     JavaMethod method = read(address, sample);
-    if (method.equals(earlier)
+    Sighting holder = method.holder;
+    if (tentative.isEmpty()
         || stamps.noClassFreedSince(sample)
-        || (earlier != null && earlier.provenAt <= sample.time() && method.isSameAs(earlier))) {
+        || (holder.since <= sample.time() && holder.type.equals(reader.readHolderAnew(address)))) {
       confirm(sample);
       return method;
     }
@@ -62,40 +77,42 @@ public final class Methods {
 
   /**
    * The method at an address: as it was for the sample if that is known, and otherwise as it is
-   * now.
+   * now, until {@link #confirm}.
    */
   JavaMethod read(long address, SampleRecord sample) {
     long stamp = Stamps.ofClasses(sample);
     JavaMethod method = methods.getIfPresent(address);
-    if (method != null && method.stamp == stamp) {
-      return method;
+    if (method == null || method.stamp != stamp) {
+      method = reader.readMethod(address, sight(reader.pool(address), stamp));
+      tentative.put(address, method);
     }
-    ClassKey key = new ClassKey(reader.pool(address), stamp);
-    JavaClass holder = classes.getIfPresent(key);
-    if (holder == null) {
-      holder = reader.readClass(key.pool());
-      tentativeClasses.put(key, holder);
-    }
-    JavaMethod fresh = reader.readMethod(address, holder);
-    fresh.provenAt =
-        method != null && fresh.isSameAs(method)
-            ? Math.min(method.provenAt, sample.time())
-            : sample.time();
-    tentativeMethods.put(address, fresh);
-    return fresh;
+    return method;
   }
 
-  void confirm(SampleRecord sample) {
-    for (JavaMethod method : tentativeMethods.values()) {
-      method.stamp = Stamps.ofClasses(sample);
+  private Sighting sight(long pool, long stamp) {
+    Sighting known = classes.getIfPresent(pool);
+    if (known != null && known.stamp == stamp && stamp == stamps.classesNow()) {
+      return known;
     }
-    methods.putAll(tentativeMethods);
-    classes.putAll(tentativeClasses);
+    JavaClass type = reader.readClass(pool);
+    if (known == null || !type.isIdentified() || !type.equals(known.type)) {
+      known = new Sighting(type);
+      classes.put(pool, known);
+    }
+    return known;
+  }
+
+  /** Says that what was read since {@link #discard} was on the sample's stack. */
+  void confirm(SampleRecord sample) {
+    for (JavaMethod method : tentative.values()) {
+      method.stamp = method.holder.stamp = Stamps.ofClasses(sample);
+      method.holder.since = Math.min(method.holder.since, sample.time());
+    }
+    methods.putAll(tentative);
     discard();
   }
 
   void discard() {
-    tentativeMethods.clear();
-    tentativeClasses.clear();
+    tentative.clear();
   }
 }

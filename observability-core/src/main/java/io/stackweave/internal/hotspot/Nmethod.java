@@ -7,7 +7,10 @@ public final class Nmethod {
   final Blob blob;
   final int compileId;
   final long method;
-  final long provenAt;
+
+  /** It has been there since this time at the latest. */
+  long since = System.nanoTime();
+
   long pcs;
   int pcCount;
   long scopes;
@@ -20,11 +23,10 @@ public final class Nmethod {
   int tier;
   boolean osr;
 
-  Nmethod(Blob blob, int compileId, long method, long provenAt) {
+  Nmethod(Blob blob, int compileId, long method) {
     this.blob = blob;
     this.compileId = compileId;
     this.method = method;
-    this.provenAt = provenAt;
   }
 
   public Blob blob() {
@@ -40,7 +42,7 @@ public final class Nmethod {
   }
 
   public boolean isFirstSeenIn(SampleRecord sample) {
-    return provenAt == sample.time();
+    return since > sample.time();
   }
 
   /** Whether a frame that returns here has been deoptimized. */

@@ -21,7 +21,7 @@ public final class Nmethods {
   private final Methods methods;
   private final Stamps stamps;
   private final CompressedInts ints;
-  private final Cache<Long, Nmethod> proven;
+  private final Cache<Long, Nmethod> seen;
   private final long method, compileId, tier, entryBci, originalPc, stubs, deopt, deoptMethodHandle;
   private final long pcs, pcsEnd, scopes, scopesEnd, metadata, immutableData, mutableData;
   private final long pcSize, pcOffset, pcScope;
@@ -42,7 +42,7 @@ public final class Nmethods {
     this.methods = methods;
     this.stamps = stamps;
     ints = new CompressedInts(release, memory::u8);
-    proven =
+    seen =
         Caffeine.newBuilder()
             .executor(Runnable::run)
             .recordStats()
@@ -86,19 +86,22 @@ public final class Nmethods {
   }
 
   public Cache<?, ?> cache() {
-    return proven;
+    return seen;
   }
 
   /** The nmethod in a blob as it is now. What is read from it counts only after {@link #prove}. */
-  public Nmethod open(Blob blob, SampleRecord sample) {
+  public Nmethod open(Blob blob) {
     methods.discard();
     long at = blob.address();
     int id = memory.i32(at + compileId);
-    Nmethod known = proven.getIfPresent(at);
-    if (known != null && known.compileId == id) {
+    Nmethod known = seen.getIfPresent(at);
+    if (known != null
+        && known.compileId == id
+        && known.blob.equals(blob)
+        && known.method == memory.word(at + method)) {
       return known;
     }
-    Nmethod nmethod = new Nmethod(blob, id, memory.word(at + method), sample.time());
+    Nmethod nmethod = new Nmethod(blob, id, memory.word(at + method));
     long tables = tablesOutside ? memory.word(at + immutableData) : at;
     nmethod.pcs = tables + memory.i32(at + pcs);
     nmethod.pcCount = (int) ((memory.i32(at + pcsEnd) - memory.i32(at + pcs)) / pcSize);
@@ -112,6 +115,7 @@ public final class Nmethods {
     nmethod.originalPcOffset = memory.i32(at + originalPc);
     nmethod.tier = memory.u8(at + tier);
     nmethod.osr = memory.i32(at + entryBci) != INVOCATION_ENTRY_BCI;
+    seen.put(at, nmethod);
     return nmethod;
   }
 
@@ -124,22 +128,17 @@ public final class Nmethods {
    * holds.
    */
   public boolean prove(Nmethod nmethod, SampleRecord sample) {
-    long at = nmethod.blob.address();
-    boolean known = nmethod.equals(proven.policy().getIfPresentQuietly(at));
-    if (!stamps.provesCode(sample, nmethod.compileId)
-        && !(known && nmethod.provenAt <= sample.time() && isStillThere(nmethod))) {
+    if (!stamps.provesCode(sample, nmethod.compileId) && !wasThere(nmethod, sample)) {
       return false;
     }
-    if (!known) {
-      proven.put(at, nmethod);
-    }
+    nmethod.since = Math.min(nmethod.since, sample.time());
     methods.confirm(sample);
     return true;
   }
 
-  /** Whether an nmethod that an earlier sample proved was there for this one too. */
+  /** Whether an nmethod that is there now was also seen before the sample. */
   public boolean wasThere(Nmethod nmethod, SampleRecord sample) {
-    return nmethod.provenAt <= sample.time() && isStillThere(nmethod);
+    return nmethod.since <= sample.time() && isStillThere(nmethod);
   }
 
   private boolean isStillThere(Nmethod nmethod) {

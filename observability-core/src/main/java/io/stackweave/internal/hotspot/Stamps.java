@@ -61,6 +61,10 @@ public final class Stamps {
     return sample.stamp(SampleRecord.CODE) << 32 | (ofClasses(sample) & 0xffff_ffffL);
   }
 
+  long classesNow() {
+    return now(SampleRecord.CLASSES) + now(SampleRecord.REDEFINITIONS);
+  }
+
   public boolean noClassFreedSince(SampleRecord sample) {
     return now(SampleRecord.CLASSES) == sample.stamp(SampleRecord.CLASSES);
   }

@@ -1,10 +1,12 @@
 package io.stackweave.internal.hotspot;
 
+import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
- * Variables of libjvm that only its symbol table names. A stripped libjvm has none, and each use
- * allows for that.
+ * What only libjvm's symbol table names. A stripped libjvm has none, and each use allows for that.
  */
 public final class Statics {
   static final String MARKING_EPOCH = "_ZN9CodeCache9_gc_epochE";
@@ -15,15 +17,29 @@ public final class Statics {
   static final String SAFEPOINT_STATE = "_ZN20SafepointSynchronize6_stateE";
   static final String RETURN_BARRIER = "_ZN12StubRoutines19_cont_returnBarrierE";
 
+  static final List<String> ZERO_FUNCTIONS =
+      List.of(
+          "_ZN15ZeroInterpreter12normal_entryEP6MethodlP10JavaThread",
+          "_ZN15ZeroInterpreter12native_entryEP6MethodlP10JavaThread",
+          "_ZN15ZeroInterpreter13invoke_methodEP6MethodPhP10JavaThread",
+          "_ZN15ZeroInterpreter9main_loopEiP10JavaThread",
+          "_ZN19BytecodeInterpreter3runILb0ELb0EEEvPS_",
+          "_ZN19BytecodeInterpreter3runILb0ELb1EEEvPS_",
+          "_ZN19BytecodeInterpreter3runILb1ELb0EEEvPS_",
+          "_ZN19BytecodeInterpreter3runILb1ELb1EEEvPS_");
+
   public static final Set<String> NAMES =
-      Set.of(
-          MARKING_EPOCH,
-          SWEEPS,
-          REDEFINITIONS,
-          COMPILATIONS,
-          STUB_LIST,
-          SAFEPOINT_STATE,
-          RETURN_BARRIER);
+      Stream.concat(
+              ZERO_FUNCTIONS.stream(),
+              Stream.of(
+                  MARKING_EPOCH,
+                  SWEEPS,
+                  REDEFINITIONS,
+                  COMPILATIONS,
+                  STUB_LIST,
+                  SAFEPOINT_STATE,
+                  RETURN_BARRIER))
+          .collect(Collectors.toUnmodifiableSet());
 
   private Statics() {}
 }

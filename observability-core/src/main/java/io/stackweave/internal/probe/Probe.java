@@ -70,13 +70,15 @@ public final class Probe {
     return memory;
   }
 
-  /** The addresses that {@link ProcessFacts} wants of the loader. */
+  /** The addresses that {@link ProcessFacts} wants of the loader, and the calling thread. */
   public Map<String, Long> loaderSymbols() {
     return Map.of(
         ProcessFacts.LOAD_COUNTER,
         ProbeCalls.loadCounter(),
         ProcessFacts.PROBE_LINK,
-        ProbeCalls.ownLink());
+        ProbeCalls.ownLink(),
+        ProcessFacts.OPENER_TID,
+        (long) ProbeCalls.currentTid());
   }
 
   /** The addresses of those symbols that a loaded library exports. */

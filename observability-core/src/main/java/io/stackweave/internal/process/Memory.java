@@ -60,7 +60,7 @@ public final class Memory {
     }
     long value = 0;
     for (int i = 0; i < size; i++) {
-      value |= (long) u8(address + i) << 8 * i;
+      value |= (long) u8(address + i) << (8 * i);
     }
     return value;
   }

@@ -28,6 +28,9 @@ public record ProcessFacts(int release, Map<String, Long> symbols, Supplier<List
   /** The probe's entry in the loader's list of modules. */
   public static final String PROBE_LINK = "loader.probe";
 
+  /** Not an address: the kernel's id of the Java thread that opened the walker. */
+  public static final String OPENER_TID = "opener.tid";
+
   /** An address, or 0. */
   public long symbol(String name) {
     return symbols.getOrDefault(name, 0L);

@@ -43,7 +43,7 @@ final class AddressTable<T> {
 
   private int slot(long key) {
     int mask = keys.length - 1;
-    int slot = (int) (key * 0x9E3779B97F4A7C15L >>> 40) & mask;
+    int slot = (int) ((key * 0x9E3779B97F4A7C15L) >>> 40) & mask;
     while (keys[slot] != key && keys[slot] != 0) {
       slot = (slot + 1) & mask;
     }

@@ -60,7 +60,12 @@ final class BytecodeSites {
 
   private @Nullable Gap add(@Nullable Site whole, long bytecode) {
     if (whole == null) {
-      return stamps.noClassFreedSince(cursor.sample) ? Gap.CALLER_NOT_PROVED : Gap.CODE_UNLOADED;
+      if (stamps.noClassFreedSince(cursor.sample)) {
+        return Gap.CALLER_NOT_PROVED;
+      }
+      // An interpreted frame leads to its caller whatever its method was.
+      cursor.walk.add(Place.of(Gap.CODE_UNLOADED), cursor.registers);
+      return null;
     }
     int bci = whole.method().bci(bytecode);
     Site site = bci < 0 ? whole : cached(whole.address(), bytecode);

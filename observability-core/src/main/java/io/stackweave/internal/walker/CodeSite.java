@@ -10,14 +10,13 @@ final class CodeSite {
   final Blob blob;
   final @Nullable Nmethod nmethod;
 
-
   Place place;
 
   /** Null until running ahead has found a rule, and for a pc that has none. */
   @Nullable UnwindRule rule;
 
   /** Whether the rule was found by running ahead. */
-  boolean emulated;
+  boolean doubtful;
 
   /** Whether frames that return here have been deoptimized, and keep their pc elsewhere. */
   boolean deoptHandler;

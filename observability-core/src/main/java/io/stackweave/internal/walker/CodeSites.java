@@ -4,7 +4,6 @@ import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.hotspot.Blob;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.hotspot.Nmethod;
-import io.stackweave.internal.hotspot.Stubs;
 import io.stackweave.internal.probe.SampleRecord;
 import io.stackweave.internal.process.Unreadable;
 import io.stackweave.internal.walker.Cursor.Arrival;
@@ -52,7 +51,7 @@ final class CodeSites {
     Blob blob = vm.codeCache().find(pc);
     return blob != null
         && (patterns.followsCall(pc)
-            || (blob.isNmethod() && vm.nmethods().open(blob, cursor.sample).isDeoptHandler(pc)));
+            || (blob.isNmethod() && vm.nmethods().open(blob).isDeoptHandler(pc)));
   }
 
   /** Whether the code at a pc records its frame in the anchor when it calls out. */
@@ -110,7 +109,7 @@ final class CodeSites {
   }
 
   private CodeSite readCompiled(Blob blob, long pc) {
-    Nmethod nmethod = vm.nmethods().open(blob, cursor.sample);
+    Nmethod nmethod = vm.nmethods().open(blob);
     cursor.newCodeCount += nmethod.isFirstSeenIn(cursor.sample) ? 1 : 0;
     boolean interrupted = cursor.arrival == Arrival.INTERRUPTED;
     boolean deoptHandler = !interrupted && nmethod.isDeoptHandler(pc);

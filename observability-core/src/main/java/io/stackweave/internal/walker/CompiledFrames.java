@@ -52,7 +52,7 @@ final class CompiledFrames {
       return runAhead(site);
     }
     cursor.walk.add(site.place, cursor.registers);
-    if (site.emulated) {
+    if (site.doubtful) {
       cursor.walk.doubt();
     }
     return cursor.follow(rule, site.callerArrival);
@@ -112,7 +112,7 @@ final class CompiledFrames {
       }
     } else {
       site.rule = emulator.rule();
-      site.emulated = true;
+      site.doubtful = true;
     }
     return null;
   }

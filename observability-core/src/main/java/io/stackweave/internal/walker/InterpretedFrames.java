@@ -33,6 +33,12 @@ final class InterpretedFrames {
   }
 
   @Nullable Gap step() {
+    // A frame that has returned, and only lingers on the stack, is no longer marked as calling.
+    if (cursor.arrival == Arrival.FROM_JAVA
+        && cursor.walk.isDoubted()
+        && cursor.sample.word(cursor.registers.fp() + FrameLayout.LAST_SP) == 0) {
+      return Gap.CALLER_NOT_PROVED;
+    }
     if (cursor.arrival == Arrival.FROM_JAVA || cursor.arrival == Arrival.ANCHORED) {
       return stepWhole(0, true);
     }
@@ -100,7 +106,10 @@ final class InterpretedFrames {
       cursor.walk.add(INTERPRETER, registers);
     }
     cursor.walk.doubt();
-    cursor.arrival = Arrival.FROM_JAVA;
+    cursor.arrival =
+        codelet.name().endsWith("handler") || codelet.name().endsWith("native calls")
+            ? Arrival.FROM_LEAF
+            : Arrival.FROM_JAVA;
     if (pc == codelet.framePush() + FrameLayout.PUSH_FP_BYTES) {
       registers.moveTo(
           cursor.sample.word(registers.sp() + FrameLayout.RETURN_ADDRESS),

@@ -4,6 +4,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The frames that one kind of VM adds to a native stack. */
 interface JavaFrames {
+  /** Called before a walk. */
+  default void start() {}
+
+  /** Called after a walk, which it may rewrite. */
+  default void finish() {}
+
   /** Whether the cursor's next frame is the VM's to step over. */
   boolean owns(long pc);
 

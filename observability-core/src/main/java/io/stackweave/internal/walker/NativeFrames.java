@@ -21,6 +21,7 @@ final class NativeFrames {
   /** How far code without tables is followed. */
   private static final int UNTABLED_REACH = 64 * 1024;
 
+  private static final int ARGUMENTS_REACH = 64;
   private static final long NOT_TRIED = -2;
 
   private final Cursor cursor;
@@ -85,7 +86,7 @@ final class NativeFrames {
       return stepWithoutRule(site);
     }
     if (!registers.has(rule.base())
-        && !(rule.base() == Registers.FP && recoverFramePointer(site))) {
+        && !(rule.base() == Registers.FP && recoverFramePointer(site, rule))) {
       return Gap.REGISTER_NOT_KNOWN;
     }
     return cursor.follow(rule, Arrival.FROM_LEAF);
@@ -174,7 +175,7 @@ final class NativeFrames {
    * The kernel tells only sp and pc of a sleeping thread. Most functions keep fp a fixed distance
    * above sp.
    */
-  private boolean recoverFramePointer(Site site) {
+  private boolean recoverFramePointer(Site site, UnwindRule rule) {
     Registers registers = cursor.registers;
     if (site.framePointerOffset == NOT_TRIED) {
       long start = site.entry.functionStart();
@@ -185,10 +186,29 @@ final class NativeFrames {
               cursor.sample,
               new Span(start, site.entry.functionEnd() + 1, address -> false));
     }
-    if (site.framePointerOffset >= 0) {
-      registers.set(Registers.FP, registers.sp() + site.framePointerOffset);
+    long offset =
+        site.framePointerOffset >= 0 ? site.framePointerOffset : searchArguments(site, rule);
+    if (offset >= 0) {
+      registers.set(Registers.FP, registers.sp() + offset);
     }
-    return site.framePointerOffset >= 0;
+    return offset >= 0;
+  }
+
+  /**
+   * libffi's trampoline has only its callee's arguments between sp and fp. Their end is where the
+   * rule finds a return address from a call of this very function. Returns -1 if there is none so
+   * near.
+   */
+  private long searchArguments(Site site, UnwindRule rule) {
+    for (long offset = 0; offset <= ARGUMENTS_REACH; offset += 8) {
+      long address = cursor.sample.word(cursor.registers.sp() + offset + rule.offset() - 8);
+      if (isReturnAddress.test(address)
+          && patterns.followsCallTo(address, site.entry.functionStart())) {
+        cursor.walk.doubt();
+        return offset;
+      }
+    }
+    return -1;
   }
 
   private record Span(long start, long end, LongPredicate returnAddresses)

@@ -75,6 +75,17 @@ public final class Place {
     return kind;
   }
 
+  /** The gap that it stands for, if it is one. */
+  @Nullable Gap gap() {
+    return kind != Kind.GAP
+        ? null
+        : Stream.of(Gap.values()).filter(gap -> of(gap).equals(this)).findFirst().orElse(null);
+  }
+
+  long functionStart() {
+    return functionStart;
+  }
+
   /** The source frames, innermost first. */
   public List<Frame> frames(NativeNames names) {
     return module == null ? frames : names.frames(module, address, functionStart);

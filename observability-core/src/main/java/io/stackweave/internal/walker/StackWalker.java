@@ -1,6 +1,7 @@
 package io.stackweave.internal.walker;
 
 import io.stackweave.internal.hotspot.HotSpot;
+import io.stackweave.internal.hotspot.ZeroLayout;
 import io.stackweave.internal.probe.SampleRecord;
 import io.stackweave.internal.process.Memory;
 import io.stackweave.internal.process.ModuleTable;
@@ -38,10 +39,15 @@ public final class StackWalker {
     int siteLimit = (int) Math.max(1024, Math.min(1 << 20, cacheBytes / SITE_BYTES / 2));
     nativeFrames =
         new NativeFrames(cursor, memory, modules, emulator, this::isReturnAddress, siteLimit / 2);
-    javaFrames =
-        vm == null
-            ? null
-            : new GeneratedFrames(cursor, vm, emulator, this::isReturnAddress, siteLimit);
+    if (vm == null) {
+      javaFrames = null;
+    } else {
+      ZeroLayout zero = vm.zero();
+      javaFrames =
+          zero != null
+              ? new ZeroFrames(cursor, vm, zero, siteLimit)
+              : new GeneratedFrames(cursor, vm, emulator, this::isReturnAddress, siteLimit);
+    }
   }
 
   /** Reads the list of modules, so that samples from now on can be proved against it. */
@@ -65,16 +71,27 @@ public final class StackWalker {
   public Walk walk(SampleRecord sample) {
     memory.forget();
     cursor.start(sample);
+    if (javaFrames == null) {
+      walkAcrossGaps();
+    } else {
+      javaFrames.start();
+      walkAcrossGaps();
+      javaFrames.finish();
+    }
+    return cursor.walk;
+  }
+
+  private void walkAcrossGaps() {
     Walk walk = cursor.walk;
     for (int gaps = 1; ; gaps++) {
       Gap gap = cursor.registers.has(Registers.PC) ? walkToGap() : Gap.REGISTER_NOT_KNOWN;
       if (gap == null) {
-        return walk;
+        return;
       }
       walk.addGap(gap);
       cursor.atRoot = false;
-      if (gaps == MAX_GAPS || walk.size() >= MAX_FRAMES || !resume(gap)) {
-        return walk;
+      if (gaps == MAX_GAPS || walk.steps() >= MAX_FRAMES || !resume(gap)) {
+        return;
       }
     }
   }
@@ -87,7 +104,7 @@ public final class StackWalker {
             javaFrames != null && javaFrames.owns(cursor.registers.pc())
                 ? javaFrames.step()
                 : nativeFrames.step();
-        if (gap != null || cursor.walk.size() >= MAX_FRAMES) {
+        if (gap != null || cursor.walk.steps() >= MAX_FRAMES) {
           return gap != null ? gap : Gap.STACK_TOO_DEEP;
         }
       }

@@ -16,6 +16,7 @@ public final class Walk {
   private long[] registers = new long[3 * places.length];
 
   private int size;
+  private int steps;
   private int doubtedFrom;
   private @Nullable Gap lastGap;
   int leafCompileId;
@@ -50,6 +51,11 @@ public final class Walk {
     return leafCompileId;
   }
 
+  /** How many frames were met. Neighbouring gaps are kept as one. */
+  int steps() {
+    return steps;
+  }
+
   /** Makes it a stack that is nothing but a gap. */
   public Walk only(Gap gap) {
     clear();
@@ -58,7 +64,7 @@ public final class Walk {
   }
 
   void clear() {
-    size = 0;
+    size = steps = 0;
     doubtedFrom = -1;
     lastGap = null;
     leafCompileId = 0;
@@ -69,6 +75,12 @@ public final class Walk {
   }
 
   void add(Place place, long pc, long sp, long fp) {
+    steps++;
+    boolean isGap = place.kind() == PhysicalFrame.Kind.GAP;
+    if (isGap && size > 0 && places[size - 1].kind() == PhysicalFrame.Kind.GAP) {
+      return;
+    }
+    lastGap = isGap ? place.gap() : lastGap;
     if (size == places.length) {
       places = Arrays.copyOf(places, 2 * size);
       registers = Arrays.copyOf(registers, 6 * size);
@@ -77,6 +89,12 @@ public final class Walk {
     registers[3 * size + 1] = sp;
     registers[3 * size + 2] = fp;
     places[size++] = place;
+  }
+
+  void append(Walk other, int from, int to) {
+    for (int frame = from; frame < to; frame++) {
+      add(other.place(frame), other.pc(frame), other.sp(frame), other.fp(frame));
+    }
   }
 
   /** The next frames rest on a return address that might be left over from an earlier call. */
@@ -92,13 +110,10 @@ public final class Walk {
       size = doubtedFrom;
     }
     doubtedFrom = -1;
-    if (size == 0 || places[size - 1].kind() != PhysicalFrame.Kind.GAP) {
-      add(Place.of(gap), 0, 0, 0);
-      lastGap = gap;
-    }
+    add(Place.of(gap), 0, 0, 0);
   }
 
-  private boolean isDoubted() {
+  boolean isDoubted() {
     return doubtedFrom >= 0 && size - doubtedFrom < FRAMES_TO_CONFIRM;
   }
 }

@@ -15,6 +15,7 @@ public final class CodePatterns {
   private static final long BUILD_FRAME = 0xec8b48_55_50L;
 
   private static final int MAX_CALL_LENGTH = 7;
+  private static final int DIRECT_CALL_LENGTH = 5;
 
   private final Memory memory;
   private final Instruction instruction;
@@ -35,6 +36,13 @@ public final class CodePatterns {
       }
     }
     return false;
+  }
+
+  /** Whether a call of a function, by its address, ends exactly at an address. */
+  public boolean followsCallTo(long address, long function) {
+    return instruction.decode(address - DIRECT_CALL_LENGTH) == address
+        && instruction.opcode == 0xe8
+        && address + instruction.immediate == function;
   }
 
   public boolean isSignalReturn(long address) {

@@ -274,7 +274,7 @@ public final class Emulator {
 
   /** A forgotten address is only explored again, so one entry for each hash will do. */
   private boolean firstVisit(long address) {
-    int slot = (int) (address * 0x9E3779B97F4A7C15L >>> (64 - VISITED_BITS));
+    int slot = (int) ((address * 0x9E3779B97F4A7C15L) >>> (64 - VISITED_BITS));
     long mark = address ^ search << 48;
     boolean isNew = visited[slot] != mark;
     visited[slot] = mark;

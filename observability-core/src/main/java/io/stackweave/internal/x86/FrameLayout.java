@@ -11,6 +11,9 @@ public final class FrameLayout {
    */
   public static final int SENDER_SP = -8, METHOD = -24, BYTECODE = -64, FIXED_PART = -72;
 
+  /** In an interpreted frame: not 0 while it calls Java code. */
+  public static final int LAST_SP = -16;
+
   /** In an entry frame: the JavaCallWrapper, which holds the anchor of the Java frames below. */
   public static final int CALL_WRAPPER = -48;
 
