@@ -1,0 +1,245 @@
+package io.stackweave.stacks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.stackweave.Capture;
+import io.stackweave.CaptureOptions;
+import io.stackweave.Stackweave;
+import io.stackweave.internal.capture.Diagnostics;
+import io.stackweave.internal.definitions.Frame;
+import io.stackweave.internal.definitions.FrameKind;
+import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.Sample;
+import io.stackweave.internal.output.RecordedCapture;
+import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.probe.SpanTable;
+import io.stackweave.walker.FrameWalker;
+import io.stackweave.walker.ThreadContext;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MutableCallSite;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.Collectors;
+
+/**
+ * Runs generated call graphs under deoptimization and class unloading, and checks that every
+ * sampled call can happen. A worker publishes its class's number as its span, so each sample says
+ * which class was running. The argument is how many samples to check.
+ */
+public final class CallGraphOracle {
+  private static final CallGraph SMALL = new CallGraph(1, 3);
+  private static final CallGraph LARGE = new CallGraph(2, 60);
+  private static final long SHORT_LIFE = TimeUnit.MILLISECONDS.toNanos(40);
+  private static final long LONG_LIFE = TimeUnit.MILLISECONDS.toNanos(3_000);
+  private static final String SELF = CallGraphOracle.class.getName();
+  private static final AtomicLong NUMBERS = new AtomicLong();
+  private static final MutableCallSite SWITCH =
+      new MutableCallSite(MethodHandles.constant(long.class, 0L));
+  private static final MethodHandle SWITCHED = SWITCH.dynamicInvoker();
+  private static final LongUnaryOperator[] RECEIVERS = {
+    x -> x + 1, x -> x * 3, x -> x >>> 1, x -> new long[] {x, 1}[(int) x & 1]
+  };
+  private static final Queue<Object> KEPT = new ConcurrentLinkedQueue<>();
+
+  /** In every other round no class is unloaded, so that only compiled code is freed. */
+  private static volatile boolean keepsClasses;
+
+  private static volatile int receiverMask;
+  private static volatile long sink;
+
+  private long checked;
+  private long whole;
+  private long shortLived;
+  private long shortLivedNamed;
+
+  private CallGraphOracle() {}
+
+  /**
+   * Where the generated methods meet changing receivers, and a constant whose change deoptimizes
+   * them.
+   */
+  public static long hub(long x) throws Throwable {
+    return RECEIVERS[(int) (x >>> 50) & receiverMask].applyAsLong(x)
+        + (long) SWITCHED.invokeExact();
+  }
+
+  public static void main(String[] arguments) throws Exception {
+    CallGraphOracle oracle = new CallGraphOracle();
+    try (Stackweave stackweave = Stackweave.open()) {
+      Stacks.start("worker-short", () -> work(SMALL, SHORT_LIFE));
+      Stacks.start("worker-long", () -> work(LARGE, LONG_LIFE));
+      Stacks.start("changer", CallGraphOracle::change);
+      while (oracle.checked < Long.parseLong(arguments[0])) {
+        long cpu =
+            stackweave.start(
+                CaptureOptions.parse("event=cpu interval=1ms duration=1500ms threads=worker-*"));
+        oracle.check(
+            Stacks.profile(stackweave, "event=wall interval=1ms duration=1500ms threads=worker-*"));
+        oracle.check(stackweave.await(cpu));
+        keepsClasses = !keepsClasses;
+      }
+      keepsClasses = false;
+      checkLateWalks(stackweave);
+      System.out.println(Diagnostics.of(stackweave).statistics().incompleteByReason());
+    }
+    System.out.printf(
+        "%d samples, none wrong; %d whole; %d of %d in classes that lived 40 ms are named; %d"
+            + " classes unloaded%n",
+        oracle.checked,
+        oracle.whole,
+        oracle.shortLivedNamed,
+        oracle.shortLived,
+        ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount());
+    assertThat(ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount()).isGreaterThan(10);
+    assertThat(oracle.shortLivedNamed).isPositive().isGreaterThanOrEqualTo(oracle.shortLived / 2);
+  }
+
+  private static String className(long number) {
+    return String.format("generated.C%07d", number);
+  }
+
+  private static void work(CallGraph graph, long life) {
+    try {
+      while (true) {
+        long number = NUMBERS.incrementAndGet();
+        LongUnaryOperator code = graph.load(className(number));
+        live(code, number, life);
+        if (keepsClasses) {
+          KEPT.add(code);
+        } else {
+          KEPT.clear();
+        }
+        if (life == SHORT_LIFE) {
+          System.gc();
+        }
+      }
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("cannot load a graph", e);
+    }
+  }
+
+  private static void live(LongUnaryOperator code, long number, long life) {
+    SpanTable.set(life, 1, number);
+    for (long end = System.nanoTime() + life, x = number; System.nanoTime() < end; x++) {
+      sink = code.applyAsLong(x + sink);
+    }
+    SpanTable.set(0, 0, 0);
+  }
+
+  private static void change() {
+    for (long round = 0; ; round++) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(400));
+      receiverMask = (int) (round % RECEIVERS.length);
+      SWITCH.setTarget(MethodHandles.constant(long.class, round));
+    }
+  }
+
+  private void check(Capture capture) {
+    Recording recording = RecordedCapture.recordingOf(capture);
+    for (Sample sample : recording.samples()) {
+      if (sample.span() != null) {
+        List<Frame> stack = recording.definitions().stack(sample.context());
+        boolean isShort = sample.span().traceHigh() == SHORT_LIFE;
+        String problem =
+            problem(stack, isShort ? SMALL : LARGE, className(sample.span().span()) + ".");
+        if (problem != null) {
+          throw new AssertionError(
+              problem
+                  + " in "
+                  + stack.stream()
+                      .map(
+                          frame ->
+                              frame.name()
+                                  + ":"
+                                  + frame.source().line()
+                                  + " "
+                                  + frame.kind()
+                                  + (frame.inlined() ? " inlined" : ""))
+                      .collect(Collectors.joining("\n")));
+        }
+        checked++;
+        whole += Stacks.isWhole(stack) ? 1 : 0;
+        shortLived += isShort && !keepsClasses ? 1 : 0;
+        shortLivedNamed +=
+            isShort
+                    && !keepsClasses
+                    && Stacks.isWhole(stack)
+                    && stack.stream().anyMatch(frame -> frame.name().startsWith("generated."))
+                ? 1
+                : 0;
+      }
+    }
+  }
+
+  private static String problem(List<Frame> stack, CallGraph graph, String prefix) {
+    for (int i = 0; i < stack.size(); i++) {
+      String name = stack.get(i).name();
+      if (name.startsWith("generated.") && !name.startsWith(prefix)) {
+        return name + " is not in " + prefix;
+      }
+      Frame caller = i + 1 < stack.size() ? stack.get(i + 1) : null;
+      if (caller == null || caller.kind() == FrameKind.GAP || !stack.get(i).kind().isJava()) {
+        continue;
+      }
+      boolean fromGraph = caller.name().startsWith(prefix);
+      String allowed =
+          fromGraph
+              ? graph.calleeAt(caller.name().substring(prefix.length()), caller.source().line())
+              : caller.name().equals(SELF + ".live") ? CallGraph.ENTRY : null;
+      if ((fromGraph || name.startsWith(prefix) || name.equals(CallGraph.HUB))
+          && !name.replace(prefix, "").equals(allowed)) {
+        return caller.name() + " cannot call " + name + " there";
+      }
+    }
+    boolean rooted =
+        !Stacks.isWhole(stack)
+            || Collections.indexOfSubList(
+                    Stacks.names(stack), List.of("CallGraphOracle.live", "CallGraphOracle.work"))
+                >= 0;
+    return rooted ? null : "The worker's own frames are missing";
+  }
+
+  /**
+   * Contexts wait through several generations of classes, while the walker learns the later ones.
+   */
+  private static void checkLateWalks(Stackweave stackweave) {
+    Thread worker =
+        Thread.getAllStackTraces().keySet().stream()
+            .filter(thread -> thread.getName().equals("worker-short"))
+            .findFirst()
+            .orElseThrow();
+    try (FrameWalker walker = FrameWalker.open()) {
+      List<ThreadContext> contexts = new ArrayList<>();
+      for (int i = 0; i < 30; i++) {
+        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(15));
+        contexts.add(stackweave.threadContext(worker));
+        checkNames(walker, contexts.get(i));
+        checkNames(walker, contexts.get(i / 2));
+      }
+      contexts.forEach(context -> checkNames(walker, context));
+    }
+  }
+
+  private static void checkNames(FrameWalker walker, ThreadContext context) {
+    byte[] saved = context.toBytes();
+    long number = SampleRecord.of(Arrays.copyOfRange(saved, 8, saved.length)).span();
+    walker.iterateJavaFrames(
+        context,
+        (frame, method, bci, line) -> {
+          if (number != 0 && method.startsWith("generated.")) {
+            assertThat(method).startsWith(className(number) + ".");
+          }
+          return 0;
+        });
+  }
+}
