@@ -1,0 +1,62 @@
+package io.stackweave.benchmarks.peers;
+
+import io.stackweave.CaptureOptions;
+import io.stackweave.Settings;
+import io.stackweave.Stackweave;
+import io.stackweave.internal.capture.Diagnostics;
+import java.lang.management.ManagementFactory;
+import java.util.Locale;
+
+/**
+ * Resident memory under continuous mode, and what a known stack allocates. The argument is the
+ * number of minutes.
+ */
+public final class ContinuousMemory {
+  private ContinuousMemory() {}
+
+  @SuppressWarnings("try") // The workload only has to run.
+  public static void main(String[] arguments) throws Exception {
+    Workloads.parked(100);
+    try (Stackweave stackweave =
+            Stackweave.open(Settings.empty().with("continuous.wall-interval", "200ms"));
+        AutoCloseable workload = Workloads.inBackground(Workloads.named("deep"))) {
+      Thread.sleep(3_000);
+      double idle = Meters.residentMegabytes();
+      stackweave.startContinuous();
+      StringBuilder levels = new StringBuilder();
+      for (int minute = 0; minute < Integer.parseInt(arguments[0]); minute++) {
+        Thread.sleep(60_000);
+        levels.append(String.format(Locale.ROOT, " %.0f", Meters.residentMegabytes() - idle));
+      }
+      System.out.println("  MB resident above idle, by the minute:" + levels);
+      stackweave.stopContinuous();
+      measureAllocation(stackweave);
+    }
+  }
+
+  private static void measureAllocation(Stackweave stackweave) throws InterruptedException {
+    long id = stackweave.start(CaptureOptions.parse("interval=4ms threads=workload"));
+    long walker =
+        Thread.getAllStackTraces().keySet().stream()
+            .filter(thread -> thread.getName().equals("stackweave-walker"))
+            .findFirst()
+            .orElseThrow()
+            .getId();
+    com.sun.management.ThreadMXBean threads =
+        (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+    double[] bytesPerSample = new double[9];
+    for (int i = 0; i < bytesPerSample.length; i++) {
+      long samples = Diagnostics.of(stackweave).statistics().samplesTaken();
+      long bytes = threads.getThreadAllocatedBytes(walker);
+      Thread.sleep(400);
+      bytesPerSample[i] =
+          (threads.getThreadAllocatedBytes(walker) - bytes)
+              / (double) (Diagnostics.of(stackweave).statistics().samplesTaken() - samples);
+    }
+    stackweave.stop(id);
+    System.out.printf(
+        Locale.ROOT,
+        "  Allocated for a sample whose stack is known, median of 400 ms windows: %.1f bytes%n",
+        Ratios.median(bytesPerSample));
+  }
+}
