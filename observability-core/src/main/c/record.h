@@ -13,6 +13,8 @@ enum record_type {
   RECORD_REPEAT,  // more weight for the thread's last stack, since it has not run
   RECORD_SILENT,  // weight of a thread that runs but does not take the signal
   RECORD_THREAD,  // a struct started_thread
+  RECORD_STALL_BEGAN,  // of no thread; the weight is the time
+  RECORD_STALL_ENDED,
 };
 
 enum stamp {

@@ -21,10 +21,8 @@ static int64_t threshold;
 static char report_path[PATH_MAX];
 static _Atomic int64_t last_beat;
 
-// The watchdog sets the start. Whoever first sees Java run sets the end. The watchdog then says that
-// it has taken its last stack, and Java, once it has read them all, lets it watch again.
-static _Atomic int64_t stall_start, stall_end;
-static _Atomic bool stall_complete;
+// 0 during a stall, until the watchdog or a heartbeat finds that Java runs.
+static _Atomic int64_t stall_end;
 
 // Not dprintf, which allocates: malloc may be what is stuck.
 __attribute__((format(printf, 2, 3))) static void print(int report, const char *format, ...) {
@@ -107,17 +105,14 @@ static void write_report(int64_t since) {
   if (close(report) == 0) rename(partial, report_path);
 }
 
-EXPORT int64_t sw_stall_start(void) { return stall_start; }
-
-EXPORT int64_t sw_stall_end(void) {
+static void end_stall(void) {
   int64_t unset = 0;
   atomic_compare_exchange_strong(&stall_end, &unset, monotonic_time());
-  return stall_end;
 }
 
 static bool still_stalled(int64_t beat) {
   if (stall_end == 0 && last_beat == beat && at_safepoint() && !watchdog.stopping) return true;
-  sw_stall_end();
+  end_stall();
   return false;
 }
 
@@ -152,16 +147,20 @@ static void sample_all(int64_t beat) {
   pthread_mutex_unlock(&sweep_lock);
 }
 
+// Marks bracket a stall's stacks in the ring, so that the next stall need not wait for the walker.
+static bool mark(int type, int64_t time) { return write_weight(type, slots, stall_channel, time); }
+
 static void capture_stall(int64_t beat, int64_t start) {
+  if (!mark(RECORD_STALL_BEGAN, start)) return;
   stall_end = 0;
-  stall_start = start;
   for (int pass = 0; pass < PASSES && still_stalled(beat); pass++) {
     sample_all(beat);
     if (stalled_until(beat, monotonic_time() + ANSWER_TIME)) write_report(start);
     stalled_until(beat, pass + 1 < PASSES ? monotonic_time() + threshold : INT64_MAX);
   }
   unlink(report_path);
-  stall_complete = true;
+  while (!mark(RECORD_STALL_ENDED, stall_end) && worker_sleep_until(&watchdog, next_poll())) {
+  }
 }
 
 static void watch(void) {
@@ -172,7 +171,7 @@ static void watch(void) {
     // overslept too, the whole process was suspended. Neither is a stall.
     if (!at_safepoint() || now - due > threshold / 2) seen_running = now;
     if (beat > seen_running) seen_running = beat;
-    if (now - seen_running > threshold && stall_start == 0) {
+    if (now - seen_running > threshold) {
       capture_stall(beat, seen_running);
       seen_running = monotonic_time();
     }
@@ -185,8 +184,6 @@ EXPORT int sw_watchdog_start(int channel, int64_t threshold_nanos, const char *p
   threshold = threshold_nanos;
   snprintf(report_path, sizeof report_path, "%s", path);
   last_beat = monotonic_time();
-  stall_start = 0;
-  stall_complete = false;
   return worker_start(&watchdog);
 }
 
@@ -198,12 +195,7 @@ void watchdog_stop(int first_channel) {
   }
 }
 
-EXPORT int sw_heartbeat(void) {
+EXPORT void sw_heartbeat(void) {
   last_beat = monotonic_time();
-  return stall_complete;
-}
-
-EXPORT void sw_stall_taken(void) {
-  stall_complete = false;
-  stall_start = 0;
+  end_stall();
 }

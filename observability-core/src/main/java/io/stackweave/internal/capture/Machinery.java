@@ -46,6 +46,7 @@ final class Machinery implements SymbolCaches {
     sampler = new Sampler(config, counters, walkers, problems);
     walker = new WalkerThread(sampler, problems);
     inspector = new WaitInspector(process.probe().memory());
+    JdkNatives.link();
   }
 
   String vmProblem() {

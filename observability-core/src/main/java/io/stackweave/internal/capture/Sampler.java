@@ -214,6 +214,12 @@ final class Sampler {
   }
 
   private void deliver(SampleRecord record) {
+    if (record.type() >= SampleRecord.STALL_BEGAN) {
+      if (session(Channel.STALL) instanceof StallSession stalls) {
+        stalls.mark(record);
+      }
+      return;
+    }
     KnownThread thread = catalog.of(record);
     if (record.type() == SampleRecord.THREAD) {
       if (thread.describe(

@@ -56,14 +56,9 @@ final class StallSession implements Session {
 
   @Override
   public void accept(KnownThread thread, SampleRecord record) {
-    // A late answer to the watchdog's last pass shows what the thread did after the stall.
-    if (ProbeCalls.stallStart() == 0 || record.time() - ProbeCalls.stallEnd() > 0) {
-      return;
-    }
+    // An answer that comes after the end's mark belongs to no stall.
     if (collector == null) {
-      collector =
-          new Collector(
-              sampler.config.memoryBytes() / 2, true, sampler.counters, ProbeCalls.stallStart());
+      return;
     }
     if (sampler.walkers.holdsUpSafepoint(record)) {
       notStopped.add(thread);
@@ -77,20 +72,24 @@ final class StallSession implements Session {
 
   @Override
   public long tick(long now) {
-    if (ProbeCalls.heartbeat() != 0) {
-      sampler.drainAll();
-      long end = ProbeCalls.stallEnd();
-      ProbeCalls.stallTaken();
-      deliver(end);
-    }
+    ProbeCalls.heartbeat();
     return now + Math.min(LONGEST_BEAT, threshold / 8);
+  }
+
+  void mark(SampleRecord record) {
+    if (record.type() == SampleRecord.STALL_BEGAN) {
+      collector =
+          new Collector(sampler.config.memoryBytes() / 2, true, sampler.counters, record.weight());
+    } else {
+      deliver(record.weight());
+    }
   }
 
   private void deliver(long end) {
     long lost = ProbeCalls.channelTakeLost(sampler.number(Channel.STALL));
     Collector stall = collector;
     collector = null;
-    if (stall != null) {
+    if (stall != null && stall.count() > 0) {
       stall.stoppedAt(end);
       stall.lose(lost, Counters.Loss.UNSAMPLED);
       sampler.catalog.refresh();

@@ -129,15 +129,6 @@ public final class ProbeCalls {
    */
   public static native int watchdogStart(int channel, long thresholdNanos, byte[] reportPath);
 
-  /** Tells the watchdog that Java runs. Returns 1 if it has taken the last stack of a stall. */
-  public static native int heartbeat();
-
-  /** When the stall began, on the clock of {@link System#nanoTime}. */
-  public static native long stallStart();
-
-  /** When it ended: now, unless the watchdog has seen that already. */
-  public static native long stallEnd();
-
-  /** Lets the watchdog look for the next stall. */
-  public static native void stallTaken();
+  /** Tells the watchdog that Java runs. */
+  public static native void heartbeat();
 }

@@ -12,6 +12,9 @@ public final class SampleRecord {
   /** Types of record. */
   public static final int STACK = 1, REPEAT = 2, SILENT = 3, THREAD = 4;
 
+  /** Types that bracket a stall's stacks. They are of no thread, and their weight is a time. */
+  public static final int STALL_BEGAN = 5, STALL_ENDED = 6;
+
   /** The counters whose values a sample is stamped with. */
   public static final int CODE = 0,
       CLASSES = 1,

@@ -1,0 +1,216 @@
+// Native code that a profiler could disturb. Natives.java declares it.
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <jni.h>
+#include <limits.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#define UNUSED __attribute__((unused))
+#define NATIVE(type, name, ...) \
+  JNIEXPORT type Java_io_stackweave_safety_Natives_##name(UNUSED JNIEnv *env, UNUSED jclass class, ##__VA_ARGS__)
+
+static atomic_int foreign_signals;
+static atomic_bool stopping;
+static pthread_t threads[16];
+static int thread_count;
+static char library[PATH_MAX];
+
+static void count_signal(UNUSED int number) { foreign_signals++; }
+
+NATIVE(void, takeSignal, jint number) { signal(number, count_signal); }
+
+NATIVE(jint, foreignSignals) { return foreign_signals; }
+
+NATIVE(void, raise, jint number) { raise(number); }
+
+NATIVE(jlong, handlerOf, jint number) {
+  struct sigaction action = {0};
+  sigaction(number, NULL, &action);
+  return (jlong)action.sa_handler;
+}
+
+// The JVM needs its faults.
+NATIVE(void, blockSignals, jboolean block) {
+  sigset_t set;
+  sigfillset(&set);
+  sigdelset(&set, SIGSEGV);
+  pthread_sigmask(block ? SIG_BLOCK : SIG_UNBLOCK, &set, NULL);
+}
+
+NATIVE(jboolean, isPending, jint number) {
+  sigset_t set;
+  sigpending(&set);
+  return sigismember(&set, number);
+}
+
+NATIVE(jlong, setLimit, jint resource, jlong value) {
+  struct rlimit limit;
+  getrlimit(resource, &limit);
+  jlong before = (jlong)limit.rlim_cur;
+  limit.rlim_cur = (rlim_t)value;
+  setrlimit(resource, &limit);
+  return before;
+}
+
+// None of the three retries.
+NATIVE(jint, poll) { return poll(NULL, 0, 600000); }
+
+NATIVE(jint, epollWait) {
+  struct epoll_event event;
+  return epoll_wait(epoll_create1(EPOLL_CLOEXEC), &event, 1, 600000);
+}
+
+NATIVE(jint, sleep) { return (jint)sleep(600); }
+
+NATIVE(jboolean, errnoHolds) {
+  volatile int *error = &errno;
+  *error = 4242;
+  for (int i = 0; i < 5000000; i++) {
+    if (*error != 4242) return false;
+  }
+  return true;
+}
+
+NATIVE(jboolean, open, jstring path) {
+  const char *chars = (*env)->GetStringUTFChars(env, path, NULL);
+  void *handle = dlopen(chars, RTLD_NOW);
+  (*env)->ReleaseStringUTFChars(env, path, chars);
+  return handle != NULL;
+}
+
+NATIVE(jboolean, denyProcessVmReadv) {
+  struct sock_filter steps[] = {
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_readv, 0, 1),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+  };
+  struct sock_fprog program = {sizeof steps / sizeof *steps, steps};
+  return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+         syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC, &program) == 0 &&
+         syscall(SYS_process_vm_readv, getpid(), NULL, 0, NULL, 0, 0) == -1 && errno == EPERM;
+}
+
+NATIVE(void, setDumpable, jboolean dumpable) { prctl(PR_SET_DUMPABLE, dumpable); }
+
+NATIVE(void, exit, jboolean really) {
+  if (really) _exit(0);
+}
+
+__attribute__((noinline)) static void spin_until_stopped(void) {
+  while (!stopping) {
+  }
+}
+
+static void *on_small_stack(UNUSED void *argument) {
+  prctl(PR_SET_NAME, "small-stack");
+  spin_until_stopped();
+  return NULL;
+}
+
+// Its stack has an unmapped page on each side.
+static void *on_coroutine(UNUSED void *argument) {
+  enum { PAGE = 4096, BYTES = 16 * PAGE };
+  prctl(PR_SET_NAME, "coroutine");
+  char *area = mmap(NULL, BYTES + 2 * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  mprotect(area + PAGE, BYTES, PROT_READ | PROT_WRITE);
+  ucontext_t home, away;
+  getcontext(&away);
+  away.uc_stack = (stack_t){.ss_sp = area + PAGE, .ss_size = BYTES};
+  away.uc_link = &home;
+  makecontext(&away, spin_until_stopped, 0);
+  swapcontext(&home, &away);
+  return NULL;
+}
+
+static void *in_malloc(UNUSED void *argument) {
+  prctl(PR_SET_NAME, "malloc-loop");
+  for (size_t size = 1; !stopping; size = size * 7 % 300007) {
+    void *volatile block = malloc(size);
+    free(block);
+  }
+  return NULL;
+}
+
+static void *in_dlopen(UNUSED void *argument) {
+  prctl(PR_SET_NAME, "dlopen-loop");
+  while (!stopping) {
+    dlclose(dlopen(library, RTLD_NOW));
+    // The loader's lock is not fair, and the JVM needs it too.
+    usleep(50);
+  }
+  return NULL;
+}
+
+static void *end_at_once(void *argument) { return argument; }
+
+static void *in_pthread_create(UNUSED void *argument) {
+  prctl(PR_SET_NAME, "brief-threads");
+  for (pthread_t brief; !stopping;) {
+    if (pthread_create(&brief, NULL, end_at_once, NULL) == 0) pthread_join(brief, NULL);
+  }
+  return NULL;
+}
+
+static void start(void *(*run)(void *), size_t stack_bytes) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, stack_bytes);
+  stopping = false;
+  if (pthread_create(&threads[thread_count++], &attributes, run, NULL) != 0) abort();
+}
+
+NATIVE(void, startOddStacks) {
+  start(on_small_stack, (size_t)PTHREAD_STACK_MIN);
+  start(on_coroutine, 1 << 20);
+}
+
+NATIVE(void, startLockers, jstring path) {
+  (*env)->GetStringUTFRegion(env, path, 0, (*env)->GetStringLength(env, path), library);
+  start(in_malloc, 1 << 20);
+  start(in_dlopen, 1 << 20);
+  start(in_pthread_create, 1 << 20);
+}
+
+NATIVE(void, stopThreads) {
+  stopping = true;
+  while (thread_count > 0) pthread_join(threads[--thread_count], NULL);
+}
+
+static void *visit_twice(void *argument) {
+  JavaVM *vm = argument;
+  for (int visit = 1; visit <= 2; visit++) {
+    JavaVMAttachArgs as = {JNI_VERSION_1_8, visit == 1 ? "first-visit" : "second-visit", NULL};
+    void *env;
+    (*vm)->AttachCurrentThread(vm, &env, &as);
+    for (struct timespec used = {0}; used.tv_sec == 0 && used.tv_nsec < visit * 50000000;) {
+      clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    }
+    (*vm)->DetachCurrentThread(vm);
+  }
+  return NULL;
+}
+
+NATIVE(void, attachTwice) {
+  JavaVM *vm;
+  pthread_t visitor;
+  (*env)->GetJavaVM(env, &vm);
+  if (pthread_create(&visitor, NULL, visit_twice, vm) == 0) pthread_join(visitor, NULL);
+}
