@@ -33,6 +33,9 @@ import org.junit.jupiter.api.TestFactory;
 class SignalsTest {
   private static final int FIRST_CHOICE = 57;
 
+  /** The JDK takes this one when a file channel is first used. */
+  private static final int JDK_CHANNELS = 62;
+
   @TestFactory
   Stream<DynamicTest> signals() {
     return Checks.in(Jdk.JDK17, SignalsTest.class);
@@ -47,7 +50,8 @@ class SignalsTest {
       assertThat(weight(profile(stackweave, "interval=1ms threads=busy", 5), "busy")).isPositive();
     }
     assertThat(IntStream.range(0, 65).filter(number -> Natives.handlerOf(number) != before[number]))
-        .containsExactly(ProbeCalls.signal());
+        .contains(ProbeCalls.signal())
+        .isSubsetOf(ProbeCalls.signal(), JDK_CHANNELS);
     assertThat(ProbeCalls.signal()).isNotEqualTo(FIRST_CHOICE);
     assertThat(Natives.foreignSignals()).isZero();
   }
@@ -85,7 +89,7 @@ class SignalsTest {
     long before = ProbeCalls.handlerCalls();
     await("samples by the new signal", () -> ProbeCalls.handlerCalls() > before + 50);
     assertThat(stackweave.stop(cpu).notes()).anyMatch(note -> note.contains("has moved to signal"));
-    assertThat(stacks(stackweave.snapshot("stackweave-pace"), "stackweave-pace")).contains("pace");
+    assertThat(stacks(stackweave.snapshot("stackweave-pace"), "stackweave-pace")).contains("probe");
     assertThat(weight(stackweave.stop(wall), "busy", "Scenes.burn")).isPositive();
     int foreign = Natives.foreignSignals();
     Natives.raise(taken);

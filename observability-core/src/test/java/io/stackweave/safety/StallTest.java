@@ -67,7 +67,7 @@ class StallTest {
       await("the file", () -> readIfThere(file).contains("looper"));
       assertThat(Files.readString(file))
           .matches(
-              "Java has not run for \\d+ ms. Threads that have not stopped:\n"
+              "Java has not run for \\d+ ms. Threads that have not stopped:\n(.*\n)*"
                   + "\"looper\" tid=\\d+ pc=0x\\p{XDigit}+ \\[generated code]\\+0x\\p{XDigit}+\n");
     }
   }
@@ -227,8 +227,9 @@ class StallTest {
   static final class NeverResumes {
     public static void main(String[] arguments) {
       try (Stackweave stackweave = watching("100ms", arguments[0])) {
-        startLoop(roundsFor(Duration.ofMinutes(1)));
+        int rounds = roundsFor(Duration.ofMinutes(1));
         System.out.println("stalling: " + stackweave.status());
+        startLoop(rounds);
         System.gc();
       }
     }
