@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * and throws only the JDK's exceptions. No two operations of its interface may share a name.
  */
 class ConsoleBean extends StandardMBean {
+  private static final int LONG_MESSAGE = 160;
+
   <T> ConsoleBean(T implementation, Class<T> type) {
     super(implementation, type, true);
   }
@@ -41,18 +43,24 @@ class ConsoleBean extends StandardMBean {
 
   /** Drops our subclasses and every cause, which the client could not deserialize. */
   private static RuntimeException standard(RuntimeException failure) {
+    String message = folded(String.valueOf(failure.getMessage()));
     RuntimeException plain;
     if (failure instanceof IllegalArgumentException) {
-      plain = new IllegalArgumentException(failure.getMessage());
+      plain = new IllegalArgumentException(message);
     } else if (failure instanceof IllegalStateException) {
-      plain = new IllegalStateException(failure.getMessage());
+      plain = new IllegalStateException(message);
     } else if (failure instanceof UncheckedIOException) {
-      plain = new UncheckedIOException(failure.getMessage(), new IOException(failure.getMessage()));
+      plain = new UncheckedIOException(message, new IOException(message));
     } else {
       plain = new IllegalStateException(failure.toString());
     }
     plain.setStackTrace(failure.getStackTrace());
     return plain;
+  }
+
+  /** JConsole's dialog does not wrap, and a long message would push its cure off the screen. */
+  private static String folded(String message) {
+    return message.length() > LONG_MESSAGE ? message.replaceAll("\\. (?=[A-Z])", ". \n") : message;
   }
 
   /** Reflection lists methods in no fixed order, and consoles show operations as they come. */
