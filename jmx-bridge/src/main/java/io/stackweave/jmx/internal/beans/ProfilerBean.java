@@ -191,11 +191,10 @@ final class ProfilerBean implements ProfilerMXBean {
       return capture.save(format, stackweave.outputDirectory()).toString();
     } catch (IOException e) {
       throw new UncheckedIOException(
-          "Cannot save capture "
+          "Capture "
               + capture.id()
-              + ": "
-              + e
-              + ". Set output-dir to a writable folder, or use download, which needs no file",
+              + " is not saved, but download needs no file. "
+              + e.getMessage(),
           e);
     }
   }
