@@ -115,7 +115,7 @@ class CommandLineIT {
       long target = host.process().pid();
       Jmx.await("the agent listens", () -> exitCode(commandLine("status", target)) == 0);
       try (Child profile = wallProfileOfAnHour(target)) {
-        assertThat(commandLine("status", target).run()).startsWith("Ready");
+        assertThat(commandLine("dump", target).run()).contains("Worker.work");
         host.process().getOutputStream().close();
         assertThat(profile.awaitSuccess()).contains("Worker.work");
         host.awaitSuccess();

@@ -14,7 +14,7 @@ import java.util.concurrent.TimeUnit;
 /** Answers the command line, on a socket that only the JVM's user and root can reach. */
 public final class ControlServer implements AutoCloseable {
   private static final int MAX_SESSIONS = 16;
-  private static final long FAREWELL_NANOS = TimeUnit.SECONDS.toNanos(5);
+  private static final long FAREWELL_NANOS = TimeUnit.SECONDS.toNanos(15);
 
   private final Path socket;
   private final ServerSocketChannel server;

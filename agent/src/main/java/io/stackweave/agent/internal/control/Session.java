@@ -8,6 +8,7 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.lang.reflect.UndeclaredThrowableException;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
 import javax.management.JMX;
@@ -35,6 +36,9 @@ final class Session implements Runnable {
     try (channel) {
       try {
         Reply.write(out, answer(Request.read(in)));
+      } catch (UndeclaredThrowableException unregistered) {
+        Reply.refuse(
+            out, "Stackweave was closed before it could answer: " + unregistered.getCause());
       } catch (RuntimeException | MalformedObjectNameException | Error failure) {
         String message = failure.getMessage();
         Reply.refuse(out, message == null || failure instanceof Error ? "" + failure : message);
