@@ -20,7 +20,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.regex.Pattern;
 import java.util.zip.Deflater;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -36,7 +35,8 @@ class FleetIT {
   private final List<Child> services = new ArrayList<>();
 
   @Test
-  void noPeriodIsLostAndEachJvmStaysApart(@TempDir Path directory) throws IOException {
+  void noPeriodIsLostAndEachJvmStaysApart(@TempDir Path directory)
+      throws IOException, InterruptedException {
     try (Collector collector = new Collector(directory).start()) {
       for (int i = 0; i < JVMS; i++) {
         String protocol = i % 2 == 0 ? "http/protobuf" : "grpc";
@@ -56,9 +56,9 @@ class FleetIT {
       services.forEach(service -> service.awaitOutput("(?m)^on: .* [1-9]\\d* sent"));
 
       collector.close();
+      Thread.sleep(OUTAGE_SECONDS * 1000L);
       for (Child service : services) {
-        // Each second gives a CPU and a wall profile.
-        Fixtures.await("the queue to fill", () -> queued(service) >= 2L * OUTAGE_SECONDS);
+        service.awaitOutput("(?m)^failing: .* ([2-9]|\\d\\d+) queued");
       }
       collector.start();
       for (Child service : services) {
@@ -98,15 +98,6 @@ class FleetIT {
                 line.matches(
                     ".*Java_java_util_zip_Deflater.*libzip.so.*build_id.*FleetIT\\$Service.main\\(FleetIT.java:[1-9].*"));
     System.out.println("Process " + pid + ": all " + periods.size() + " profiles arrived");
-  }
-
-  private static long queued(Child service) {
-    return Pattern.compile("(?m)^failing: .* (\\d+) queued")
-        .matcher(service.out())
-        .results()
-        .mapToLong(match -> Long.parseLong(match.group(1)))
-        .max()
-        .orElse(0);
   }
 
   /** Compresses now and then, prints each period, and ends when its input does. */
