@@ -115,7 +115,7 @@ class CommandLineIT {
       long target = host.process().pid();
       Jmx.await("the agent listens", () -> exitCode(commandLine("status", target)) == 0);
       try (Child profile = wallProfileOfAnHour(target)) {
-        assertThat(commandLine("dump", target).run()).contains("Worker.work");
+        assertThat(commandLine("dump", target, "-t", "worker").run()).contains("Worker.work");
         host.process().getOutputStream().close();
         assertThat(profile.awaitSuccess()).contains("Worker.work");
         host.awaitSuccess();
@@ -174,6 +174,7 @@ class CommandLineIT {
   private static Child wallProfileOfAnHour(long target) {
     Child profile =
         commandLine("profile", target, "-e", "wall", "-d", "1h", "-i", "5ms", "-f", "collapsed")
+            .with("--threads", "worker")
             .start();
     profile.awaitOutput("Ctrl-C ends it");
     return profile;
