@@ -249,7 +249,11 @@ class StallTest {
             });
         System.out.println("collecting");
         assertThat(System.in.read()).isNegative();
-        System.out.println("stalls: " + stackweave.captures());
+        Scenes.endThreads();
+        // On a busy machine a collection can be a real stall, but one shorter than a suspension.
+        Stream<Duration> stalls =
+            stackweave.captures().stream().map(row -> stackweave.await(row.id()).duration());
+        System.out.println("stalls: " + stalls.filter(time -> time.toMillis() >= 1500).toList());
       }
     }
 
