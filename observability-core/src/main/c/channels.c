@@ -48,7 +48,7 @@ EXPORT void sw_channel_open(int channel, int kind, int64_t interval) {
   channels[channel].interval = interval;
   // Each tick samples the middle of the interval that it stands for.
   channels[channel].paced_until = monotonic_time() - interval / 2;
-  channels[channel].lost = channels[channel].failed_timers = 0;
+  channels[channel].lost = channels[channel].failed_timers = channels[channel].skipped = 0;
   channels[channel].kind = kind;
   pthread_mutex_unlock(&sweep_lock);
   if (kind == CHANNEL_CPU) threads_set_timers(channel, true);
@@ -68,6 +68,7 @@ EXPORT void sw_channel_close(int channel) {
   int kind = atomic_exchange(&channels[channel].kind, CHANNEL_CLOSED);
   if (kind == CHANNEL_CPU) threads_set_timers(channel, false);
   if (kind == CHANNEL_WALL) pacer_flush(channel);
+  channels[channel].lost += atomic_exchange(&channels[channel].skipped, 0);
   for (int i = 0; i < slot_count; i++) {
     channels[channel].lost += atomic_exchange(&slots[i].owed[channel], 0);
     slots[i].excluded &= ~(1u << channel);

@@ -29,10 +29,17 @@ static void on_timer(struct slot *slot, int channel, int overrun, const ucontext
   if (channel >= CHANNEL_COUNT || channels[channel].kind != CHANNEL_CPU || !ring_enter(channel)) {
     return;
   }
-  int64_t owed = slot->owed[channel] += 1 + overrun;
-  // Each step of pressure quarters the rate.
   int pressure = ring_pressure(channel);
-  if (pressure < MAX_PRESSURE && owed >= 1 << 2 * pressure) pay(slot, channel, context);
+  _Atomic int64_t *skipped = &channels[channel].skipped;
+  // Each step of pressure quarters the rate. The threads skip from one common count, which picks
+  // each in proportion to its CPU time: on its own, one that does little would never be sampled.
+  if (pressure == 0 || pressure >= MAX_PRESSURE) {
+    slot->owed[channel] += 1 + overrun;
+    if (pressure == 0) pay(slot, channel, context);
+  } else if ((*skipped += 1 + overrun) >= 1 << 2 * pressure) {
+    slot->owed[channel] += atomic_exchange(skipped, 0);
+    pay(slot, channel, context);
+  }
   ring_leave(channel);
 }
 

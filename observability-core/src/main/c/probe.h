@@ -24,6 +24,7 @@ struct channel {
   _Atomic int kind;
   int64_t interval;
   int64_t paced_until;
+  _Atomic int64_t skipped;  // CPU intervals that the next sample under pressure will carry
   _Atomic int64_t lost;
   _Atomic int64_t failed_timers;
 };
