@@ -1,7 +1,6 @@
 package io.stackweave.benchmarks.peers;
 
 import io.stackweave.Stackweave;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -26,14 +25,14 @@ public final class SampleCost {
         AutoCloseable workload = Workloads.inBackground(Workloads.named(arguments[0]))) {
       Profiler ours = Profiler.of(stackweave);
       Profiler peer = Profiler.asyncProfiler();
-      double compilerBefore = ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
-      for (int i = 0; i < 3; i++) {
+      Map<Path, Double> compilers = Meters.threadMicros("C");
+      for (int i = 0; i < (arguments[0].equals("deep") ? 3 : 10); i++) {
         measure(ours, "stackweave-", 1);
       }
       System.out.printf(
           Locale.ROOT,
-          "  JIT time of the whole JVM while Stackweave warmed up: %.0f ms%n",
-          ManagementFactory.getCompilationMXBean().getTotalCompilationTime() - compilerBefore);
+          "  CPU of the JIT during the warm-up, for the workload and Stackweave: %.0f ms%n",
+          Meters.threadMicrosSince("C", compilers) / 1e3);
       measure(peer, "Async-profiler", 1);
       Ratios handler = new Ratios("Time in the handler, median", "us");
       Ratios whole = new Ratios("Whole CPU per sample", "us");

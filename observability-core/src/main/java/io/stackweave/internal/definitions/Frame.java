@@ -1,5 +1,7 @@
 package io.stackweave.internal.definitions;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * A source frame: all that a calling context holds besides its parent.
  *
@@ -26,6 +28,35 @@ public record Frame(
 
   public String name() {
     return region.name();
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return this == other
+        || (other instanceof Frame that
+            && address == that.address
+            && bci == that.bci
+            && tier == that.tier
+            && kind == that.kind
+            && inlined == that.inlined
+            && source.line() == that.source.line()
+            && source.file().equals(that.source.file())
+            && sameRegion(that.region));
+  }
+
+  /**
+   * Written out, like equals: a record's own are slow until compiled, and frames are interned by
+   * the thousand.
+   */
+  @Override
+  public int hashCode() {
+    return ((name().hashCode() * 31 + bci) * 31 + tier + source.line()) * 31
+        + Long.hashCode(address);
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Most frames of a method share one region.
+  private boolean sameRegion(Region other) {
+    return region == other || region.equals(other);
   }
 
   private static Frame bare(String name, FrameKind kind) {

@@ -97,7 +97,7 @@ public final class Nmethods {
     Nmethod known = seen.getIfPresent(at);
     if (known != null
         && known.compileId == id
-        && known.blob.equals(blob)
+        && known.blob.codeEnd() == blob.codeEnd()
         && known.method == memory.word(at + method)) {
       return known;
     }

@@ -48,6 +48,10 @@ final class CodeSites {
   }
 
   boolean isReturnAddress(long pc) {
+    CodeSite known = sites.get(Cursor.siteKey(pc, Arrival.FROM_JAVA));
+    if (known != null && known.stamp == cursor.codeStamp) {
+      return true;
+    }
     Blob blob = vm.codeCache().find(pc);
     return blob != null
         && (patterns.followsCall(pc)

@@ -70,6 +70,12 @@ final class NativeFrames {
     sites.clear();
   }
 
+  /** Whether an address is known as one that a call returns to. */
+  boolean knowsReturnAddress(long pc) {
+    Site site = sites.get(Cursor.siteKey(pc, Arrival.FROM_LEAF));
+    return site != null && site.module.wasThere(cursor.libraryStamp);
+  }
+
   @Nullable Gap step() {
     Site site = sites.get(cursor.siteKey());
     if (site == null || !site.module.wasThere(cursor.libraryStamp)) {
@@ -122,14 +128,15 @@ final class NativeFrames {
   /** Returns null if the pc should follow a call, and does not. */
   private @Nullable Site read(ModuleTable.Entry module, long pc) {
     boolean interrupted = cursor.arrival == Arrival.INTERRUPTED;
-    boolean signalReturn = patterns.isSignalReturn(pc);
-    if (!interrupted && !signalReturn && !patterns.followsCall(pc)) {
+    boolean afterCall = !interrupted && patterns.followsCall(pc);
+    if (!interrupted && !afterCall && !patterns.isSignalReturn(pc)) {
       return null;
     }
-    long inside = interrupted || signalReturn ? pc : pc - 1;
+    long inside = afterCall ? pc - 1 : pc;
     forgetChangedTables();
     TableUnwinder.Entry entry =
         tables.describe(module.image().unwindHeader(), inside, cursor.sample);
+    boolean signalReturn = !afterCall && entry.rule() == null && patterns.isInSignalReturn(pc);
     return new Site(
         module,
         Place.inModule(module.module(), inside, entry.functionStart()),

@@ -45,7 +45,7 @@ public final class Place {
     this.functionStart = functionStart;
     int mixed = Long.hashCode(address);
     for (Frame frame : frames) {
-      mixed = (mixed * 31 + frame.name().hashCode()) * 31 + frame.bci() * 5 + frame.tier();
+      mixed = mixed * 31 + frame.hashCode();
     }
     hash = mixed;
   }

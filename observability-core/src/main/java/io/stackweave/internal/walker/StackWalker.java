@@ -128,8 +128,9 @@ public final class StackWalker {
       if (javaFrames != null && javaFrames.owns(address)) {
         return javaFrames.isReturnAddress(address);
       }
-      return modules.find(address, cursor.libraryStamp) != null
-          && (patterns.followsCall(address) || patterns.isSignalReturn(address));
+      return nativeFrames.knowsReturnAddress(address)
+          || (modules.find(address, cursor.libraryStamp) != null
+              && (patterns.followsCall(address) || patterns.isSignalReturn(address)));
     } catch (Unreadable notCode) {
       return false;
     }

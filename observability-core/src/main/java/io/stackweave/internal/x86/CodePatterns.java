@@ -14,6 +14,7 @@ public final class CodePatterns {
    */
   private static final long BUILD_FRAME = 0xec8b48_55_50L;
 
+  private static final int SIGRETURN_MOVE_BYTES = 7;
   private static final int MAX_CALL_LENGTH = 7;
   private static final int DIRECT_CALL_LENGTH = 5;
 
@@ -43,6 +44,11 @@ public final class CodePatterns {
     return instruction.decode(address - DIRECT_CALL_LENGTH) == address
         && instruction.opcode == 0xe8
         && address + instruction.immediate == function;
+  }
+
+  /** Whether a pc is at either instruction of a signal handler's return. */
+  public boolean isInSignalReturn(long pc) {
+    return isSignalReturn(pc) || isSignalReturn(pc - SIGRETURN_MOVE_BYTES);
   }
 
   public boolean isSignalReturn(long address) {

@@ -4,7 +4,6 @@ import io.stackweave.internal.probe.LibUnwind;
 import io.stackweave.internal.probe.SampleRecord;
 import io.stackweave.internal.process.Memory;
 import java.util.Arrays;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Unwinds native code by its tables, through libunwind. */
@@ -38,7 +37,10 @@ public final class TableUnwinder {
 
   /** Learns the rule at a pc, by one step over made-up registers. */
   public Entry describe(long unwindHeader, long pc, SampleRecord stack) {
-    Arrays.setAll(scratch, register -> register == Registers.PC ? pc : (register + 2) * SPACING);
+    for (int register = 0; register < Registers.PC; register++) {
+      scratch[register] = (register + 2) * SPACING;
+    }
+    scratch[Registers.PC] = pc;
     libunwind.setRegisters(scratch, -1);
     LibUnwind.Result result = libunwind.step(unwindHeader, stack);
     return new Entry(
@@ -80,10 +82,16 @@ public final class TableUnwinder {
             && base < Registers.PC
             && offset < MAX_FRAME
             && slot(Registers.PC, cfa) == -8
-            && LongStream.of(fp, method, bytecode).allMatch(slot -> slot <= 0 && slot > -MAX_FRAME);
+            && isInFrame(fp)
+            && isInFrame(method)
+            && isInFrame(bytecode);
     return simple
         ? new UnwindRule((int) base, (int) offset, (int) fp, (int) method, (int) bytecode)
         : null;
+  }
+
+  private static boolean isInFrame(long slot) {
+    return slot <= 0 && slot > -MAX_FRAME;
   }
 
   private long slot(int register, long cfa) {
