@@ -36,6 +36,8 @@
     <jna.version>5.19.1</jna.version>
     <sqlite.version>3.54.1.0</sqlite.version>
     <zstd.version>1.6.0-1</zstd.version>
+    <skipTests>false</skipTests>
+    <skipITs>${skipTests}</skipITs>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/.*</errorprone.flags>
   </properties>
 

@@ -19,13 +19,13 @@ import io.stackweave.Stackweave;
 import io.stackweave.internal.definitions.Waits;
 import io.stackweave.testing.Jdk;
 import java.io.IOException;
-import java.lang.ref.Reference;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -164,12 +164,12 @@ class SleepersTest {
     libc.getFunction("pthread_mutex_unlock").invokeInt(arguments);
     locker.join();
     assertThat(result).hasValue(0);
-    Reference.reachabilityFence(mutex);
+    mutex.close();
   }
 
   @Check
   static void aWaitIsNeverShownBesideAnotherStack(Stackweave stackweave) {
-    Object first = new StringBuilder();
+    Object first = new HashSet<>();
     Object second = new ArrayList<>();
     spin(
         "restless",
@@ -182,7 +182,7 @@ class SleepersTest {
       Waits.Lock lock = Waits.of(Scenes.location(snapshot, "restless")).awaited();
       if (lock != null) {
         assertThat(stacks(snapshot, "restless"))
-            .contains(lock.className().endsWith("StringBuilder") ? "waitFirst" : "waitSecond");
+            .contains(lock.className().endsWith("HashSet") ? "waitFirst" : "waitSecond");
       }
     }
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Capture;
 import io.stackweave.CaptureOptions;
+import io.stackweave.Settings;
 import io.stackweave.Stackweave;
 import io.stackweave.internal.capture.Diagnostics;
 import io.stackweave.internal.definitions.Frame;
@@ -34,7 +35,7 @@ import java.util.stream.Collectors;
 /**
  * Runs generated call graphs under deoptimization and class unloading, and checks that every
  * sampled call can happen. A worker publishes its class's number as its span, so each sample says
- * which class was running. The argument is how many samples to check.
+ * which class was running.
  */
 public final class CallGraphOracle {
   private static final CallGraph SMALL = new CallGraph(1, 3);
@@ -75,11 +76,14 @@ public final class CallGraphOracle {
 
   public static void main(String[] arguments) throws Exception {
     CallGraphOracle oracle = new CallGraphOracle();
-    try (Stackweave stackweave = Stackweave.open()) {
+    try (Stackweave stackweave =
+        Stackweave.open(Settings.empty().with("symbols.path", arguments[1]))) {
       Stacks.start("worker-short", () -> work(SMALL, SHORT_LIFE));
       Stacks.start("worker-long", () -> work(LARGE, LONG_LIFE));
       Stacks.start("changer", CallGraphOracle::change);
-      while (oracle.checked < Long.parseLong(arguments[0])) {
+      for (int round = 0;
+          round < 3 || oracle.checked < Long.parseLong(arguments[0]) || oracle.shortLived < 200;
+          round++) {
         long cpu =
             stackweave.start(
                 CaptureOptions.parse("event=cpu interval=1ms duration=1500ms threads=worker-*"));
@@ -119,7 +123,7 @@ public final class CallGraphOracle {
         } else {
           KEPT.clear();
         }
-        if (life == SHORT_LIFE) {
+        if (life == SHORT_LIFE && (!keepsClasses || number % 8 == 0)) {
           System.gc();
         }
       }

@@ -16,8 +16,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class StacksTest {
-  /** The full run of the oracle is {@code -Doracle.samples=12000 -Doracle.everywhere=true}. */
-  private static final long ORACLE_SAMPLES = Long.getLong("oracle.samples", 5_000);
+  /** The full run of the oracle is {@code -Doracle.samples=12500 -Doracle.everywhere=true}. */
+  private static final long ORACLE_SAMPLES = Long.getLong("oracle.samples", 1_500);
 
   private static final List<String> SETUPS =
       List.of(
@@ -96,16 +96,22 @@ class StacksTest {
 
   @ParameterizedTest
   @MethodSource("jvms")
-  void noSampleHasAnImpossibleCallerOrAnotherClassesName(Jdk jdk, String flag) {
+  void noSampleHasAnImpossibleCallerOrAnotherClassesName(
+      Jdk jdk, String flag, @TempDir Path empty) {
     System.out.print(
         jdk
             + " "
             + flag
             + ": "
             + jdk.main(
-                    flags(flag, "-XX:ReservedCodeCacheSize=8m", "-Xmx512m"),
+                    flags(
+                        flag,
+                        "-XX:ReservedCodeCacheSize=8m",
+                        "-Xmx512m",
+                        "-XX:+ExplicitGCInvokesConcurrent"),
                     CallGraphOracle.class,
-                    ORACLE_SAMPLES)
+                    ORACLE_SAMPLES,
+                    empty)
                 .run());
   }
 

@@ -19,6 +19,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -50,8 +51,8 @@ final class Collector {
   private int firstMerged;
   private long lastTime;
   private long duration = -1;
-  private volatile long count;
-  private volatile long lost;
+  private final AtomicLong count = new AtomicLong();
+  private final AtomicLong lost = new AtomicLong();
 
   private static final class Track {
     final KnownThread thread;
@@ -79,11 +80,11 @@ final class Collector {
   }
 
   long count() {
-    return count;
+    return count.get();
   }
 
   long lost() {
-    return lost;
+    return lost.get();
   }
 
   long startNanos() {
@@ -110,7 +111,7 @@ final class Collector {
   }
 
   void lose(long weight, Counters.Loss reason) {
-    lost = lost + weight;
+    lost.addAndGet(weight);
     counters.lose(weight, reason);
   }
 
@@ -150,7 +151,7 @@ final class Collector {
           record.traceHigh(), record.traceLow(), record.span(), record.virtualThreadId());
     }
     track.lastSample = samples.size() - 1;
-    count = count + weight;
+    count.addAndGet(weight);
   }
 
   /** Adds weight to a thread's last sample. */
@@ -160,7 +161,7 @@ final class Collector {
       lose(weight, Counters.Loss.MEMORY);
     } else {
       samples.addWeight(track.lastSample, weight);
-      count = count + weight;
+      count.addAndGet(weight);
     }
   }
 
@@ -194,7 +195,9 @@ final class Collector {
     // Asked now, while a native thread is still there to tell.
     thread.name();
     threads.add(thread);
-    return tracks[thread.slot] = new Track(thread, threads.size() - 1);
+    track = new Track(thread, threads.size() - 1);
+    tracks[thread.slot] = track;
+    return track;
   }
 
   /**
@@ -214,7 +217,7 @@ final class Collector {
             generator,
             epoch,
             Math.max(lastTime + 1, duration < 0 ? System.nanoTime() - startNanos : duration),
-            lost,
+            lost.get(),
             processCpuNanos,
             reason,
             List.copyOf(notes),

@@ -9,7 +9,7 @@ import io.stackweave.internal.process.Memory;
 import io.stackweave.internal.process.ProcessFacts;
 import io.stackweave.internal.symbols.nativecode.NativeSymbols;
 import io.stackweave.internal.walker.Place;
-import io.stackweave.internal.walker.StackWalker;
+import io.stackweave.internal.walker.SampleWalker;
 import io.stackweave.internal.walker.Walk;
 import io.stackweave.walker.FrameWalker;
 import io.stackweave.walker.PhysicalFrame;
@@ -20,12 +20,12 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The public walker: a {@link StackWalker} with caches of its own, over any memory. */
+/** The public walker: a {@link SampleWalker} with caches of its own, over any memory. */
 public final class OpenWalker implements FrameWalker {
   private static final long CACHE_BYTES = 8 << 20;
 
   private final ProcessFacts facts;
-  private final StackWalker walker;
+  private final SampleWalker walker;
   private final NativeSymbols symbols;
   private boolean closed;
 
@@ -34,7 +34,7 @@ public final class OpenWalker implements FrameWalker {
     Probe probe = Probe.load(settings);
     this.facts = facts;
     Memory reads = new Memory(memory);
-    walker = new StackWalker(reads, facts, HotSpot.read(reads, facts, CACHE_BYTES), CACHE_BYTES);
+    walker = new SampleWalker(reads, facts, HotSpot.read(reads, facts, CACHE_BYTES), CACHE_BYTES);
     walker.prepare();
     symbols = new NativeSymbols(settings, CACHE_BYTES, probe::demangle);
   }

@@ -5,7 +5,7 @@ import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.probe.SampleRecord;
 import io.stackweave.internal.walker.Gap;
 import io.stackweave.internal.walker.Place;
-import io.stackweave.internal.walker.StackWalker;
+import io.stackweave.internal.walker.SampleWalker;
 import io.stackweave.internal.walker.Walk;
 import java.util.Iterator;
 import java.util.stream.IntStream;
@@ -21,7 +21,7 @@ final class SelfTest {
    * Returns what is wrong and its cure, or empty. A collection between the sample and the walk can
    * spoil one attempt.
    */
-  static String run(Sampler sampler, StackWalker walker) {
+  static String run(Sampler sampler, SampleWalker walker) {
     String failure = attempt(sampler, walker);
     for (int i = 1; i < ATTEMPTS && !failure.isEmpty(); i++) {
       failure = attempt(sampler, walker);
@@ -29,7 +29,7 @@ final class SelfTest {
     return failure;
   }
 
-  private static String attempt(Sampler sampler, StackWalker walker) {
+  private static String attempt(Sampler sampler, SampleWalker walker) {
     int tid = ProbeCalls.currentTid();
     byte[] context = ContextTaker.take(sampler, thread -> thread.tid == tid);
     if (context == null) {

@@ -4,7 +4,7 @@ import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.probe.SampleRecord;
 import io.stackweave.internal.walker.Gap;
-import io.stackweave.internal.walker.StackWalker;
+import io.stackweave.internal.walker.SampleWalker;
 import io.stackweave.internal.walker.Walk;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +23,7 @@ final class Walkers {
   private final LiveProcess process;
   private final long cacheBytes;
   private final Walk noAnswer = new Walk().only(Gap.NO_ANSWER);
-  private StackWalker walker;
+  private SampleWalker walker;
   private String nativeOnlyNote;
   private @Nullable HotSpot vm;
   private volatile String vmProblem;
@@ -37,7 +37,7 @@ final class Walkers {
     vm = process.vm();
     vmProblem = process.vmProblem();
     nativeOnlyNote = NATIVE_ONLY + vmProblem;
-    walker = new StackWalker(process.memory(), process.facts(), vm, cacheBytes);
+    walker = new SampleWalker(process.memory(), process.facts(), vm, cacheBytes);
   }
 
   /** Why only native frames are shown, or empty. For any thread. */
@@ -60,7 +60,7 @@ final class Walkers {
         vm = null;
         vmProblem = "The self-test failed: " + failure;
         nativeOnlyNote = NATIVE_ONLY + vmProblem;
-        walker = new StackWalker(process.memory(), process.facts(), null, cacheBytes);
+        walker = new SampleWalker(process.memory(), process.facts(), null, cacheBytes);
       }
     }
   }

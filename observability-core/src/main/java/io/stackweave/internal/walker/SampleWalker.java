@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Walks samples. It is a function of a sample and of process memory: it throws nothing for a
  * damaged sample, and what it cannot prove is a {@link Gap}. For one thread at a time.
  */
-public final class StackWalker {
+public final class SampleWalker {
   /** A 1 MB stack holds 65,536 of the smallest frames. */
   private static final int MAX_FRAMES = 1 << 17;
 
@@ -31,7 +31,7 @@ public final class StackWalker {
   private final @Nullable JavaFrames javaFrames;
 
   /** Without a VM, it gives native frames only. */
-  public StackWalker(Memory memory, ProcessFacts facts, @Nullable HotSpot vm, long cacheBytes) {
+  public SampleWalker(Memory memory, ProcessFacts facts, @Nullable HotSpot vm, long cacheBytes) {
     this.memory = memory;
     modules = new ModuleTable(memory, facts);
     patterns = new CodePatterns(memory);
