@@ -1,5 +1,6 @@
 package io.stackweave.benchmarks;
 
+import io.stackweave.Capture;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
 import io.stackweave.internal.capture.Diagnostics;
@@ -24,8 +25,9 @@ import java.util.List;
 import java.util.Random;
 
 /**
- * The first dump of the native-work example on a JRE with debug files, and a cached lookup. It
- * needs the example's jar, and the JRE that {@code .ci/oracles/symbols.sh} unpacks.
+ * The first dump of the native-work example on a JRE with debug files, the first one with all its
+ * lines, and a cached lookup. It needs the example's jar, and the JRE that {@code
+ * .ci/oracles/symbols.sh} unpacks.
  */
 public final class NativeSymbolsBenchmark {
   private static final double MEGABYTE = 1 << 20;
@@ -35,8 +37,16 @@ public final class NativeSymbolsBenchmark {
 
   private NativeSymbolsBenchmark() {}
 
-  public static void main(String[] arguments) throws IOException, ReflectiveOperationException {
+  public static void main(String[] arguments)
+      throws IOException, ReflectiveOperationException, InterruptedException {
     if (arguments.length > 0) {
+      // The example's threads would keep a failed run alive.
+      Thread.currentThread()
+          .setUncaughtExceptionHandler(
+              (thread, failure) -> {
+                failure.printStackTrace();
+                System.exit(1);
+              });
       firstDump(Path.of(arguments[0]));
       System.exit(0);
     }
@@ -55,7 +65,8 @@ public final class NativeSymbolsBenchmark {
             .run());
   }
 
-  private static void firstDump(Path exampleJar) throws IOException, ReflectiveOperationException {
+  private static void firstDump(Path exampleJar)
+      throws IOException, ReflectiveOperationException, InterruptedException {
     new URLClassLoader(new URL[] {exampleJar.toUri().toURL()})
         .loadClass("io.stackweave.examples.nativework.NativeWork")
         .getMethod("main", String[].class)
@@ -68,24 +79,52 @@ public final class NativeSymbolsBenchmark {
       long before = liveHeap();
       pools.forEach(MemoryPoolMXBean::resetPeakUsage);
       long start = System.nanoTime();
-      String dump = stackweave.snapshot("").render("text");
-      double seconds = (System.nanoTime() - start) / 1e9;
-      long peak = pools.stream().mapToLong(pool -> pool.getPeakUsage().getUsed()).sum();
-      System.out.printf(
-          "first dump: %.2f s, %d inlined frames, heap up by %.0f MB at the peak and %.0f MB"
-              + " after%n",
-          seconds,
-          dump.lines().filter(line -> line.contains("[inlined]")).count(),
-          (peak - before) / MEGABYTE,
-          (liveHeap() - before) / MEGABYTE);
+      Capture capture = stackweave.snapshot("");
+      report("first dump", capture, start, pools, before);
+      System.out.printf("  CPU time of naming: %.2f s%n", cpuSeconds("stackweave-symbols"));
+      while (capture.notes().toString().contains("still loading")) {
+        for (Thread thread : threads("stackweave-lines")) {
+          thread.join();
+        }
+        capture = stackweave.snapshot("");
+      }
+      report("lines complete", capture, start, pools, before);
+      System.out.printf("heap kept: %.0f MB%n", (liveHeap() - before) / MEGABYTE);
       start = System.nanoTime();
       stackweave.snapshot("").render("text");
-      System.out.printf("second dump: %.2f s%n", (System.nanoTime() - start) / 1e9);
+      System.out.printf("next dump: %.2f s%n", (System.nanoTime() - start) / 1e9);
       Diagnostics.of(stackweave).symbolCaches().modules().stream()
           .filter(module -> module.name().equals("libjvm.so"))
           .forEach(
               module -> System.out.println("libjvm: " + module.source() + " " + module.problem()));
     }
+  }
+
+  private static void report(
+      String title, Capture capture, long start, List<MemoryPoolMXBean> pools, long heapBefore) {
+    String dump = capture.render("text");
+    double seconds = (System.nanoTime() - start) / 1e9;
+    long peak = pools.stream().mapToLong(pool -> pool.getPeakUsage().getUsed()).sum();
+    System.out.printf(
+        "%s: after %.2f s, %d inlined frames, heap up by %.0f MB at the peak%n",
+        title,
+        seconds,
+        dump.lines().filter(line -> line.contains("[inlined]")).count(),
+        (peak - heapBefore) / MEGABYTE);
+    capture.notes().forEach(note -> System.out.println("  " + note));
+  }
+
+  private static double cpuSeconds(String name) {
+    return threads(name).stream()
+            .mapToLong(thread -> THREADS.getThreadCpuTime(thread.getId()))
+            .sum()
+        / 1e9;
+  }
+
+  private static List<Thread> threads(String name) {
+    return Thread.getAllStackTraces().keySet().stream()
+        .filter(thread -> thread.getName().equals(name))
+        .toList();
   }
 
   private static void cachedLookup() {

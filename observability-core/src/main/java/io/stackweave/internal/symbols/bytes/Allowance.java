@@ -3,13 +3,13 @@ package io.stackweave.internal.symbols.bytes;
 /** The heap that one table may take while it is built, whatever its file claims. */
 public final class Allowance {
   private final long limit;
-  private long spent;
+  private volatile long spent;
 
   public Allowance(long limit) {
     this.limit = limit;
   }
 
-  public void spend(long bytes) {
+  public synchronized void spend(long bytes) {
     if (bytes > limit - spent) {
       throw new BadFileException(
           "a table needs more than " + (limit >> 10) + " KB; raise symbols.cache-size");

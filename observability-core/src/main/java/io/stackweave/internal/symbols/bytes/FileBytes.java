@@ -8,8 +8,8 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Objects;
 
 /**
- * An open file, for one thread at a time. It is read by system call: a mapping would fault when the
- * file is truncated, and a channel would close when the reader is interrupted.
+ * An open file, which any thread may read or close. It is read by system call: a mapping would
+ * fault when the file is truncated, and a channel would close when the reader is interrupted.
  */
 public final class FileBytes extends Bytes implements AutoCloseable {
   private final Path path;
@@ -47,7 +47,7 @@ public final class FileBytes extends Bytes implements AutoCloseable {
   }
 
   @Override
-  protected void copy(long position, byte[] into, int offset, int length) {
+  protected synchronized void copy(long position, byte[] into, int offset, int length) {
     try {
       file.seek(position);
       file.readFully(into, offset, length);
@@ -57,7 +57,7 @@ public final class FileBytes extends Bytes implements AutoCloseable {
   }
 
   @Override
-  public void close() {
+  public synchronized void close() {
     try {
       file.close();
     } catch (IOException ignored) {

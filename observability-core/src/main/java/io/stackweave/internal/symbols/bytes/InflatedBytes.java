@@ -88,7 +88,7 @@ public final class InflatedBytes extends Bytes {
   }
 
   @Override
-  protected void copy(long position, byte[] into, int offset, int length) {
+  protected synchronized void copy(long position, byte[] into, int offset, int length) {
     if (!verified) {
       verify();
     }

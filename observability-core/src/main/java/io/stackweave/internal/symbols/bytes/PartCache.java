@@ -18,6 +18,8 @@ public final class PartCache {
 
   private record Key(long owner, long position) {}
 
+  private record Loaded(Key key, WeakReference<Part> part) {}
+
   private static final int ENTRY_BYTES = 128;
 
   private final AtomicLong owners = new AtomicLong();
@@ -25,8 +27,7 @@ public final class PartCache {
   private final long capacity;
 
   // A full cache refuses a new part until it has been asked for a few times.
-  private Key lastKey = new Key(0, 0);
-  private WeakReference<Part> lastLoaded = new WeakReference<>(null);
+  private volatile Loaded last = new Loaded(new Key(0, 0), new WeakReference<>(null));
 
   public PartCache(long capacity) {
     this.capacity = capacity;
@@ -45,17 +46,17 @@ public final class PartCache {
   }
 
   /**
-   * For one thread at a time. The loader may ask for other parts, which Caffeine's own loading
-   * forbids.
+   * For one thread at a time for each owner. The loader may ask for other parts, which Caffeine's
+   * own loading forbids.
    */
   public <T extends Part> T get(long owner, long position, Class<T> type, Supplier<T> loader) {
     Key key = new Key(owner, position);
     Part part = cache.getIfPresent(key);
     if (part == null) {
-      Part recent = key.equals(lastKey) ? lastLoaded.get() : null;
+      Loaded loaded = last;
+      Part recent = key.equals(loaded.key()) ? loaded.part().get() : null;
       part = recent != null ? recent : loader.get();
-      lastKey = key;
-      lastLoaded = new WeakReference<>(part);
+      last = new Loaded(key, new WeakReference<>(part));
       cache.put(key, part);
     }
     return type.cast(part);

@@ -43,7 +43,7 @@ public final class DebugInfo {
   private final long namesOwner;
 
   /**
-   * Reads the index of addresses.
+   * Verifies compressed sections and reads the index of addresses, which can take seconds.
    *
    * @param supplement the file into which dwz moved what several files shared
    * @param heap pays for what this object keeps outside the cache
@@ -53,6 +53,8 @@ public final class DebugInfo {
     this.sections = sections;
     this.supplement = supplement;
     this.parts = parts;
+    sections.prepare();
+    supplement.prepare();
     index = new UnitIndex(sections, heap, parts.capacity());
     supplementIndex = new UnitIndex(supplement, heap, parts.capacity());
     unitsOwner = parts.newOwner();
@@ -89,6 +91,11 @@ public final class DebugInfo {
       position = scopes.callSite(scope);
     }
     return calls;
+  }
+
+  /** Whether a thorough lookup of this address would have to visit every unit. */
+  public boolean needsScan(long address) {
+    return !index.isScanned() && index.unitAt(address) == UnitIndex.NONE;
   }
 
   private ParsedUnit parsedUnit(long offset) {

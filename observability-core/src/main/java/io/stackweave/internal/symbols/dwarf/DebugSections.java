@@ -1,6 +1,7 @@
 package io.stackweave.internal.symbols.dwarf;
 
 import io.stackweave.internal.symbols.bytes.Bytes;
+import java.util.List;
 import java.util.function.Function;
 
 /** The sections of one file that lookups need. Those it lacks are empty. */
@@ -30,5 +31,19 @@ public record DebugSections(
         section.apply("addr"),
         section.apply("ranges"),
         section.apply("rnglists"));
+  }
+
+  /** Their bytes when uncompressed. Nothing is read. */
+  public long size() {
+    return all().stream().mapToLong(Bytes::size).sum();
+  }
+
+  /** Makes each compressed section take its first pass now, so that no later read is slow. */
+  void prepare() {
+    all().stream().filter(section -> section.size() > 0).forEach(section -> section.at(0).u8());
+  }
+
+  private List<Bytes> all() {
+    return List.of(info, abbrev, aranges, line, str, lineStr, strOffsets, addr, ranges, rnglists);
   }
 }

@@ -78,6 +78,10 @@ final class UnitIndex {
     }
   }
 
+  boolean isScanned() {
+    return scanned;
+  }
+
   long unitHolding(long entryOffset) {
     long start = Objects.requireNonNullElse(starts.floor(entryOffset), 0L);
     Cursor in = sections.info().at(start);

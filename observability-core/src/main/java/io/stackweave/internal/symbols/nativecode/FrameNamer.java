@@ -21,13 +21,9 @@ final class FrameNamer {
     this.demangler = demangler;
   }
 
-  List<Frame> frames(ModuleSources sources, LoadedModule module, long address, long functionStart) {
-    long linked = address - module.bias();
-    long linkedStart = (functionStart == 0 ? address : functionStart) - module.bias();
-    List<String> symbols = sources.symbolsAt(linked, linkedStart);
-    List<Call> calls = sources.callsAt(linked, !symbols.isEmpty());
+  List<Frame> frames(
+      Mapping mapping, List<String> symbols, List<Call> calls, long address, long linkedStart) {
     Call outermost = calls.isEmpty() ? UNKNOWN : calls.get(calls.size() - 1);
-    Mapping mapping = sources.mapping();
 
     // The symbol comes before DWARF's name, so a stack reads the same without the debug file.
     String symbol = symbols.isEmpty() ? symbolOf(outermost) : symbols.get(0);

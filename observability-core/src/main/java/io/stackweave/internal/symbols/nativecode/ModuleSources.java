@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The best sources of names that one module has. A source that proves damaged is dropped. Any
- * thread may ask for the description; all else is for one thread at a time.
+ * thread may ask for the description and for calls; all else is for one thread at a time.
  */
 final class ModuleSources implements AutoCloseable {
   private static final Pattern RANDOM_PART = Pattern.compile("\\d{5}|\\p{XDigit}{8}");
@@ -32,7 +32,11 @@ final class ModuleSources implements AutoCloseable {
   private final Mapping mapping;
   private final long headerBytes;
   private final List<Source<SymbolTable>> tables = new CopyOnWriteArrayList<>();
-  private volatile @Nullable Source<DebugInfo> dwarf;
+  private volatile @Nullable Source<Lines> dwarf;
+  private boolean closed;
+
+  /** Lookups under way, for which the files must stay open. */
+  int readers;
 
   ModuleSources(
       LoadedModule module,
@@ -98,20 +102,21 @@ final class ModuleSources implements AutoCloseable {
   }
 
   /**
+   * The calls at a link-time address, or nothing if they would take longer than the caller has.
    * Visiting every unit is slow, so it is not done for code that has no symbol, such as the PLT.
    */
-  List<DebugInfo.Call> callsAt(long address, boolean hasSymbol) {
-    Source<DebugInfo> source = dwarf;
+  Optional<List<DebugInfo.Call>> callsAt(long address, boolean hasSymbol, long patienceNanos) {
+    Source<Lines> source = dwarf;
     if (source == null) {
-      return List.of();
+      return Optional.of(List.of());
     }
     try {
       boolean complete = tables.stream().anyMatch(table -> table.label().startsWith(".symtab"));
-      return source.reader().callsAt(address, hasSymbol || !complete);
+      return source.reader().callsAt(address, hasSymbol || !complete, patienceNanos);
     } catch (RuntimeException e) {
       resources.report(source.label(), e);
       dwarf = null;
-      return List.of();
+      return Optional.of(List.of());
     }
   }
 
@@ -134,8 +139,14 @@ final class ModuleSources implements AutoCloseable {
         mapping.name(), mapping.path(), mapping.buildId(), source, resources.problem());
   }
 
+  boolean isClosed() {
+    return closed;
+  }
+
+  /** A lookup that is under way fails at its next read. */
   @Override
   public void close() {
+    closed = true;
     resources.close();
   }
 
@@ -178,12 +189,11 @@ final class ModuleSources implements AutoCloseable {
     return SymbolTable.of(elf, section, module.base() - module.bias(), resources.heap);
   }
 
-  private Optional<Source<DebugInfo>> openDwarf(
-      Located file, DebugFiles debugFiles, PartCache units) {
+  private Optional<Source<Lines>> openDwarf(Located file, DebugFiles debugFiles, PartCache units) {
     DebugSections supplement =
         debugFiles.supplementOf(file, resources).map(this::sections).orElse(DebugSections.NONE);
-    DebugInfo info = new DebugInfo(sections(file), supplement, units, resources.heap);
-    return Optional.of(new Source<>(label("DWARF", file), info));
+    Lines lines = new Lines(sections(file), supplement, units, resources.heap);
+    return Optional.of(new Source<>(label("DWARF", file), lines));
   }
 
   private DebugSections sections(Located file) {

@@ -9,19 +9,29 @@ import io.stackweave.internal.process.LoadedModule;
 import io.stackweave.internal.symbols.SymbolCaches;
 import io.stackweave.internal.symbols.bytes.PartCache;
 import io.stackweave.internal.symbols.demangle.Demangler;
+import io.stackweave.internal.symbols.dwarf.DebugInfo.Call;
+import java.lang.management.ManagementFactory;
 import java.nio.file.attribute.FileTime;
+import java.time.Duration;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Names addresses in native modules. Any thread may call it. */
 public final class NativeSymbols implements SymbolCaches, AutoCloseable {
-  // A cached answer takes no lock. Everything that reads a file holds this object's monitor.
+  // A cached answer takes no lock. Modules are opened and their symbol tables read under this
+  // object's monitor. DWARF, which can take seconds, is read outside it, under the module's lock.
   // Caffeine may evict a module on any thread, even while it is being read, so evicted modules
-  // wait in a queue until a holder of the monitor closes them.
+  // wait in a queue until they have no readers and a holder of the monitor closes them.
 
   /** Bounds the file descriptors, of which a module holds at most four. */
   private static final int MOST_OPEN_MODULES = 128;
@@ -34,9 +44,13 @@ public final class NativeSymbols implements SymbolCaches, AutoCloseable {
 
   private record Address(long serial, long address, long functionStart) {}
 
+  /** Frames that are not complete lack lines and inlined functions, and are never cached. */
+  private record Answer(List<Frame> frames, boolean complete) {}
+
   private final FileTime started =
       FileTime.fromMillis(System.currentTimeMillis() - CLOCK_TICK_MILLIS);
   private final Queue<ModuleSources> evicted = new ConcurrentLinkedQueue<>();
+  private final Backlog<Address> backlog = new Backlog<>();
   private final DebugFiles debugFiles;
   private final JarSearch jars;
   private final FrameNamer namer;
@@ -93,7 +107,58 @@ public final class NativeSymbols implements SymbolCaches, AutoCloseable {
   public List<Frame> frames(LoadedModule module, long address, long functionStart) {
     Address key = new Address(module.serial(), address, functionStart);
     List<Frame> found = frames.getIfPresent(key);
-    return found != null ? found : load(module, key);
+    return found != null ? found : load(module, key, Lines.NO_LIMIT).frames();
+  }
+
+  /**
+   * Begins the lookups for one capture.
+   *
+   * @param budget the CPU time that the calling thread may spend on them before it does without
+   *     lines
+   */
+  public Batch batch(Duration budget) {
+    return new Batch(budget);
+  }
+
+  /** Lookups that never wait long, for one thread. They cost least in order of address. */
+  public final class Batch {
+    private final Set<String> loading = new TreeSet<>();
+    private long nanosLeft;
+
+    private Batch(Duration budget) {
+      nanosLeft = budget.toNanos();
+    }
+
+    /**
+     * As {@link NativeSymbols#frames}, while there is time. Otherwise it gives the physical
+     * function alone, with no line, and the rest is prepared in the background for later batches.
+     */
+    public List<Frame> frames(LoadedModule module, long address, long functionStart) {
+      Address key = new Address(module.serial(), address, functionStart);
+      List<Frame> found = frames.getIfPresent(key);
+      if (found != null) {
+        return found;
+      }
+      long start = threadNanos();
+      Answer answer = load(module, key, nanosLeft);
+      nanosLeft -= Math.max(0, threadNanos() - start);
+      if (!answer.complete()) {
+        loading.add(answer.frames().get(0).region().mapping().name());
+        backlog.offer(key, () -> prepare(module, key));
+      }
+      return answer.frames();
+    }
+
+    /** What the capture's reader should know about the answers so far. */
+    public List<String> notes() {
+      return loading.isEmpty()
+          ? List.of()
+          : List.of(
+              "Lines and inlined functions are still loading for "
+                  + String.join(", ", loading)
+                  + ", so some frames have only their function's name. Take the capture again in a"
+                  + " few seconds to get them.");
+    }
   }
 
   @Override
@@ -119,37 +184,87 @@ public final class NativeSymbols implements SymbolCaches, AutoCloseable {
 
   @Override
   public synchronized void clear() {
+    backlog.clear();
     caches().values().forEach(Cache::invalidateAll);
-    closeEvicted();
+    closeEvicted(any -> true);
   }
 
-  /** Closes all files. Later lookups give plain addresses. */
+  /** Closes all files and ends the background thread. Later lookups give plain addresses. */
   @Override
-  public synchronized void close() {
-    closed = true;
-    clear();
+  public void close() {
+    synchronized (this) {
+      closed = true;
+      clear();
+    }
+    backlog.close();
   }
 
-  private synchronized List<Frame> load(LoadedModule module, Address key) {
+  private void prepare(LoadedModule module, Address key) {
+    if (!frames.asMap().containsKey(key)) {
+      load(module, key, Lines.NO_LIMIT);
+    }
+  }
+
+  private Answer load(LoadedModule module, Address key, long patienceNanos) {
+    long linked = key.address() - module.bias();
+    long linkedStart = key.functionStart() == 0 ? linked : key.functionStart() - module.bias();
+    while (true) {
+      ModuleSources sources = acquire(module);
+      if (sources == null) {
+        return new Answer(namer.plain(module, key.address(), key.functionStart()), true);
+      }
+      try {
+        List<String> symbols;
+        synchronized (this) {
+          symbols = sources.symbolsAt(linked, linkedStart);
+        }
+        Optional<List<Call>> calls = sources.callsAt(linked, !symbols.isEmpty(), patienceNanos);
+        synchronized (this) {
+          // If the caches were cleared meanwhile, reads have failed, and the lookup starts again.
+          if (!sources.isClosed()) {
+            List<Frame> found =
+                namer.frames(
+                    sources.mapping(),
+                    symbols,
+                    calls.orElse(List.of()),
+                    key.address(),
+                    linkedStart);
+            if (calls.isPresent()) {
+              frames.put(key, found);
+            }
+            return new Answer(found, calls.isPresent());
+          }
+        }
+      } catch (RuntimeException demanglerFailed) {
+        return new Answer(namer.plain(module, key.address(), key.functionStart()), true);
+      } finally {
+        release(module.serial(), sources);
+      }
+    }
+  }
+
+  /** Null once closed. */
+  private synchronized @Nullable ModuleSources acquire(LoadedModule module) {
     if (closed) {
-      return namer.plain(module, key.address(), key.functionStart());
+      return null;
     }
     ModuleSources sources = modules.getIfPresent(module.serial());
     if (sources == null || sources.isStale()) {
       // Even the largest module must leave room for the others in its stacks.
       Resources resources = new Resources(pages, moduleBytes / 8 * 5);
       sources = new ModuleSources(module, resources, debugFiles, jars, units, started);
-    }
-    try {
-      List<Frame> found = namer.frames(sources, module, key.address(), key.functionStart());
-      frames.put(key, found);
-      return found;
-    } catch (RuntimeException demanglerFailed) {
-      return namer.plain(module, key.address(), key.functionStart());
-    } finally {
       keep(module.serial(), sources);
-      closeEvicted();
     }
+    sources.readers++;
+    return sources;
+  }
+
+  private synchronized void release(long serial, ModuleSources sources) {
+    sources.readers--;
+    if (!sources.isClosed()) {
+      keep(serial, sources);
+    }
+    closeEvicted(unused -> unused.readers == 0);
   }
 
   /**
@@ -172,12 +287,22 @@ public final class NativeSymbols implements SymbolCaches, AutoCloseable {
     modules.put(serial, sources);
   }
 
-  private void closeEvicted() {
-    for (ModuleSources sources = evicted.poll(); sources != null; sources = evicted.poll()) {
-      if (!modules.asMap().containsValue(sources)) {
+  private void closeEvicted(Predicate<ModuleSources> due) {
+    for (Iterator<ModuleSources> waiting = evicted.iterator(); waiting.hasNext(); ) {
+      ModuleSources sources = waiting.next();
+      if (modules.asMap().containsValue(sources)) {
+        waiting.remove();
+      } else if (due.test(sources)) {
+        waiting.remove();
         sources.close();
       }
     }
+  }
+
+  /** CPU time, so that a busy machine gives the same answers; elapsed time if that is off. */
+  private static long threadNanos() {
+    long cpu = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+    return cpu < 0 ? System.nanoTime() : cpu;
   }
 
   private int weigh(ModuleSources sources) {

@@ -56,7 +56,7 @@ final class Resources implements AutoCloseable {
     }
   }
 
-  void report(Object source, RuntimeException failure) {
+  synchronized void report(Object source, RuntimeException failure) {
     if (problem.isEmpty()) {
       String cause =
           failure instanceof BadFileException ? failure.getMessage() : failure.toString();

@@ -1,0 +1,92 @@
+package io.stackweave.internal.symbols.nativecode;
+
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lookups that no capture had time for. They run in order, on a thread that exists only while there
+ * are some. One that is dropped or fails is offered again by the next capture that needs it.
+ */
+final class Backlog<K> implements AutoCloseable {
+  private static final int MOST_WAITING = 8192;
+  private static final long CLOSE_MILLIS = 5_000;
+
+  /** The demangler recurses on this stack, whatever -Xss says. */
+  private static final long STACK_BYTES = 2 << 20;
+
+  private final Map<K, Runnable> waiting = new LinkedHashMap<>();
+  private @Nullable Thread worker;
+  private boolean closed;
+
+  synchronized void offer(K key, Runnable lookup) {
+    if (closed) {
+      return;
+    }
+    if (waiting.size() < MOST_WAITING) {
+      waiting.putIfAbsent(key, lookup);
+    }
+    if (worker == null) {
+      Thread thread = new Thread(null, this::drain, "stackweave-lines", STACK_BYTES, false);
+      thread.setDaemon(true);
+      thread.setContextClassLoader(Backlog.class.getClassLoader());
+      try {
+        thread.start();
+        worker = thread;
+      } catch (OutOfMemoryError noMoreThreads) {
+        // The capture is good without lines, and the next one tries again.
+        waiting.clear();
+      }
+    }
+  }
+
+  synchronized void clear() {
+    waiting.clear();
+  }
+
+  /** Waits for the running lookup, which the caller has cut short by closing its files. */
+  @Override
+  public void close() {
+    Thread last;
+    synchronized (this) {
+      closed = true;
+      waiting.clear();
+      last = worker;
+    }
+    try {
+      if (last != null) {
+        last.join(CLOSE_MILLIS);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void drain() {
+    while (true) {
+      try {
+        Runnable lookup = next();
+        if (lookup == null) {
+          return;
+        }
+        lookup.run();
+      } catch (RuntimeException | Error e) {
+        // Nothing may reach the application's handler of uncaught exceptions. The likely cause is
+        // a full heap, which the other lookups would only strain further.
+        clear();
+      }
+    }
+  }
+
+  private synchronized @Nullable Runnable next() {
+    Iterator<Runnable> lookups = waiting.values().iterator();
+    if (!lookups.hasNext()) {
+      worker = null;
+      return null;
+    }
+    Runnable lookup = lookups.next();
+    lookups.remove();
+    return lookup;
+  }
+}
