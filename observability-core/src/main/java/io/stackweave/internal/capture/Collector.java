@@ -211,24 +211,28 @@ final class Collector {
       long processCpuNanos,
       List<Location> locations) {
     long epoch = TimeUnit.SECONDS.toNanos(start.getEpochSecond()) + start.getNano();
-    Header header =
-        new Header(
-            id,
-            generator,
-            epoch,
-            Math.max(lastTime + 1, duration < 0 ? System.nanoTime() - startNanos : duration),
-            lost.get(),
-            processCpuNanos,
-            reason,
-            List.copyOf(notes),
-            Host.NAME,
-            Host.PID,
-            Host.VM);
+    long length = Math.max(lastTime + 1, duration < 0 ? System.nanoTime() - startNanos : duration);
+    long lostWeight = lost.get();
+    List<String> allNotes = new ArrayList<>(notes);
     return names -> {
       Definitions.Builder definitions = new Definitions.Builder();
       locations.forEach(definitions::location);
       int[] contexts = stacks.define(definitions, names);
       samples.translate(contexts, epoch);
+      allNotes.addAll(names.notes());
+      Header header =
+          new Header(
+              id,
+              generator,
+              epoch,
+              length,
+              lostWeight,
+              processCpuNanos,
+              reason,
+              allNotes,
+              Host.NAME,
+              Host.PID,
+              Host.VM);
       return new Recording(header, definitions.build(), samples);
     };
   }

@@ -41,7 +41,7 @@ final class Machinery implements SymbolCaches {
     this.config = config;
     process = LiveProcess.open(settings, config.cacheBytes() / 4);
     symbols = new NativeSymbols(settings, config.cacheBytes() / 2, process.probe()::demangle);
-    results = new Results(config, symbols::frames, problems);
+    results = new Results(config, symbols, problems);
     walkers = new Walkers(process, config.cacheBytes() / 4);
     sampler = new Sampler(config, counters, walkers, problems);
     walker = new WalkerThread(sampler, problems);

@@ -2,8 +2,11 @@ package io.stackweave.internal.capture;
 
 import io.stackweave.Capture;
 import io.stackweave.CaptureListener;
+import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.RecordedCapture;
+import io.stackweave.internal.process.LoadedModule;
+import io.stackweave.internal.symbols.nativecode.NativeSymbols;
 import io.stackweave.internal.walker.Place;
 import java.time.Duration;
 import java.util.List;
@@ -23,6 +26,9 @@ final class Results {
   /** Periods that wait for slow symbols or a slow listener. More are dropped, and counted. */
   private static final int MAX_WAITING = 64;
 
+  /** The CPU time that one capture may spend on native frames before it does without lines. */
+  private static final Duration NAMING_BUDGET = Duration.ofMillis(1500);
+
   /** How the report of drops begins. A newer one replaces the last. */
   static final String DROPPED = "Periods or announcements dropped: ";
 
@@ -30,7 +36,7 @@ final class Results {
   final History history;
   final List<CaptureListener> listeners = new CopyOnWriteArrayList<>();
 
-  private final Place.NativeNames names;
+  private final NativeSymbols symbols;
   private final Consumer<String> problems;
   private final ThreadPoolExecutor naming = Daemons.inOrder("stackweave-symbols");
   private final ThreadPoolExecutor telling = Daemons.inOrder("stackweave-events");
@@ -38,8 +44,8 @@ final class Results {
   private final AtomicLong waitingBytes = new AtomicLong();
   private final long maxWaitingBytes;
 
-  Results(Config config, Place.NativeNames names, Consumer<String> problems) {
-    this.names = names;
+  Results(Config config, NativeSymbols symbols, Consumer<String> problems) {
+    this.symbols = symbols;
     this.problems = problems;
     maxWaitingBytes = config.memoryBytes();
     store = new CaptureStore(config.memoryBytes());
@@ -50,7 +56,7 @@ final class Results {
     naming.execute(
         () -> {
           try {
-            RecordedCapture result = new RecordedCapture(unnamed.apply(names));
+            RecordedCapture result = new RecordedCapture(unnamed.apply(names()));
             store.finish(capture, result);
             tell(result, CaptureListener::captureFinished);
           } catch (RuntimeException | Error e) {
@@ -88,7 +94,7 @@ final class Results {
         naming,
         bytes,
         () -> {
-          Recording period = unnamed.apply(names);
+          Recording period = unnamed.apply(names());
           history.add(period);
           tell(new RecordedCapture(period), CaptureListener::periodEnded);
         });
@@ -104,6 +110,22 @@ final class Results {
       stage.shutdown();
       stage.awaitTermination(deadline.toNanos(), TimeUnit.NANOSECONDS);
     }
+  }
+
+  /** For one capture. */
+  private Place.NativeNames names() {
+    NativeSymbols.Batch batch = symbols.batch(NAMING_BUDGET);
+    return new Place.NativeNames() {
+      @Override
+      public List<Frame> frames(LoadedModule module, long address, long functionStart) {
+        return batch.frames(module, address, functionStart);
+      }
+
+      @Override
+      public List<String> notes() {
+        return batch.notes();
+      }
+    };
   }
 
   /** Queues a task that holds so many bytes, unless too much waits already. */

@@ -2,6 +2,7 @@ package io.stackweave.internal.capture;
 
 import io.stackweave.internal.definitions.ContextTree;
 import io.stackweave.internal.definitions.Definitions;
+import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.walker.Gap;
 import io.stackweave.internal.walker.Place;
 import io.stackweave.internal.walker.Walk;
@@ -93,9 +94,16 @@ final class StackTree {
   /** Names every place once, and returns the calling context of each node. */
   int[] define(Definitions.Builder definitions, Place.NativeNames names) {
     int[][] frameIds = new int[places.size()][];
-    Arrays.setAll(
-        frameIds,
-        place -> places.get(place).frames(names).stream().mapToInt(definitions::frame).toArray());
+    List<Place> inOrder = new ArrayList<>(places);
+    inOrder.sort(Place.NAMING_ORDER);
+    for (Place place : inOrder) {
+      List<Frame> frames = place.frames(names);
+      int[] ids = new int[frames.size()];
+      for (int i = 0; i < ids.length; i++) {
+        ids[i] = definitions.frame(frames.get(i));
+      }
+      frameIds[id(place)] = ids;
+    }
     int[] contexts = new int[tree.size()];
     for (int node = 0; node < contexts.length; node++) {
       int context = tree.parent(node) < 0 ? Definitions.NO_CONTEXT : contexts[tree.parent(node)];

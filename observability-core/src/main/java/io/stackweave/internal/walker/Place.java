@@ -3,6 +3,7 @@ package io.stackweave.internal.walker;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.process.LoadedModule;
 import io.stackweave.walker.PhysicalFrame.Kind;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +18,11 @@ import org.jspecify.annotations.Nullable;
  * Native ones are named later, since that may read files. Places that read the same are equal.
  */
 public final class Place {
+  /** By module and address: the order in which naming costs least. */
+  public static final Comparator<Place> NAMING_ORDER =
+      Comparator.<Place>comparingLong(place -> place.module == null ? -1 : place.module.serial())
+          .thenComparingLong(place -> place.address);
+
   private static final Map<Gap, Place> GAPS =
       new EnumMap<>(
           Stream.of(Gap.values())
@@ -69,6 +75,11 @@ public final class Place {
   /** Names native code. */
   public interface NativeNames {
     List<Frame> frames(LoadedModule module, long address, long functionStart);
+
+    /** What a reader should know about the answers so far. */
+    default List<String> notes() {
+      return List.of();
+    }
   }
 
   public Kind kind() {
