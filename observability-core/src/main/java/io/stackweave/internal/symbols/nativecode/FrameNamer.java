@@ -17,6 +17,9 @@ final class FrameNamer {
 
   private final Demangler demangler;
 
+  /** Addresses come in order, so most share the function, and its demangling, with the last. */
+  private volatile Region lastPhysical = Region.named("");
+
   FrameNamer(Demangler demangler) {
     this.demangler = demangler;
   }
@@ -27,7 +30,11 @@ final class FrameNamer {
 
     // The symbol comes before DWARF's name, so a stack reads the same without the debug file.
     String symbol = symbols.isEmpty() ? symbolOf(outermost) : symbols.get(0);
-    Region physical = region(symbol, mapping, linkedStart);
+    Region physical = lastPhysical;
+    if (!symbol.equals(physical.canonicalName()) || !mapping.equals(physical.mapping())) {
+      physical = region(symbol, mapping, linkedStart);
+      lastPhysical = physical;
+    }
     List<Frame> frames = new ArrayList<>();
     for (Call call : calls.subList(0, Math.max(0, calls.size() - 1))) {
       // A function that the compiler split is inlined into itself, under its internal name.

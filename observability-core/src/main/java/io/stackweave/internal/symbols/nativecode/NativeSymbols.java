@@ -17,6 +17,7 @@ import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
@@ -143,7 +144,7 @@ public final class NativeSymbols implements SymbolCaches, AutoCloseable {
       Answer answer = load(module, key, nanosLeft);
       nanosLeft -= Math.max(0, threadNanos() - start);
       if (!answer.complete()) {
-        loading.add(answer.frames().get(0).region().mapping().name());
+        loading.add(Objects.requireNonNull(answer.frames().get(0).region().mapping()).name());
         backlog.offer(key, () -> prepare(module, key));
       }
       return answer.frames();
