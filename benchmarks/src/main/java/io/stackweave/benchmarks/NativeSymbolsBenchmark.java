@@ -78,10 +78,13 @@ public final class NativeSymbolsBenchmark {
     try (Stackweave stackweave = Stackweave.open()) {
       long before = liveHeap();
       pools.forEach(MemoryPoolMXBean::resetPeakUsage);
+      double cpu = cpuSeconds("main|stackweave-.*");
       long start = System.nanoTime();
       Capture capture = stackweave.snapshot("");
       report("first dump", capture, start, pools, before);
-      System.out.printf("  CPU time of naming: %.2f s%n", cpuSeconds("stackweave-symbols"));
+      System.out.printf(
+          "  CPU time: %.2f s, of which naming %.2f s%n",
+          cpuSeconds("main|stackweave-(?!lines).*") - cpu, cpuSeconds("stackweave-symbols"));
       while (capture.notes().toString().contains("still loading")) {
         for (Thread thread : threads("stackweave-lines")) {
           thread.join();
@@ -114,16 +117,16 @@ public final class NativeSymbolsBenchmark {
     capture.notes().forEach(note -> System.out.println("  " + note));
   }
 
-  private static double cpuSeconds(String name) {
-    return threads(name).stream()
+  private static double cpuSeconds(String pattern) {
+    return threads(pattern).stream()
             .mapToLong(thread -> THREADS.getThreadCpuTime(thread.getId()))
             .sum()
         / 1e9;
   }
 
-  private static List<Thread> threads(String name) {
+  private static List<Thread> threads(String pattern) {
     return Thread.getAllStackTraces().keySet().stream()
-        .filter(thread -> thread.getName().equals(name))
+        .filter(thread -> thread.getName().matches(pattern))
         .toList();
   }
 

@@ -53,10 +53,11 @@ public final class DebugInfo {
     this.sections = sections;
     this.supplement = supplement;
     this.parts = parts;
-    sections.prepare();
-    supplement.prepare();
     index = new UnitIndex(sections, heap, parts.capacity());
     supplementIndex = new UnitIndex(supplement, heap, parts.capacity());
+    // After the indexes, since checkpoints make do with the heap that is left.
+    sections.prepare();
+    supplement.prepare();
     unitsOwner = parts.newOwner();
     namesOwner = parts.newOwner();
   }
