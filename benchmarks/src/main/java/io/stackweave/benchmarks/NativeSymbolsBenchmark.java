@@ -53,16 +53,21 @@ public final class NativeSymbolsBenchmark {
     cachedLookup();
     Path jre = Oracles.cacheDirectory().resolve("debug-jre");
     Path root = Path.of(System.getProperty("project.root", "."));
-    // With a small young generation, little of the heap's peak is garbage.
-    System.out.print(
-        Command.of(jre.resolve("usr/lib/jvm/java-17-openjdk-amd64/bin/java"), "-Xmx1g", "-Xmn8m")
-            .with("-Dstackweave.symbols.path=" + jre.resolve("usr/lib/debug") + ":/usr/lib/debug")
-            .with(
-                "-cp",
-                System.getProperty("java.class.path"),
-                NativeSymbolsBenchmark.class.getName())
-            .with(root.resolve("examples/native-work/target/stackweave-example-native-work.jar"))
-            .run());
+    // With a small young generation, less of the heap's peak is garbage. But each of its many
+    // collections waits for the example to leave zstd, so time is taken from the usual heap.
+    for (List<String> heap : List.of(List.of("-Xmx1g"), List.of("-Xmx1g", "-Xmn8m"))) {
+      System.out.println(heap.size() == 1 ? "For time: " + heap : "For heap: " + heap);
+      System.out.print(
+          Command.of(jre.resolve("usr/lib/jvm/java-17-openjdk-amd64/bin/java"))
+              .with(heap.toArray())
+              .with("-Dstackweave.symbols.path=" + jre.resolve("usr/lib/debug") + ":/usr/lib/debug")
+              .with(
+                  "-cp",
+                  System.getProperty("java.class.path"),
+                  NativeSymbolsBenchmark.class.getName())
+              .with(root.resolve("examples/native-work/target/stackweave-example-native-work.jar"))
+              .run());
+    }
   }
 
   private static void firstDump(Path exampleJar)
@@ -76,12 +81,11 @@ public final class NativeSymbolsBenchmark {
             .filter(pool -> pool.getType() == MemoryType.HEAP)
             .toList();
     try (Stackweave stackweave = Stackweave.open()) {
-      long before = liveHeap();
       pools.forEach(MemoryPoolMXBean::resetPeakUsage);
       double cpu = cpuSeconds("main|stackweave-.*");
       long start = System.nanoTime();
       Capture capture = stackweave.snapshot("");
-      report("first dump", capture, start, pools, before);
+      report("first dump", capture, start, pools);
       System.out.printf(
           "  CPU time: %.2f s, of which naming %.2f s%n",
           cpuSeconds("main|stackweave-(?!lines).*") - cpu, cpuSeconds("stackweave-symbols"));
@@ -91,8 +95,7 @@ public final class NativeSymbolsBenchmark {
         }
         capture = stackweave.snapshot("");
       }
-      report("lines complete", capture, start, pools, before);
-      System.out.printf("heap kept: %.0f MB%n", (liveHeap() - before) / MEGABYTE);
+      report("lines complete", capture, start, pools);
       start = System.nanoTime();
       stackweave.snapshot("").render("text");
       System.out.printf("next dump: %.2f s%n", (System.nanoTime() - start) / 1e9);
@@ -104,16 +107,16 @@ public final class NativeSymbolsBenchmark {
   }
 
   private static void report(
-      String title, Capture capture, long start, List<MemoryPoolMXBean> pools, long heapBefore) {
+      String title, Capture capture, long start, List<MemoryPoolMXBean> pools) {
     String dump = capture.render("text");
     double seconds = (System.nanoTime() - start) / 1e9;
     long peak = pools.stream().mapToLong(pool -> pool.getPeakUsage().getUsed()).sum();
     System.out.printf(
-        "%s: after %.2f s, %d inlined frames, heap up by %.0f MB at the peak%n",
+        "%s: after %.2f s, %d inlined frames, the whole heap at most %.0f MB%n",
         title,
         seconds,
         dump.lines().filter(line -> line.contains("[inlined]")).count(),
-        (peak - heapBefore) / MEGABYTE);
+        peak / MEGABYTE);
     capture.notes().forEach(note -> System.out.println("  " + note));
   }
 
@@ -165,10 +168,5 @@ public final class NativeSymbolsBenchmark {
       System.out.printf(
           "cached lookup: %.0f ns (%d addresses, %d frames)%n", best, ADDRESSES, frames);
     }
-  }
-
-  private static long liveHeap() {
-    ManagementFactory.getMemoryMXBean().gc();
-    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
   }
 }
