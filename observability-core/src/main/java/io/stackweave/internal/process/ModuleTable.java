@@ -167,7 +167,7 @@ public final class ModuleTable {
       Entry entry =
           old != null && same
               ? old
-              : new Entry(mapping, noneUnloaded ? Math.min(since, stamp) : since);
+              : new Entry(mapping, noneUnloaded ? Math.min(since, stamp + 1) : since);
       entry.knownFrom = Math.min(entry.knownFrom, since);
       // A module that may have come while the maps were read is left for the next time.
       entry.knownTo = same || since <= loadsBefore ? loadsAfter : -1;
