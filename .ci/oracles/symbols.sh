@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Unpacks a Debian JRE and its debug files into the cache. Installing them would replace the
-# system's JDK, because the two packages must have the same version.
+# Unpacks a Debian JRE, its debug files and its Zero VM into the cache. Installing them would replace the
+# system's JDK, because the packages must have the same version.
 set -euo pipefail
 
 target="${XDG_CACHE_HOME:-$HOME/.cache}/stackweave/debug-jre"
@@ -10,7 +10,7 @@ mkdir -p "$(dirname "$target")"
 work=$(mktemp -d "$target.XXXXXX")
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-apt-get -q download openjdk-17-jre-headless openjdk-17-dbg
+apt-get -q download openjdk-17-jre-headless openjdk-17-dbg openjdk-17-jre-zero
 for package in ./*.deb; do
   dpkg-deb --extract "$package" root
 done

@@ -140,8 +140,9 @@ class StallTest {
       Capture stall = next(stalls, "\"VM Thread\"");
       assertThat(stall.notes()).anyMatch(note -> note.startsWith("Every Java thread had stopped"));
       assertThat(stacks(stall, "VM Thread")).contains("VMThread::");
+    } finally {
+      Reference.reachabilityFence(chain);
     }
-    Reference.reachabilityFence(chain);
   }
 
   @Check(order = -1)

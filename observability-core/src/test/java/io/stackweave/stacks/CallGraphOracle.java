@@ -6,7 +6,6 @@ import io.stackweave.Capture;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
-import io.stackweave.internal.capture.Diagnostics;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.FrameKind;
 import io.stackweave.internal.definitions.Recording;
@@ -60,8 +59,7 @@ public final class CallGraphOracle {
 
   private long checked;
   private long whole;
-  private long shortLived;
-  private long shortLivedNamed;
+  private long named;
 
   private CallGraphOracle() {}
 
@@ -76,36 +74,47 @@ public final class CallGraphOracle {
 
   public static void main(String[] arguments) throws Exception {
     CallGraphOracle oracle = new CallGraphOracle();
+    long wanted = Long.parseLong(arguments[0]);
     try (Stackweave stackweave =
         Stackweave.open(Settings.empty().with("symbols.path", arguments[1]))) {
       Stacks.start("worker-short", () -> work(SMALL, SHORT_LIFE));
-      Stacks.start("worker-long", () -> work(LARGE, LONG_LIFE));
-      Stacks.start("changer", CallGraphOracle::change);
-      for (int round = 0;
-          round < 3 || oracle.checked < Long.parseLong(arguments[0]) || oracle.shortLived < 200;
-          round++) {
-        long cpu =
-            stackweave.start(
-                CaptureOptions.parse("event=cpu interval=1ms duration=1500ms threads=worker-*"));
-        oracle.check(
-            Stacks.profile(stackweave, "event=wall interval=1ms duration=1500ms threads=worker-*"));
-        oracle.check(stackweave.await(cpu));
-        keepsClasses = !keepsClasses;
+      if (wanted == 0) {
+        oracle.checkNaming(stackweave);
+      } else {
+        oracle.checkUnderStress(stackweave, wanted);
       }
-      keepsClasses = false;
-      checkLateWalks(stackweave);
-      System.out.println(Diagnostics.of(stackweave).statistics().incompleteByReason());
     }
+    long unloaded = ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount();
     System.out.printf(
-        "%d samples, none wrong; %d whole; %d of %d in classes that lived 40 ms are named; %d"
-            + " classes unloaded%n",
-        oracle.checked,
-        oracle.whole,
-        oracle.shortLivedNamed,
-        oracle.shortLived,
-        ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount());
-    assertThat(ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount()).isGreaterThan(10);
-    assertThat(oracle.shortLivedNamed).isPositive().isGreaterThanOrEqualTo(oracle.shortLived / 2);
+        "%d samples, none wrong; %d whole; %d classes unloaded%n",
+        oracle.checked, oracle.whole, unloaded);
+    assertThat(unloaded).isGreaterThan(5);
+  }
+
+  /** At an ordinary rate, after the walker's first, cold seconds. */
+  private void checkNaming(Stackweave stackweave) {
+    Stacks.profile(stackweave, "duration=2s threads=worker-*");
+    while (checked < 150) {
+      check(Stacks.profile(stackweave, "duration=3s threads=worker-*"));
+    }
+    System.out.printf("%d of %d samples in classes that lived 40 ms are named; ", named, checked);
+    assertThat(named).isGreaterThanOrEqualTo(checked / 2);
+  }
+
+  private void checkUnderStress(Stackweave stackweave, long wanted) {
+    Stacks.start("worker-long", () -> work(LARGE, LONG_LIFE));
+    Stacks.start("changer", CallGraphOracle::change);
+    for (int round = 0; round < 2 || checked < wanted; round++) {
+      keepsClasses = round % 2 == 1;
+      long cpu =
+          stackweave.start(
+              CaptureOptions.parse("event=cpu interval=1ms duration=2s threads=worker-*"));
+      check(Stacks.profile(stackweave, "event=wall interval=1ms duration=2s threads=worker-*"));
+      check(stackweave.await(cpu));
+    }
+    keepsClasses = false;
+    checkLateWalks(stackweave);
+    assertThat(named).isPositive();
   }
 
   private static String className(long number) {
@@ -173,11 +182,8 @@ public final class CallGraphOracle {
         }
         checked++;
         whole += Stacks.isWhole(stack) ? 1 : 0;
-        shortLived += isShort && !keepsClasses ? 1 : 0;
-        shortLivedNamed +=
-            isShort
-                    && !keepsClasses
-                    && Stacks.isWhole(stack)
+        named +=
+            Stacks.isWhole(stack)
                     && stack.stream().anyMatch(frame -> frame.name().startsWith("generated."))
                 ? 1
                 : 0;

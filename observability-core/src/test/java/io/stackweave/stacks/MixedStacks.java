@@ -25,6 +25,11 @@ public final class MixedStacks {
   public static void main(String[] arguments) throws Exception {
     System.load(arguments[0]);
     try (Stackweave stackweave = Stackweave.open()) {
+      // With no JIT, indexing libjvm's symbols can take longer than a caller is kept waiting.
+      stackweave.start(CaptureOptions.parse("event=snapshot threads=main"));
+      while (!stackweave.captures().get(0).finished()) {
+        Thread.sleep(20);
+      }
       checkChain(stackweave);
       checkOddNativeFrames(stackweave);
       if (!System.getProperty("java.vm.name").contains("Zero")) {

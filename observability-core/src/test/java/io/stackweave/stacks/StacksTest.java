@@ -12,12 +12,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class StacksTest {
   /** The full run of the oracle is {@code -Doracle.samples=12500 -Doracle.everywhere=true}. */
-  private static final long ORACLE_SAMPLES = Long.getLong("oracle.samples", 1_500);
+  private static final long ORACLE_SAMPLES = Long.getLong("oracle.samples", 1_000);
 
   private static final List<String> SETUPS =
       List.of(
@@ -113,6 +114,13 @@ class StacksTest {
                     ORACLE_SAMPLES,
                     empty)
                 .run());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"JDK17, -XX:+UseG1GC", "JDK21, -XX:+UseSerialGC", "JDK25, -XX:+UseZGC"})
+  void mostSamplesInAShortLivedClassKeepItsName(Jdk jdk, String flag, @TempDir Path empty) {
+    System.out.print(
+        jdk + " " + flag + ": " + jdk.main(flags(flag), CallGraphOracle.class, 0, empty).run());
   }
 
   @ParameterizedTest

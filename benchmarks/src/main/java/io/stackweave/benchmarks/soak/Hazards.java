@@ -38,7 +38,7 @@ final class Hazards {
     }
 
     private static int step(int i, int surpriseAt) {
-      return i == surpriseAt ? String.valueOf(i).length() : i * 31 >>> 3;
+      return i == surpriseAt ? String.valueOf(i).length() : (i * 31) >>> 3;
     }
   }
 

@@ -10,16 +10,20 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 
-/** Finds a few variables in a file's {@code .symtab}, which also has those that dlsym hides. */
+/**
+ * Finds a few variables and functions in a file's {@code .symtab}, which also has those that dlsym
+ * hides.
+ */
 public final class SymbolSearch {
   private static final int SYMBOL_SIZE = 24;
   private static final int OBJECT = 1;
+  private static final int FUNCTION = 2;
   private static final int CHUNK = 64 << 10;
 
   private SymbolSearch() {}
 
   /**
-   * Returns link-time addresses by mangled name. A name that is missing or stands for two variables
+   * Returns link-time addresses by mangled name. A name that is missing or stands for two symbols
    * has no entry, nor has any name in a stripped or unreadable file.
    */
   public static Map<String, Long> find(Path elfFile, Set<String> names) {
@@ -57,7 +61,8 @@ public final class SymbolSearch {
     Cursor in = symbols.at(0);
     for (long at = 0; at + SYMBOL_SIZE <= symbols.size(); at += SYMBOL_SIZE) {
       long nameOffset = in.seek(at).u32();
-      String name = (in.u8() & 0xf) == OBJECT ? namesByOffset.get(nameOffset) : null;
+      int type = in.u8() & 0xf;
+      String name = type == OBJECT || type == FUNCTION ? namesByOffset.get(nameOffset) : null;
       if (name != null && in.skip(1).u16() != 0) {
         found.merge(name, in.u64(), (one, other) -> one.equals(other) ? one : (Long) ambiguous);
       }

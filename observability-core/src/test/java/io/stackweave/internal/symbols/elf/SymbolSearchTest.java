@@ -10,11 +10,16 @@ import org.junit.jupiter.api.Test;
 
 class SymbolSearchTest {
   @Test
-  void findsVariablesLocalOnesTooAndNoFunctions() {
+  void findsVariablesAndFunctionsLocalOnesToo() {
     Path library = Fixtures.library("gcc", "ledger.c", "-O2 -fvisibility=hidden");
 
     assertThat(SymbolSearch.find(library, Set.of("ledger_sink", "sink", "audit", "absent")))
-        .isEqualTo(Map.of("ledger_sink", Fixtures.address(library, "ledger_sink")));
+        .isEqualTo(
+            Map.of(
+                "ledger_sink",
+                Fixtures.address(library, "ledger_sink"),
+                "audit",
+                Fixtures.address(library, "audit")));
   }
 
   @Test
