@@ -1,6 +1,7 @@
 package io.stackweave.internal.process;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -34,6 +35,7 @@ public final class ModuleTable {
   private NavigableMap<Long, Entry> entries = new TreeMap<>();
   private long stamp = -1;
   private int linkCount;
+  private int earlyCount;
   private long refreshedAt;
 
   public ModuleTable(Memory memory, ProcessFacts facts) {
@@ -49,6 +51,7 @@ public final class ModuleTable {
     /** It was certainly there for samples with stamps in this range. */
     private long knownFrom;
 
+    private boolean early;
     private volatile long knownTo;
     private volatile long verifiedAt = -1;
     private @Nullable Image image;
@@ -63,9 +66,15 @@ public final class ModuleTable {
       return knownFrom <= sampleStamp && sampleStamp <= knownTo;
     }
 
+    /** Whether it came before the probe, so that no other module has had its addresses since. */
+    public boolean isEarly() {
+      return early;
+    }
+
     /** Whether what has been read from its addresses so far was its own. */
     public boolean isStillThere() {
-      return wasThere(refresh());
+      long now = loads();
+      return wasThere(now) || (early && confirmEarly(now)) || wasThere(refresh());
     }
 
     public Image image() {
@@ -108,10 +117,14 @@ public final class ModuleTable {
 
   /** The module at an address now, or null. Ask it whether it was there for the sample. */
   public @Nullable Entry find(long address, long sampleStamp) {
-    if (sampleStamp > stamp) {
-      refresh();
-    }
     Entry entry = lookUp(address);
+    if (sampleStamp > stamp
+        && !(entry != null
+            && entry.early
+            && (entry.wasThere(sampleStamp) || confirmEarly(loads())))) {
+      refresh();
+      entry = lookUp(address);
+    }
     if (entry == null && counter == 0 && System.nanoTime() - refreshedAt > BLIND_REFRESH_NANOS) {
       rebuild(0);
       return lookUp(address);
@@ -132,6 +145,33 @@ public final class ModuleTable {
       now = loads();
     }
     return now;
+  }
+
+  /**
+   * Spares reading the maps where libraries come and go all the time. No module can join the list
+   * before the probe, so if that part has its old length, all of it is still there.
+   */
+  private boolean confirmEarly(long loads) {
+    memory.forget();
+    try {
+      int count = 0;
+      for (long link = facts.symbol(ProcessFacts.PROBE_LINK);
+          link != 0 && count <= earlyCount;
+          link = memory.word(link + LINK_PREVIOUS)) {
+        count++;
+      }
+      if (count != earlyCount) {
+        return false;
+      }
+    } catch (Unreadable changedMeanwhile) {
+      return false;
+    }
+    for (Entry entry : entries.values()) {
+      if (entry.early) {
+        entry.knownTo = loads;
+      }
+    }
+    return true;
   }
 
   private long loads() {
@@ -171,9 +211,11 @@ public final class ModuleTable {
       entry.knownFrom = Math.min(entry.knownFrom, since);
       // A module that may have come while the maps were read is left for the next time.
       entry.knownTo = same || since <= loadsBefore ? loadsAfter : -1;
+      entry.early = counter != 0 && since == 0;
       rebuilt.put(mapping.start(), entry);
     }
     entries = rebuilt;
+    earlyCount = Collections.frequency(links.newerByDynamic().values(), Links.BEFORE_PROBE);
     stamp = loadsBefore;
     linkCount = loadsBefore == loadsAfter ? links.count() : Integer.MAX_VALUE;
     refreshedAt = System.nanoTime();

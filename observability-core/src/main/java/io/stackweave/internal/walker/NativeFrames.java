@@ -133,7 +133,7 @@ final class NativeFrames {
       return null;
     }
     long inside = afterCall ? pc - 1 : pc;
-    forgetChangedTables();
+    forgetChangedTables(module);
     TableUnwinder.Entry entry =
         tables.describe(module.image().unwindHeader(), inside, cursor.sample);
     boolean signalReturn = !afterCall && entry.rule() == null && patterns.isInSignalReturn(pc);
@@ -144,8 +144,8 @@ final class NativeFrames {
         signalReturn);
   }
 
-  private void forgetChangedTables() {
-    long loads = modules.refresh();
+  private void forgetChangedTables(ModuleTable.Entry module) {
+    long loads = module.isEarly() ? tablesReadAt : modules.refresh();
     if (loads != tablesReadAt) {
       tables.forget();
       tablesReadAt = loads;
@@ -157,7 +157,7 @@ final class NativeFrames {
     long pc = registers.pc();
     LibUnwind.Result result = site.entry.result();
     if (result == LibUnwind.Result.STEPPED) {
-      forgetChangedTables();
+      forgetChangedTables(site.module);
       if (!site.module.isStillThere()) {
         return Gap.CODE_UNLOADED;
       }
