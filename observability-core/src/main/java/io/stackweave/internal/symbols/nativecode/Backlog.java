@@ -3,6 +3,7 @@ package io.stackweave.internal.symbols.nativecode;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class Backlog<K> implements AutoCloseable {
   private static final int MOST_WAITING = 8192;
   private static final long CLOSE_MILLIS = 5_000;
+  private static final long HOLD_BACK_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   /** The demangler recurses on this stack, whatever -Xss says. */
   private static final long STACK_BYTES = 2 << 20;
@@ -52,6 +54,7 @@ final class Backlog<K> implements AutoCloseable {
     synchronized (this) {
       closed = true;
       waiting.clear();
+      notifyAll();
       last = worker;
     }
     try {
@@ -63,7 +66,20 @@ final class Backlog<K> implements AutoCloseable {
     }
   }
 
+  /** The capture that asked is still being named, and should have the core to itself. */
+  private synchronized void holdBack() {
+    long until = System.nanoTime() + HOLD_BACK_NANOS;
+    try {
+      for (long left = HOLD_BACK_NANOS; left > 0 && !closed; left = until - System.nanoTime()) {
+        TimeUnit.NANOSECONDS.timedWait(this, left);
+      }
+    } catch (InterruptedException e) {
+      waiting.clear();
+    }
+  }
+
   private void drain() {
+    holdBack();
     while (true) {
       try {
         Runnable lookup = next();
