@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 
 /** A running program. Every wait has a deadline, and closing it kills the program. */
 public final class Child implements AutoCloseable {
-  private static final Duration DEADLINE = Duration.ofMinutes(3);
+  private static final Duration DEADLINE = Duration.ofMinutes(6);
 
   private final List<String> command;
   private final Path out;

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -56,18 +57,25 @@ public final class ManyThreads {
   private static void checkBusy(Stackweave stackweave) throws Exception {
     List<AutoCloseable> threads = new ArrayList<>();
     CountDownLatch gate = new CountDownLatch(1);
+    AtomicBoolean done = new AtomicBoolean();
     Workloads.Step deep = Workloads.named("deep");
     for (int i = 0; i < 200; i++) {
       threads.add(
           Workloads.inBackground(
               () -> {
                 gate.await();
+                if (done.get()) {
+                  Thread.sleep(60_000);
+                }
                 deep.run();
               }));
     }
-    long id = stackweave.start(CaptureOptions.parse("duration=10s"));
+    long id = stackweave.start(CaptureOptions.parse("duration=5m"));
     gate.countDown();
-    Capture capture = stackweave.await(id);
+    Thread.sleep(10_000);
+    // Beside them a cold walker has a hundredth of a core, and would take over a minute to finish.
+    done.set(true);
+    Capture capture = stackweave.stop(id);
     Recording recording = RecordedCapture.recordingOf(capture);
     System.out.printf(
         Locale.ROOT,
