@@ -40,6 +40,7 @@ final class NativeFrames {
     final boolean signalReturn;
     final @Nullable UnwindRule rule;
     long framePointerOffset = NOT_TRIED;
+    boolean nearReturn;
 
     Site(ModuleTable.Entry module, Place place, TableUnwinder.Entry entry, boolean signalReturn) {
       this.module = module;
@@ -95,7 +96,34 @@ final class NativeFrames {
         && !(rule.base() == Registers.FP && recoverFramePointer(site, rule))) {
       return Gap.REGISTER_NOT_KNOWN;
     }
+    if (cursor.arrival == Arrival.INTERRUPTED
+        && !cursor.sample.blocked()
+        && leavesEpilogue(site, rule)) {
+      cursor.arrival = Arrival.FROM_LEAF;
+      return null;
+    }
     return cursor.follow(rule, Arrival.FROM_LEAF);
+  }
+
+  /**
+   * Old compilers' tables do not describe epilogues, so there the instructions have the last word.
+   */
+  private boolean leavesEpilogue(Site site, UnwindRule rule) {
+    Registers registers = cursor.registers;
+    if (!site.nearReturn
+        && isReturnAddress.test(
+            cursor.sample.word(registers.get(rule.base()) + rule.offset() - 8))) {
+      return false;
+    }
+    boolean left =
+        emulator.unwind(
+            registers,
+            cursor.sample,
+            new Span(site.entry.functionStart(), site.entry.functionEnd(), isReturnAddress));
+    if (left) {
+      cursor.walk.doubt();
+    }
+    return left;
   }
 
   private @Nullable Gap stepFromNewSite(@Nullable Site stale) {
@@ -137,11 +165,14 @@ final class NativeFrames {
     TableUnwinder.Entry entry =
         tables.describe(module.image().unwindHeader(), inside, cursor.sample);
     boolean signalReturn = !afterCall && entry.rule() == null && patterns.isInSignalReturn(pc);
-    return new Site(
-        module,
-        Place.inModule(module.module(), inside, entry.functionStart()),
-        entry,
-        signalReturn);
+    Site site =
+        new Site(
+            module,
+            Place.inModule(module.module(), inside, entry.functionStart()),
+            entry,
+            signalReturn);
+    site.nearReturn = interrupted && !cursor.sample.blocked() && patterns.isNearReturn(pc);
+    return site;
   }
 
   private void forgetChangedTables(ModuleTable.Entry module) {

@@ -15,6 +15,7 @@ public final class CodePatterns {
   private static final long BUILD_FRAME = 0xec8b48_55_50L;
 
   private static final int SIGRETURN_MOVE_BYTES = 7;
+  private static final int EPILOGUE_INSTRUCTIONS = 8;
   private static final int MAX_CALL_LENGTH = 7;
   private static final int DIRECT_CALL_LENGTH = 5;
 
@@ -44,6 +45,21 @@ public final class CodePatterns {
     return instruction.decode(address - DIRECT_CALL_LENGTH) == address
         && instruction.opcode == 0xe8
         && address + instruction.immediate == function;
+  }
+
+  /** Whether a return comes within an epilogue's length. */
+  public boolean isNearReturn(long pc) {
+    long at = pc;
+    for (int count = 0; count < EPILOGUE_INSTRUCTIONS && at != 0; count++) {
+      at = instruction.decode(at);
+      if (instruction.opcode == 0xe9
+          || instruction.opcode == 0xeb
+          || instruction.isCall()
+          || instruction.isExit()) {
+        return instruction.opcode == 0xc3;
+      }
+    }
+    return false;
   }
 
   /** Whether a pc is at either instruction of a signal handler's return. */
