@@ -49,8 +49,7 @@ public final class Stubs {
   public String name(long pc, Blob blob) {
     readNewStubs();
     Map.Entry<Long, Stub> below = stubs.floorEntry(pc);
-    return below != null && pc < below.getValue().end()
-        ? below.getValue().name() : blob.name();
+    return below != null && pc < below.getValue().end() ? below.getValue().name() : blob.name();
   }
 
   /** The list grows at its head, as the compilers start. */

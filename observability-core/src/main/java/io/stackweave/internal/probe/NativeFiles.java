@@ -65,7 +65,7 @@ public final class NativeFiles {
           cause instanceof IllegalCallerException
               ? "The JVM denies native access. Start it with --enable-native-access=ALL-UNNAMED."
               : "Cannot load a native library, as happens when the temporary directory is read-only"
-                    + " or noexec ("
+                  + " or noexec ("
                   + String.valueOf(cause.getMessage())
                       .lines()
                       .limit(2)
