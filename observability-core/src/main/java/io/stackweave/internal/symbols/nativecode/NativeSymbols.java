@@ -69,6 +69,8 @@ public final class NativeSymbols implements SymbolCaches, AutoCloseable {
    * @param cxxDemangler {@code __cxa_demangle}, returning its input when it fails
    */
   public NativeSymbols(Settings settings, long cacheBytes, UnaryOperator<String> cxxDemangler) {
+    // Links the clock's native method now: later the loader's lock may be what is stuck.
+    threadNanos();
     debugFiles = new DebugFiles(settings);
     namer = new FrameNamer(new Demangler(cxxDemangler));
     long eighth = cacheBytes / 8;
