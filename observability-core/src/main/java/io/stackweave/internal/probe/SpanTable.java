@@ -5,6 +5,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,8 +29,18 @@ public final class SpanTable {
   private static final VarHandle WORD =
       MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
+  private static final int CHUNK_WORDS = 1024;
+
   /** Two views of the table. Only bytes have a compare-and-set; words are several times faster. */
   private record Views(ByteBuffer bytes, LongBuffer words) {}
+
+  /**
+   * Room for an id's text, as wide as a slot and its owner's alone, so no thread-local is needed.
+   */
+  private static final byte[] @Nullable [] SCRATCH = new byte[BYTES / Long.BYTES / CHUNK_WORDS][];
+
+  /** How many threads are away from home. While none is, there is one slot to look at. */
+  private static final AtomicInteger DISPLACED = new AtomicInteger();
 
   private static volatile @Nullable Views shared;
 
@@ -45,38 +56,114 @@ public final class SpanTable {
     if (table == null) {
       return;
     }
-    LongBuffer words = table.words();
     long thread = Thread.currentThread().getId();
-    int home = slot(thread, 0);
-    int slot = words.get(home) == thread ? home : find(table, thread, span != 0);
-    if (slot < 0) {
-      return;
-    }
-    words.put(slot + SPAN, 0);
-    VarHandle.releaseFence();
-    if (span == 0) {
-      words.put(slot, 0);
-    } else {
-      words.put(slot + TRACE_HIGH, traceHigh).put(slot + TRACE_LOW, traceLow);
+    int slot = span == 0 ? find(table.words(), thread) : claim(table, thread);
+    if (slot >= 0 && span != 0) {
+      write(table.words(), slot, traceHigh, traceLow, span);
+    } else if (slot >= 0) {
+      table.words().put(slot + SPAN, 0);
       VarHandle.releaseFence();
-      words.put(slot + SPAN, span);
+      table.words().put(slot, 0);
+      if (slot != slot(thread, 0)) {
+        DISPLACED.decrementAndGet();
+      }
     }
+  }
+
+  /** The same from valid ids as text. */
+  public static void set(String traceId, String spanId) {
+    Views table = shared;
+    int slot = table == null ? -1 : claim(table, Thread.currentThread().getId());
+    if (table != null && slot >= 0) {
+      byte[] text = copy(traceId, 32, slot);
+      long high = HexIds.read(text, offset(slot));
+      long low = HexIds.read(text, offset(slot) + 16);
+      write(table.words(), slot, high, low, readSpan(spanId, slot));
+    }
+  }
+
+  /**
+   * A valid span id as a number; 0 if the calling thread has no span, and so no room to read it.
+   */
+  public static long readSpan(String spanId) {
+    Views table = shared;
+    int slot = table == null ? -1 : find(table.words(), Thread.currentThread().getId());
+    return slot < 0 ? 0 : readSpan(spanId, slot);
+  }
+
+  /**
+   * Moves the calling thread between two spans of one trace. Returns false, and does nothing, if it
+   * is not in the first, as when another class loader has published since.
+   */
+  public static boolean move(long from, long to) {
+    Views table = shared;
+    int slot = table == null ? -1 : find(table.words(), Thread.currentThread().getId());
+    if (table == null || slot < 0 || table.words().get(slot + SPAN) != from) {
+      return false;
+    }
+    table.words().put(slot + SPAN, to);
+    VarHandle.releaseFence();
+    return true;
+  }
+
+  private static long readSpan(String spanId, int slot) {
+    return HexIds.read(copy(spanId, 16, slot), offset(slot));
+  }
+
+  @SuppressWarnings("deprecation") // Ids are ASCII, and no other way copies them without garbage.
+  private static byte[] copy(String id, int length, int slot) {
+    byte[] chunk = SCRATCH[slot / CHUNK_WORDS];
+    if (chunk == null) {
+      chunk = new byte[CHUNK_WORDS * Long.BYTES];
+      SCRATCH[slot / CHUNK_WORDS] = chunk;
+    }
+    id.getBytes(0, length, chunk, offset(slot));
+    return chunk;
+  }
+
+  private static int offset(int slot) {
+    return (slot & (CHUNK_WORDS - 1)) * Long.BYTES;
+  }
+
+  private static void write(LongBuffer words, int slot, long traceHigh, long traceLow, long span) {
+    words.put(slot + TRACE_HIGH, traceHigh).put(slot + TRACE_LOW, traceLow);
+    VarHandle.releaseFence();
+    words.put(slot + SPAN, span);
     // No store may be put off into the code that runs under the span.
     VarHandle.releaseFence();
   }
 
-  private static int find(Views table, long thread, boolean claim) {
-    for (int i = 1; i < PROBES; i++) {
-      if (table.words().get(slot(thread, i)) == thread) {
-        return slot(thread, i);
-      }
+  private static int find(LongBuffer words, long thread) {
+    int probe = DISPLACED.get() == 0 ? 0 : PROBES - 1;
+    while (probe > 0 && words.get(slot(thread, probe)) != thread) {
+      probe--;
     }
-    for (int i = 0; claim && i < PROBES; i++) {
-      if (WORD.compareAndSet(table.bytes(), slot(thread, i) * Long.BYTES, 0L, thread)) {
-        return slot(thread, i);
+    return probe > 0 || words.get(slot(thread, 0)) == thread ? slot(thread, probe) : -1;
+  }
+
+  /** The thread's slot with no span in it, or -1. */
+  private static int claim(Views table, long thread) {
+    int slot = find(table.words(), thread);
+    if (slot >= 0) {
+      table.words().put(slot + SPAN, 0);
+      VarHandle.releaseFence();
+      return slot;
+    }
+    return take(table, thread, 0) ? slot(thread, 0) : claimAway(table, thread);
+  }
+
+  private static int claimAway(Views table, long thread) {
+    for (int probe = 1; probe < PROBES; probe++) {
+      if (take(table, thread, probe)) {
+        DISPLACED.incrementAndGet();
+        return slot(thread, probe);
       }
     }
     return -1;
+  }
+
+  private static boolean take(Views table, long thread, int probe) {
+    return WORD.compareAndSet(table.bytes(), slot(thread, probe) * Long.BYTES, 0L, thread);
   }
 
   /** Homes lie a cache line apart, so that threads with neighbouring ids do not share one. */

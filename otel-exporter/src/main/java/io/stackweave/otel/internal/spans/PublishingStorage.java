@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Tells the probe of each change of a thread's current span. After a scope is closed it publishes
  * what the storage under it then holds, and so stays right when a scope is closed twice, out of
- * order or on another thread.
+ * order or on another thread. Within one trace only the span id is written.
  *
  * <p>The build makes a second copy of this class, in the subpackage {@code javaagent}, which refers
  * to the OpenTelemetry Java agent's renamed API. So it may use only what is public in this package.
@@ -30,11 +30,28 @@ public final class PublishingStorage implements ContextStorage {
 
   /** The API's own storage ignores a null context. */
   @Override
-  @SuppressWarnings("NullAway")
+  @SuppressWarnings({"NullAway", "ReferenceEquality"})
   public Scope attach(@Nullable Context context) {
-    PublishingScope scope = new PublishingScope(storage.attach(context));
-    scope.publish(context == null ? storage.current() : context);
-    return scope;
+    Context before = storage.current();
+    Scope scope = storage.attach(context);
+    SpanContext ids = idsIn(context == null ? before : context);
+    SpanContext parent = ids == null ? null : idsIn(before);
+    // A child has its parent's very string, and then the trace id need not be read.
+    if (ids != null && parent != null && ids.getTraceId() == parent.getTraceId()) {
+      long from = SpanTable.readSpan(parent.getSpanId());
+      long to = SpanTable.readSpan(ids.getSpanId());
+      if (SpanTable.move(from, to)) {
+        return new ChildScope(scope, before, from, to);
+      }
+    }
+    publish(ids);
+    return () -> {
+      try {
+        scope.close();
+      } finally {
+        publish(idsIn(storage.current()));
+      }
+    };
   }
 
   @Override
@@ -47,45 +64,49 @@ public final class PublishingStorage implements ContextStorage {
     return storage.root();
   }
 
-  private final class PublishingScope implements Scope {
+  private static @Nullable SpanContext idsIn(@Nullable Context context) {
+    Span span = context == null ? null : Span.fromContextOrNull(context);
+    if (span == null || !Installation.enabled()) {
+      return null;
+    }
+    if (ApplicationResource.unknown() && span.isRecording()) {
+      ApplicationResource.learnFromSpan(span);
+    }
+    SpanContext ids = span.getSpanContext();
+    return ids != null && ids.isValid() ? ids : null;
+  }
+
+  private static void publish(@Nullable SpanContext ids) {
+    if (ids == null) {
+      SpanTable.set(0, 0, 0);
+    } else {
+      SpanTable.set(ids.getTraceId(), ids.getSpanId());
+    }
+  }
+
+  private final class ChildScope implements Scope {
     private final Scope scope;
+    private final Context before;
+    private final long parent;
+    private final long child;
 
-    /** The trace id that was read last. A parent span has the very same string. */
-    private @Nullable String traceId;
-
-    private long traceHigh;
-    private long traceLow;
-
-    PublishingScope(Scope scope) {
+    ChildScope(Scope scope, Context before, long parent, long child) {
       this.scope = scope;
+      this.before = before;
+      this.parent = parent;
+      this.child = child;
     }
 
     @Override
+    @SuppressWarnings("ReferenceEquality") // Another context is only read again.
     public void close() {
       try {
         scope.close();
       } finally {
-        publish(storage.current());
-      }
-    }
-
-    @SuppressWarnings("ReferenceEquality") // Another string is only read again.
-    void publish(@Nullable Context context) {
-      Span span = context == null ? null : Span.fromContextOrNull(context);
-      SpanContext ids = span == null ? null : span.getSpanContext();
-      if (span == null || ids == null || !ids.isValid() || !Installation.enabled()) {
-        SpanTable.set(0, 0, 0);
-        return;
-      }
-      String trace = ids.getTraceId();
-      if (trace != traceId) {
-        traceId = trace;
-        traceHigh = HexIds.read(trace, 0);
-        traceLow = HexIds.read(trace, 16);
-      }
-      SpanTable.set(traceHigh, traceLow, HexIds.read(ids.getSpanId(), 0));
-      if (ApplicationResource.unknown() && span.isRecording()) {
-        ApplicationResource.learnFromSpan(span);
+        Context now = storage.current();
+        if (now != before || !SpanTable.move(child, parent)) {
+          publish(idsIn(now));
+        }
       }
     }
   }
