@@ -12,99 +12,131 @@ import io.stackweave.Stackweave;
 import io.stackweave.otel.SpanLinks;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Random;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * The time and the allocation of making a span current and closing its scope, in one JVM without
- * span links and in one with them.
+ * The time and the allocation of making a span current and closing its scope. A hook cannot be
+ * taken out again, so two copies of the API, with and without it, take turns in one JVM.
  */
 public final class SpanLinkBenchmark {
   private static final int SPANS = 1024;
-  private static final int PER_ROUND = 200_000;
-  private static final int ROUNDS = 60;
-
-  /** Real scopes outlive what the compiler can see; here too they must not be optimised away. */
-  private static final Scope[] ESCAPED = new Scope[1];
+  private static final int PER_ROUND = 50_000;
+  private static final int WARM_ROUNDS = 200;
+  private static final int ROUNDS = 401;
+  private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
   private SpanLinkBenchmark() {}
 
-  public static void main(String[] arguments) throws IOException, InterruptedException {
-    if (arguments.length > 0) {
-      measure(arguments[0]);
-      return;
+  public static void main(String[] arguments) throws IOException, ReflectiveOperationException {
+    Consumer<Boolean> plain = isolated(false);
+    Consumer<Boolean> linked = isolated(true);
+    for (int round = 0; round < WARM_ROUNDS; round++) {
+      plain.accept(round % 2 == 0);
+      linked.accept(round % 2 == 0);
     }
-    for (String links : List.of("off", "on")) {
-      new ProcessBuilder(
-              Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-              "--enable-native-access=ALL-UNNAMED",
-              "-Dstackweave.span-links=" + links,
-              "-cp",
-              System.getProperty("java.class.path"),
-              SpanLinkBenchmark.class.getName(),
-              links)
-          .inheritIO()
-          .start()
-          .waitFor();
-    }
+    compare("root", () -> plain.accept(false), () -> linked.accept(false));
+    compare("child", () -> plain.accept(true), () -> linked.accept(true));
   }
 
-  private static void measure(String links) {
-    SpanLinks.install();
-    try (Stackweave stackweave = Stackweave.open()) {
-      if (!stackweave.available() || !SpanLinks.status().startsWith(links)) {
-        throw new IllegalStateException(stackweave.status() + "\n" + SpanLinks.status());
-      }
-      Random random = new Random(1);
-      Span[] roots =
-          Stream.generate(() -> span(traceId(random), random)).limit(SPANS).toArray(Span[]::new);
-      report("links " + links + ", root span ", roots);
-
-      String trace = roots[0].getSpanContext().getTraceId();
-      try (Scope unused = roots[0].makeCurrent()) {
-        report(
-            "links " + links + ", child span",
-            Stream.generate(() -> span(trace, random)).limit(SPANS).toArray(Span[]::new));
-      }
-    }
-  }
-
-  private static void report(String label, Span[] spans) {
-    ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-    double[] nanos = new double[ROUNDS];
-    long bytes = 0;
+  private static void compare(String kind, Runnable plain, Runnable linked) {
+    LongSupplier clock = THREADS::getCurrentThreadCpuTime;
+    LongSupplier allocated = THREADS::getCurrentThreadAllocatedBytes;
+    double[] without = new double[ROUNDS];
+    double[] extra = new double[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
-      long allocated = threads.getCurrentThreadAllocatedBytes();
-      long start = threads.getCurrentThreadCpuTime();
-      round(spans);
-      nanos[round] = (double) (threads.getCurrentThreadCpuTime() - start) / PER_ROUND;
-      bytes = (threads.getCurrentThreadAllocatedBytes() - allocated) / PER_ROUND;
+      without[round] = perSpan(clock, plain);
+      extra[round] = perSpan(clock, linked) - without[round];
     }
-    Arrays.sort(nanos);
-    System.out.printf("%s: %5.1f ns (median), %d bytes%n", label, nanos[ROUNDS / 2], bytes);
+    Arrays.sort(without);
+    Arrays.sort(extra);
+    System.out.printf(
+        Locale.ROOT,
+        "  A %s span: %.0f ns more than %.0f (quartiles %.0f to %.0f), and %.0f bytes more%n",
+        kind,
+        extra[ROUNDS / 2],
+        without[ROUNDS / 2],
+        extra[ROUNDS / 4],
+        extra[ROUNDS * 3 / 4],
+        perSpan(allocated, linked) - perSpan(allocated, plain));
   }
 
-  private static void round(Span[] spans) {
-    for (int i = 0; i < PER_ROUND; i++) {
-      try (Scope scope = spans[i % SPANS].makeCurrent()) {
-        ESCAPED[0] = scope;
+  private static double perSpan(LongSupplier meter, Runnable round) {
+    long before = meter.getAsLong();
+    round.run();
+    return (double) (meter.getAsLong() - before) / PER_ROUND;
+  }
+
+  @SuppressWarnings("unchecked") // It is a Round, of another class loader.
+  private static Consumer<Boolean> isolated(boolean links)
+      throws IOException, ReflectiveOperationException {
+    List<URL> urls = new ArrayList<>();
+    for (String entry : System.getProperty("java.class.path").split(":", -1)) {
+      urls.add(Path.of(entry).toUri().toURL());
+    }
+    return (Consumer<Boolean>)
+        new URLClassLoader(urls.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())
+            .loadClass(Round.class.getName())
+            .getConstructor(boolean.class)
+            .newInstance(links);
+  }
+
+  /** Makes many spans current, one after the other: children of one span if asked, or roots. */
+  public static final class Round implements Consumer<Boolean> {
+    private final Random random = new Random(1);
+    private final Span[] roots;
+    private final Span[] children;
+
+    /** Real scopes outlive what the compiler can see; here too they must not be optimised away. */
+    private final Scope[] escaped = new Scope[1];
+
+    public Round(boolean links) {
+      if (links) {
+        SpanLinks.install();
+        // The probe stays once it is loaded, and spans are published to it from then on.
+        try (Stackweave stackweave = Stackweave.open()) {
+          if (!stackweave.available() || !SpanLinks.status().equals("on")) {
+            throw new IllegalStateException(stackweave.status() + "\n" + SpanLinks.status());
+          }
+        }
+      }
+      roots = spans(() -> TraceId.fromLongs(random.nextLong(), random.nextLong()));
+      children = spans(roots[0].getSpanContext()::getTraceId);
+    }
+
+    @Override
+    public void accept(Boolean nested) {
+      try (Scope unused = nested ? roots[0].makeCurrent() : Scope.noop()) {
+        makeCurrent(nested ? children : roots);
       }
     }
-  }
 
-  private static String traceId(Random random) {
-    return TraceId.fromLongs(random.nextLong(), random.nextLong());
-  }
+    private void makeCurrent(Span[] spans) {
+      for (int i = 0; i < PER_ROUND; i++) {
+        try (Scope scope = spans[i % SPANS].makeCurrent()) {
+          escaped[0] = scope;
+        }
+      }
+    }
 
-  private static Span span(String traceId, Random random) {
-    return Span.wrap(
-        SpanContext.create(
-            traceId,
-            SpanId.fromLong(random.nextLong()),
-            TraceFlags.getSampled(),
-            TraceState.getDefault()));
+    private Span[] spans(Supplier<String> traceIds) {
+      return Stream.generate(traceIds).limit(SPANS).map(this::span).toArray(Span[]::new);
+    }
+
+    private Span span(String traceId) {
+      String id = SpanId.fromLong(random.nextLong());
+      return Span.wrap(
+          SpanContext.create(traceId, id, TraceFlags.getSampled(), TraceState.getDefault()));
+    }
   }
 }
