@@ -50,7 +50,8 @@ public final class Demangler {
       String prefix = symbol.substring(0, end);
       String name = cxxDemangler.apply(prefix);
       if (!name.equals(prefix)) {
-        return CXX_DECORATION.matcher(name).replaceAll("");
+        boolean bare = name.indexOf(' ') < 0 && name.indexOf('[') < 0;
+        return bare ? name : CXX_DECORATION.matcher(name).replaceAll("");
       }
     }
     return symbol;

@@ -22,7 +22,7 @@ final class RustLegacy {
 
   static Optional<String> demangle(String symbol) {
     Matcher whole = SYMBOL.matcher(symbol);
-    if (!whole.matches()) {
+    if (!symbol.contains("17h") || !whole.matches()) {
       return Optional.empty();
     }
     String parts = whole.group(1);

@@ -83,14 +83,21 @@ public final class SymbolTable {
   /**
    * The names of the function that holds a link-time address, the most public first; or none.
    *
+   * @param range holds the address, and is narrowed to those that have the same names
    * @param functionStart from the unwind table; only it can vouch for a symbol that has no size
    */
-  public List<String> namesAt(long address, long functionStart) {
+  public List<String> namesAt(AddressRange range, long functionStart) {
+    long address = range.address();
     long distance = address - origin;
+    range.cutAt(origin);
+    range.cutAt(origin + (1L << 31));
     if (distance >>> 31 != 0) {
       return List.of();
     }
     int last = -Arrays.binarySearch(functions, distance << 32 | 0xffffffffL) - 2;
+    if (last + 1 < functions.length) {
+      range.cutAt(origin + (functions[last + 1] >>> 32));
+    }
     Cursor in = symbols.at(0);
     List<Alias> aliases = new ArrayList<>();
     for (int i = last; i >= 0 && aliases.size() < MOST_ALIASES; i--) {
@@ -102,6 +109,10 @@ public final class SymbolTable {
       long nameOffset = in.seek((functions[i] & 0xffffffffL) * ENTRY_SIZE).u32();
       boolean local = in.u8() >>> 4 == 0;
       long size = in.skip(11).u64();
+      range.cutAt(start);
+      if (size != 0 || start != functionStart) {
+        range.cutAt(start + Math.max(1, size));
+      }
       if (size == 0 ? start == functionStart || start == address : address - start < size) {
         String name = withoutVersion(strings.at(nameOffset).string());
         if (!name.isEmpty()) {
@@ -109,7 +120,9 @@ public final class SymbolTable {
         }
       }
     }
-    return aliases.stream().sorted(PUBLIC_FIRST).map(Alias::name).toList();
+    return aliases.size() == 1
+        ? List.of(aliases.get(0).name())
+        : aliases.stream().sorted(PUBLIC_FIRST).map(Alias::name).toList();
   }
 
   private static String withoutVersion(String name) {

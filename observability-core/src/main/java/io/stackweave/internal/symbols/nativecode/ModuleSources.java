@@ -6,6 +6,7 @@ import io.stackweave.internal.symbols.SymbolCaches.ModuleSymbols;
 import io.stackweave.internal.symbols.bytes.PartCache;
 import io.stackweave.internal.symbols.dwarf.DebugInfo;
 import io.stackweave.internal.symbols.dwarf.DebugSections;
+import io.stackweave.internal.symbols.elf.AddressRange;
 import io.stackweave.internal.symbols.elf.ElfFile;
 import io.stackweave.internal.symbols.elf.ElfImage;
 import io.stackweave.internal.symbols.elf.SymbolTable;
@@ -31,12 +32,15 @@ final class ModuleSources implements AutoCloseable {
   private final Resources resources;
   private final Mapping mapping;
   private final long headerBytes;
-  private final List<Source<SymbolTable>> tables = new CopyOnWriteArrayList<>();
+  private final CopyOnWriteArrayList<Source<SymbolTable>> tables = new CopyOnWriteArrayList<>();
   private volatile @Nullable Source<Lines> dwarf;
   private boolean closed;
 
   /** Lookups under way, for which the files must stay open. */
   int readers;
+
+  /** Its size when the cache last weighed it. */
+  long weighedAt;
 
   ModuleSources(
       LoadedModule module,
@@ -86,10 +90,10 @@ final class ModuleSources implements AutoCloseable {
   }
 
   /** The function's symbols at a link-time address, the most public first. */
-  List<String> symbolsAt(long address, long functionStart) {
-    for (Source<SymbolTable> table : List.copyOf(tables)) {
+  List<String> symbolsAt(AddressRange range, long functionStart) {
+    for (Source<SymbolTable> table : tables) {
       try {
-        List<String> names = table.reader().namesAt(address, functionStart);
+        List<String> names = table.reader().namesAt(range, functionStart);
         if (!names.isEmpty()) {
           return names;
         }
@@ -118,6 +122,10 @@ final class ModuleSources implements AutoCloseable {
       dwarf = null;
       return Optional.of(List.of());
     }
+  }
+
+  boolean hasLines() {
+    return dwarf != null;
   }
 
   /** Whether a file was overwritten in place, so that what is read from it now is another's. */

@@ -10,7 +10,9 @@ import io.stackweave.internal.symbols.SymbolCaches;
 import io.stackweave.internal.symbols.bytes.PartCache;
 import io.stackweave.internal.symbols.demangle.Demangler;
 import io.stackweave.internal.symbols.dwarf.DebugInfo.Call;
+import io.stackweave.internal.symbols.elf.AddressRange;
 import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.Comparator;
@@ -40,13 +42,7 @@ public final class NativeSymbols implements SymbolCaches, AutoCloseable {
   /** File times come from a clock that lags by up to a tick. */
   private static final long CLOCK_TICK_MILLIS = 20;
 
-  private static final int ENTRY_BYTES = 160;
-  private static final int FRAME_BYTES = 240;
-
-  private record Address(long serial, long address, long functionStart) {}
-
-  /** Frames that are not complete lack lines and inlined functions, and are never cached. */
-  private record Answer(List<Frame> frames, boolean complete) {}
+  private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
 
   private final FileTime started =
       FileTime.fromMillis(System.currentTimeMillis() - CLOCK_TICK_MILLIS);
@@ -56,7 +52,7 @@ public final class NativeSymbols implements SymbolCaches, AutoCloseable {
   private final JarSearch jars;
   private final FrameNamer namer;
   private final long moduleBytes;
-  private final Cache<Address, List<Frame>> frames;
+  private final Cache<Address, Answer> frames;
   private final Cache<Long, ModuleSources> modules;
   private final PartCache units;
   private final PartCache pages;
@@ -83,7 +79,7 @@ public final class NativeSymbols implements SymbolCaches, AutoCloseable {
             .executor(Runnable::run)
             .recordStats()
             .maximumWeight(eighth)
-            .<Address, List<Frame>>weigher((address, found) -> weigh(found))
+            .<Address, Answer>weigher((address, answer) -> answer.heapBytes())
             .build();
     modules =
         Caffeine.newBuilder()
@@ -109,8 +105,8 @@ public final class NativeSymbols implements SymbolCaches, AutoCloseable {
    */
   public List<Frame> frames(LoadedModule module, long address, long functionStart) {
     Address key = new Address(module.serial(), address, functionStart);
-    List<Frame> found = frames.getIfPresent(key);
-    return found != null ? found : load(module, key, Lines.NO_LIMIT).frames();
+    Answer answer = frames.getIfPresent(key);
+    return (answer != null ? answer : load(module, key, key, Lines.NO_LIMIT)).frames();
   }
 
   /**
@@ -127,6 +123,9 @@ public final class NativeSymbols implements SymbolCaches, AutoCloseable {
   public final class Batch {
     private final Set<String> loading = new TreeSet<>();
     private long nanosLeft;
+    private long moduleWithLines;
+    private @Nullable Address lastFunction;
+    private @Nullable Answer lastAnswer;
 
     private Batch(Duration budget) {
       nanosLeft = budget.toNanos();
@@ -138,18 +137,34 @@ public final class NativeSymbols implements SymbolCaches, AutoCloseable {
      */
     public List<Frame> frames(LoadedModule module, long address, long functionStart) {
       Address key = new Address(module.serial(), address, functionStart);
-      List<Frame> found = frames.getIfPresent(key);
-      if (found != null) {
-        return found;
+      Address function = key.wholeFunction();
+      // Nearly every sample has a new address, so where there are no lines a function has one
+      // entry.
+      if (!function.equals(lastFunction)) {
+        lastFunction = function;
+        lastAnswer = module.serial() == moduleWithLines ? null : frames.getIfPresent(function);
       }
+      if (lastAnswer != null && lastAnswer.covers(address - module.bias())) {
+        return lastAnswer.framesAt(address);
+      }
+      Answer answer = frames.getIfPresent(key);
+      if (answer == null) {
+        answer = loadInTime(module, key, lastAnswer == null ? function : key);
+      }
+      lastAnswer = answer.sameFor() == null ? lastAnswer : answer;
+      moduleWithLines = answer.sameFor() == null && functionStart != 0 ? module.serial() : 0;
+      return answer.frames();
+    }
+
+    private Answer loadInTime(LoadedModule module, Address key, Address sharedKey) {
       long start = threadNanos();
-      Answer answer = load(module, key, nanosLeft);
+      Answer answer = load(module, key, sharedKey, nanosLeft);
       nanosLeft -= Math.max(0, threadNanos() - start);
       if (!answer.complete()) {
         loading.add(Objects.requireNonNull(answer.frames().get(0).region().mapping()).name());
         backlog.offer(key, () -> prepare(module, key));
       }
-      return answer.frames();
+      return answer;
     }
 
     /** What the capture's reader should know about the answers so far. */
@@ -204,22 +219,25 @@ public final class NativeSymbols implements SymbolCaches, AutoCloseable {
 
   private void prepare(LoadedModule module, Address key) {
     if (!frames.asMap().containsKey(key)) {
-      load(module, key, Lines.NO_LIMIT);
+      load(module, key, key, Lines.NO_LIMIT);
     }
   }
 
-  private Answer load(LoadedModule module, Address key, long patienceNanos) {
+  /** Caches a complete answer: under the second key if it holds for other addresses too. */
+  private Answer load(LoadedModule module, Address key, Address sharedKey, long patienceNanos) {
     long linked = key.address() - module.bias();
     long linkedStart = key.functionStart() == 0 ? linked : key.functionStart() - module.bias();
     while (true) {
       ModuleSources sources = acquire(module);
       if (sources == null) {
-        return new Answer(namer.plain(module, key.address(), key.functionStart()), true);
+        return new Answer(namer.plain(module, key.address(), key.functionStart()), true, null);
       }
       try {
+        AddressRange range = new AddressRange(linked);
+        boolean shared = key.functionStart() != 0 && !sources.hasLines();
         List<String> symbols;
         synchronized (this) {
-          symbols = sources.symbolsAt(linked, linkedStart);
+          symbols = sources.symbolsAt(range, linkedStart);
         }
         Optional<List<Call>> calls = sources.callsAt(linked, !symbols.isEmpty(), patienceNanos);
         synchronized (this) {
@@ -232,14 +250,15 @@ public final class NativeSymbols implements SymbolCaches, AutoCloseable {
                     calls.orElse(List.of()),
                     key.address(),
                     linkedStart);
-            if (calls.isPresent()) {
-              frames.put(key, found);
+            Answer answer = new Answer(found, calls.isPresent(), shared ? range : null);
+            if (answer.complete()) {
+              frames.put(shared ? sharedKey : key, answer);
             }
-            return new Answer(found, calls.isPresent());
+            return answer;
           }
         }
       } catch (RuntimeException demanglerFailed) {
-        return new Answer(namer.plain(module, key.address(), key.functionStart()), true);
+        return new Answer(namer.plain(module, key.address(), key.functionStart()), true, null);
       } finally {
         release(module.serial(), sources);
       }
@@ -264,7 +283,7 @@ public final class NativeSymbols implements SymbolCaches, AutoCloseable {
 
   private synchronized void release(long serial, ModuleSources sources) {
     sources.readers--;
-    if (!sources.isClosed()) {
+    if (!sources.isClosed() && (sources.heapBytes() != sources.weighedAt || !evicted.isEmpty())) {
       keep(serial, sources);
     }
     closeEvicted(unused -> unused.readers == 0);
@@ -287,6 +306,7 @@ public final class NativeSymbols implements SymbolCaches, AutoCloseable {
         }
       }
     }
+    sources.weighedAt = sources.heapBytes();
     modules.put(serial, sources);
   }
 
@@ -304,21 +324,12 @@ public final class NativeSymbols implements SymbolCaches, AutoCloseable {
 
   /** CPU time, so that a busy machine gives the same answers; elapsed time if that is off. */
   private static long threadNanos() {
-    long cpu = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+    long cpu = THREADS.getCurrentThreadCpuTime();
     return cpu < 0 ? System.nanoTime() : cpu;
   }
 
   private int weigh(ModuleSources sources) {
     long bytes = Math.max(sources.heapBytes(), moduleBytes / MOST_OPEN_MODULES);
     return (int) Math.min(Integer.MAX_VALUE, Math.max(1, Math.min(bytes, moduleBytes)));
-  }
-
-  private static int weigh(List<Frame> found) {
-    int bytes = ENTRY_BYTES;
-    for (Frame frame : found) {
-      bytes += FRAME_BYTES + frame.name().length() + frame.source().file().length();
-      bytes += frame.region().canonicalName().length();
-    }
-    return bytes;
   }
 }

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
@@ -33,6 +34,31 @@ class BatchTest {
           .containsExactly("post", "settle", "ledger_total");
       assertThat(batch.notes()).isEmpty();
       assertThat(workers()).isEmpty();
+    }
+  }
+
+  /**
+   * Function starts here are made up and far apart, so that each spans symbols and the gaps
+   * between.
+   */
+  @Test
+  void addressesThatShareAnAnswerReadAsTheyDoAlone() {
+    for (Path file : List.of(LIBC, Fixtures.library("gcc", "ledger.c", "-O2"))) {
+      LoadedModule module = new MappedFile(file).module();
+      try (NativeSymbols shared = Fixtures.nativeSymbols("/nowhere");
+          NativeSymbols alone = Fixtures.nativeSymbols("/nowhere")) {
+        Random random = new Random(5);
+        for (int round = 0; round < 2; round++) {
+          NativeSymbols.Batch batch = shared.batch(Duration.ofMinutes(1));
+          long limit = Math.min(module.codeLimit(), module.codeStart() + (96 << 10));
+          for (long at = module.codeStart(); at < limit; at += 1 + random.nextInt(16)) {
+            long start = at & -512;
+            assertThat(batch.frames(module, at, start)).isEqualTo(alone.frames(module, at, start));
+          }
+        }
+        assertThat(shared.caches().get("native-frames").estimatedSize())
+            .isLessThan(alone.caches().get("native-frames").estimatedSize() / 2);
+      }
     }
   }
 
