@@ -1,7 +1,6 @@
 package io.stackweave.internal.definitions;
 
 import java.util.Arrays;
-import java.util.stream.IntStream;
 
 /** A tree that holds each (parent, value) pair once, in flat arrays. A root's parent is -1. */
 public final class ContextTree {
@@ -51,11 +50,19 @@ public final class ContextTree {
   }
 
   int[] parents() {
-    return IntStream.range(0, size).map(this::parent).toArray();
+    return halves(32);
   }
 
   int[] values() {
-    return IntStream.range(0, size).map(this::value).toArray();
+    return halves(0);
+  }
+
+  private int[] halves(int shift) {
+    int[] halves = new int[size];
+    for (int node = 0; node < size; node++) {
+      halves[node] = (int) (nodes[node] >> shift);
+    }
+    return halves;
   }
 
   private static long pair(int parent, int value) {

@@ -88,12 +88,12 @@ public final class Definitions {
     private final ContextTree contexts = new ContextTree();
 
     public int frame(Frame frame) {
-      return frameIds.computeIfAbsent(
-          frame,
-          added -> {
-            frames.add(added);
-            return frames.size() - 1;
-          });
+      Integer known = frameIds.putIfAbsent(frame, frames.size());
+      if (known != null) {
+        return known;
+      }
+      frames.add(frame);
+      return frames.size() - 1;
     }
 
     public int context(int parent, int frameId) {

@@ -55,7 +55,7 @@ public final class Outputs {
       case PPROF -> PprofWriter.write(recording, out);
       case OTLP -> OtlpWriter.write(recording, out);
       case OTF2 -> archive(recording, request).writeZip(out);
-      case COLLAPSED -> CollapsedWriter.write(recording, request.has("threads"), text);
+      case COLLAPSED -> CollapsedWriter.write(recording, request.has("threads"), out);
       case JSON -> JsonWriter.write(recording, text);
       case HTML -> {
         if (snapshot) {

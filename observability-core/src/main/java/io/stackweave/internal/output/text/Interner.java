@@ -11,12 +11,13 @@ public final class Interner<T> {
   private final Map<T, Integer> ids = new HashMap<>();
 
   public int idOf(T value) {
-    return ids.computeIfAbsent(
-        value,
-        added -> {
-          values.add(added);
-          return values.size() - 1;
-        });
+    Integer id = ids.get(value);
+    if (id == null) {
+      id = values.size();
+      ids.put(value, id);
+      values.add(value);
+    }
+    return id;
   }
 
   public List<T> values() {

@@ -7,6 +7,7 @@ import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -41,12 +42,17 @@ public final class NameTree {
         totals[definitions.parent(context)] += totals[context];
       }
     }
+    int[] nameOfFrame = new int[definitions.frames().size()];
+    Arrays.fill(nameOfFrame, -1);
     nodes = new int[totals.length];
     for (int context = 0; context < nodes.length; context++) {
       if (totals[context] > 0) {
         int parent = definitions.parent(context);
-        int name = names.idOf(definitions.frame(context).name());
-        nodes[context] = tree.child(parent == NO_CONTEXT ? -1 : nodes[parent], name);
+        int frame = definitions.frameId(context);
+        if (nameOfFrame[frame] < 0) {
+          nameOfFrame[frame] = names.idOf(definitions.frame(context).name());
+        }
+        nodes[context] = tree.child(parent == NO_CONTEXT ? -1 : nodes[parent], nameOfFrame[frame]);
       }
     }
     self = new long[tree.size()];

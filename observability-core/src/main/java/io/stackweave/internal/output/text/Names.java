@@ -31,6 +31,9 @@ public final class Names {
 
   /** Like {@link #oneLine}, and escapes some more characters. */
   static String escape(String text, String more) {
+    if (isPlain(text, more)) {
+      return text;
+    }
     StringBuilder escaped = new StringBuilder(text.length());
     for (int at = 0; at < text.length(); ) {
       int point = text.codePointAt(at);
@@ -44,6 +47,21 @@ public final class Names {
       }
     }
     return escaped.toString();
+  }
+
+  private static boolean isPlain(String text, String more) {
+    for (int at = 0; at < more.length(); at++) {
+      if (text.indexOf(more.charAt(at)) >= 0) {
+        return false;
+      }
+    }
+    for (int at = 0; at < text.length(); at++) {
+      char unit = text.charAt(at);
+      if (unit < ' ' || unit > '~') {
+        return false;
+      }
+    }
+    return true;
   }
 
   private static boolean unprintable(int point) {
