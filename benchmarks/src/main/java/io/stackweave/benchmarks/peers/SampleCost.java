@@ -12,7 +12,7 @@ import jdk.jfr.consumer.RecordingFile;
 
 /** The cost of one CPU sample, once warm. The argument names the workload. */
 public final class SampleCost {
-  private static final int ROUNDS = 3;
+  private static final int ROUNDS = 7;
   private static final long ROUND_MILLIS = 4_000;
 
   private SampleCost() {}

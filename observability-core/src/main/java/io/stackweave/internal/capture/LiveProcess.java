@@ -67,6 +67,8 @@ record LiveProcess(
             .filter(mapping -> mapping.path().endsWith("/libjvm.so"))
             .findFirst()
             .orElseThrow(() -> new UnsupportedVmException("it has no libjvm.so"));
+    // It is never unloaded, and half the samples of a JVM that is warming up are in it.
+    probe.memory().keepResident(libjvm.start(), libjvm.limit() - libjvm.start(), 0);
     List<String> exported = Stream.concat(VmStructs.EXPORTS.stream(), Stream.of(GET_VMS)).toList();
     Map<String, Long> exports = probe.exports(libjvm.path(), exported);
     symbols.putAll(exports);

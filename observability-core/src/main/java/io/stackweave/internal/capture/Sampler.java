@@ -8,7 +8,6 @@ import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -281,7 +280,11 @@ final class Sampler {
   }
 
   private void forEachSession(Consumer<Session> action) {
-    Stream.of(sessions).filter(Objects::nonNull).forEach(action);
+    for (Session session : sessions) {
+      if (session != null) {
+        action.accept(session);
+      }
+    }
   }
 
   private void deactivate() {

@@ -6,6 +6,7 @@ import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.walker.Gap;
 import io.stackweave.internal.walker.Place;
 import io.stackweave.internal.walker.Walk;
+import io.stackweave.walker.PhysicalFrame;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -94,15 +95,17 @@ final class StackTree {
   /** Names every place once, and returns the calling context of each node. */
   int[] define(Definitions.Builder definitions, Place.NativeNames names) {
     int[][] frameIds = new int[places.size()][];
-    List<Place> inOrder = new ArrayList<>(places);
-    inOrder.sort(Place.NAMING_ORDER);
-    for (Place place : inOrder) {
-      List<Frame> frames = place.frames(names);
-      int[] ids = new int[frames.size()];
-      for (int i = 0; i < ids.length; i++) {
-        ids[i] = definitions.frame(frames.get(i));
+    List<Place> natives = new ArrayList<>();
+    for (int id = 0; id < frameIds.length; id++) {
+      if (places.get(id).kind() == PhysicalFrame.Kind.NATIVE) {
+        natives.add(places.get(id));
+      } else {
+        frameIds[id] = intern(places.get(id).frames(), definitions);
       }
-      frameIds[id(place)] = ids;
+    }
+    natives.sort(Place.NAMING_ORDER);
+    for (Place place : natives) {
+      frameIds[id(place)] = intern(place.frames(names), definitions);
     }
     int[] contexts = new int[tree.size()];
     for (int node = 0; node < contexts.length; node++) {
@@ -114,6 +117,14 @@ final class StackTree {
       contexts[node] = context;
     }
     return contexts;
+  }
+
+  private static int[] intern(List<Frame> frames, Definitions.Builder definitions) {
+    int[] ids = new int[frames.size()];
+    for (int i = 0; i < ids.length; i++) {
+      ids[i] = definitions.frame(frames.get(i));
+    }
+    return ids;
   }
 
   private int id(Place place) {

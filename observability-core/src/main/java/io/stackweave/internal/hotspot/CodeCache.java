@@ -21,6 +21,8 @@ public final class CodeCache {
   private final Memory memory;
   private final List<Heap> heaps = new ArrayList<>();
   private final Map<Long, String> names = new HashMap<>();
+  private long lastText = -1;
+  private String lastName = "";
   private final long low;
   private final long high;
   private final long blockUsed, blockSize, name, frameSize, frameComplete, codeStart, codeEnd;
@@ -117,9 +119,13 @@ public final class CodeCache {
   }
 
   private String name(long text) {
-    if (names.size() > MAX_NAMES) {
-      names.clear();
+    if (text != lastText) {
+      if (names.size() > MAX_NAMES) {
+        names.clear();
+      }
+      lastName = names.computeIfAbsent(text, memory::text);
+      lastText = text;
     }
-    return names.computeIfAbsent(text, memory::text);
+    return lastName;
   }
 }

@@ -17,6 +17,8 @@ public final class Methods {
 
   private final MethodReader reader;
   private final Stamps stamps;
+  private final Upkeep methodsUpkeep = new Upkeep();
+  private final Upkeep classesUpkeep = new Upkeep();
   private final Cache<Long, JavaMethod> methods;
   private final Cache<Long, Sighting> classes;
   private final Map<Long, JavaMethod> tentative = new HashMap<>();
@@ -41,14 +43,14 @@ public final class Methods {
     this.stamps = stamps;
     methods =
         Caffeine.newBuilder()
-            .executor(Runnable::run)
+            .executor(methodsUpkeep)
             .recordStats()
             .maximumWeight(cacheBytes * 7 / 8)
             .<Long, JavaMethod>weigher((address, method) -> method.bytes())
             .build();
     classes =
         Caffeine.newBuilder()
-            .executor(Runnable::run)
+            .executor(classesUpkeep)
             .recordStats()
             .maximumWeight(cacheBytes / 8)
             .<Long, Sighting>weigher((pool, seen) -> 250 + seen.type.name().length())
@@ -98,17 +100,22 @@ public final class Methods {
     if (known == null || !type.isIdentified() || !type.equals(known.type)) {
       known = new Sighting(type);
       classes.put(pool, known);
+      classesUpkeep.inserted(1);
     }
     return known;
   }
 
   /** Says that what was read since {@link #discard} was on the sample's stack. */
   void confirm(SampleRecord sample) {
+    if (tentative.isEmpty()) {
+      return;
+    }
     for (JavaMethod method : tentative.values()) {
       method.stamp = method.holder.stamp = Stamps.ofClasses(sample);
       method.holder.since = Math.min(method.holder.since, sample.time());
     }
     methods.putAll(tentative);
+    methodsUpkeep.inserted(tentative.size());
     discard();
   }
 

@@ -21,6 +21,7 @@ public final class Nmethods {
   private final Methods methods;
   private final Stamps stamps;
   private final CompressedInts ints;
+  private final Upkeep upkeep = new Upkeep();
   private final Cache<Long, Nmethod> seen;
   private final long method, compileId, tier, entryBci, originalPc, stubs, deopt, deoptMethodHandle;
   private final long pcs, pcsEnd, scopes, scopesEnd, metadata, immutableData, mutableData;
@@ -44,7 +45,7 @@ public final class Nmethods {
     ints = new CompressedInts(release, memory::u8);
     seen =
         Caffeine.newBuilder()
-            .executor(Runnable::run)
+            .executor(upkeep)
             .recordStats()
             .maximumWeight(cacheBytes)
             .<Long, Nmethod>weigher((address, nmethod) -> NMETHOD_BYTES)
@@ -116,6 +117,7 @@ public final class Nmethods {
     nmethod.tier = memory.u8(at + tier);
     nmethod.osr = memory.i32(at + entryBci) != INVOCATION_ENTRY_BCI;
     seen.put(at, nmethod);
+    upkeep.inserted(1);
     return nmethod;
   }
 

@@ -11,7 +11,7 @@ import java.nio.charset.StandardCharsets;
  * because a read is a system call and its neighbours usually follow. For one thread at a time.
  */
 public final class Memory {
-  private static final int BLOCK = 1024;
+  private static final int BLOCK = 512;
   private static final int BLOCKS = 64;
   private static final int MAX_TEXT = 4096;
   private static final VarHandle LONG =

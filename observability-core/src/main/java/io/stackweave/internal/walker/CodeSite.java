@@ -15,6 +15,9 @@ final class CodeSite {
   /** Null until running ahead has found a rule, and for a pc that has none. */
   @Nullable UnwindRule rule;
 
+  /** For a call from a compiled method to Java code, that method's frame size; otherwise 0. */
+  int callerFrameBytes;
+
   /** Whether the rule was found by running ahead. */
   boolean doubtful;
 

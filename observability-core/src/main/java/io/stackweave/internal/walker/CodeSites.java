@@ -20,14 +20,14 @@ final class CodeSites {
   private final Cursor cursor;
   private final HotSpot vm;
   private final CodePatterns patterns;
-  private final AddressTable<CodeSite> sites;
+  private final SiteTable<CodeSite> sites;
   private Gap refusal = Gap.CALLER_NOT_PROVED;
 
   CodeSites(Cursor cursor, HotSpot vm, int siteLimit) {
     this.cursor = cursor;
     this.vm = vm;
     patterns = new CodePatterns(vm.memory());
-    sites = new AddressTable<>(siteLimit);
+    sites = new SiteTable<>(siteLimit);
   }
 
   void clear() {
@@ -43,13 +43,18 @@ final class CodeSites {
    * The site that the cursor's pc was in when the sample was taken; null if that cannot be proved.
    */
   @Nullable CodeSite atCursor() {
-    CodeSite site = sites.get(cursor.siteKey());
+    CodeSite site = sites.get(cursor.registers.pc(), cursor.arrival);
     return site != null && site.stamp == cursor.codeStamp ? site : renew(site);
   }
 
+  /** The site of a return address from Java code, if nothing has to be read for it. */
+  @Nullable CodeSite knownCaller(long pc) {
+    CodeSite site = sites.get(pc, Arrival.FROM_JAVA);
+    return site != null && site.stamp == cursor.codeStamp ? site : null;
+  }
+
   boolean isReturnAddress(long pc) {
-    CodeSite known = sites.get(Cursor.siteKey(pc, Arrival.FROM_JAVA));
-    if (known != null && known.stamp == cursor.codeStamp) {
+    if (knownCaller(pc) != null) {
       return true;
     }
     Blob blob = vm.codeCache().find(pc);
@@ -60,7 +65,7 @@ final class CodeSites {
 
   /** Whether the code at a pc records its frame in the anchor when it calls out. */
   boolean setsAnchor(long pc) {
-    CodeSite site = sites.get(Cursor.siteKey(pc, Arrival.ANCHORED));
+    CodeSite site = sites.get(pc, Arrival.ANCHORED);
     Blob blob =
         site != null && site.stamp == cursor.codeStamp ? site.blob : vm.codeCache().find(pc);
     return blob == null || blob.frameBytes() > 0;
@@ -86,7 +91,7 @@ final class CodeSites {
       return null;
     }
     site.stamp = cursor.codeStamp;
-    sites.put(cursor.siteKey(), site);
+    sites.put(cursor.registers.pc(), cursor.arrival, site);
     return site;
   }
 
@@ -104,6 +109,9 @@ final class CodeSites {
         && (cursor.arrival == Arrival.ANCHORED
             || (cursor.arrival == Arrival.FROM_JAVA && blob.isNmethod()))) {
       site.rule = UnwindRule.ofFrame(blob.frameBytes());
+    }
+    if (cursor.arrival == Arrival.FROM_JAVA && blob.isNmethod() && !site.deoptHandler) {
+      site.callerFrameBytes = blob.frameBytes();
     }
     boolean proved =
         site.nmethod != null

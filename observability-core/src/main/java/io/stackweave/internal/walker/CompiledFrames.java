@@ -4,8 +4,10 @@ import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.hotspot.Blob;
 import io.stackweave.internal.hotspot.CodeCache;
 import io.stackweave.internal.hotspot.Nmethod;
+import io.stackweave.internal.probe.SampleRecord;
 import io.stackweave.internal.walker.Cursor.Arrival;
 import io.stackweave.internal.x86.Emulator;
+import io.stackweave.internal.x86.FrameLayout;
 import io.stackweave.internal.x86.Registers;
 import io.stackweave.internal.x86.UnwindRule;
 import io.stackweave.walker.PhysicalFrame;
@@ -55,7 +57,31 @@ final class CompiledFrames {
     if (site.doubtful) {
       cursor.walk.doubt();
     }
-    return cursor.follow(rule, site.callerArrival);
+    Gap gap = cursor.follow(rule, site.callerArrival);
+    if (gap == null && site.callerFrameBytes > 0 && cursor.anchorSp == 0) {
+      stepOverKnownCallers();
+    }
+    return gap;
+  }
+
+  /** Most frames are of this one kind, so they have a loop that does nothing else. */
+  private void stepOverKnownCallers() {
+    SampleRecord stack = cursor.sample;
+    Walk walk = cursor.walk;
+    long pc = cursor.registers.pc();
+    long sp = cursor.registers.sp();
+    long fp = cursor.registers.fp();
+    for (CodeSite site; (site = sites.knownCaller(pc)) != null && !walk.isFull(); ) {
+      long callerSp = sp + site.callerFrameBytes;
+      if (callerSp == sp || !stack.holds(callerSp - 8)) {
+        break;
+      }
+      walk.add(site.place, pc, sp, fp);
+      pc = stack.word(callerSp - 8);
+      fp = stack.word(callerSp - FrameLayout.CALLER_SP);
+      sp = callerSp;
+    }
+    cursor.registers.moveTo(pc, sp, fp);
   }
 
   private @Nullable Gap stepDeoptimized(CodeSite handler) {

@@ -50,16 +50,6 @@ final class Cursor {
     anchorFp = next.anchorFp();
   }
 
-  /** One address is a different site for each way of arriving there. */
-  @SuppressWarnings("EnumOrdinal") // The key never leaves memory.
-  static long siteKey(long pc, Arrival arrival) {
-    return pc << 2 | arrival.ordinal();
-  }
-
-  long siteKey() {
-    return siteKey(registers.pc(), arrival);
-  }
-
   /** Moves to the anchor. Where the VM left its pc or fp out, the given ones stand in. */
   void takeAnchor(long pc, long fp) {
     registers.moveTo(anchorPc != 0 ? anchorPc : pc, anchorSp, anchorFp != 0 ? anchorFp : fp);

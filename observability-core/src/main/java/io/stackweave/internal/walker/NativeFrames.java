@@ -30,7 +30,7 @@ final class NativeFrames {
   private final CodePatterns patterns;
   private final Emulator emulator;
   private final LongPredicate isReturnAddress;
-  private final AddressTable<Site> sites;
+  private final SiteTable<Site> sites;
   private long tablesReadAt;
 
   private static final class Site {
@@ -64,7 +64,7 @@ final class NativeFrames {
     this.isReturnAddress = isReturnAddress;
     tables = new TableUnwinder(memory);
     patterns = new CodePatterns(memory);
-    sites = new AddressTable<>(siteLimit);
+    sites = new SiteTable<>(siteLimit);
   }
 
   void clear() {
@@ -73,12 +73,12 @@ final class NativeFrames {
 
   /** Whether an address is known as one that a call returns to. */
   boolean knowsReturnAddress(long pc) {
-    Site site = sites.get(Cursor.siteKey(pc, Arrival.FROM_LEAF));
+    Site site = sites.get(pc, Arrival.FROM_LEAF);
     return site != null && site.module.wasThere(cursor.libraryStamp);
   }
 
   @Nullable Gap step() {
-    Site site = sites.get(cursor.siteKey());
+    Site site = sites.get(cursor.registers.pc(), cursor.arrival);
     if (site == null || !site.module.wasThere(cursor.libraryStamp)) {
       return stepFromNewSite(site);
     }
@@ -146,7 +146,7 @@ final class NativeFrames {
       if (site == null) {
         return Gap.CALLER_NOT_PROVED;
       }
-      sites.put(cursor.siteKey(), site);
+      sites.put(cursor.registers.pc(), cursor.arrival, site);
       return step(site);
     } catch (Unreadable unmapped) {
       return Gap.CODE_UNLOADED;
@@ -240,8 +240,9 @@ final class NativeFrames {
   private long searchArguments(Site site, UnwindRule rule) {
     for (long offset = 0; offset <= ARGUMENTS_REACH; offset += 8) {
       long address = cursor.sample.word(cursor.registers.sp() + offset + rule.offset() - 8);
-      if (isReturnAddress.test(address)
-          && patterns.followsCallTo(address, site.entry.functionStart())) {
+      // Asking first whose code a stray word is would read the maps after every dlopen.
+      if (patterns.followsCallTo(address, site.entry.functionStart())
+          && isReturnAddress.test(address)) {
         cursor.walk.doubt();
         return offset;
       }

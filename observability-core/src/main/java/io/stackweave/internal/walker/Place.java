@@ -20,8 +20,10 @@ import org.jspecify.annotations.Nullable;
 public final class Place {
   /** By module and address: the order in which naming costs least. */
   public static final Comparator<Place> NAMING_ORDER =
-      Comparator.<Place>comparingLong(place -> place.module == null ? -1 : place.module.serial())
-          .thenComparingLong(place -> place.address);
+      (one, other) ->
+          one.serial != other.serial
+              ? Long.compare(one.serial, other.serial)
+              : Long.compare(one.address, other.address);
 
   private static final Map<Gap, Place> GAPS =
       new EnumMap<>(
@@ -34,6 +36,7 @@ public final class Place {
   private final Kind kind;
   private final List<Frame> frames;
   private final @Nullable LoadedModule module;
+  private final long serial;
   private final long address;
   private final long functionStart;
   private final int hash;
@@ -47,6 +50,7 @@ public final class Place {
     this.kind = kind;
     this.frames = frames;
     this.module = module;
+    serial = module == null ? -1 : module.serial();
     this.address = address;
     this.functionStart = functionStart;
     int mixed = Long.hashCode(address);
@@ -88,9 +92,12 @@ public final class Place {
 
   /** The gap that it stands for, if it is one. */
   @Nullable Gap gap() {
-    return kind != Kind.GAP
-        ? null
-        : Stream.of(Gap.values()).filter(gap -> of(gap).equals(this)).findFirst().orElse(null);
+    for (Map.Entry<Gap, Place> gap : GAPS.entrySet()) {
+      if (gap.getValue().equals(this)) {
+        return gap.getKey();
+      }
+    }
+    return null;
   }
 
   long functionStart() {
@@ -114,7 +121,7 @@ public final class Place {
             && hash == that.hash
             && kind == that.kind
             && address == that.address
-            && Objects.equals(module, that.module)
+            && serial == that.serial
             && frames.equals(that.frames));
   }
 

@@ -17,9 +17,6 @@ import org.jspecify.annotations.Nullable;
  * damaged sample, and what it cannot prove is a {@link Gap}. For one thread at a time.
  */
 public final class SampleWalker {
-  /** A 1 MB stack holds 65,536 of the smallest frames. */
-  private static final int MAX_FRAMES = 1 << 17;
-
   private static final int MAX_GAPS = 64;
   private static final int SITE_BYTES = 320;
 
@@ -90,7 +87,7 @@ public final class SampleWalker {
       }
       walk.addGap(gap);
       cursor.atRoot = false;
-      if (gaps == MAX_GAPS || walk.steps() >= MAX_FRAMES || !resume(gap)) {
+      if (gaps == MAX_GAPS || walk.isFull() || !resume(gap)) {
         return;
       }
     }
@@ -104,7 +101,7 @@ public final class SampleWalker {
             javaFrames != null && javaFrames.owns(cursor.registers.pc())
                 ? javaFrames.step()
                 : nativeFrames.step();
-        if (gap != null || cursor.walk.steps() >= MAX_FRAMES) {
+        if (gap != null || cursor.walk.isFull()) {
           return gap != null ? gap : Gap.STACK_TOO_DEEP;
         }
       }

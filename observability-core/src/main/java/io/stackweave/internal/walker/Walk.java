@@ -10,6 +10,9 @@ public final class Walk {
   /** A step that was not by a table is trusted once this many frames have followed from it. */
   private static final int FRAMES_TO_CONFIRM = 3;
 
+  /** A 1 MB stack holds 65,536 of the smallest frames. */
+  private static final int MAX_FRAMES = 1 << 17;
+
   private Place[] places = new Place[256];
 
   /** The pc, sp and fp of each frame. */
@@ -51,9 +54,11 @@ public final class Walk {
     return leafCompileId;
   }
 
-  /** How many frames were met. Neighbouring gaps are kept as one. */
-  int steps() {
-    return steps;
+  /**
+   * Whether too many frames were met. That counts each of neighbouring gaps, which are kept as one.
+   */
+  boolean isFull() {
+    return steps >= MAX_FRAMES;
   }
 
   /** Makes it a stack that is nothing but a gap. */

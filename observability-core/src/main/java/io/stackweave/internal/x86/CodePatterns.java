@@ -1,6 +1,7 @@
 package io.stackweave.internal.x86;
 
 import io.stackweave.internal.process.Memory;
+import io.stackweave.internal.process.Unreadable;
 import java.util.stream.LongStream;
 
 /** Recognises short runs of machine code. */
@@ -42,9 +43,13 @@ public final class CodePatterns {
 
   /** Whether a call of a function, by its address, ends exactly at an address. */
   public boolean followsCallTo(long address, long function) {
-    return instruction.decode(address - DIRECT_CALL_LENGTH) == address
-        && instruction.opcode == 0xe8
-        && address + instruction.immediate == function;
+    try {
+      return instruction.decode(address - DIRECT_CALL_LENGTH) == address
+          && instruction.opcode == 0xe8
+          && address + instruction.immediate == function;
+    } catch (Unreadable notMapped) {
+      return false;
+    }
   }
 
   /** Whether a return comes within an epilogue's length. */
