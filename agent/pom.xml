@@ -42,6 +42,12 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
+      <version>${zstd.version}</version>
+      <scope>test</scope>
+    </dependency>
 
     <!-- For span links: the Java agent's extension interface, and what the tests trace with. -->
     <dependency>

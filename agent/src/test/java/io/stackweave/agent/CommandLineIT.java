@@ -3,7 +3,9 @@ package io.stackweave.agent;
 import static io.stackweave.agent.AgentJar.commandLine;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.github.luben.zstd.Zstd;
 import io.stackweave.agent.hosts.Worker;
+import io.stackweave.agent.hosts.ZstdWorker;
 import io.stackweave.testing.Child;
 import io.stackweave.testing.Command;
 import io.stackweave.testing.Jdk;
@@ -67,6 +69,21 @@ class CommandLineIT {
       }
       host.process().getOutputStream().close();
       host.awaitSuccess();
+    }
+  }
+
+  @Test
+  void namesTheFunctionsOfALibraryThatWasDeletedBeforeItAttached() throws Exception {
+    Path zstd = Path.of(Zstd.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    String classPath = AgentJar.testClasses() + ":" + zstd;
+    try (Child host =
+        AgentJar.ready(Jdk.JDK17.java("-cp", classPath, ZstdWorker.class.getName()))) {
+      long target = host.process().pid();
+      assertThat(Path.of("/proc/" + target + "/maps"))
+          .content()
+          .containsPattern("libzstd-jni\\S+ \\(deleted\\)");
+      assertThat(commandLine("profile", target, "-d", "1s", "-f", "collapsed").run())
+          .containsPattern("zstd\\.Zstd\\.compress;.*;ZSTD_compressBlock_");
     }
   }
 
