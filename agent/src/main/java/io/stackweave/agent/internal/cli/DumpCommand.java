@@ -13,8 +13,6 @@ import picocli.CommandLine.ParentCommand;
 @Command(name = "dump", description = "Shows what every thread of a JVM is doing now.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class DumpCommand implements Callable<Integer> {
-  static final String THREADS_HELP = "Only threads whose names match, as in \"http-*,main\".";
-
   @ParentCommand private Main main;
   @Mixin private Target target;
 
@@ -23,30 +21,14 @@ final class DumpCommand implements Callable<Integer> {
       description = "Fold threads that have equal stacks.")
   private boolean grouped;
 
-  @Option(
-      names = {"-t", "--threads"},
-      paramLabel = "GLOBS",
-      description = THREADS_HELP)
-  private String threads = "";
-
-  @Option(
-      names = {"-o", "--output"},
-      paramLabel = "FILE",
-      description = Destination.FILE_HELP)
-  private String output = "-";
-
-  @Option(
-      names = {"-f", "--format"},
-      paramLabel = "FORMAT",
-      description = Destination.FORMAT_HELP)
-  private String format = "";
+  @Mixin private SharedOptions shared;
 
   @Override
   public Integer call() throws Exception {
-    Destination destination = Destination.of(output, format);
+    Destination destination = shared.destination();
     String request = destination.format() + (grouped ? " grouped" : "");
     boolean archive = OutputFormat.of(request) == OutputFormat.OTF2;
-    String globs = CaptureOptions.of(Event.SNAPSHOT).withThreads(threads).threads();
+    String globs = CaptureOptions.of(Event.SNAPSHOT).withThreads(shared.threads()).threads();
     byte[] bytes =
         target.ask(main.jar, new Request(Request.Kind.DUMP, globs, archive ? "otf2" : request));
     if (archive) {

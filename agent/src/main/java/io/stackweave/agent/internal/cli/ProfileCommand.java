@@ -46,28 +46,12 @@ final class ProfileCommand implements Callable<Integer> {
       description = "The time between samples. The default is 10ms, and 50ms for wall.")
   private String interval = "";
 
-  @Option(
-      names = {"-t", "--threads"},
-      paramLabel = "GLOBS",
-      description = DumpCommand.THREADS_HELP)
-  private String threads = "";
-
-  @Option(
-      names = {"-o", "--output"},
-      paramLabel = "FILE",
-      description = Destination.FILE_HELP)
-  private String output = "-";
-
-  @Option(
-      names = {"-f", "--format"},
-      paramLabel = "FORMAT",
-      description = Destination.FORMAT_HELP)
-  private String format = "";
+  @Mixin private SharedOptions shared;
 
   @Override
   public Integer call() throws Exception {
     CaptureOptions options = options();
-    Destination destination = Destination.of(output, format);
+    Destination destination = shared.destination();
     byte[] archive;
     try (Connection connection = target.connect(main.jar)) {
       CompletableFuture<Void> interrupted = Interrupt.catchSignals();
@@ -98,7 +82,7 @@ final class ProfileCommand implements Callable<Integer> {
     return defaults
         .withDuration(times.duration("duration", defaults.duration()))
         .withInterval(times.duration("interval", defaults.interval()))
-        .withThreads(threads);
+        .withThreads(shared.threads());
   }
 
   private static void save(byte[] archive, Destination destination) throws IOException {
