@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -57,14 +57,16 @@ public final class ManyThreads {
   private static void checkBusy(Stackweave stackweave) throws Exception {
     List<AutoCloseable> threads = new ArrayList<>();
     CountDownLatch gate = new CountDownLatch(1);
-    AtomicBoolean done = new AtomicBoolean();
+    // Beside them the walker has a hundredth of a core, and a caller waits for it for only a
+    // minute.
+    long restAt = System.nanoTime() + TimeUnit.SECONDS.toNanos(60);
     Workloads.Step deep = Workloads.named("deep");
     for (int i = 0; i < 200; i++) {
       threads.add(
           Workloads.inBackground(
               () -> {
                 gate.await();
-                if (done.get()) {
+                if (System.nanoTime() - restAt > 0) {
                   Thread.sleep(60_000);
                 }
                 deep.run();
@@ -73,20 +75,21 @@ public final class ManyThreads {
     long id = stackweave.start(CaptureOptions.parse("duration=5m"));
     gate.countDown();
     Thread.sleep(10_000);
-    // Beside them a cold walker has a hundredth of a core, and would take over a minute to finish.
-    done.set(true);
+    long stopped = System.nanoTime();
     Capture capture = stackweave.stop(id);
+    double readySeconds = (System.nanoTime() - stopped) / 1e9;
     Recording recording = RecordedCapture.recordingOf(capture);
     System.out.printf(
         Locale.ROOT,
         "  %d threads: samples cover %.1f%% of the process's CPU time; %d intervals lost; gaps"
-            + " %s%n",
+            + " %s; ready %.0f s after the stop%n",
         threads.size(),
         100.0
             * capture.count()
             * capture.interval().toNanos()
             / recording.header().processCpuNanos(),
         capture.lost(),
-        recording.gaps());
+        recording.gaps(),
+        readySeconds);
   }
 }

@@ -20,9 +20,13 @@ final class Ratios {
     rounds.add(new double[] {ours, peers});
   }
 
-  /** Prints the medians, and the median ratio with its range. */
+  /**
+   * Prints the medians, and the median ratio with its 95% confidence interval. Up to eight rounds
+   * that is their whole range.
+   */
   void print(String peer) {
     double[] ratios = rounds.stream().mapToDouble(round -> round[0] / round[1]).sorted().toArray();
+    int outside = (int) Math.max(0, (ratios.length - 1.96 * Math.sqrt(ratios.length)) / 2 - 0.5);
     System.out.printf(
         Locale.ROOT,
         "  %s: %.1f %s, %s %.1f %s; ratio %.3f (%.3f to %.3f, %d rounds)%n",
@@ -33,8 +37,8 @@ final class Ratios {
         median(rounds.stream().mapToDouble(round -> round[1]).toArray()),
         unit,
         median(ratios),
-        ratios[0],
-        ratios[ratios.length - 1],
+        ratios[outside],
+        ratios[ratios.length - 1 - outside],
         ratios.length);
   }
 

@@ -13,8 +13,8 @@ import java.time.Duration;
  * CPU profile.
  */
 public final class ServiceThroughput {
-  private static final int ROUNDS = 7;
-  private static final int WINDOW_MILLIS = 3_000;
+  private static final int ROUNDS = 41;
+  private static final int WINDOW_MILLIS = 1_500;
 
   private final HttpClient client =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -42,7 +42,7 @@ public final class ServiceThroughput {
   }
 
   private void run() throws Exception {
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < 8; i++) {
       window(true);
     }
     Ratios profiled = new Ratios("Throughput under a 10 ms CPU profile", "requests/s");
