@@ -107,7 +107,7 @@ public final class CpuShares {
     // The processor decides which routines have stubs; all have these two, and the clock.
     check(
         stackweave,
-        "jbyte_disjoint_arraycopy|jlong_disjoint_arraycopy",
+        "j(byte|long)_disjoint_arraycopy(_avx3)?",
         () -> System.arraycopy(FROM, 0, TO, 0, (int) (FROM.length - (sink & 1))));
     check(stackweave, "updateBytesCRC32", () -> crc.update(FROM));
     check(stackweave, ".*clock_gettime", () -> sink = System.nanoTime());
