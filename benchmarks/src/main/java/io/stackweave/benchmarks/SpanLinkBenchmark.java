@@ -33,7 +33,7 @@ public final class SpanLinkBenchmark {
   private static final int SPANS = 1024;
   private static final int PER_ROUND = 50_000;
   private static final int WARM_ROUNDS = 200;
-  private static final int ROUNDS = 401;
+  private static final int ROUNDS = 2_001;
   private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
   private SpanLinkBenchmark() {}
@@ -53,21 +53,23 @@ public final class SpanLinkBenchmark {
     LongSupplier clock = THREADS::getCurrentThreadCpuTime;
     LongSupplier allocated = THREADS::getCurrentThreadAllocatedBytes;
     double[] without = new double[ROUNDS];
-    double[] extra = new double[ROUNDS];
+    double[] with = new double[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
       without[round] = perSpan(clock, plain);
-      extra[round] = perSpan(clock, linked) - without[round];
+      with[round] = perSpan(clock, linked);
     }
+    // On a shared host, both take twice as long while a neighbour uses the other half of the core.
     Arrays.sort(without);
-    Arrays.sort(extra);
+    Arrays.sort(with);
     System.out.printf(
         Locale.ROOT,
-        "  A %s span: %.0f ns more than %.0f (quartiles %.0f to %.0f), and %.0f bytes more%n",
+        "  A %s span: %.0f ns more than %.0f at the fastest twentieth of the rounds, %.0f more than"
+            + " %.0f at the median, and %.0f bytes more%n",
         kind,
-        extra[ROUNDS / 2],
+        with[ROUNDS / 20] - without[ROUNDS / 20],
+        without[ROUNDS / 20],
+        with[ROUNDS / 2] - without[ROUNDS / 2],
         without[ROUNDS / 2],
-        extra[ROUNDS / 4],
-        extra[ROUNDS * 3 / 4],
         perSpan(allocated, linked) - perSpan(allocated, plain));
   }
 

@@ -21,23 +21,16 @@ public final class SpanTable {
    * spans.c is the reader.
    */
   static final int BYTES = 1 << 21;
-  private static final int SLOT_WORDS = 4;
+  static final int SLOT_WORDS = 4;
   private static final int PROBES = 8;
   private static final int TRACE_HIGH = 1;
   private static final int TRACE_LOW = 2;
-  private static final int SPAN = 3;
+  static final int SPAN = 3;
   private static final VarHandle WORD =
       MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
-  private static final int CHUNK_WORDS = 1024;
-
   /** Two views of the table. Only bytes have a compare-and-set; words are several times faster. */
-  private record Views(ByteBuffer bytes, LongBuffer words) {}
-
-  /**
-   * Room for an id's text, as wide as a slot and its owner's alone, so no thread-local is needed.
-   */
-  private static final byte[] @Nullable [] SCRATCH = new byte[BYTES / Long.BYTES / CHUNK_WORDS][];
+  record Views(ByteBuffer bytes, LongBuffer words) {}
 
   /** How many threads are away from home. While none is, there is one slot to look at. */
   private static final AtomicInteger DISPLACED = new AtomicInteger();
@@ -70,62 +63,12 @@ public final class SpanTable {
     }
   }
 
-  /** The same from valid ids as text. */
-  public static void set(String traceId, String spanId) {
-    Views table = shared;
-    int slot = table == null ? -1 : claim(table, Thread.currentThread().getId());
-    if (table != null && slot >= 0) {
-      byte[] text = copy(traceId, 32, slot);
-      long high = HexIds.read(text, offset(slot));
-      long low = HexIds.read(text, offset(slot) + 16);
-      write(table.words(), slot, high, low, readSpan(spanId, slot));
-    }
+  /** Null until the probe is there. */
+  static @Nullable Views views() {
+    return shared;
   }
 
-  /**
-   * A valid span id as a number; 0 if the calling thread has no span, and so no room to read it.
-   */
-  public static long readSpan(String spanId) {
-    Views table = shared;
-    int slot = table == null ? -1 : find(table.words(), Thread.currentThread().getId());
-    return slot < 0 ? 0 : readSpan(spanId, slot);
-  }
-
-  /**
-   * Moves the calling thread between two spans of one trace. Returns false, and does nothing, if it
-   * is not in the first, as when another class loader has published since.
-   */
-  public static boolean move(long from, long to) {
-    Views table = shared;
-    int slot = table == null ? -1 : find(table.words(), Thread.currentThread().getId());
-    if (table == null || slot < 0 || table.words().get(slot + SPAN) != from) {
-      return false;
-    }
-    table.words().put(slot + SPAN, to);
-    VarHandle.releaseFence();
-    return true;
-  }
-
-  private static long readSpan(String spanId, int slot) {
-    return HexIds.read(copy(spanId, 16, slot), offset(slot));
-  }
-
-  @SuppressWarnings("deprecation") // Ids are ASCII, and no other way copies them without garbage.
-  private static byte[] copy(String id, int length, int slot) {
-    byte[] chunk = SCRATCH[slot / CHUNK_WORDS];
-    if (chunk == null) {
-      chunk = new byte[CHUNK_WORDS * Long.BYTES];
-      SCRATCH[slot / CHUNK_WORDS] = chunk;
-    }
-    id.getBytes(0, length, chunk, offset(slot));
-    return chunk;
-  }
-
-  private static int offset(int slot) {
-    return (slot & (CHUNK_WORDS - 1)) * Long.BYTES;
-  }
-
-  private static void write(LongBuffer words, int slot, long traceHigh, long traceLow, long span) {
+  static void write(LongBuffer words, int slot, long traceHigh, long traceLow, long span) {
     words.put(slot + TRACE_HIGH, traceHigh).put(slot + TRACE_LOW, traceLow);
     VarHandle.releaseFence();
     words.put(slot + SPAN, span);
@@ -133,7 +76,7 @@ public final class SpanTable {
     VarHandle.releaseFence();
   }
 
-  private static int find(LongBuffer words, long thread) {
+  static int find(LongBuffer words, long thread) {
     int probe = DISPLACED.get() == 0 ? 0 : PROBES - 1;
     while (probe > 0 && words.get(slot(thread, probe)) != thread) {
       probe--;
@@ -142,7 +85,7 @@ public final class SpanTable {
   }
 
   /** The thread's slot with no span in it, or -1. */
-  private static int claim(Views table, long thread) {
+  static int claim(Views table, long thread) {
     int slot = find(table.words(), thread);
     if (slot >= 0) {
       table.words().put(slot + SPAN, 0);

@@ -6,19 +6,23 @@ import io.opentelemetry.context.Context;
 import io.opentelemetry.context.ContextStorage;
 import io.opentelemetry.context.Scope;
 import io.stackweave.internal.probe.SpanTable;
+import io.stackweave.internal.probe.SpanWriter;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Tells the probe of each change of a thread's current span. After a scope is closed it publishes
  * what the storage under it then holds, and so stays right when a scope is closed twice, out of
- * order or on another thread. Within one trace only the span id is written.
+ * order or on another thread. Within one trace only the span id is written, which relies on the
+ * API's own storage: there a context changes only through a scope, and only while that is the
+ * innermost.
  *
  * <p>The build makes a second copy of this class, in the subpackage {@code javaagent}, which refers
  * to the OpenTelemetry Java agent's renamed API. So it may use only what is public in this package.
  */
 public final class PublishingStorage implements ContextStorage {
   private final ContextStorage storage;
+  private final SpanWriter writer = new SpanWriter();
 
   private PublishingStorage(ContextStorage storage) {
     this.storage = storage;
@@ -38,10 +42,9 @@ public final class PublishingStorage implements ContextStorage {
     SpanContext parent = ids == null ? null : idsIn(before);
     // A child has its parent's very string, and then the trace id need not be read.
     if (ids != null && parent != null && ids.getTraceId() == parent.getTraceId()) {
-      long from = SpanTable.readSpan(parent.getSpanId());
-      long to = SpanTable.readSpan(ids.getSpanId());
-      if (SpanTable.move(from, to)) {
-        return new ChildScope(scope, before, from, to);
+      long left = writer.enter(ids.getSpanId());
+      if (left != 0) {
+        return new ChildScope(scope, before, left);
       }
     }
     publish(ids);
@@ -76,11 +79,11 @@ public final class PublishingStorage implements ContextStorage {
     return ids != null && ids.isValid() ? ids : null;
   }
 
-  private static void publish(@Nullable SpanContext ids) {
+  private void publish(@Nullable SpanContext ids) {
     if (ids == null) {
       SpanTable.set(0, 0, 0);
     } else {
-      SpanTable.set(ids.getTraceId(), ids.getSpanId());
+      writer.set(ids.getTraceId(), ids.getSpanId());
     }
   }
 
@@ -88,13 +91,11 @@ public final class PublishingStorage implements ContextStorage {
     private final Scope scope;
     private final Context before;
     private final long parent;
-    private final long child;
 
-    ChildScope(Scope scope, Context before, long parent, long child) {
+    ChildScope(Scope scope, Context before, long parent) {
       this.scope = scope;
       this.before = before;
       this.parent = parent;
-      this.child = child;
     }
 
     @Override
@@ -104,7 +105,7 @@ public final class PublishingStorage implements ContextStorage {
         scope.close();
       } finally {
         Context now = storage.current();
-        if (now != before || !SpanTable.move(child, parent)) {
+        if (now != before || !writer.returnTo(parent)) {
           publish(idsIn(now));
         }
       }
