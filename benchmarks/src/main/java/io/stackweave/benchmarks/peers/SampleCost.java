@@ -10,14 +10,16 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import jdk.jfr.consumer.RecordingFile;
 
-/** The cost of one CPU sample, once warm. The argument names the workload. */
+/**
+ * The cost of one CPU sample, once warm. The arguments are the workload and the seconds of warm-up.
+ */
 public final class SampleCost {
   private static final int ROUNDS = 7;
   private static final long ROUND_MILLIS = 4_000;
 
   private SampleCost() {}
 
-  private record Cost(double handlerMicros, double wholeMicros) {}
+  private record Cost(int samples, double handlerMicros, double wholeMicros) {}
 
   @SuppressWarnings("try") // The workload only has to run.
   public static void main(String[] arguments) throws Exception {
@@ -25,25 +27,34 @@ public final class SampleCost {
         AutoCloseable workload = Workloads.inBackground(Workloads.named(arguments[0]))) {
       Profiler ours = Profiler.of(stackweave);
       Profiler peer = Profiler.asyncProfiler();
-      Map<Path, Double> compilers = Meters.threadMicros("C");
-      for (int i = 0; i < (arguments[0].equals("deep") ? 3 : 10); i++) {
+      OwnCompilations warming = new OwnCompilations();
+      for (int i = 0; i < Long.parseLong(arguments[1]) * 1_000 / ROUND_MILLIS; i++) {
         measure(ours, "stackweave-", 1);
       }
       System.out.printf(
           Locale.ROOT,
-          "  CPU of the JIT during the warm-up, for the workload and Stackweave: %.0f ms%n",
-          Meters.threadMicrosSince("C", compilers) / 1e3);
+          "  The JIT's time on Stackweave during the warm-up: %.0f ms%n",
+          warming.stopMicros() / 1e3);
       measure(peer, "Async-profiler", 1);
       Ratios handler = new Ratios("Time in the handler, median", "us");
       Ratios whole = new Ratios("Whole CPU per sample", "us");
+      OwnCompilations warm = new OwnCompilations();
+      int samples = 0;
       for (int round = 0; round < ROUNDS; round++) {
         Cost our = measure(ours, "stackweave-", 10);
         Cost their = measure(peer, "Async-profiler", 10);
+        samples += our.samples();
         handler.add(our.handlerMicros(), their.handlerMicros());
         whole.add(our.wholeMicros(), their.wholeMicros());
       }
       handler.print("async-profiler");
       whole.print("async-profiler");
+      double compiling = warm.stopMicros();
+      System.out.printf(
+          Locale.ROOT,
+          "  The JIT's time on Stackweave in those rounds: %.0f ms, or %.1f us per sample%n",
+          compiling / 1e3,
+          compiling / samples);
       measureFlightRecorder();
     }
   }
@@ -75,7 +86,7 @@ public final class SampleCost {
           inThreads,
           own);
     }
-    return new Cost(median, (inHandlers + inThreads + own) / handlers.length);
+    return new Cost(handlers.length, median, (inHandlers + inThreads + own) / handlers.length);
   }
 
   private static void measureFlightRecorder() throws Exception {
