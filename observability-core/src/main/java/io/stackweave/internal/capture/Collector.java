@@ -37,7 +37,6 @@ final class Collector {
   private final Set<String> notes = new LinkedHashSet<>();
   private final Counters counters;
   private final long limitBytes;
-  private final boolean oneEach;
   private final long startNanos;
   private final Instant start;
   private @Nullable Track[] tracks = new Track[64];
@@ -67,14 +66,10 @@ final class Collector {
     }
   }
 
-  /**
-   * With {@code oneEach}, threads are expected to have one sample each, and to resemble each other.
-   */
-  Collector(long limitBytes, boolean oneEach, Counters counters, long startNanos) {
+  Collector(long limitBytes, Counters counters, long startNanos) {
     this.startNanos = startNanos;
     start = Instant.now().minusNanos(System.nanoTime() - startNanos);
     this.limitBytes = limitBytes;
-    this.oneEach = oneEach;
     this.counters = counters;
     stacks = new StackTree(limitBytes / 2);
   }
@@ -126,7 +121,8 @@ final class Collector {
       lose(weight, Counters.Loss.MEMORY);
       return;
     }
-    if (track.memo == null && !oneEach && stacks.hasRoomForMemo()) {
+    // Most threads sleep, and have one sample, which resembles the last thread's.
+    if (track.memo == null && track.lastSample >= 0 && stacks.hasRoomForMemo()) {
       track.memo = new StackTree.Memo();
     }
     int node = stacks.add(walk, track.memo == null ? sharedMemo : track.memo);

@@ -1,11 +1,12 @@
 package io.stackweave.internal.capture;
 
 import io.stackweave.internal.definitions.Location;
+import java.io.FileInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,11 @@ import org.jspecify.annotations.Nullable;
  * walker's thread.
  */
 final class KnownThread {
+  private static final int COMM_BYTES = 64;
+
+  /** The kernel keeps 15 bytes, which cuts the names of the JIT's threads. */
+  private static final Set<String> CUT_NAMES = Set.of("C1 CompilerThre", "C2 CompilerThre");
+
   final int slot;
   final int serial;
   final int tid;
@@ -75,13 +81,10 @@ final class KnownThread {
   }
 
   private String kernelName() {
-    try {
-      String comm =
-          new String(
-              Files.readAllBytes(Path.of("/proc/self/task/" + tid + "/comm")),
-              StandardCharsets.UTF_8);
-      // The kernel keeps 15 bytes, which cuts the names of the JIT's threads.
-      return comm.replaceFirst("\n$", "").replaceFirst("^(C[12] CompilerThre)$", "$1ad");
+    try (InputStream in = new FileInputStream("/proc/self/task/" + tid + "/comm")) {
+      String line = new String(in.readNBytes(COMM_BYTES), StandardCharsets.UTF_8);
+      String comm = line.endsWith("\n") ? line.substring(0, line.length() - 1) : line;
+      return CUT_NAMES.contains(comm) ? comm + "ad" : comm;
     } catch (IOException ended) {
       return name == null ? "thread-" + tid : name;
     }

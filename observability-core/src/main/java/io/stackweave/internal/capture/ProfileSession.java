@@ -143,7 +143,7 @@ final class ProfileSession implements Session {
   }
 
   private Collector newCollector(long start) {
-    return new Collector(sampler.config.memoryBytes() / 2, false, sampler.counters, start);
+    return new Collector(sampler.config.memoryBytes() / 2, sampler.counters, start);
   }
 
   private void selectThreads() {

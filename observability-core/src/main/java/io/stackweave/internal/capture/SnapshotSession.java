@@ -92,7 +92,7 @@ final class SnapshotSession implements Session {
   private SnapshotSession(Sampler sampler) {
     this.sampler = sampler;
     collector =
-        new Collector(sampler.config.memoryBytes() / 2, true, sampler.counters, System.nanoTime());
+        new Collector(sampler.config.memoryBytes() / 2, sampler.counters, System.nanoTime());
   }
 
   static Function<Place.NativeNames, Recording> take(

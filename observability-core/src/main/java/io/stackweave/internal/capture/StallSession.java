@@ -79,7 +79,7 @@ final class StallSession implements Session {
   void mark(SampleRecord record) {
     if (record.type() == SampleRecord.STALL_BEGAN) {
       collector =
-          new Collector(sampler.config.memoryBytes() / 2, true, sampler.counters, record.weight());
+          new Collector(sampler.config.memoryBytes() / 2, sampler.counters, record.weight());
     } else {
       deliver(record.weight());
     }

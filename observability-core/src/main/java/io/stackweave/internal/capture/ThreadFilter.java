@@ -27,8 +27,14 @@ final class ThreadFilter {
     return takesAll() || takes(thread.name());
   }
 
+  /** It runs for each sample, so it makes no stream and no iterator. */
   boolean takes(String name) {
-    return takesAll() || globs.stream().anyMatch(glob -> matches(glob, name.strip()));
+    for (int i = 0; i < globs.size(); i++) {
+      if (matches(globs.get(i), name.strip())) {
+        return true;
+      }
+    }
+    return takesAll();
   }
 
   /** Not a regular expression, whose backtracking many stars would make endless. */
@@ -53,6 +59,9 @@ final class ThreadFilter {
         return false;
       }
     }
-    return glob.substring(inGlob).chars().allMatch(rest -> rest == '*');
+    while (inGlob < glob.length() && glob.charAt(inGlob) == '*') {
+      inGlob++;
+    }
+    return inGlob == glob.length();
   }
 }

@@ -2,11 +2,10 @@ package io.stackweave.internal.definitions;
 
 import java.util.AbstractList;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.RandomAccess;
+import org.jspecify.annotations.Nullable;
 
 /** A list of samples that can only grow, packed so that millions of them make few objects. */
 public final class Samples extends AbstractList<Sample> implements RandomAccess {
@@ -18,9 +17,10 @@ public final class Samples extends AbstractList<Sample> implements RandomAccess 
   /** Per sample: the time; the location and context; the weight and state. */
   private final List<long[]> chunks = new ArrayList<>();
 
-  /** Per sample: the trace, span and virtual thread. Absent for a chunk that has none. */
-  private final Map<Integer, long[]> tags = new HashMap<>();
+  /** Per sample: the trace, span and virtual thread. Null for a chunk that has none. */
+  private final List<long @Nullable []> tags = new ArrayList<>();
 
+  private int taggedChunks;
   private int size;
 
   @Override
@@ -40,6 +40,7 @@ public final class Samples extends AbstractList<Sample> implements RandomAccess 
   public void append(long timeNanos, int location, int context, long weight, ThreadState state) {
     if (size % CHUNK == 0) {
       chunks.add(new long[CHUNK * WORDS]);
+      tags.add(null);
     }
     long[] chunk = chunks.get(size / CHUNK);
     int at = size++ % CHUNK * WORDS;
@@ -51,8 +52,12 @@ public final class Samples extends AbstractList<Sample> implements RandomAccess 
   /** Gives the newest sample a span and a virtual thread; 0 stands for none. */
   public void tagLast(long traceHigh, long traceLow, long span, long virtualThreadId) {
     if ((span | virtualThreadId) != 0) {
-      long[] chunk =
-          tags.computeIfAbsent((size - 1) / CHUNK, unused -> new long[CHUNK * TAG_WORDS]);
+      long[] chunk = tags.get(tags.size() - 1);
+      if (chunk == null) {
+        chunk = new long[CHUNK * TAG_WORDS];
+        tags.set(tags.size() - 1, chunk);
+        taggedChunks++;
+      }
       int at = (size - 1) % CHUNK * TAG_WORDS;
       chunk[at] = traceHigh;
       chunk[at + 1] = traceLow;
@@ -83,7 +88,7 @@ public final class Samples extends AbstractList<Sample> implements RandomAccess 
   public Sample get(int index) {
     long[] chunk = chunks.get(Objects.checkIndex(index, size) / CHUNK);
     int at = index % CHUNK * WORDS;
-    long[] tag = tags.isEmpty() ? null : tags.get(index / CHUNK);
+    long[] tag = tags.get(index / CHUNK);
     int tagAt = index % CHUNK * TAG_WORDS;
     SpanLink span =
         tag == null || tag[tagAt + 2] == 0
@@ -100,12 +105,16 @@ public final class Samples extends AbstractList<Sample> implements RandomAccess 
   }
 
   public long totalWeight() {
-    return stream().mapToLong(Sample::weight).sum();
+    long total = 0;
+    for (int index = 0; index < size; index++) {
+      total += chunks.get(index / CHUNK)[index % CHUNK * WORDS + 2] >> 8;
+    }
+    return total;
   }
 
   /** About how much heap they take. */
   public long bytes() {
-    return 8L * CHUNK * ((long) WORDS * chunks.size() + (long) TAG_WORDS * tags.size());
+    return 8L * CHUNK * ((long) WORDS * chunks.size() + (long) TAG_WORDS * taggedChunks);
   }
 
   @SuppressWarnings("EnumOrdinal") // The code never leaves this object.

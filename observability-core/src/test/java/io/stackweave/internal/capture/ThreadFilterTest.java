@@ -2,12 +2,28 @@ package io.stackweave.internal.capture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.management.ThreadMXBean;
+import java.lang.management.ManagementFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ThreadFilterTest {
+  @Test
+  void allocatesNothingForASample() {
+    ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    ThreadFilter filter = new ThreadFilter("http-*, work*");
+    long before = threads.getCurrentThreadAllocatedBytes();
+    int taken = 0;
+    for (int i = 0; i < 10_000; i++) {
+      taken += filter.takes("workload") ? 1 : 0;
+    }
+    long allocated = threads.getCurrentThreadAllocatedBytes() - before;
+    assertThat(taken).isEqualTo(10_000);
+    assertThat(allocated / taken).isZero();
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
