@@ -4,12 +4,13 @@ import io.stackweave.CaptureOptions;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
 import io.stackweave.internal.capture.Diagnostics;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.Locale;
 
 /**
- * Resident memory under continuous mode, and what a known stack allocates. The argument is the
- * number of minutes.
+ * Resident memory under continuous mode, and what a known stack allocates. The arguments are the
+ * number of minutes, and "touched" if the whole heap is resident from the start, or "fresh".
  */
 public final class ContinuousMemory {
   private ContinuousMemory() {}
@@ -21,17 +22,28 @@ public final class ContinuousMemory {
             Stackweave.open(Settings.empty().with("continuous.wall-interval", "200ms"));
         AutoCloseable workload = Workloads.inBackground(Workloads.named("deep"))) {
       Thread.sleep(3_000);
-      double idle = Meters.residentMegabytes();
+      boolean touched = arguments[1].equals("touched");
+      double idle = megabytes(touched);
       stackweave.startContinuous();
       StringBuilder levels = new StringBuilder();
       for (int minute = 0; minute < Integer.parseInt(arguments[0]); minute++) {
         Thread.sleep(60_000);
-        levels.append(String.format(Locale.ROOT, " %.0f", Meters.residentMegabytes() - idle));
+        levels.append(String.format(Locale.ROOT, " %.0f", megabytes(touched) - idle));
       }
-      System.out.println("  MB resident above idle, by the minute:" + levels);
+      System.out.println("  MB above idle in a " + arguments[1] + " heap, by the minute:" + levels);
       stackweave.stopContinuous();
       measureAllocation(stackweave);
     }
+  }
+
+  /** A heap that is all resident hides what is kept in it, so that is added. */
+  private static double megabytes(boolean touched) throws IOException {
+    if (!touched) {
+      return Meters.residentMegabytes();
+    }
+    System.gc();
+    return Meters.residentMegabytes()
+        + ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() / 1048576.0;
   }
 
   private static void measureAllocation(Stackweave stackweave) throws InterruptedException {

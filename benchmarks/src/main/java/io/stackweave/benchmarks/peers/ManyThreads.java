@@ -36,7 +36,7 @@ public final class ManyThreads {
     measureWall(ours, threads);
     measureWall(peer, threads);
     Ratios cpu = new Ratios("CPU of the process in a 5 s wall profile", "ms");
-    for (int round = 0; round < 3; round++) {
+    for (int round = 0; round < 11; round++) {
       cpu.add(measureWall(ours, threads), measureWall(peer, threads));
     }
     cpu.print("async-profiler");
