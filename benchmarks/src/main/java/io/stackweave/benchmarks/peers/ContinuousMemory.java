@@ -6,6 +6,7 @@ import io.stackweave.Stackweave;
 import io.stackweave.internal.capture.Diagnostics;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.util.Arrays;
 import java.util.Locale;
 
 /**
@@ -66,9 +67,9 @@ public final class ContinuousMemory {
               / (double) (Diagnostics.of(stackweave).statistics().samplesTaken() - samples);
     }
     stackweave.stop(id);
-    System.out.printf(
-        Locale.ROOT,
-        "  Allocated for a sample whose stack is known, median of 400 ms windows: %.1f bytes%n",
-        Ratios.median(bytesPerSample));
+    // What a sample allocates is in every window. Some also list the threads, for the filter.
+    System.out.println(
+        "  Bytes allocated per sample of a known stack, in 400 ms windows: "
+            + Arrays.stream(bytesPerSample).mapToObj(Math::round).toList());
   }
 }
