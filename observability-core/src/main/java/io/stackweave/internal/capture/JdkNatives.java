@@ -1,5 +1,6 @@
 package io.stackweave.internal.capture;
 
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -29,10 +30,12 @@ final class JdkNatives {
     program.toFile().lastModified();
     try (FileChannel channel = FileChannel.open(program);
         InputStream in = Files.newInputStream(program);
+        InputStream taskFile = new FileInputStream("/proc/self/comm");
         OutputStream zipped = new GZIPOutputStream(OutputStream.nullOutputStream())) {
       Files.readSymbolicLink(program);
       channel.read(ByteBuffer.allocate(1), channel.size() - channel.position() - 1);
       in.available();
+      taskFile.readNBytes(64);
       zipped.write(in.read());
     } catch (IOException unreadable) {
       // They are then linked when they are first needed.
