@@ -1,10 +1,7 @@
 package io.stackweave.internal.capture;
 
 import io.stackweave.internal.definitions.Location;
-import java.io.FileInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
+import io.stackweave.internal.threads.TaskFiles;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -14,8 +11,6 @@ import org.jspecify.annotations.Nullable;
  * walker's thread.
  */
 final class KnownThread {
-  private static final int COMM_BYTES = 64;
-
   /** The kernel keeps 15 bytes, which cuts the names of the JIT's threads. */
   private static final Set<String> CUT_NAMES = Set.of("C1 CompilerThre", "C2 CompilerThre");
 
@@ -81,12 +76,9 @@ final class KnownThread {
   }
 
   private String kernelName() {
-    try (InputStream in = new FileInputStream("/proc/self/task/" + tid + "/comm")) {
-      String line = new String(in.readNBytes(COMM_BYTES), StandardCharsets.UTF_8);
-      String comm = line.endsWith("\n") ? line.substring(0, line.length() - 1) : line;
-      return CUT_NAMES.contains(comm) ? comm + "ad" : comm;
-    } catch (IOException ended) {
-      return name == null ? "thread-" + tid : name;
-    }
+    return TaskFiles.read(tid, "comm")
+        .map(line -> line.endsWith("\n") ? line.substring(0, line.length() - 1) : line)
+        .map(comm -> CUT_NAMES.contains(comm) ? comm + "ad" : comm)
+        .orElseGet(() -> name == null ? "thread-" + tid : name);
   }
 }

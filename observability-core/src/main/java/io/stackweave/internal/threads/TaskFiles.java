@@ -8,7 +8,7 @@ import java.util.Arrays;
 import java.util.Optional;
 
 /** Reads {@code /proc/self/task}. A thread may end at any moment, so every answer may be absent. */
-final class TaskFiles {
+public final class TaskFiles {
   private static final int ARGUMENTS = 6;
 
   private TaskFiles() {}
@@ -47,7 +47,7 @@ final class TaskFiles {
             values[ARGUMENTS + 1]));
   }
 
-  private static Optional<String> read(int tid, String file) {
+  public static Optional<String> read(int tid, String file) {
     try (InputStream in = new FileInputStream("/proc/self/task/" + tid + "/" + file)) {
       return Optional.of(new String(in.readNBytes(1024), StandardCharsets.UTF_8));
     } catch (IOException ended) {
