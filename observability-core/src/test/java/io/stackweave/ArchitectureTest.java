@@ -12,9 +12,9 @@ class ArchitectureTest {
   private static final List<String> PIPELINE =
       List.of(
           "definitions",
-          "process",
+          "target",
           "probe",
-          "x86",
+          "arch",
           "hotspot",
           "walker",
           "symbols",

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /**
- * The settings that the engine reads. docs/settings.md explains them.
+ * The settings that the engine reads. docs/reference/settings.md explains them.
  *
  * @param memoryBytes the heap for kept captures. Each running capture, and continuous mode's
  *     history, may take half as much.

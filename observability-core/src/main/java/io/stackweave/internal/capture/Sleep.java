@@ -1,8 +1,8 @@
 package io.stackweave.internal.capture;
 
+import io.stackweave.internal.arch.x86_64.Registers;
 import io.stackweave.internal.probe.SampleRecord;
 import io.stackweave.internal.threads.SystemCall;
-import io.stackweave.internal.x86.Registers;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

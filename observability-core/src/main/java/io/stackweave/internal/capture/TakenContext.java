@@ -1,11 +1,11 @@
 package io.stackweave.internal.capture;
 
 import io.stackweave.Settings;
+import io.stackweave.internal.arch.x86_64.Registers;
+import io.stackweave.internal.arch.x86_64.TableUnwinder;
 import io.stackweave.internal.probe.Probe;
 import io.stackweave.internal.probe.SampleRecord;
-import io.stackweave.internal.process.Memory;
-import io.stackweave.internal.x86.Registers;
-import io.stackweave.internal.x86.TableUnwinder;
+import io.stackweave.internal.target.Memory;
 import io.stackweave.walker.ThreadContext;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

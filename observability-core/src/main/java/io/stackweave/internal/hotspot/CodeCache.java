@@ -1,7 +1,7 @@
 package io.stackweave.internal.hotspot;
 
-import io.stackweave.internal.process.Memory;
-import io.stackweave.internal.process.Unreadable;
+import io.stackweave.internal.target.Memory;
+import io.stackweave.internal.target.Unreadable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

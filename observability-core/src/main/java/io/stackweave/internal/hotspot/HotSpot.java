@@ -1,9 +1,9 @@
 package io.stackweave.internal.hotspot;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import io.stackweave.internal.process.Memory;
-import io.stackweave.internal.process.ProcessFacts;
-import io.stackweave.internal.process.Unreadable;
+import io.stackweave.internal.target.Memory;
+import io.stackweave.internal.target.ProcessFacts;
+import io.stackweave.internal.target.Unreadable;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,9 @@
 package io.stackweave.internal.hotspot;
 
-import io.stackweave.internal.process.Memory;
-import io.stackweave.internal.process.Unreadable;
-import io.stackweave.internal.x86.CodePatterns;
-import io.stackweave.internal.x86.FrameLayout;
+import io.stackweave.internal.arch.x86_64.CodePatterns;
+import io.stackweave.internal.arch.x86_64.FrameLayout;
+import io.stackweave.internal.target.Memory;
+import io.stackweave.internal.target.Unreadable;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;

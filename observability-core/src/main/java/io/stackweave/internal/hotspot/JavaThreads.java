@@ -2,8 +2,8 @@ package io.stackweave.internal.hotspot;
 
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.probe.SampleRecord;
-import io.stackweave.internal.process.Memory;
-import io.stackweave.internal.process.ProcessFacts;
+import io.stackweave.internal.target.Memory;
+import io.stackweave.internal.target.ProcessFacts;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;

@@ -5,8 +5,8 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.FrameKind;
 import io.stackweave.internal.probe.SampleRecord;
-import io.stackweave.internal.process.Memory;
-import io.stackweave.internal.process.Unreadable;
+import io.stackweave.internal.target.Memory;
+import io.stackweave.internal.target.Unreadable;
 import java.util.ArrayList;
 import java.util.List;
 

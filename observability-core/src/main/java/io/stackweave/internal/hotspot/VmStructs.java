@@ -1,7 +1,7 @@
 package io.stackweave.internal.hotspot;
 
-import io.stackweave.internal.process.Memory;
-import io.stackweave.internal.process.ProcessFacts;
+import io.stackweave.internal.target.Memory;
+import io.stackweave.internal.target.ProcessFacts;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

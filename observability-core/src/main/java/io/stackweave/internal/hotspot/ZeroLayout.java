@@ -1,8 +1,8 @@
 package io.stackweave.internal.hotspot;
 
-import io.stackweave.internal.process.Memory;
-import io.stackweave.internal.process.ProcessFacts;
-import io.stackweave.internal.process.Unreadable;
+import io.stackweave.internal.target.Memory;
+import io.stackweave.internal.target.ProcessFacts;
+import io.stackweave.internal.target.Unreadable;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;

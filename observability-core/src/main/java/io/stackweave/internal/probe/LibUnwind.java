@@ -1,6 +1,6 @@
 package io.stackweave.internal.probe;
 
-import io.stackweave.internal.process.Memory;
+import io.stackweave.internal.target.Memory;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 

@@ -4,7 +4,7 @@ import io.stackweave.internal.definitions.FrameKind;
 import io.stackweave.internal.hotspot.JavaMethod;
 import io.stackweave.internal.hotspot.Methods;
 import io.stackweave.internal.hotspot.Stamps;
-import io.stackweave.internal.process.Unreadable;
+import io.stackweave.internal.target.Unreadable;
 import io.stackweave.walker.PhysicalFrame;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package io.stackweave.internal.walker;
 
+import io.stackweave.internal.arch.x86_64.UnwindRule;
 import io.stackweave.internal.hotspot.Blob;
 import io.stackweave.internal.hotspot.Nmethod;
-import io.stackweave.internal.x86.UnwindRule;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of one pc in an nmethod or a stub, for one way of arriving there. */

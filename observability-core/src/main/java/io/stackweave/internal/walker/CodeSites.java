@@ -1,14 +1,14 @@
 package io.stackweave.internal.walker;
 
+import io.stackweave.internal.arch.x86_64.CodePatterns;
+import io.stackweave.internal.arch.x86_64.UnwindRule;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.hotspot.Blob;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.hotspot.Nmethod;
 import io.stackweave.internal.probe.SampleRecord;
-import io.stackweave.internal.process.Unreadable;
+import io.stackweave.internal.target.Unreadable;
 import io.stackweave.internal.walker.Cursor.Arrival;
-import io.stackweave.internal.x86.CodePatterns;
-import io.stackweave.internal.x86.UnwindRule;
 import io.stackweave.walker.PhysicalFrame;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,15 +1,15 @@
 package io.stackweave.internal.walker;
 
+import io.stackweave.internal.arch.x86_64.Emulator;
+import io.stackweave.internal.arch.x86_64.FrameLayout;
+import io.stackweave.internal.arch.x86_64.Registers;
+import io.stackweave.internal.arch.x86_64.UnwindRule;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.hotspot.Blob;
 import io.stackweave.internal.hotspot.CodeCache;
 import io.stackweave.internal.hotspot.Nmethod;
 import io.stackweave.internal.probe.SampleRecord;
 import io.stackweave.internal.walker.Cursor.Arrival;
-import io.stackweave.internal.x86.Emulator;
-import io.stackweave.internal.x86.FrameLayout;
-import io.stackweave.internal.x86.Registers;
-import io.stackweave.internal.x86.UnwindRule;
 import io.stackweave.walker.PhysicalFrame;
 import java.util.List;
 import java.util.Locale;

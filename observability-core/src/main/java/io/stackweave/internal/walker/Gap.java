@@ -2,7 +2,7 @@ package io.stackweave.internal.walker;
 
 import java.util.Locale;
 
-/** Why frames are missing from a stack. docs/stacks.md explains each to users. */
+/** Why frames are missing from a stack. docs/reference/stacks.md explains each to users. */
 public enum Gap {
   NO_UNWIND_TABLE,
   UNKNOWN_CODE,

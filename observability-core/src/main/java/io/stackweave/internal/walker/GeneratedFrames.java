@@ -1,5 +1,8 @@
 package io.stackweave.internal.walker;
 
+import io.stackweave.internal.arch.x86_64.Emulator;
+import io.stackweave.internal.arch.x86_64.FrameLayout;
+import io.stackweave.internal.arch.x86_64.Registers;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.hotspot.CodeCache;
 import io.stackweave.internal.hotspot.HotSpot;
@@ -7,9 +10,6 @@ import io.stackweave.internal.hotspot.Interpreter;
 import io.stackweave.internal.hotspot.Stubs;
 import io.stackweave.internal.probe.SampleRecord;
 import io.stackweave.internal.walker.Cursor.Arrival;
-import io.stackweave.internal.x86.Emulator;
-import io.stackweave.internal.x86.FrameLayout;
-import io.stackweave.internal.x86.Registers;
 import io.stackweave.walker.PhysicalFrame;
 import java.util.List;
 import java.util.function.BooleanSupplier;

@@ -1,11 +1,11 @@
 package io.stackweave.internal.walker;
 
+import io.stackweave.internal.arch.x86_64.Emulator;
+import io.stackweave.internal.arch.x86_64.FrameLayout;
+import io.stackweave.internal.arch.x86_64.Registers;
 import io.stackweave.internal.hotspot.Interpreter;
 import io.stackweave.internal.probe.SampleRecord;
 import io.stackweave.internal.walker.Cursor.Arrival;
-import io.stackweave.internal.x86.Emulator;
-import io.stackweave.internal.x86.FrameLayout;
-import io.stackweave.internal.x86.Registers;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 

@@ -1,15 +1,15 @@
 package io.stackweave.internal.walker;
 
+import io.stackweave.internal.arch.x86_64.CodePatterns;
+import io.stackweave.internal.arch.x86_64.Emulator;
+import io.stackweave.internal.arch.x86_64.Registers;
+import io.stackweave.internal.arch.x86_64.TableUnwinder;
+import io.stackweave.internal.arch.x86_64.UnwindRule;
 import io.stackweave.internal.probe.LibUnwind;
-import io.stackweave.internal.process.Memory;
-import io.stackweave.internal.process.ModuleTable;
-import io.stackweave.internal.process.Unreadable;
+import io.stackweave.internal.target.Memory;
+import io.stackweave.internal.target.ModuleTable;
+import io.stackweave.internal.target.Unreadable;
 import io.stackweave.internal.walker.Cursor.Arrival;
-import io.stackweave.internal.x86.CodePatterns;
-import io.stackweave.internal.x86.Emulator;
-import io.stackweave.internal.x86.Registers;
-import io.stackweave.internal.x86.TableUnwinder;
-import io.stackweave.internal.x86.UnwindRule;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package io.stackweave.internal.walker;
 
 import io.stackweave.internal.definitions.Frame;
-import io.stackweave.internal.process.LoadedModule;
+import io.stackweave.internal.target.LoadedModule;
 import io.stackweave.walker.PhysicalFrame.Kind;
 import java.util.Comparator;
 import java.util.EnumMap;

@@ -1,15 +1,15 @@
 package io.stackweave.internal.walker;
 
+import io.stackweave.internal.arch.x86_64.CodePatterns;
+import io.stackweave.internal.arch.x86_64.Emulator;
+import io.stackweave.internal.arch.x86_64.Registers;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.hotspot.ZeroLayout;
 import io.stackweave.internal.probe.SampleRecord;
-import io.stackweave.internal.process.Memory;
-import io.stackweave.internal.process.ModuleTable;
-import io.stackweave.internal.process.ProcessFacts;
-import io.stackweave.internal.process.Unreadable;
-import io.stackweave.internal.x86.CodePatterns;
-import io.stackweave.internal.x86.Emulator;
-import io.stackweave.internal.x86.Registers;
+import io.stackweave.internal.target.Memory;
+import io.stackweave.internal.target.ModuleTable;
+import io.stackweave.internal.target.ProcessFacts;
+import io.stackweave.internal.target.Unreadable;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,10 +1,10 @@
 package io.stackweave.internal.symbols.elf;
 
-import io.stackweave.internal.process.LoadedModule;
 import io.stackweave.internal.symbols.bytes.Allowance;
 import io.stackweave.internal.symbols.bytes.BadFileException;
 import io.stackweave.internal.symbols.bytes.Bytes;
 import io.stackweave.internal.symbols.bytes.Cursor;
+import io.stackweave.internal.target.LoadedModule;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;

@@ -1,11 +1,11 @@
 package io.stackweave.internal.symbols.nativecode;
 
 import io.stackweave.Settings;
-import io.stackweave.internal.process.LoadedModule;
 import io.stackweave.internal.symbols.bytes.BadFileException;
 import io.stackweave.internal.symbols.bytes.Bytes;
 import io.stackweave.internal.symbols.bytes.Cursor;
 import io.stackweave.internal.symbols.elf.ElfFile;
+import io.stackweave.internal.target.LoadedModule;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -5,9 +5,9 @@ import io.stackweave.internal.definitions.FrameKind;
 import io.stackweave.internal.definitions.Mapping;
 import io.stackweave.internal.definitions.Region;
 import io.stackweave.internal.definitions.SourceCodeLocation;
-import io.stackweave.internal.process.LoadedModule;
 import io.stackweave.internal.symbols.demangle.Demangler;
 import io.stackweave.internal.symbols.dwarf.DebugInfo.Call;
+import io.stackweave.internal.target.LoadedModule;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,7 +1,6 @@
 package io.stackweave.internal.symbols.nativecode;
 
 import io.stackweave.internal.definitions.Mapping;
-import io.stackweave.internal.process.LoadedModule;
 import io.stackweave.internal.symbols.SymbolCaches.ModuleSymbols;
 import io.stackweave.internal.symbols.bytes.PartCache;
 import io.stackweave.internal.symbols.dwarf.DebugInfo;
@@ -10,6 +9,7 @@ import io.stackweave.internal.symbols.elf.AddressRange;
 import io.stackweave.internal.symbols.elf.ElfFile;
 import io.stackweave.internal.symbols.elf.ElfImage;
 import io.stackweave.internal.symbols.elf.SymbolTable;
+import io.stackweave.internal.target.LoadedModule;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Optional;

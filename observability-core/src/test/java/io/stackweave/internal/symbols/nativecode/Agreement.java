@@ -9,7 +9,7 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import io.stackweave.internal.definitions.Frame;
-import io.stackweave.internal.process.LoadedModule;
+import io.stackweave.internal.target.LoadedModule;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package io.stackweave.internal.symbols.nativecode;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.internal.definitions.Frame;
-import io.stackweave.internal.process.LoadedModule;
+import io.stackweave.internal.target.LoadedModule;
 import io.stackweave.testing.Oracles;
 import java.io.IOException;
 import java.nio.file.Files;

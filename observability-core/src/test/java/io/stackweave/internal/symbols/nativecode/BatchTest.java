@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.SourceCodeLocation;
-import io.stackweave.internal.process.LoadedModule;
+import io.stackweave.internal.target.LoadedModule;
 import io.stackweave.testing.Oracles;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,10 +3,10 @@ package io.stackweave.internal.symbols.nativecode;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
-import io.stackweave.internal.process.LoadedModule;
 import io.stackweave.internal.symbols.bytes.Bytes;
 import io.stackweave.internal.symbols.elf.ElfFile;
 import io.stackweave.internal.symbols.elf.Section;
+import io.stackweave.internal.target.LoadedModule;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;

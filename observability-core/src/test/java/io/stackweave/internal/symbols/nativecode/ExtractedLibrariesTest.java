@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.github.luben.zstd.Zstd;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Mapping;
-import io.stackweave.internal.process.LoadedModule;
+import io.stackweave.internal.target.LoadedModule;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,6 +1,6 @@
 package io.stackweave.internal.symbols.nativecode;
 
-import io.stackweave.internal.process.LoadedModule;
+import io.stackweave.internal.target.LoadedModule;
 import io.stackweave.walker.ProcessMemory;
 import java.io.IOException;
 import java.io.UncheckedIOException;

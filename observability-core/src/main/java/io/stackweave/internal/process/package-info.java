@@ -1,5 +1,0 @@
-/** This process as the walker and the symbol lookups see it: memory and loaded modules. */
-@NullMarked
-package io.stackweave.internal.process;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,115 @@
+package io.stackweave.internal.target;
+
+import io.stackweave.walker.ProcessMemory;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+
+/**
+ * Typed reads of a process, which throw {@link Unreadable}. Blocks are kept until {@link #forget},
+ * because a read is a system call and its neighbours usually follow. For one thread at a time.
+ */
+public final class Memory {
+  private static final int BLOCK = 512;
+  private static final int BLOCKS = 64;
+  private static final int MAX_TEXT = 4096;
+  private static final VarHandle LONG =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+  private final ProcessMemory process;
+
+  // Spare bytes at the end let any field be read as a whole word.
+  private final byte[] blocks = new byte[BLOCK * BLOCKS + Long.BYTES];
+  private final long[] addresses = new long[BLOCKS];
+  private final byte[] word = new byte[Long.BYTES];
+  private long filled;
+
+  public Memory(ProcessMemory process) {
+    this.process = process;
+  }
+
+  public ProcessMemory process() {
+    return process;
+  }
+
+  /** Makes later reads see the process as it is then. */
+  public void forget() {
+    filled = 0;
+  }
+
+  public int u8(long address) {
+    return blocks[index(address)] & 0xff;
+  }
+
+  public int u16(long address) {
+    return (int) unsigned(address, 2);
+  }
+
+  public int i32(long address) {
+    return (int) unsigned(address, 4);
+  }
+
+  public long word(long address) {
+    return unsigned(address, 8);
+  }
+
+  public long unsigned(long address, int size) {
+    if ((address & (BLOCK - 1)) + size <= BLOCK) {
+      return (long) LONG.get(blocks, index(address)) & (-1L >>> (64 - 8 * size));
+    }
+    long value = 0;
+    for (int i = 0; i < size; i++) {
+      value |= (long) u8(address + i) << (8 * i);
+    }
+    return value;
+  }
+
+  /** Reads a counter as it is now, after all earlier reads. */
+  public long counter(long address, int size) {
+    VarHandle.acquireFence();
+    LONG.set(word, 0, 0L);
+    if (!process.read(address, word, 0, size)) {
+      throw new Unreadable();
+    }
+    return (long) LONG.get(word, 0);
+  }
+
+  public byte[] bytes(long address, int length) {
+    byte[] bytes = new byte[length];
+    for (int done = 0; done < length; ) {
+      int from = index(address + done);
+      int count = Math.min(length - done, BLOCK - from % BLOCK);
+      System.arraycopy(blocks, from, bytes, done, count);
+      done += count;
+    }
+    return bytes;
+  }
+
+  /** Reads text up to its NUL. */
+  public String text(long address) {
+    int length = 0;
+    while (u8(address + length) != 0) {
+      Unreadable.within(++length, 0, MAX_TEXT);
+    }
+    return new String(bytes(address, length), StandardCharsets.UTF_8);
+  }
+
+  private int index(long address) {
+    long start = address & -BLOCK;
+    int block = (int) (start / BLOCK) & (BLOCKS - 1);
+    if ((filled >>> block & 1) == 0 || addresses[block] != start) {
+      load(block, start);
+    }
+    return block * BLOCK + (int) (address - start);
+  }
+
+  private void load(int block, long start) {
+    filled &= ~(1L << block);
+    if (start <= 0 || !process.read(start, blocks, block * BLOCK, BLOCK)) {
+      throw new Unreadable();
+    }
+    addresses[block] = start;
+    filled |= 1L << block;
+  }
+}
