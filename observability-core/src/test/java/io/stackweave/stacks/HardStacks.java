@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.stackweave.Stackweave;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.RecordedCapture;
-import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.walker.FrameWalker;
 import io.stackweave.walker.PhysicalFrame;
 import io.stackweave.walker.ThreadContext;

@@ -1,7 +1,7 @@
 package io.stackweave.internal.capture;
 
 import io.stackweave.internal.probe.ProbeCalls;
-import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.target.SampleRecord;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;

@@ -6,7 +6,7 @@ import io.stackweave.internal.definitions.InterruptGenerator;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.probe.ProbeCalls;
-import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.walker.Place;
 import java.util.List;
 import java.util.concurrent.TimeUnit;

@@ -3,7 +3,7 @@ package io.stackweave.internal.capture;
 import io.stackweave.BusyException;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.probe.Ring;
-import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.target.SampleRecord;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;

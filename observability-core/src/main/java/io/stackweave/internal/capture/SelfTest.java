@@ -2,7 +2,7 @@ package io.stackweave.internal.capture;
 
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.probe.ProbeCalls;
-import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.walker.Gap;
 import io.stackweave.internal.walker.Place;
 import io.stackweave.internal.walker.SampleWalker;

@@ -1,6 +1,6 @@
 package io.stackweave.internal.capture;
 
-import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.target.SampleRecord;
 
 /** What takes the records of one channel. All its methods run on the walker's thread. */
 interface Session {

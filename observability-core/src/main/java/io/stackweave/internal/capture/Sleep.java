@@ -1,7 +1,7 @@
 package io.stackweave.internal.capture;
 
 import io.stackweave.internal.arch.x86_64.Registers;
-import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.threads.SystemCall;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

@@ -8,7 +8,7 @@ import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.definitions.Waits;
 import io.stackweave.internal.probe.ProbeCalls;
-import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.threads.SystemCall;
 import io.stackweave.internal.threads.WaitInspector;
 import io.stackweave.internal.walker.Gap;

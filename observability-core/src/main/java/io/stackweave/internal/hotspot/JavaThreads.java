@@ -1,9 +1,9 @@
 package io.stackweave.internal.hotspot;
 
 import io.stackweave.internal.definitions.ThreadState;
-import io.stackweave.internal.probe.SampleRecord;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.ProcessFacts;
+import io.stackweave.internal.target.SampleRecord;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;

@@ -1,6 +1,6 @@
 package io.stackweave.internal.hotspot;
 
-import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.target.SampleRecord;
 
 /** A compiled method: where its tables lie, and since when it is known to have been there. */
 public final class Nmethod {

@@ -1,8 +1,8 @@
 package io.stackweave.internal.hotspot;
 
-import io.stackweave.internal.probe.SampleRecord;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.ProcessFacts;
+import io.stackweave.internal.target.SampleRecord;
 import java.util.Arrays;
 
 /**

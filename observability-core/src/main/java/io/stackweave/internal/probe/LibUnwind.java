@@ -1,6 +1,7 @@
 package io.stackweave.internal.probe;
 
 import io.stackweave.internal.target.Memory;
+import io.stackweave.internal.target.SampleRecord;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 

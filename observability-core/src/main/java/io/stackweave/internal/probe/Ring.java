@@ -1,5 +1,6 @@
 package io.stackweave.internal.probe;
 
+import io.stackweave.internal.target.SampleRecord;
 import org.jspecify.annotations.Nullable;
 
 /** The reading end of one client's ring. It must not be used after that client is deactivated. */

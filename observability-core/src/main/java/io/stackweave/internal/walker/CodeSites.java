@@ -6,7 +6,7 @@ import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.hotspot.Blob;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.hotspot.Nmethod;
-import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.target.Unreadable;
 import io.stackweave.internal.walker.Cursor.Arrival;
 import io.stackweave.walker.PhysicalFrame;

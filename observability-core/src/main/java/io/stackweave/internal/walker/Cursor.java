@@ -3,7 +3,7 @@ package io.stackweave.internal.walker;
 import io.stackweave.internal.arch.x86_64.Registers;
 import io.stackweave.internal.arch.x86_64.UnwindRule;
 import io.stackweave.internal.hotspot.Stamps;
-import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.target.SampleRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Where a walk stands: the frame that is next, and how it was reached. */

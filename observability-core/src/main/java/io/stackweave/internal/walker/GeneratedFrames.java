@@ -8,7 +8,7 @@ import io.stackweave.internal.hotspot.CodeCache;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.hotspot.Interpreter;
 import io.stackweave.internal.hotspot.Stubs;
-import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.walker.Cursor.Arrival;
 import io.stackweave.walker.PhysicalFrame;
 import java.util.List;

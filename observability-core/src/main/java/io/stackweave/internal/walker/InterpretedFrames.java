@@ -4,7 +4,7 @@ import io.stackweave.internal.arch.x86_64.Emulator;
 import io.stackweave.internal.arch.x86_64.FrameLayout;
 import io.stackweave.internal.arch.x86_64.Registers;
 import io.stackweave.internal.hotspot.Interpreter;
-import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.walker.Cursor.Arrival;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;

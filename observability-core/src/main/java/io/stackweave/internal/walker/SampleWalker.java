@@ -5,10 +5,10 @@ import io.stackweave.internal.arch.x86_64.Emulator;
 import io.stackweave.internal.arch.x86_64.Registers;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.hotspot.ZeroLayout;
-import io.stackweave.internal.probe.SampleRecord;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.ModuleTable;
 import io.stackweave.internal.target.ProcessFacts;
+import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.target.Unreadable;
 import org.jspecify.annotations.Nullable;
 

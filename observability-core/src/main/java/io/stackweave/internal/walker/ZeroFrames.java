@@ -4,7 +4,7 @@ import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.hotspot.JavaThreads;
 import io.stackweave.internal.hotspot.ZeroLayout;
-import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.walker.PhysicalFrame;
 import java.util.List;
 

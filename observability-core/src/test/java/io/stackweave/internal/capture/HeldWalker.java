@@ -2,7 +2,7 @@ package io.stackweave.internal.capture;
 
 import io.stackweave.Stackweave;
 import io.stackweave.internal.probe.ProbeCalls;
-import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.target.SampleRecord;
 
 /** Lets a test keep the walker's thread from the ring, or break it. */
 public final class HeldWalker {

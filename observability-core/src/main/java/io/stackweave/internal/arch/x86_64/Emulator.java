@@ -1,7 +1,7 @@
 package io.stackweave.internal.arch.x86_64;
 
-import io.stackweave.internal.probe.SampleRecord;
 import io.stackweave.internal.target.Memory;
+import io.stackweave.internal.target.SampleRecord;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

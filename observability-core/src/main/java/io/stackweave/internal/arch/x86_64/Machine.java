@@ -1,6 +1,6 @@
 package io.stackweave.internal.arch.x86_64;
 
-import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.target.SampleRecord;
 
 /**
  * The registers and stack writes of an emulated path. Only whole-word moves, pushes, pops and

@@ -1,6 +1,6 @@
 package io.stackweave.internal.arch.x86_64;
 
-import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.target.SampleRecord;
 
 /** The registers of one frame, numbered as instructions encode them. Not all of them are known. */
 public final class Registers {

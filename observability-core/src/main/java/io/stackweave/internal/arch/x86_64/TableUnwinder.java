@@ -1,8 +1,8 @@
 package io.stackweave.internal.arch.x86_64;
 
 import io.stackweave.internal.probe.LibUnwind;
-import io.stackweave.internal.probe.SampleRecord;
 import io.stackweave.internal.target.Memory;
+import io.stackweave.internal.target.SampleRecord;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package io.stackweave.internal.arch.x86_64;
 
-import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.target.SampleRecord;
 
 /**
  * How to reach the caller from one pc: {@code cfa = base + offset}; the caller's sp is cfa, and its

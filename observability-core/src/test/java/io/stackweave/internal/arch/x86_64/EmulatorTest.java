@@ -2,7 +2,7 @@ package io.stackweave.internal.arch.x86_64;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.stackweave.internal.probe.SampleRecord;
+import io.stackweave.internal.target.SampleRecord;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;

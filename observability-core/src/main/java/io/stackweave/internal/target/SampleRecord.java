@@ -1,4 +1,4 @@
-package io.stackweave.internal.probe;
+package io.stackweave.internal.target;
 
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
@@ -34,7 +34,7 @@ public final class SampleRecord {
   private long stackStart;
   private long lastWord;
 
-  SampleRecord(ByteBuffer bytes) {
+  public SampleRecord(ByteBuffer bytes) {
     this.bytes = bytes;
   }
 
@@ -50,7 +50,7 @@ public final class SampleRecord {
     return record;
   }
 
-  void moveTo(int offset) {
+  public void moveTo(int offset) {
     at = offset;
     if (type() == STACK) {
       stackStart = int64(168);
@@ -65,7 +65,7 @@ public final class SampleRecord {
     return copy;
   }
 
-  int size() {
+  public int size() {
     return int32(8);
   }
 
