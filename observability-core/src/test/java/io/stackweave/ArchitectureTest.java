@@ -20,6 +20,7 @@ class ArchitectureTest {
           "symbols",
           "threads",
           "output",
+          "bridge",
           "capture");
   private static final JavaClasses CORE =
       new ClassFileImporter()

@@ -3,7 +3,7 @@ package io.stackweave.benchmarks;
 import io.stackweave.Capture;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
-import io.stackweave.internal.capture.Diagnostics;
+import io.stackweave.internal.bridge.Diagnostics;
 import io.stackweave.internal.probe.Probe;
 import io.stackweave.internal.symbols.nativecode.NativeSymbols;
 import io.stackweave.internal.target.CodeMapping;

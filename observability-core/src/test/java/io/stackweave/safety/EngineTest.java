@@ -21,7 +21,7 @@ import io.stackweave.CaptureSummary;
 import io.stackweave.Event;
 import io.stackweave.Stackweave;
 import io.stackweave.UnknownCaptureException;
-import io.stackweave.internal.capture.Diagnostics;
+import io.stackweave.internal.bridge.Diagnostics;
 import io.stackweave.internal.capture.HeldWalker;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.testing.Jdk;

@@ -15,7 +15,7 @@ import io.stackweave.Capture;
 import io.stackweave.CaptureListener;
 import io.stackweave.Event;
 import io.stackweave.Stackweave;
-import io.stackweave.internal.capture.Diagnostics;
+import io.stackweave.internal.bridge.Diagnostics;
 import io.stackweave.internal.capture.HeldWalker;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.testing.Jdk;

@@ -6,7 +6,7 @@ import io.stackweave.Capture;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
-import io.stackweave.internal.capture.Diagnostics;
+import io.stackweave.internal.bridge.Diagnostics;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;

@@ -13,7 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Capture;
 import io.stackweave.Stackweave;
-import io.stackweave.internal.capture.Diagnostics;
+import io.stackweave.internal.bridge.Diagnostics;
 import io.stackweave.internal.capture.HeldWalker;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.testing.Jdk;

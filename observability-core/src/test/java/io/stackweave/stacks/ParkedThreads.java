@@ -3,7 +3,7 @@ package io.stackweave.stacks;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Stackweave;
-import io.stackweave.internal.capture.Diagnostics;
+import io.stackweave.internal.bridge.Diagnostics;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.FrameKind;
 import io.stackweave.internal.definitions.SourceCodeLocation;

@@ -3,7 +3,7 @@ package io.stackweave.benchmarks.peers;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
-import io.stackweave.internal.capture.Diagnostics;
+import io.stackweave.internal.bridge.Diagnostics;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;

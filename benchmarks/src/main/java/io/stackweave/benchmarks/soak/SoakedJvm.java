@@ -4,7 +4,7 @@ import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
-import io.stackweave.internal.capture.Diagnostics;
+import io.stackweave.internal.bridge.Diagnostics;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;

@@ -5,8 +5,8 @@ import io.stackweave.BusyException;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
 import io.stackweave.Settings;
+import io.stackweave.internal.bridge.SymbolCaches;
 import io.stackweave.internal.probe.Ring;
-import io.stackweave.internal.symbols.SymbolCaches;
 import io.stackweave.internal.symbols.nativecode.NativeSymbols;
 import io.stackweave.internal.threads.WaitInspector;
 import java.nio.file.Path;
@@ -218,7 +218,7 @@ final class Machinery implements SymbolCaches {
 
   @Override
   public List<ModuleSymbols> modules() {
-    return symbols.modules();
+    return ModuleSymbols.of(symbols.modules());
   }
 
   @Override

@@ -1,7 +1,7 @@
 package io.stackweave.jmx.internal.beans;
 
 import io.stackweave.Stackweave;
-import io.stackweave.internal.capture.Diagnostics;
+import io.stackweave.internal.bridge.Diagnostics;
 import io.stackweave.jmx.CaptureExporter;
 import io.stackweave.jmx.internal.triggers.Triggers;
 import java.lang.management.ManagementFactory;

@@ -1,7 +1,7 @@
 package io.stackweave.jmx.internal.beans;
 
-import io.stackweave.internal.symbols.SymbolCaches;
-import io.stackweave.internal.symbols.SymbolCaches.ModuleSymbols;
+import io.stackweave.internal.bridge.SymbolCaches;
+import io.stackweave.internal.bridge.SymbolCaches.ModuleSymbols;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Supplier;

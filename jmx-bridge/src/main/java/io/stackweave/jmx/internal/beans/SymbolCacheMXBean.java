@@ -2,7 +2,7 @@ package io.stackweave.jmx.internal.beans;
 
 import static javax.management.MBeanOperationInfo.ACTION;
 
-import io.stackweave.internal.symbols.SymbolCaches.ModuleSymbols;
+import io.stackweave.internal.bridge.SymbolCaches.ModuleSymbols;
 import java.util.List;
 
 /** The MBean {@code stackweave:type=SymbolCache}. */

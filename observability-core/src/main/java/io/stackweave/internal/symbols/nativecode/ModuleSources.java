@@ -1,7 +1,6 @@
 package io.stackweave.internal.symbols.nativecode;
 
 import io.stackweave.internal.definitions.Mapping;
-import io.stackweave.internal.symbols.SymbolCaches.ModuleSymbols;
 import io.stackweave.internal.symbols.bytes.PartCache;
 import io.stackweave.internal.symbols.dwarf.DebugInfo;
 import io.stackweave.internal.symbols.dwarf.DebugSections;
@@ -137,13 +136,13 @@ final class ModuleSources implements AutoCloseable {
     return headerBytes + resources.heap.spent();
   }
 
-  ModuleSymbols describe() {
+  ModuleReport describe() {
     String source =
         Stream.<Source<?>>concat(Stream.ofNullable(dwarf), tables.stream())
             .map(Source::label)
             .findFirst()
             .orElse("none");
-    return new ModuleSymbols(
+    return new ModuleReport(
         mapping.name(), mapping.path(), mapping.buildId(), source, resources.problem());
   }
 

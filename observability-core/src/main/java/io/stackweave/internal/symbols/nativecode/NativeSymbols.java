@@ -5,7 +5,6 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Policy;
 import io.stackweave.Settings;
 import io.stackweave.internal.definitions.Frame;
-import io.stackweave.internal.symbols.SymbolCaches;
 import io.stackweave.internal.symbols.bytes.PartCache;
 import io.stackweave.internal.symbols.demangle.Demangler;
 import io.stackweave.internal.symbols.dwarf.DebugInfo.Call;
@@ -30,7 +29,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Names addresses in native modules. Any thread may call it. */
-public final class NativeSymbols implements SymbolCaches, AutoCloseable {
+public final class NativeSymbols implements AutoCloseable {
   // A cached answer takes no lock. Modules are opened and their symbol tables read under this
   // object's monitor. DWARF, which can take seconds, is read outside it, under the module's lock.
   // Caffeine may evict a module on any thread, even while it is being read, so evicted modules
@@ -179,7 +178,7 @@ public final class NativeSymbols implements SymbolCaches, AutoCloseable {
     }
   }
 
-  @Override
+  /** The caches by name. They record statistics, and are weighed in bytes. */
   public Map<String, Cache<?, ?>> caches() {
     return Map.of(
         "native-frames",
@@ -192,15 +191,14 @@ public final class NativeSymbols implements SymbolCaches, AutoCloseable {
         pages.cache());
   }
 
-  @Override
-  public List<ModuleSymbols> modules() {
+  /** The modules that have appeared in stacks. */
+  public List<ModuleReport> modules() {
     return modules.asMap().values().stream()
         .map(ModuleSources::describe)
-        .sorted(Comparator.comparing(ModuleSymbols::name))
+        .sorted(Comparator.comparing(ModuleReport::name))
         .toList();
   }
 
-  @Override
   public synchronized void clear() {
     backlog.clear();
     caches().values().forEach(Cache::invalidateAll);

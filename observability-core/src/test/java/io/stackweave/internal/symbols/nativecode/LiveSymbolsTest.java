@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.github.luben.zstd.Zstd;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Stackweave;
-import io.stackweave.internal.capture.Diagnostics;
+import io.stackweave.internal.bridge.Diagnostics;
 import io.stackweave.testing.Jdk;
 import java.nio.charset.StandardCharsets;
 import java.util.List;

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.FrameKind;
-import io.stackweave.internal.symbols.SymbolCaches.ModuleSymbols;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,7 +57,7 @@ class SourcesTest {
     assertThat(Path.of(frames.get(0).source().file())).exists().hasFileName("ledger.c");
     assertThat(symbols.modules())
         .containsExactly(
-            new ModuleSymbols(
+            new ModuleReport(
                 "libledger.so", library.toString(), MappedFile.buildId(library), "DWARF", ""));
   }
 
@@ -252,7 +251,7 @@ class SourcesTest {
     return at(mapped, symbol).stream().map(Frame::name).toList();
   }
 
-  private ModuleSymbols described() {
+  private ModuleReport described() {
     assertThat(symbols.modules()).hasSize(1);
     return symbols.modules().get(0);
   }

@@ -1,6 +1,7 @@
-package io.stackweave.internal.symbols;
+package io.stackweave.internal.bridge;
 
 import com.github.benmanes.caffeine.cache.Cache;
+import io.stackweave.internal.symbols.nativecode.ModuleReport;
 import java.util.List;
 import java.util.Map;
 
@@ -32,11 +33,14 @@ public interface SymbolCaches {
 
   void clear();
 
-  /**
-   * Where a module's names come from.
-   *
-   * @param source such as {@code .symtab} or a debug file's path
-   * @param problem one line on a file that was refused or is damaged, or empty
-   */
-  record ModuleSymbols(String name, String path, String buildId, String source, String problem) {}
+  /** A {@link ModuleReport} as a row of the MBean. */
+  record ModuleSymbols(String name, String path, String buildId, String source, String problem) {
+    public static List<ModuleSymbols> of(List<ModuleReport> modules) {
+      return modules.stream()
+          .map(
+              it ->
+                  new ModuleSymbols(it.name(), it.path(), it.buildId(), it.source(), it.problem()))
+          .toList();
+    }
+  }
 }

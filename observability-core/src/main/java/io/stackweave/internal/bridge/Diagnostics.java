@@ -1,7 +1,6 @@
-package io.stackweave.internal.capture;
+package io.stackweave.internal.bridge;
 
 import io.stackweave.Stackweave;
-import io.stackweave.internal.symbols.SymbolCaches;
 import java.util.Map;
 
 /**
