@@ -7,12 +7,17 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>stackweave-test-support</artifactId>
-  <description>Child JVMs and outside oracles, for the tests of the other modules</description>
+  <description>Child JVMs, browsers and outside oracles, for the tests of the other modules</description>
 
   <dependencies>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <version>${gson.version}</version>
     </dependency>
   </dependencies>
 </project>

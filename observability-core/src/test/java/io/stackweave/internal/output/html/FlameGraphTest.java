@@ -10,6 +10,7 @@ import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Samples;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.output.Examples;
+import io.stackweave.testing.Browser;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;

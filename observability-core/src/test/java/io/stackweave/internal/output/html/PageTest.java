@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.RecordedCapture;
+import io.stackweave.testing.Browser;
+import io.stackweave.testing.BrowserKind;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterAll;
@@ -18,7 +20,7 @@ abstract class PageTest {
 
   @BeforeAll
   static void startBrowser() {
-    browser = new Browser(folder.resolve("browser"));
+    browser = Browser.start(BrowserKind.CHROMIUM, folder.resolve("browser"));
   }
 
   @AfterAll

@@ -1,0 +1,80 @@
+package io.stackweave.testing;
+
+import com.sun.security.auth.module.UnixSystem;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** How each browser is started: headless, with a new profile, and unable to look up any host. */
+public enum BrowserKind {
+  CHROMIUM("successfully on port (\\d+)\\.") {
+    @Override
+    Command driver(Path folder) {
+      return Command.of(Oracles.program("chromedriver"), "--port=0");
+    }
+
+    @Override
+    Map<String, Object> capabilities(Path folder, boolean dark) {
+      List<String> flags =
+          new ArrayList<>(
+              List.of(
+                  "--headless",
+                  "--disable-gpu",
+                  "--disable-quic",
+                  "--no-first-run",
+                  "--disable-background-networking",
+                  "--disable-component-update",
+                  "--disable-sync",
+                  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
+                  "--blink-settings=preferredColorScheme=" + (dark ? 0 : 1),
+                  "--user-data-dir=" + folder));
+      if (new UnixSystem().getUid() == 0) {
+        flags.add("--no-sandbox"); // Chromium does not start as root without it.
+      }
+      return Map.of(
+          "goog:chromeOptions",
+          Map.of("binary", Oracles.program("chromium").toString(), "args", flags),
+          "goog:loggingPrefs",
+          Map.of("browser", "ALL"));
+    }
+  },
+
+  FIREFOX("Listening on 127\\.0\\.0\\.1:(\\d+)") {
+    @Override
+    Command driver(Path folder) {
+      return Command.of(Oracles.program("geckodriver"), "--port=0", "--websocket-port=0")
+          .with("--profile-root", folder)
+          .env("HOME", folder);
+    }
+
+    @Override
+    Map<String, Object> capabilities(Path folder, boolean dark) {
+      Map<String, Object> preferences =
+          Map.of(
+              "network.dns.disabled", true,
+              "network.trr.mode", 5,
+              "network.proxy.type", 0,
+              "network.captive-portal-service.enabled", false,
+              "network.connectivity-service.enabled", false,
+              "dom.ipc.processPrelaunch.enabled", false,
+              "devtools.console.stdout.content", true,
+              "layout.css.prefers-color-scheme.content-override", dark ? 0 : 1);
+      String program = Oracles.program("firefox-esr").toString();
+      return Map.of(
+          "moz:firefoxOptions",
+          Map.of("binary", program, "args", List.of("-headless"), "prefs", preferences));
+    }
+  };
+
+  /** Finds the driver's port in what it prints. */
+  final String portPattern;
+
+  BrowserKind(String portPattern) {
+    this.portPattern = portPattern;
+  }
+
+  abstract Command driver(Path folder);
+
+  abstract Map<String, Object> capabilities(Path folder, boolean dark);
+}
