@@ -21,13 +21,18 @@ public interface Capture {
 
   Duration duration();
 
-  /** The time that one count stands for; zero for a snapshot. */
+  /** The time between samples; zero for a snapshot, and for an event that counts bytes. */
   Duration interval();
 
-  /** The sum of all counts: intervals for a profile, threads for a snapshot. */
+  /** The mean number of bytes between samples; 0 for an event that does not count bytes. */
+  default long intervalBytes() {
+    return 0;
+  }
+
+  /** The sum of all counts, in the event's {@link Event#unit() unit}. */
   long count();
 
-  /** The intervals for which no stack was recorded. */
+  /** How much has no recorded stack, in the same unit. */
   long lost();
 
   /** Why the capture was taken, or empty. */

@@ -15,30 +15,45 @@ public final class CaptureOptions {
   private static final Duration MAX_DURATION = Duration.ofHours(24);
   private static final Duration MIN_INTERVAL = Duration.ofMillis(1);
   private static final Duration MAX_INTERVAL = Duration.ofSeconds(60);
+  private static final long MIN_INTERVAL_BYTES = 1 << 10;
+  private static final long MAX_INTERVAL_BYTES = 1 << 30;
   private static final int MAX_TEXT = 4096;
   private static final List<String> NAMES =
-      List.of("event", "duration", "interval", "threads", "reason");
+      List.of("event", "duration", "interval", "threads", "reason", "gc");
+  private static final Pattern TIME = Pattern.compile("(?i)[\\d.]+\\s*(us|ms|s|sec|min|h)");
+  private static final Pattern SIZE = Pattern.compile("(?i)[\\d.]+\\s*(k|g|([kmg]i?)?b)");
   private static final Pattern NAME = Pattern.compile("(?:^|[\\s,;]+)([A-Za-z-]+)\\s*=");
 
   private final Event event;
   private final Duration duration;
-  private final Duration interval;
+
+  /** In bytes for an event that counts bytes, and otherwise in nanoseconds. */
+  private final long interval;
+
   private final String threads;
   private final String reason;
+  private final boolean gc;
 
   private CaptureOptions(
-      Event event, Duration duration, Duration interval, String threads, String reason) {
+      Event event, Duration duration, long interval, String threads, String reason, boolean gc) {
     this.event = event;
     this.duration = duration;
     this.interval = interval;
     this.threads = limited("threads", threads);
     this.reason = limited("reason", reason);
+    this.gc = gc;
   }
 
-  /** All threads for 30 s, every 10 ms of CPU time or 50 ms of wall time. */
+  /**
+   * All threads for 30 s. The interval is 10 ms, or 50 ms for {@code wall}, or 512 KB for an event
+   * that counts bytes.
+   */
   public static CaptureOptions of(Event event) {
-    return new CaptureOptions(
-        event, Duration.ofSeconds(30), Duration.ofMillis(event == Event.WALL ? 50 : 10), "", "");
+    long interval =
+        event.unit() == Unit.BYTES
+            ? 512 << 10
+            : TimeUnit.MILLISECONDS.toNanos(event == Event.WALL ? 50 : 10);
+    return new CaptureOptions(event, Duration.ofSeconds(30), interval, "", "", false);
   }
 
   /**
@@ -50,20 +65,27 @@ public final class CaptureOptions {
     CaptureOptions options = of(given.text("event").map(CaptureOptions::event).orElse(Event.CPU));
     return options
         .withDuration(given.duration("duration", options.duration))
-        .withInterval(given.duration("interval", options.interval))
+        .withInterval(given.text("interval").orElse(""))
         .withThreads(given.text("threads").orElse(""))
-        .withReason(given.text("reason").orElse(""));
+        .withReason(given.text("reason").orElse(""))
+        .withGc(given.flag("gc", false));
   }
 
-  /** Reads an event's name, in any letter case. */
+  /** Reads an event's name, in any letter case. {@code nativemem} means {@code native-alloc}. */
   public static Event event(String name) {
+    String spelled = name.strip().toLowerCase(Locale.ROOT).replace('_', '-');
     for (Event event : Event.values()) {
-      if (event.name().equalsIgnoreCase(name.strip())) {
+      if (event.toString().equals(spelled)) {
         return event;
       }
     }
+    if (spelled.equals("nativemem")) {
+      return Event.NATIVE_ALLOC;
+    }
     throw new IllegalArgumentException(
-        "Unknown event \"" + name + "\"; allowed: cpu, wall, snapshot");
+        "Unknown event \""
+            + name
+            + "\"; allowed: cpu, wall, snapshot, alloc, live, lock, native-alloc, native-live");
   }
 
   public Event event() {
@@ -74,8 +96,14 @@ public final class CaptureOptions {
     return duration;
   }
 
+  /** The time between samples; zero for an event that counts bytes. */
   public Duration interval() {
-    return interval;
+    return Duration.ofNanos(countsBytes() ? 0 : interval);
+  }
+
+  /** The mean number of bytes between samples; 0 for an event that does not count bytes. */
+  public long intervalBytes() {
+    return countsBytes() ? interval : 0;
   }
 
   public String threads() {
@@ -86,45 +114,98 @@ public final class CaptureOptions {
     return reason;
   }
 
-  /** Sets how long to sample: from 10 ms to 24 h. */
-  public CaptureOptions withDuration(Duration value) {
-    return new CaptureOptions(
-        event,
-        within("duration", value, MIN_DURATION, MAX_DURATION, "10ms to 24h"),
-        interval,
-        threads,
-        reason);
+  /** Whether a {@code live} capture ends with a full garbage collection. */
+  public boolean gc() {
+    return gc;
   }
 
-  /** Sets the time between samples: from 1 ms to 60 s. */
+  /** Sets how long to sample: from 10 ms to 24 h. */
+  public CaptureOptions withDuration(Duration value) {
+    Duration checked = within("duration", value, MIN_DURATION, MAX_DURATION, "10ms to 24h");
+    return new CaptureOptions(event, checked, interval, threads, reason, gc);
+  }
+
+  /** Sets the time between samples: from 1 ms to 60 s. Not for an event that counts bytes. */
   public CaptureOptions withInterval(Duration value) {
-    return new CaptureOptions(
-        event,
-        duration,
-        within("interval", value, MIN_INTERVAL, MAX_INTERVAL, "1ms to 60s"),
-        threads,
-        reason);
+    if (countsBytes()) {
+      throw wrongUnit(spell(value));
+    }
+    long nanos = within("interval", value, MIN_INTERVAL, MAX_INTERVAL, "1ms to 60s").toNanos();
+    return new CaptureOptions(event, duration, nanos, threads, reason, gc);
+  }
+
+  /**
+   * Sets the interval from text in the event's own unit, such as {@code 20ms} or {@code 512KB}.
+   * Empty text changes nothing.
+   */
+  public CaptureOptions withInterval(String text) {
+    Settings given = Settings.empty().with("interval", limited("interval", text));
+    if ((countsBytes() ? TIME : SIZE).matcher(text.strip()).matches()) {
+      throw wrongUnit(text.strip());
+    }
+    return countsBytes()
+        ? withIntervalBytes(given.bytes("interval", interval))
+        : withInterval(given.duration("interval", interval()));
+  }
+
+  /** Sets the mean bytes between samples, for an event that counts bytes: from 1 KB to 1 GB. */
+  public CaptureOptions withIntervalBytes(long bytes) {
+    if (!countsBytes()) {
+      throw wrongUnit(spellSize(bytes));
+    }
+    if (bytes < MIN_INTERVAL_BYTES || bytes > MAX_INTERVAL_BYTES) {
+      throw new IllegalArgumentException(
+          "interval is " + spellSize(bytes) + "; allowed: 1KB to 1GB");
+    }
+    return new CaptureOptions(event, duration, bytes, threads, reason, gc);
   }
 
   /** Picks threads by name, with comma-separated globs. Empty means all. */
   public CaptureOptions withThreads(String globs) {
-    return new CaptureOptions(event, duration, interval, globs, reason);
+    return new CaptureOptions(event, duration, interval, globs, reason, gc);
   }
 
   /** Records why the capture is taken. */
   public CaptureOptions withReason(String value) {
-    return new CaptureOptions(event, duration, interval, threads, value);
+    return new CaptureOptions(event, duration, interval, threads, value, gc);
+  }
+
+  /**
+   * Ends a {@code live} capture with a full garbage collection, so that it shows no garbage. That
+   * pauses the application.
+   */
+  public CaptureOptions withGc(boolean value) {
+    if (value && event != Event.LIVE) {
+      throw new IllegalArgumentException(
+          "gc is only for the event live; leave it out for " + event);
+    }
+    return new CaptureOptions(event, duration, interval, threads, reason, value);
   }
 
   /** The options in the form that {@link #parse} reads, without the reason. */
   @Override
   public String toString() {
+    String every = countsBytes() ? spellSize(interval) : spell(interval());
     return "event="
         + event
-        + (event == Event.SNAPSHOT
-            ? ""
-            : " duration=" + spell(duration) + " interval=" + spell(interval))
+        + (event == Event.SNAPSHOT ? "" : " duration=" + spell(duration) + " interval=" + every)
+        + (gc ? " gc=true" : "")
         + (threads.isEmpty() ? "" : " threads=" + threads);
+  }
+
+  private boolean countsBytes() {
+    return event.unit() == Unit.BYTES;
+  }
+
+  private IllegalArgumentException wrongUnit(String given) {
+    return new IllegalArgumentException(
+        "interval is "
+            + given
+            + ", but "
+            + event
+            + (countsBytes()
+                ? " samples by bytes; give a size such as 512KB"
+                : " samples by time; give a duration such as 10ms"));
   }
 
   /** A value runs up to the next name, so that a thread's name may hold spaces and commas. */
@@ -171,6 +252,11 @@ public final class CaptureOptions {
           name + " has " + value.length() + " characters; allowed: up to " + MAX_TEXT);
     }
     return value.strip();
+  }
+
+  private static String spellSize(long bytes) {
+    int power = bytes == 0 ? 0 : Math.min(3, Long.numberOfTrailingZeros(bytes) / 10);
+    return (bytes >> (10 * power)) + List.of("B", "KB", "MB", "GB").get(power);
   }
 
   private static String spell(Duration value) {

@@ -18,7 +18,7 @@ public interface CaptureSummary {
 
   Duration interval();
 
-  /** The sum of all counts so far. */
+  /** The sum of all counts so far, in the event's {@link Event#unit() unit}. */
   long count();
 
   long lost();

@@ -5,15 +5,36 @@ import java.util.Locale;
 /** What a capture samples. */
 public enum Event {
   /** One stack from each thread. */
-  SNAPSHOT,
+  SNAPSHOT(Unit.THREADS),
   /** A stack for each interval of CPU time that a thread uses. */
-  CPU,
+  CPU(Unit.INTERVALS),
   /** A stack for each interval of real time, whether the thread runs or waits. */
-  WALL;
+  WALL(Unit.INTERVALS),
+  /** Bytes allocated on the Java heap. */
+  ALLOC(Unit.BYTES),
+  /** Bytes allocated on the Java heap during the capture, and not collected by its end. */
+  LIVE(Unit.BYTES),
+  /** Time waited for a monitor, a {@code java.util.concurrent} lock or a pthread mutex. */
+  LOCK(Unit.NANOSECONDS),
+  /** Bytes taken by {@code malloc} and its kin, {@code operator new} and anonymous {@code mmap}. */
+  NATIVE_ALLOC(Unit.BYTES),
+  /** Of the bytes of {@link #NATIVE_ALLOC}, those not given back by the capture's end. */
+  NATIVE_LIVE(Unit.BYTES);
 
-  /** The name as options and outputs spell it, in lower case. */
+  private final Unit unit;
+
+  Event(Unit unit) {
+    this.unit = unit;
+  }
+
+  /** What the counts of such a capture count. */
+  public Unit unit() {
+    return unit;
+  }
+
+  /** The name as options and outputs spell it, such as {@code cpu} or {@code native-alloc}. */
   @Override
   public String toString() {
-    return name().toLowerCase(Locale.ROOT);
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 }

@@ -40,12 +40,26 @@ class CaptureOptionsTest {
     assertThat(CaptureOptions.parse(options.toString()).threads()).isEqualTo(options.threads());
   }
 
+  @Test
+  void anEventThatCountsBytesTakesASize() {
+    CaptureOptions options = CaptureOptions.parse("event=Live interval=2 mb gc=on");
+    assertThat(options.intervalBytes()).isEqualTo(2 << 20);
+    assertThat(options.interval()).isZero();
+    assertThat(options).hasToString("event=live duration=30s interval=2MB gc=true");
+    assertThat(CaptureOptions.parse("event=nativemem"))
+        .hasToString("event=native-alloc duration=30s interval=512KB");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
       value = {
         "wall|write them as in: event=wall",
-        "event=alloc|allowed: cpu, wall, snapshot",
+        "event=heap|allowed: cpu, wall, snapshot, alloc, live, lock, native-alloc, native-live",
+        "event=alloc interval=10ms|alloc samples by bytes; give a size such as 512KB",
+        "event=lock interval=512KB|lock samples by time; give a duration such as 10ms",
+        "event=live interval=100|interval is 100B; allowed: 1KB to 1GB",
+        "event=alloc gc=true|gc is only for the event live",
         "duraton=5s|Unknown option \"duraton\"; allowed: event, duration",
         "duration=30|give a duration with its unit",
         "duration=25h|allowed: 10ms to 24h",

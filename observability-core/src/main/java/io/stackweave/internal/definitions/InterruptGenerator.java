@@ -1,11 +1,46 @@
 package io.stackweave.internal.definitions;
 
+import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
+import io.stackweave.Unit;
 
 /**
  * What caused the samples. It gives a sample's weight its unit.
  *
- * @param periodNanos the time that a weight of 1 stands for; 0 for a snapshot, whose weights count
- *     threads
+ * @param interval the mean distance between samples: in bytes for an event that counts bytes, 0 for
+ *     a snapshot, and otherwise in nanoseconds
  */
-public record InterruptGenerator(Event event, long periodNanos) {}
+public record InterruptGenerator(Event event, long interval) {
+  public static InterruptGenerator of(CaptureOptions options) {
+    return new InterruptGenerator(
+        options.event(),
+        switch (options.event().unit()) {
+          case THREADS -> 0;
+          case BYTES -> options.intervalBytes();
+          case INTERVALS, NANOSECONDS -> options.interval().toNanos();
+        });
+  }
+
+  public Unit unit() {
+    return event.unit();
+  }
+
+  /** The time that a weight of 1 stands for; 0 if weights count threads or bytes. */
+  public long periodNanos() {
+    return switch (unit()) {
+      case INTERVALS -> interval;
+      case NANOSECONDS -> 1;
+      case THREADS, BYTES -> 0;
+    };
+  }
+
+  /** The time between samples; 0 if time does not cause them. */
+  public long intervalNanos() {
+    return unit() == Unit.BYTES ? 0 : interval;
+  }
+
+  /** The mean number of bytes between samples; 0 if bytes do not cause them. */
+  public long intervalBytes() {
+    return unit() == Unit.BYTES ? interval : 0;
+  }
+}

@@ -1,10 +1,64 @@
 package io.stackweave.internal.definitions;
 
+import io.stackweave.Event;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
-/** A whole capture, which nobody changes. The samples of one location are in order of time. */
+/**
+ * A whole capture, which nobody changes. The samples of one location are in order of time.
+ *
+ * <p>A lock profile has its time twice: under the waiters, and under the holders. Whatever sums
+ * weights takes {@link #waiters} or {@link #holders} first.
+ */
 public record Recording(Header header, Definitions definitions, Samples samples) {
+  /** Without the samples of lock holders; for any other event than lock, itself. */
+  public Recording waiters() {
+    return header.event() == Event.LOCK ? keeping(sample -> !sample.holder()) : this;
+  }
+
+  /** Only the samples of lock holders. */
+  public Recording holders() {
+    return keeping(Sample::holder);
+  }
+
+  /** Whether it is the holders' side of a lock profile. */
+  public boolean showsHolders() {
+    return !samples.isEmpty() && samples.stream().allMatch(Sample::holder);
+  }
+
+  /** The sum of the weights, with a lock's time counted once. */
+  public long count() {
+    long holders = header.event() == Event.LOCK ? samples.holdersWeight() : 0;
+    long others = samples.totalWeight() - holders;
+    return others == 0 ? holders : others;
+  }
+
+  /** Some of the samples, with only the definitions that they use. */
+  public Recording keeping(Predicate<Sample> wanted) {
+    Definitions.Builder kept = new Definitions.Builder();
+    Map<Integer, Integer> locations = new HashMap<>();
+    Map<Integer, Integer> contexts = new HashMap<>();
+    Samples chosen = new Samples();
+    for (Sample sample : samples) {
+      if (wanted.test(sample)) {
+        chosen.add(
+            new Sample(
+                sample.timeNanos(),
+                locations.computeIfAbsent(
+                    sample.location(), old -> kept.location(definitions.locations().get(old))),
+                contexts.computeIfAbsent(
+                    sample.context(), old -> kept.stack(definitions.stack(old))),
+                sample.weight(),
+                sample.state(),
+                sample.span(),
+                sample.virtualThreadId()));
+      }
+    }
+    return new Recording(header, kept.build(), chosen);
+  }
+
   /** The process's CPU time that no sample covers, or -1 if that is not known. */
   public long uncoveredCpuNanos() {
     return header.processCpuNanos() < 0

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param timeNanos since the epoch
  * @param context the leaf's calling context; a stack is never empty
- * @param weight how many of the interrupt generator's periods it stands for. A thread that sleeps
- *     on gets one heavy sample.
+ * @param weight how much it stands for, in the unit of the capture's event. A thread that sleeps on
+ *     gets one heavy sample.
  * @param virtualThreadId the id of the virtual thread that the location carried, or 0
  */
 public record Sample(
@@ -18,4 +18,9 @@ public record Sample(
     long weight,
     ThreadState state,
     @Nullable SpanLink span,
-    long virtualThreadId) {}
+    long virtualThreadId) {
+  /** Whether it repeats, under a lock's holder, time that other samples have under the waiters. */
+  public boolean holder() {
+    return state == ThreadState.HOLDING;
+  }
+}

@@ -112,6 +112,16 @@ public final class Samples extends AbstractList<Sample> implements RandomAccess 
     return total;
   }
 
+  /** The weight of the samples that are a lock {@link Sample#holder() holder}'s. */
+  public long holdersWeight() {
+    long total = 0;
+    for (int index = 0; index < size; index++) {
+      long word = chunks.get(index / CHUNK)[index % CHUNK * WORDS + 2];
+      total += STATES[(int) (word & 0xff)] == ThreadState.HOLDING ? word >> 8 : 0;
+    }
+    return total;
+  }
+
   /** About how much heap they take. */
   public long bytes() {
     return 8L * CHUNK * ((long) WORDS * chunks.size() + (long) TAG_WORDS * taggedChunks);

@@ -8,5 +8,7 @@ public enum ThreadState {
   RUNNABLE,
   BLOCKED,
   WAITING,
-  TIMED_WAITING
+  TIMED_WAITING,
+  /** Only in a lock profile: the thread held a lock, and the weight is the time others waited. */
+  HOLDING
 }

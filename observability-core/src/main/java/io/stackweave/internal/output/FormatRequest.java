@@ -2,6 +2,7 @@ package io.stackweave.internal.output;
 
 import static java.util.stream.Collectors.joining;
 
+import io.stackweave.Event;
 import io.stackweave.internal.definitions.Recording;
 import java.util.HashSet;
 import java.util.List;
@@ -18,6 +19,7 @@ import java.util.stream.Stream;
 public record FormatRequest(OutputFormat format, Set<String> options, String traceId) {
   private static final int MAX_LENGTH = 256;
   private static final String TRACE = "trace=";
+  private static final String HOLDERS = "holders";
   private static final Pattern SEPARATOR = Pattern.compile("[\\s,]+");
 
   /** Reads text such as {@code collapsed threads trace=ID}, in any letter case. */
@@ -40,11 +42,11 @@ public record FormatRequest(OutputFormat format, Set<String> options, String tra
           throw new IllegalArgumentException("The option trace is given twice; give it once");
         }
         traceId = TraceFilter.checked(word.substring(TRACE.length()));
-      } else if (format.options().contains(word)) {
+      } else if (format.options().contains(word) || word.equals(HOLDERS)) {
         options.add(word);
       } else {
         String allowed =
-            Stream.concat(format.options().stream(), Stream.of(TRACE + "ID"))
+            Stream.concat(format.options().stream(), Stream.of(TRACE + "ID", HOLDERS))
                 .collect(joining(", "));
         throw new IllegalArgumentException(
             "Unknown option \"" + word + "\" for " + format + "; allowed: " + allowed);
@@ -58,7 +60,22 @@ public record FormatRequest(OutputFormat format, Set<String> options, String tra
   }
 
   Recording select(Recording recording) {
-    return traceId.isEmpty() ? recording : TraceFilter.apply(recording, traceId);
+    Recording side = side(recording);
+    return traceId.isEmpty() ? side : TraceFilter.apply(side, traceId);
+  }
+
+  /** An archive that can be read again keeps both sides of a lock profile. */
+  private Recording side(Recording recording) {
+    Event event = recording.header().event();
+    if (has(HOLDERS)) {
+      if (event != Event.LOCK) {
+        throw new IllegalArgumentException(
+            "The option holders is for a lock profile, and this is " + event + "; leave it out");
+      }
+      return recording.holders();
+    }
+    boolean lossless = format == OutputFormat.OTF2 && !has("enter-leave");
+    return lossless || recording.showsHolders() ? recording : recording.waiters();
   }
 
   private static OutputFormat named(String name) {

@@ -21,7 +21,7 @@ public final class RecordedCapture implements Capture {
 
   public RecordedCapture(Recording recording) {
     this.recording = recording;
-    this.count = recording.samples().totalWeight();
+    this.count = recording.count();
   }
 
   public static Recording recordingOf(Capture capture) {
@@ -58,7 +58,12 @@ public final class RecordedCapture implements Capture {
 
   @Override
   public Duration interval() {
-    return Duration.ofNanos(recording.header().generator().periodNanos());
+    return Duration.ofNanos(recording.header().generator().intervalNanos());
+  }
+
+  @Override
+  public long intervalBytes() {
+    return recording.header().generator().intervalBytes();
   }
 
   @Override

@@ -1,17 +1,12 @@
 package io.stackweave.internal.output;
 
-import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
-import io.stackweave.internal.definitions.Sample;
-import io.stackweave.internal.definitions.Samples;
 import io.stackweave.internal.definitions.SpanLink;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 
 /** Cuts a recording down to one trace: its samples, and only the definitions that they use. */
 final class TraceFilter {
@@ -31,27 +26,13 @@ final class TraceFilter {
     String id = checked(traceId);
     long high = HexFormat.fromHexDigitsToLong(id, 0, 16);
     long low = HexFormat.fromHexDigitsToLong(id, 16, 32);
-    Definitions all = whole.definitions();
-    Definitions.Builder kept = new Definitions.Builder();
-    Map<Integer, Integer> locations = new HashMap<>();
-    Map<Integer, Integer> contexts = new HashMap<>();
-    Samples samples = new Samples();
-    for (Sample sample : whole.samples()) {
-      SpanLink span = sample.span();
-      if (span != null && span.traceHigh() == high && span.traceLow() == low) {
-        samples.add(
-            new Sample(
-                sample.timeNanos(),
-                locations.computeIfAbsent(
-                    sample.location(), old -> kept.location(all.locations().get(old))),
-                contexts.computeIfAbsent(sample.context(), old -> kept.stack(all.stack(old))),
-                sample.weight(),
-                sample.state(),
-                span,
-                sample.virtualThreadId()));
-      }
-    }
-    return new Recording(header(whole.header(), id), kept.build(), samples);
+    Recording kept =
+        whole.keeping(
+            sample -> {
+              SpanLink span = sample.span();
+              return span != null && span.traceHigh() == high && span.traceLow() == low;
+            });
+    return new Recording(header(whole.header(), id), kept.definitions(), kept.samples());
   }
 
   /** The process's CPU time says nothing of one trace. A lost sample may have been one of its. */

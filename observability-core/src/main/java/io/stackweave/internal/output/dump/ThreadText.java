@@ -50,7 +50,7 @@ final class ThreadText {
     String activity =
         switch (first.state()) {
           case UNKNOWN -> "unknown state";
-          case RUNNABLE -> "runnable";
+          case RUNNABLE, HOLDING -> "runnable";
           case BLOCKED -> "waiting for monitor entry";
           case WAITING, TIMED_WAITING ->
               stacks.get(0).isInObjectWait() ? "in Object.wait()" : "waiting on condition";

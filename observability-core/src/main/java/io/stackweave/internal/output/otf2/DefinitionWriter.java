@@ -8,6 +8,7 @@ import static io.stackweave.otf2.AttributeValue.UINT64;
 import static io.stackweave.otf2.AttributeValue.UINT8;
 import static io.stackweave.otf2.GlobalDefinition.UNDEFINED;
 
+import io.stackweave.Unit;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.FrameKind;
@@ -66,17 +67,24 @@ final class DefinitionWriter {
 
   /** Writes what samples need besides. */
   void writeForSamples() throws IOException {
-    long period = header.generator().periodNanos();
+    long period = header.generator().intervalNanos();
     Fields generator = out.fields().c32(0).c32(out.string(header.event().toString()));
     if (period == 0) {
-      generator.u8(Otf2.MODE_COUNT).u8(Otf2.BASE_DECIMAL).c64(0).c64(1);
+      generator
+          .u8(Otf2.MODE_COUNT)
+          .u8(Otf2.BASE_DECIMAL)
+          .c64(0)
+          .c64(Math.max(1, header.generator().intervalBytes()));
     } else {
       generator.u8(Otf2.MODE_TIME).u8(Otf2.BASE_DECIMAL).c64(NANO).c64(period);
     }
     out.define(Otf2.INTERRUPT_GENERATOR, generator);
     attribute(Schema.INDEX, "index", UINT32, "The sample's place among those of all threads");
     attribute(Schema.STATE, "thread.state", STRING, "Java's thread state");
-    attribute(Schema.WEIGHT, "weight", UINT64, "How many periods it stands for; 1 if absent");
+    Unit unit = header.generator().unit();
+    String counted = unit == Unit.BYTES || unit == Unit.NANOSECONDS ? unit.toString() : "periods";
+    attribute(
+        Schema.WEIGHT, "weight", UINT64, "How many " + counted + " it stands for; 1 if absent");
     attribute(Schema.TRACE_HIGH, "trace.id.hi", UINT64, "The first half of the trace id");
     attribute(Schema.TRACE_LOW, "trace.id.lo", UINT64, "The second half of the trace id");
     attribute(Schema.SPAN, "span.id", UINT64, "The span that was current");

@@ -98,10 +98,8 @@ public final class RecordingReader {
     } else if (definition instanceof LocationProperty property) {
       threads.get(property.location()).properties().put(property.name(), property.value());
     } else if (definition instanceof GlobalDefinition.InterruptGenerator source) {
-      generator =
-          new InterruptGenerator(
-              strings.constant(source.name(), Event.values(), in),
-              source.mode() == Otf2.MODE_TIME ? source.period() : 0);
+      Event event = strings.constant(source.name(), Event.values(), in);
+      generator = new InterruptGenerator(event, event == Event.SNAPSHOT ? 0 : source.period());
     } else {
       contexts.accept(definition);
     }

@@ -31,7 +31,7 @@ final class StringTable {
   <E extends Enum<E>> E constant(long id, E[] constants, ChunkReader in) throws IOException {
     String name = id >= 0 && id < strings.all().size() ? strings.get(id) : "";
     for (E constant : constants) {
-      if (constant.name().equalsIgnoreCase(name)) {
+      if (constant.toString().equalsIgnoreCase(name)) {
         return constant;
       }
     }

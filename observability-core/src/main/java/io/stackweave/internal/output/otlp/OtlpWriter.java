@@ -45,7 +45,8 @@ public final class OtlpWriter {
    * stands alone, and together they hold every sample once. A recording with no sample gives none.
    */
   public static Iterator<byte[]> split(
-      Recording recording, Map<String, ?> resource, boolean threadAttributes) {
+      Recording whole, Map<String, ?> resource, boolean threadAttributes) {
+    Recording recording = whole.waiters();
     ListIterator<Sample> samples = recording.samples().listIterator();
     return new Iterator<>() {
       @Override

@@ -7,6 +7,7 @@ import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.output.protobuf.Message;
+import io.stackweave.internal.output.protobuf.ProfileType;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -31,6 +32,7 @@ final class Request {
 
   private final Recording recording;
   private final Header header;
+  private final ProfileType type;
   private final boolean threadAttributes;
   private final Dictionary dictionary;
   private final Map<Identity, Long> totals = new LinkedHashMap<>();
@@ -40,6 +42,7 @@ final class Request {
   Request(Recording recording, boolean threadAttributes) {
     this.recording = recording;
     this.header = recording.header();
+    this.type = ProfileType.of(header.event());
     this.threadAttributes = threadAttributes;
     this.dictionary = new Dictionary(recording.definitions());
   }
@@ -92,14 +95,11 @@ final class Request {
   }
 
   private Message profile(boolean first) {
-    long period = header.generator().periodNanos();
     Message profile =
-        switch (header.event()) {
-          case CPU -> types("samples", "count", "cpu", "nanoseconds");
-          case WALL -> types("wall", "nanoseconds", "wall", "nanoseconds");
-          case SNAPSHOT -> types("threads", "count", "snapshot", "count");
-        };
-    long scale = header.event() == Event.WALL ? period : 1;
+        new Message()
+            .message(1, dictionary.valueType(type.sampleType(), type.sampleUnit()))
+            .message(5, dictionary.valueType(type.periodType(), type.periodUnit()));
+    long scale = header.event() == Event.WALL ? header.generator().periodNanos() : 1;
     totals.forEach(
         (identity, weight) ->
             profile.message(
@@ -125,20 +125,17 @@ final class Request {
     return profile
         .fixed64(3, header.startNanos())
         .number(4, header.durationNanos())
-        .number(6, Math.max(1, period))
+        .number(6, type.period(header.generator()))
         .numbers(11, about.build().toArray());
-  }
-
-  private Message types(
-      String sampleType, String sampleUnit, String periodType, String periodUnit) {
-    return new Message()
-        .message(1, dictionary.valueType(sampleType, sampleUnit))
-        .message(5, dictionary.valueType(periodType, periodUnit));
   }
 
   private List<Integer> attributes(Subject subject) {
     List<Integer> indices = new ArrayList<>();
-    if (header.event() != Event.CPU && subject.state() != ThreadState.UNKNOWN) {
+    if (!type.memory().isEmpty()) {
+      indices.add(dictionary.attribute("stackweave.memory", type.memory()));
+    } else if (subject.state() == ThreadState.HOLDING) {
+      indices.add(dictionary.attribute("stackweave.lock.holder", true));
+    } else if (header.event() != Event.CPU && subject.state() != ThreadState.UNKNOWN) {
       indices.add(
           dictionary.attribute(
               "jvm.thread.state", subject.state().name().toLowerCase(Locale.ROOT)));

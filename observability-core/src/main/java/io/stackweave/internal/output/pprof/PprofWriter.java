@@ -1,6 +1,7 @@
 package io.stackweave.internal.output.pprof;
 
 import io.stackweave.Event;
+import io.stackweave.Unit;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Location;
@@ -12,6 +13,7 @@ import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.output.protobuf.Message;
 import io.stackweave.internal.output.protobuf.PhysicalStacks;
+import io.stackweave.internal.output.protobuf.ProfileType;
 import io.stackweave.internal.output.protobuf.Table;
 import java.io.BufferedOutputStream;
 import java.io.FilterOutputStream;
@@ -73,6 +75,11 @@ public final class PprofWriter {
         new Message().number(9, header.startNanos()).number(10, header.durationNanos());
     if (header.event() == Event.SNAPSHOT) {
       profile.message(1, valueType("threads", "count"));
+    } else if (header.event().unit() != Unit.INTERVALS) {
+      ProfileType type = ProfileType.of(header.event());
+      profile.message(1, valueType(type.sampleType(), type.sampleUnit()));
+      profile.message(11, valueType(type.periodType(), type.periodUnit()));
+      profile.number(12, type.period(header.generator()));
     } else {
       Message time = valueType(header.event().toString(), "nanoseconds");
       profile.message(1, valueType("samples", "count")).message(1, time);
@@ -84,7 +91,13 @@ public final class PprofWriter {
       comments.add("Reason: " + header.reason());
     }
     if (header.lost() > 0) {
-      comments.add("Lost samples: " + header.lost());
+      comments.add(
+          "Lost "
+              + (header.event().unit() == Unit.INTERVALS || header.event() == Event.SNAPSHOT
+                  ? "samples"
+                  : header.event().unit())
+              + ": "
+              + header.lost());
     }
     return profile.numbers(13, comments.stream().mapToLong(strings::intern).toArray());
   }
@@ -109,7 +122,7 @@ public final class PprofWriter {
 
   private Message sample(Sample sample, long weight) {
     Message message = new Message().numbers(1, stacks.locations(sample.context()));
-    if (header.event() == Event.SNAPSHOT) {
+    if (header.event().unit() != Unit.INTERVALS) {
       message.numbers(2, weight);
     } else {
       message.numbers(2, weight, weight * header.generator().periodNanos());

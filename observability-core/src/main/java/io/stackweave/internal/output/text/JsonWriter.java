@@ -65,13 +65,17 @@ public final class JsonWriter {
         new JsonObject()
             .put("version", VERSION)
             .put("event", header.event().toString())
+            .put("unit", header.generator().unit().toString())
             .put("id", header.id())
             .put("start", Instant.EPOCH.plusNanos(header.startNanos()).toString())
             .put("durationNanos", header.durationNanos())
-            .put("intervalNanos", header.generator().periodNanos())
+            .put("intervalNanos", header.generator().intervalNanos())
             .put("count", recording.samples().totalWeight())
             .put("lost", header.lost())
             .put("gaps", gaps);
+    if (header.generator().intervalBytes() > 0) {
+      json.put("intervalBytes", header.generator().intervalBytes());
+    }
     if (header.processCpuNanos() >= 0) {
       json.put("processCpuNanos", header.processCpuNanos())
           .put("uncoveredCpuNanos", recording.uncoveredCpuNanos());

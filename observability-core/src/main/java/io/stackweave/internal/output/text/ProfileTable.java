@@ -1,5 +1,7 @@
 package io.stackweave.internal.output.text;
 
+import io.stackweave.Event;
+import io.stackweave.Unit;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
@@ -41,7 +43,7 @@ public final class ProfileTable {
       table.line("# " + remark);
     }
     if (table.total == 0) {
-      table.line("No samples: no chosen thread ran, or the profile was shorter than its interval.");
+      table.line("No samples: " + table.whyEmpty());
       return;
     }
     int[] leaves = Tally.heaviestFirst(table.tree.size(), table.tree::self);
@@ -71,10 +73,10 @@ public final class ProfileTable {
     row("%9s %7s %9s %7s  %-6s  %s", "self", "", "total", "", "kind", "method");
     for (int name : Arrays.copyOf(hottest, Math.min(METHODS, hottest.length))) {
       row(
-          "%9d %7s %9d %7s  %-6s  %s",
-          self[name],
+          "%9s %7s %9s %7s  %-6s  %s",
+          cell(self[name]),
           share(self[name]),
-          withCallees[name],
+          cell(withCallees[name]),
           share(withCallees[name]),
           kinds[name],
           tree.names().get(name));
@@ -129,7 +131,7 @@ public final class ProfileTable {
             .reversed()
             .thenComparing(Map.Entry.comparingByKey());
     for (var entry : weights.entrySet().stream().sorted(heaviestFirst).limit(ROWS).toList()) {
-      row("%9d %7s  %s", entry.getValue(), share(entry.getValue()), entry.getKey());
+      row("%9s %7s  %s", cell(entry.getValue()), share(entry.getValue()), entry.getKey());
     }
   }
 
@@ -140,7 +142,7 @@ public final class ProfileTable {
       if (leaf != leaves[0]) {
         line("");
       }
-      row("%9d %7s  %s", tree.self(leaf), share(tree.self(leaf)), tree.names().get(path[0]));
+      row("%9s %7s  %s", cell(tree.self(leaf)), share(tree.self(leaf)), tree.names().get(path[0]));
       for (int i = 1; i < path.length; i++) {
         if (i < FRAMES / 2 || i >= path.length - FRAMES / 2) {
           row("%19s%s", "", tree.names().get(path[i]));
@@ -154,6 +156,20 @@ public final class ProfileTable {
   private void heading(String what, int limit, int count) throws IOException {
     line("");
     line("Hottest " + what + (count > limit ? " (" + limit + " of " + count + ")" : ""));
+  }
+
+  private String whyEmpty() {
+    return switch (recording.header().event().unit()) {
+      case THREADS, INTERVALS ->
+          "no chosen thread ran, or the profile was shorter than its interval.";
+      case BYTES -> "the chosen threads took or kept less memory than about one interval.";
+      case NANOSECONDS -> "no chosen thread was seen waiting for a lock.";
+    };
+  }
+
+  private String cell(long weight) {
+    Event event = recording.header().event();
+    return event.unit() == Unit.INTERVALS ? Long.toString(weight) : Wording.amount(event, weight);
   }
 
   private String share(long weight) {

@@ -36,9 +36,11 @@ final class Tally {
 
   /** The numbers below a count that have a weight. Ties keep their order. */
   static int[] heaviestFirst(int count, IntToLongFunction weights) {
+    // A weight may need all 64 bits, so its rank is packed with the number in its place.
+    long[] ranked = IntStream.range(0, count).mapToLong(weights).sorted().toArray();
     return IntStream.range(0, count)
         .filter(id -> weights.applyAsLong(id) > 0)
-        .mapToLong(id -> (-Math.min(weights.applyAsLong(id), Integer.MAX_VALUE) << 32) | id)
+        .mapToLong(id -> ((long) -Arrays.binarySearch(ranked, weights.applyAsLong(id)) << 32) | id)
         .sorted()
         .mapToInt(packed -> (int) packed)
         .toArray();

@@ -76,7 +76,7 @@ class TextFormatsTest {
         .isEqualTo(
             parse(
                 """
-                {"version": 1, "event": "cpu", "id": 3, "start": "2023-11-14T22:13:20Z",
+                {"version": 1, "event": "cpu", "unit": "intervals", "id": 3, "start": "2023-11-14T22:13:20Z",
                  "durationNanos": 1000000000, "intervalNanos": 10000000, "count": 20, "lost": 2,
                  "gaps": {"[gap: cut]": 1}, "processCpuNanos": 250000000,
                  "uncoveredCpuNanos": 50000000, "reason": "load test", "notes": ["A note."],

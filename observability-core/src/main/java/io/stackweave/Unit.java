@@ -1,0 +1,18 @@
+package io.stackweave;
+
+import java.util.Locale;
+
+/** What a capture's counts count. */
+public enum Unit {
+  THREADS,
+  /** Each stands for {@link Capture#interval()} of time. */
+  INTERVALS,
+  BYTES,
+  NANOSECONDS;
+
+  /** The name as outputs spell it, in lower case. */
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

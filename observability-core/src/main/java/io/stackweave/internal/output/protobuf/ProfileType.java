@@ -1,0 +1,34 @@
+package io.stackweave.internal.output.protobuf;
+
+import io.stackweave.Event;
+import io.stackweave.internal.definitions.InterruptGenerator;
+
+/**
+ * An event under the names that pprof and Pyroscope know.
+ *
+ * @param memory {@code heap} or {@code native}, which share their types; empty for other events
+ */
+public record ProfileType(
+    String sampleType, String sampleUnit, String periodType, String periodUnit, String memory) {
+  public static ProfileType of(Event event) {
+    return switch (event) {
+      case SNAPSHOT -> new ProfileType("threads", "count", "snapshot", "count", "");
+      case CPU -> new ProfileType("samples", "count", "cpu", "nanoseconds", "");
+      case WALL -> new ProfileType("wall", "nanoseconds", "wall", "nanoseconds", "");
+      case LOCK -> new ProfileType("delay", "nanoseconds", "contentions", "count", "");
+      case ALLOC -> space("alloc_space", "heap");
+      case LIVE -> space("inuse_space", "heap");
+      case NATIVE_ALLOC -> space("alloc_space", "native");
+      case NATIVE_LIVE -> space("inuse_space", "native");
+    };
+  }
+
+  /** The period, in {@link #periodUnit}. */
+  public long period(InterruptGenerator generator) {
+    return periodUnit.equals("count") ? 1 : Math.max(1, generator.interval());
+  }
+
+  private static ProfileType space(String sampleType, String memory) {
+    return new ProfileType(sampleType, "bytes", "space", "bytes", memory);
+  }
+}
