@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.stackweave.agent.hosts.Worker;
 import io.stackweave.testing.Child;
 import io.stackweave.testing.Jdk;
+import io.stackweave.testing.LongTermJdks;
 import io.stackweave.testing.Oracles;
 import java.io.DataInputStream;
 import java.nio.file.Files;
@@ -15,13 +16,12 @@ import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class AgentIT {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @EnumSource
+  @LongTermJdks
   void theJarAloneDoesTheMainJob(Jdk jdk) throws Exception {
     Path alone = Files.createDirectory(folder.resolve("a folder +%20")).resolve("renamed.jar");
     Files.copy(AgentJar.path(), alone);

@@ -9,6 +9,7 @@ import io.stackweave.agent.hosts.ZstdWorker;
 import io.stackweave.testing.Child;
 import io.stackweave.testing.Command;
 import io.stackweave.testing.Jdk;
+import io.stackweave.testing.LongTermJdks;
 import io.stackweave.testing.Oracles;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +21,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class CommandLineIT {
   private static Child shared;
@@ -40,7 +40,7 @@ class CommandLineIT {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @LongTermJdks
   void attachesOnceAndOpensNoPort(Jdk jdk) throws Exception {
     try (Child host = AgentJar.ready(AgentJar.host(jdk, Worker.class))) {
       long target = host.process().pid();

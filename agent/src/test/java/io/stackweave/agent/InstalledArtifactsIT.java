@@ -2,6 +2,7 @@ package io.stackweave.agent;
 
 import io.stackweave.testing.Command;
 import io.stackweave.testing.Jdk;
+import io.stackweave.testing.LongTermJdks;
 import io.stackweave.testing.Oracles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,7 +13,6 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** Builds {@code src/it/consumer} against a scratch repository that holds this build's jars. */
 class InstalledArtifactsIT {
@@ -50,7 +50,7 @@ class InstalledArtifactsIT {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @LongTermJdks
   void anotherProjectDoesTheMainJob(Jdk jdk) throws Exception {
     MainJob.check(
         jdk.java(Jmx.ON_LOOPBACK, "-cp", "classes:dependency/*", "consumer.Worker")

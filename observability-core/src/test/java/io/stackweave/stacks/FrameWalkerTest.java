@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.stackweave.testing.Jdk;
+import io.stackweave.testing.LongTermJdks;
 import io.stackweave.walker.FrameWalker;
 import io.stackweave.walker.ThreadContext;
 import java.io.IOException;
@@ -13,7 +14,6 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class FrameWalkerTest {
   /**
@@ -21,7 +21,7 @@ class FrameWalkerTest {
    * interface.
    */
   @ParameterizedTest
-  @EnumSource
+  @LongTermJdks
   void hardStacksReplayAndSurviveDamage(Jdk jdk, @TempDir Path folder) throws IOException {
     jdk.main(List.of(), HardStacks.class, Natives.build(), folder).run();
 

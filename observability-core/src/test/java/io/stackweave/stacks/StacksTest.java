@@ -2,6 +2,7 @@ package io.stackweave.stacks;
 
 import io.stackweave.testing.Command;
 import io.stackweave.testing.Jdk;
+import io.stackweave.testing.LongTermJdks;
 import io.stackweave.testing.NativeLibraries;
 import io.stackweave.testing.Oracles;
 import java.nio.file.Files;
@@ -32,7 +33,7 @@ class StacksTest {
   static Stream<Arguments> jvms() {
     if (Boolean.getBoolean("oracle.everywhere")) {
       return Stream.concat(
-          Stream.of(Jdk.values())
+          Jdk.LONG_TERM.stream()
               .flatMap(jdk -> SETUPS.stream().map(flag -> Arguments.of(jdk, flag))),
           Stream.of(Arguments.of(Jdk.JDK25, "-XX:+UseCompactObjectHeaders")));
     }
@@ -143,13 +144,13 @@ class StacksTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @LongTermJdks
   void cpuSamplesAddUpAndNameStubs(Jdk jdk) {
     jdk.main(List.of(), CpuShares.class).run();
   }
 
   @ParameterizedTest
-  @EnumSource
+  @LongTermJdks
   void samplesOfJavacReachTheirRoots(Jdk jdk, @TempDir Path classes) {
     jdk.main(List.of(), JavacProfile.class, classes).run();
   }

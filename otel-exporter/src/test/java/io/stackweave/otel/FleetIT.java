@@ -41,8 +41,8 @@ class FleetIT {
       for (int i = 0; i < JVMS; i++) {
         String protocol = i % 2 == 0 ? "http/protobuf" : "grpc";
         services.add(
-            List.of(Jdk.values())
-                .get(i % Jdk.values().length)
+            Jdk.LONG_TERM
+                .get(i % Jdk.LONG_TERM.size())
                 .java(
                     "-XX:TieredStopAtLevel=1",
                     "-cp",

@@ -7,6 +7,7 @@ import io.stackweave.Event;
 import io.stackweave.testing.Child;
 import io.stackweave.testing.Collector;
 import io.stackweave.testing.Jdk;
+import io.stackweave.testing.LongTermJdks;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -19,7 +20,6 @@ import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** The jar as a guest: what it brings, which threads it starts, and how much heap it takes. */
 class PackagedJarIT {
@@ -47,7 +47,7 @@ class PackagedJarIT {
   }
 
   @ParameterizedTest
-  @EnumSource(Jdk.class)
+  @LongTermJdks
   void itSendsAloneAndQuietlyOnItsOwnDaemonThreads(Jdk jdk) {
     try (Collector collector = new Collector(directory).start();
         Child child =

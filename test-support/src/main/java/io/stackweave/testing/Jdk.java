@@ -13,9 +13,15 @@ import java.util.stream.Stream;
 
 /** The JDKs that child JVMs run on. {@code JAVA21_HOME} and its like override the search. */
 public enum Jdk {
+  JDK8(8),
+  JDK11(11),
   JDK17(17),
   JDK21(21),
+  JDK24(24),
   JDK25(25);
+
+  /** The long-term releases that can load Stackweave. {@link LongTermJdks} runs a test on each. */
+  public static final List<Jdk> LONG_TERM = List.of(JDK17, JDK21, JDK25);
 
   private final int feature;
 
@@ -39,10 +45,9 @@ public enum Jdk {
 
   /** A command that starts this JDK's launcher, with native access allowed. */
   public Command java(Object... arguments) {
-    return Command.of(
-            tool("java"),
-            "--enable-native-access=ALL-UNNAMED",
-            "-XX:ErrorFile=" + Path.of("target").toAbsolutePath() + "/hs_err_pid%p.log")
+    return Command.of(tool("java"))
+        .with(feature < 17 ? new Object[0] : new Object[] {"--enable-native-access=ALL-UNNAMED"})
+        .with("-XX:ErrorFile=" + Path.of("target").toAbsolutePath() + "/hs_err_pid%p.log")
         .with(arguments);
   }
 
@@ -60,18 +65,21 @@ public enum Jdk {
             Stream.ofNullable(System.getenv("JAVA" + feature + "_HOME")).map(Path::of),
             Stream.of(
                 Path.of(System.getProperty("java.home")),
-                Oracles.cacheDirectory().resolve("jdk" + feature + "/lib/jvm")),
+                Oracles.cacheDirectory().resolve("jdk" + feature + "/lib/jvm"),
+                Oracles.cacheDirectory().resolve("jdk" + feature)),
             Stream.of(installed).map(File::toPath).sorted())
         .flatMap(Function.identity());
   }
 
   private boolean isThisRelease(Path home) {
     try {
-      return Pattern.compile("JAVA_VERSION=\"" + feature + "\\b")
+      return Pattern.compile("JAVA_VERSION=\"(1\\.)?" + feature + "\\b")
           .matcher(Files.readString(home.resolve("release")))
           .find();
-    } catch (IOException notAJdk) {
-      return false;
+    } catch (IOException noReleaseFile) {
+      // The packages of some releases lack that file, so the cache goes by name.
+      return home.startsWith(Oracles.cacheDirectory().resolve("jdk" + feature))
+          && Files.isExecutable(home.resolve("bin/java"));
     }
   }
 }

@@ -1,6 +1,7 @@
 package io.stackweave.internal.capture;
 
 import io.stackweave.internal.definitions.Frame;
+import io.stackweave.internal.hotspot.Ledger;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.walker.Gap;
@@ -52,7 +53,7 @@ final class SelfTest {
       // Hidden classes and native methods are spelt differently there.
       boolean comparable = !expected.getClassName().contains("/") && expected.getLineNumber() >= 0;
       if (comparable && !skipTo(walked, expected)) {
-        return "the walk missed " + expected + ". Use HotSpot 17, 21 or 25.";
+        return "the walk missed " + expected + ". Use " + Ledger.supportedRange() + ".";
       }
     }
     return "";

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongUnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,10 +26,8 @@ public final class CodeCache {
   private String lastName = "";
   private final long low;
   private final long high;
-  private final long blockUsed, blockSize, name, frameSize, frameComplete, codeStart, codeEnd;
-
-  /** From JDK 23 on, a blob holds offsets where it held addresses. */
-  private final boolean holdsOffsets;
+  private final long blockUsed, blockSize, name, frameSize;
+  private final LongUnaryOperator frameComplete, codeStart, codeEnd;
 
   /**
    * Reserved memory, which is committed up to the address that is stored at {@code committedEndAt}.
@@ -37,7 +36,7 @@ public final class CodeCache {
 
   private record Heap(Space code, Space map, int segmentShift) {}
 
-  CodeCache(Memory memory, VmStructs structs) {
+  CodeCache(Memory memory, VmStructs structs, Ledger ledger) {
     this.memory = memory;
     low = memory.word(structs.get("CodeCache::_low_bound"));
     high = memory.word(structs.get("CodeCache::_high_bound"));
@@ -57,10 +56,9 @@ public final class CodeCache {
     blockSize = structs.get("sizeof HeapBlock");
     name = structs.get("CodeBlob::_name");
     frameSize = structs.get("CodeBlob::_frame_size");
-    frameComplete = structs.get("CodeBlob::_frame_complete_offset");
-    holdsOffsets = structs.has("CodeBlob::_code_offset");
-    codeStart = structs.get("CodeBlob::_code_offset", "CodeBlob::_code_begin");
-    codeEnd = structs.get(holdsOffsets ? "CodeBlob::_data_offset" : "CodeBlob::_code_end");
+    frameComplete = ledger.reader(Varying.FRAME_COMPLETE);
+    codeStart = ledger.reader(Varying.CODE_START);
+    codeEnd = ledger.reader(Varying.CODE_END);
   }
 
   private Space space(VmStructs structs, long at) {
@@ -85,10 +83,9 @@ public final class CodeCache {
     if (blob == 0) {
       return null;
     }
-    long start = holdsOffsets ? blob + memory.i32(blob + codeStart) : memory.word(blob + codeStart);
-    long end = holdsOffsets ? blob + memory.i32(blob + codeEnd) : memory.word(blob + codeEnd);
-    int complete =
-        holdsOffsets ? (short) memory.u16(blob + frameComplete) : memory.i32(blob + frameComplete);
+    long start = codeStart.applyAsLong(blob);
+    long end = codeEnd.applyAsLong(blob);
+    long complete = frameComplete.applyAsLong(blob);
     int words = Math.max(0, memory.i32(blob + frameSize));
     return pc < start || pc >= end
         ? null

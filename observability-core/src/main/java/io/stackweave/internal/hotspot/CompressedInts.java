@@ -5,14 +5,13 @@ final class CompressedInts {
   private static final int LAST_BYTE_BELOW = 192;
   private static final int MAX_BYTES = 5;
 
-  /** From JDK 20 on, the byte 0 is not used (JDK-8292758). */
   private final int excluded;
 
   private final java.util.function.LongToIntFunction bytes;
   long position;
 
-  CompressedInts(int release, java.util.function.LongToIntFunction bytes) {
-    excluded = release >= 20 ? 1 : 0;
+  CompressedInts(Ledger ledger, java.util.function.LongToIntFunction bytes) {
+    excluded = (int) ledger.value(Varying.UNUSED_BYTE_VALUES);
     this.bytes = bytes;
   }
 

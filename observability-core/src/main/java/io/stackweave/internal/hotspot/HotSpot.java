@@ -34,12 +34,13 @@ public record HotSpot(
 
   public static HotSpot read(
       Memory memory, ProcessFacts facts, VmStructs structs, long cacheBytes) {
+    Ledger ledger = new Ledger(memory, structs, facts.release());
     Stamps stamps = new Stamps(memory, structs, facts);
-    MethodReader reader = new MethodReader(memory, structs, facts.release());
+    MethodReader reader = new MethodReader(memory, structs, ledger);
     // Only the Zero VM enters Java through a C++ function, and has no stub to return to.
     boolean isZero = memory.word(structs.get("StubRoutines::_call_stub_return_address")) == 0;
     Methods methods = new Methods(reader, stamps, cacheBytes * 3 / 4);
-    CodeCache codeCache = new CodeCache(memory, structs);
+    CodeCache codeCache = new CodeCache(memory, structs, ledger);
     return new HotSpot(
         memory,
         facts,
@@ -48,7 +49,7 @@ public record HotSpot(
         new JavaThreads(structs),
         methods,
         codeCache,
-        new Nmethods(memory, structs, facts.release(), codeCache, methods, stamps, cacheBytes / 4),
+        new Nmethods(memory, structs, ledger, codeCache, methods, stamps, cacheBytes / 4),
         new Interpreter(memory, structs),
         new Stubs(memory, structs, facts, codeCache),
         isZero ? ZeroLayout.find(memory, structs, facts, reader) : null);

@@ -62,18 +62,14 @@ public final class JavaThreads {
         LongStream.of(
             anchor,
             structs.get("JavaThread::_thread_state"),
-            structs.get("JavaThread::_stack_base", "Thread::_stack_base"),
-            structs.get("JavaThread::_stack_size", "Thread::_stack_size"),
-            structs.get("JavaThread::_osthread", "Thread::_osthread"),
+            structs.get("JavaThread::_stack_base"),
+            structs.get("JavaThread::_stack_size"),
+            structs.get("Thread::_osthread"),
             zero == null ? structs.get("OSThread::_thread_id") : zero.threadId(),
             structs.get("OSThread::_state"),
             structs.getOrZero("JavaThread::_monitor_owner_id"),
             structs.getOrZero("JavaThread::_vthread"),
-            movesConcurrently
-                ? 0
-                : heap
-                    + structs.get(
-                        "CollectedHeap::_is_stw_gc_active", "CollectedHeap::_is_gc_active"),
+            movesConcurrently ? 0 : heap + structs.get("CollectedHeap::_is_stw_gc_active"),
             heap + structs.get("CollectedHeap::_total_collections"),
             facts.symbol(Statics.SAFEPOINT_STATE));
     return Stream.of(

@@ -44,19 +44,17 @@ final class MethodReader {
       symbolBody;
   private long loaderName;
 
-  MethodReader(Memory memory, VmStructs structs, int release) {
+  MethodReader(Memory memory, VmStructs structs, Ledger ledger) {
     this.memory = memory;
-    ints = new CompressedInts(release, memory::u8);
+    ints = new CompressedInts(ledger, memory::u8);
     constMethod = structs.get("Method::_constMethod");
     accessFlags = structs.get("Method::_access_flags");
     constants = structs.get("ConstMethod::_constants");
     codeSize = structs.get("ConstMethod::_code_size");
     nameIndex = structs.get("ConstMethod::_name_index");
     signatureIndex = structs.get("ConstMethod::_signature_index");
-    flags = structs.get("ConstMethod::_flags._flags", "ConstMethod::_flags");
-    hasLines =
-        structs.get(
-            "ConstMethodFlags::_misc_has_linenumber_table", "ConstMethod::_has_linenumber_table");
+    flags = structs.get("ConstMethod::_flags._flags");
+    hasLines = structs.get("ConstMethodFlags::_misc_has_linenumber_table");
     constMethodSize = structs.get("sizeof ConstMethod");
     poolHolder = structs.get("ConstantPool::_pool_holder");
     poolLength = structs.get("ConstantPool::_length");

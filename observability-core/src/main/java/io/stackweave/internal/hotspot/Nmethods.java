@@ -9,6 +9,7 @@ import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.target.Unreadable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongUnaryOperator;
 
 /** Reads compiled methods, and the chains of inlined methods at their pcs. */
 public final class Nmethods {
@@ -23,17 +24,20 @@ public final class Nmethods {
   private final CompressedInts ints;
   private final Upkeep upkeep = new Upkeep();
   private final Cache<Long, Nmethod> seen;
-  private final long method, compileId, tier, entryBci, originalPc, stubs, deopt, deoptMethodHandle;
-  private final long pcs, pcsEnd, scopes, scopesEnd, metadata, immutableData, mutableData;
+  private final long method, compileId, tier, entryBci, originalPc, stubs;
+  private final LongUnaryOperator pcs,
+      pcsEnd,
+      scopes,
+      scopesEnd,
+      metadata,
+      deopt,
+      deoptMethodHandle;
   private final long pcSize, pcOffset, pcScope;
-
-  /** In JDK 25 the tables lie outside the code cache, in two blocks. */
-  private final boolean tablesOutside;
 
   Nmethods(
       Memory memory,
       VmStructs structs,
-      int release,
+      Ledger ledger,
       CodeCache codeCache,
       Methods methods,
       Stamps stamps,
@@ -42,7 +46,7 @@ public final class Nmethods {
     this.codeCache = codeCache;
     this.methods = methods;
     this.stamps = stamps;
-    ints = new CompressedInts(release, memory::u8);
+    ints = new CompressedInts(ledger, memory::u8);
     seen =
         Caffeine.newBuilder()
             .executor(upkeep)
@@ -50,37 +54,19 @@ public final class Nmethods {
             .maximumWeight(cacheBytes)
             .<Long, Nmethod>weigher((address, nmethod) -> NMETHOD_BYTES)
             .build();
-    tablesOutside = structs.has("nmethod::_immutable_data");
-    method = structs.get("nmethod::_method", "CompiledMethod::_method");
+    method = structs.get("nmethod::_method");
     compileId = structs.get("nmethod::_compile_id");
     tier = structs.get("nmethod::_comp_level");
     entryBci = structs.get("nmethod::_entry_bci");
     originalPc = structs.get("nmethod::_orig_pc_offset");
     stubs = structs.get("nmethod::_stub_offset");
-    pcs = structs.get("nmethod::_scopes_pcs_offset");
-    deopt =
-        structs.get(
-            tablesOutside
-                ? "nmethod::_deopt_handler_offset"
-                : "CompiledMethod::_deopt_handler_begin");
-    deoptMethodHandle =
-        structs.get(
-            tablesOutside
-                ? "nmethod::_deopt_mh_handler_offset"
-                : "CompiledMethod::_deopt_mh_handler_begin");
-    pcsEnd =
-        structs.get(
-            tablesOutside ? "nmethod::_scopes_data_offset" : "nmethod::_dependencies_offset");
-    scopes =
-        structs.get(
-            tablesOutside ? "nmethod::_scopes_data_offset" : "CompiledMethod::_scopes_data_begin");
-    scopesEnd =
-        structs.get(
-            tablesOutside ? "nmethod::_immutable_data_size" : "nmethod::_scopes_pcs_offset");
-    metadata =
-        structs.get(tablesOutside ? "CodeBlob::_relocation_size" : "nmethod::_metadata_offset");
-    immutableData = tablesOutside ? structs.get("nmethod::_immutable_data") : 0;
-    mutableData = tablesOutside ? structs.get("CodeBlob::_mutable_data") : 0;
+    pcs = ledger.reader(Varying.PCS_START);
+    pcsEnd = ledger.reader(Varying.PCS_END);
+    scopes = ledger.reader(Varying.SCOPES_START);
+    scopesEnd = ledger.reader(Varying.SCOPES_END);
+    metadata = ledger.reader(Varying.METADATA);
+    deopt = ledger.reader(Varying.DEOPT_HANDLER);
+    deoptMethodHandle = ledger.reader(Varying.DEOPT_METHOD_HANDLE_HANDLER);
     pcSize = structs.get("sizeof PcDesc");
     pcOffset = structs.get("PcDesc::_pc_offset");
     pcScope = structs.get("PcDesc::_scope_decode_offset");
@@ -103,15 +89,13 @@ public final class Nmethods {
       return known;
     }
     Nmethod nmethod = new Nmethod(blob, id, memory.word(at + method));
-    long tables = tablesOutside ? memory.word(at + immutableData) : at;
-    nmethod.pcs = tables + memory.i32(at + pcs);
-    nmethod.pcCount = (int) ((memory.i32(at + pcsEnd) - memory.i32(at + pcs)) / pcSize);
-    nmethod.scopes = address(at, scopes, tables);
-    nmethod.scopesEnd = tables + memory.i32(at + scopesEnd);
-    nmethod.metadata =
-        (tablesOutside ? memory.word(at + mutableData) : at) + memory.i32(at + metadata);
-    nmethod.deoptHandler = address(at, deopt, at);
-    nmethod.deoptMethodHandleHandler = address(at, deoptMethodHandle, at);
+    nmethod.pcs = pcs.applyAsLong(at);
+    nmethod.pcCount = (int) ((pcsEnd.applyAsLong(at) - nmethod.pcs) / pcSize);
+    nmethod.scopes = scopes.applyAsLong(at);
+    nmethod.scopesEnd = scopesEnd.applyAsLong(at);
+    nmethod.metadata = metadata.applyAsLong(at);
+    nmethod.deoptHandler = deopt.applyAsLong(at);
+    nmethod.deoptMethodHandleHandler = deoptMethodHandle.applyAsLong(at);
     nmethod.stubs = at + memory.i32(at + stubs);
     nmethod.originalPcOffset = memory.i32(at + originalPc);
     nmethod.tier = memory.u8(at + tier);
@@ -119,10 +103,6 @@ public final class Nmethods {
     seen.put(at, nmethod);
     upkeep.inserted(1);
     return nmethod;
-  }
-
-  private long address(long nmethod, long field, long base) {
-    return tablesOutside ? base + memory.i32(nmethod + field) : memory.word(nmethod + field);
   }
 
   /**

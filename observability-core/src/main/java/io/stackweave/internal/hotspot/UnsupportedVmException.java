@@ -5,6 +5,11 @@ public final class UnsupportedVmException extends IllegalStateException {
   private static final long serialVersionUID = 1L;
 
   public UnsupportedVmException(String cause) {
-    super("Stackweave does not understand this JVM: " + cause + ". Use HotSpot 17, 21 or 25.");
+    super(
+        "Stackweave does not understand this JVM: "
+            + cause
+            + ". Use "
+            + Ledger.supportedRange()
+            + ".");
   }
 }

@@ -104,16 +104,14 @@ public final class VmStructs {
   }
 
   public boolean has(String name) {
-    return values.containsKey(name);
+    return Ledger.namesOf(name).stream().anyMatch(values::containsKey);
   }
 
-  /**
-   * The value of the first of these names that the VM has; they are one thing's names in different
-   * releases.
-   */
-  public long get(String... names) {
-    for (String name : names) {
-      Long value = values.get(name);
+  /** The value under a name, or under another that the {@link Ledger} has for the same thing. */
+  public long get(String name) {
+    List<String> names = Ledger.namesOf(name);
+    for (String candidate : names) {
+      Long value = values.get(candidate);
       if (value != null) {
         return value;
       }
@@ -121,7 +119,7 @@ public final class VmStructs {
     throw new UnsupportedVmException("its tables lack " + String.join(" or ", names));
   }
 
-  public long getOrZero(String... names) {
-    return Stream.of(names).anyMatch(this::has) ? get(names) : 0;
+  public long getOrZero(String name) {
+    return has(name) ? get(name) : 0;
   }
 }

@@ -70,9 +70,7 @@ public record ZeroLayout(long topFrame, long state, long threadId, Set<Long> int
   private static long findThreadId(Memory memory, VmStructs structs, long[] threads, long tid) {
     long[] osThreads =
         LongStream.of(threads)
-            .map(
-                thread ->
-                    memory.word(thread + structs.get("JavaThread::_osthread", "Thread::_osthread")))
+            .map(thread -> memory.word(thread + structs.get("Thread::_osthread")))
             .toArray();
     long[] offsets =
         LongStream.iterate(

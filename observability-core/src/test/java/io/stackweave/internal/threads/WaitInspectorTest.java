@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.stackweave.testing.Child;
 import io.stackweave.testing.Command;
 import io.stackweave.testing.Jdk;
+import io.stackweave.testing.LongTermJdks;
 import io.stackweave.testing.NativeLibraries;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,11 +18,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** Real waits, in a real dump of {@link WaitScenes}, beside jstack's dump of the same JVM. */
 @ParameterizedClass
-@EnumSource(Jdk.class)
+@LongTermJdks
 class WaitInspectorTest {
   private static final String MUTEX = "pthread mutex 0x\\p{XDigit}+";
 

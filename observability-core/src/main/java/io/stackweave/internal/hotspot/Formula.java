@@ -1,0 +1,65 @@
+package io.stackweave.internal.hotspot;
+
+import io.stackweave.internal.target.Memory;
+import java.util.List;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.Stream;
+
+/** How to get a value from one of HotSpot's objects: a sum of its fields and of its address. */
+record Formula(List<Term> terms) {
+  /** The object's own address. */
+  static final Formula SELF = of((memory, structs) -> object -> object);
+
+  /** One part of the sum. Binding it looks up its field, and fails if the VM has none. */
+  interface Term {
+    LongUnaryOperator bind(Memory memory, VmStructs structs);
+  }
+
+  private interface Read {
+    long at(Memory memory, long address);
+  }
+
+  static Formula constant(long value) {
+    return of((memory, structs) -> object -> value);
+  }
+
+  static Formula pointer(String field) {
+    return field(field, Memory::word);
+  }
+
+  static Formula i32(String field) {
+    return field(field, Memory::i32);
+  }
+
+  static Formula u16(String field) {
+    return field(field, Memory::u16);
+  }
+
+  static Formula i16(String field) {
+    return field(field, (memory, address) -> (short) memory.u16(address));
+  }
+
+  Formula plus(Formula other) {
+    return new Formula(Stream.concat(terms.stream(), other.terms.stream()).toList());
+  }
+
+  /** A function from an object's address to the value. */
+  LongUnaryOperator bind(Memory memory, VmStructs structs) {
+    return terms.stream()
+        .map(term -> term.bind(memory, structs))
+        .reduce((left, right) -> object -> left.applyAsLong(object) + right.applyAsLong(object))
+        .orElseThrow();
+  }
+
+  private static Formula field(String name, Read read) {
+    return of(
+        (memory, structs) -> {
+          long offset = structs.get(name);
+          return object -> read.at(memory, object + offset);
+        });
+  }
+
+  private static Formula of(Term term) {
+    return new Formula(List.of(term));
+  }
+}

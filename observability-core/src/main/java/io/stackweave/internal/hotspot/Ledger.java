@@ -1,0 +1,173 @@
+package io.stackweave.internal.hotspot;
+
+import static io.stackweave.internal.hotspot.Formula.SELF;
+import static io.stackweave.internal.hotspot.Formula.constant;
+import static io.stackweave.internal.hotspot.Formula.i16;
+import static io.stackweave.internal.hotspot.Formula.i32;
+import static io.stackweave.internal.hotspot.Formula.pointer;
+import static io.stackweave.internal.hotspot.Formula.u16;
+import static io.stackweave.internal.hotspot.Varying.CODE_END;
+import static io.stackweave.internal.hotspot.Varying.CODE_START;
+import static io.stackweave.internal.hotspot.Varying.DEOPT_HANDLER;
+import static io.stackweave.internal.hotspot.Varying.DEOPT_METHOD_HANDLE_HANDLER;
+import static io.stackweave.internal.hotspot.Varying.FRAME_COMPLETE;
+import static io.stackweave.internal.hotspot.Varying.METADATA;
+import static io.stackweave.internal.hotspot.Varying.PCS_END;
+import static io.stackweave.internal.hotspot.Varying.PCS_START;
+import static io.stackweave.internal.hotspot.Varying.SCOPES_END;
+import static io.stackweave.internal.hotspot.Varying.SCOPES_START;
+import static io.stackweave.internal.hotspot.Varying.UNUSED_BYTE_VALUES;
+
+import io.stackweave.internal.target.Memory;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.LongUnaryOperator;
+
+/**
+ * What each release of HotSpot changed, among the things that Stackweave reads. This is the only
+ * place that knows release numbers. A release is read by the entries up to its own, so one that is
+ * newer than the last entry is tried as that one.
+ *
+ * <p>A formula holds from its release on. A new name holds in every release, since updates of older
+ * ones take renamings over: code may ask {@link VmStructs} for a field by any of its names.
+ */
+public final class Ledger {
+  /** The oldest release that can load Stackweave. */
+  public static final int OLDEST_INSIDE = 17;
+
+  /** The newest release that {@code scripts/every-jdk} has passed on. */
+  public static final int NEWEST = 27;
+
+  private static final Formula IMMUTABLE_DATA = pointer("nmethod::_immutable_data");
+
+  private static final List<Entry> ENTRIES =
+      List.of(
+          // An nmethod's tables follow its code, in its blob.
+          new Entry(17)
+              .keeps(CODE_START, pointer("CodeBlob::_code_begin"))
+              .keeps(CODE_END, pointer("CodeBlob::_code_end"))
+              .keeps(FRAME_COMPLETE, i32("CodeBlob::_frame_complete_offset"))
+              .keeps(METADATA, SELF.plus(i32("nmethod::_metadata_offset")))
+              .keeps(SCOPES_START, pointer("CompiledMethod::_scopes_data_begin"))
+              .keeps(SCOPES_END, SELF.plus(i32("nmethod::_scopes_pcs_offset")))
+              .keeps(PCS_START, SELF.plus(i32("nmethod::_scopes_pcs_offset")))
+              .keeps(PCS_END, SELF.plus(i32("nmethod::_dependencies_offset")))
+              .keeps(DEOPT_HANDLER, pointer("CompiledMethod::_deopt_handler_begin"))
+              .keeps(
+                  DEOPT_METHOD_HANDLE_HANDLER, pointer("CompiledMethod::_deopt_mh_handler_begin"))
+              .keeps(UNUSED_BYTE_VALUES, constant(0))
+              .renames("Thread::_stack_base", "JavaThread::_stack_base")
+              .renames("Thread::_stack_size", "JavaThread::_stack_size"),
+          // JDK-8292758. The sweeper is gone too, which Stamps tells by its symbol.
+          new Entry(20).keeps(UNUSED_BYTE_VALUES, constant(1)),
+          new Entry(21)
+              .renames("ConstMethod::_flags", "ConstMethod::_flags._flags")
+              .renames(
+                  "ConstMethod::_has_linenumber_table",
+                  "ConstMethodFlags::_misc_has_linenumber_table"),
+          // A blob holds offsets for addresses. Pcs and scopes leave the code cache, and swap
+          // places.
+          new Entry(23)
+              .keeps(CODE_START, SELF.plus(i32("CodeBlob::_code_offset")))
+              .keeps(CODE_END, SELF.plus(i32("CodeBlob::_data_offset")))
+              .keeps(FRAME_COMPLETE, i16("CodeBlob::_frame_complete_offset"))
+              .keeps(
+                  METADATA,
+                  SELF.plus(i32("CodeBlob::_data_offset")).plus(u16("nmethod::_metadata_offset")))
+              .keeps(PCS_START, IMMUTABLE_DATA.plus(i32("nmethod::_scopes_pcs_offset")))
+              .keeps(PCS_END, IMMUTABLE_DATA.plus(i32("nmethod::_scopes_data_offset")))
+              .keeps(SCOPES_START, IMMUTABLE_DATA.plus(i32("nmethod::_scopes_data_offset")))
+              .keeps(SCOPES_END, IMMUTABLE_DATA.plus(i32("nmethod::_immutable_data_size")))
+              .keeps(DEOPT_HANDLER, SELF.plus(i32("nmethod::_deopt_handler_offset")))
+              .keeps(
+                  DEOPT_METHOD_HANDLE_HANDLER, SELF.plus(i32("nmethod::_deopt_mh_handler_offset")))
+              .renames("CompiledMethod::_method", "nmethod::_method")
+              .renames("CollectedHeap::_is_gc_active", "CollectedHeap::_is_stw_gc_active"),
+          new Entry(24).renames("JavaThread::_osthread", "Thread::_osthread"),
+          // Metadata leaves the code cache too, and follows the relocations.
+          new Entry(25)
+              .keeps(
+                  METADATA,
+                  pointer("CodeBlob::_mutable_data").plus(i32("CodeBlob::_relocation_size"))),
+          // One handler serves every deoptimized frame.
+          new Entry(26)
+              .keeps(DEOPT_METHOD_HANDLE_HANDLER, constant(0))
+              .renames("nmethod::_deopt_handler_offset", "nmethod::_deopt_handler_entry_offset"));
+
+  private static final Map<String, List<String>> NAMES = collectNames();
+
+  private final Memory memory;
+  private final VmStructs structs;
+  private final Map<Varying, Formula> formulas = new EnumMap<>(Varying.class);
+
+  /** The ledger as it stands for one VM. */
+  Ledger(Memory memory, VmStructs structs, int release) {
+    this.memory = memory;
+    this.structs = structs;
+    if (release < ENTRIES.get(0).release) {
+      throw new UnsupportedVmException("JDK " + release + " is too old");
+    }
+    for (Entry entry : ENTRIES) {
+      if (entry.release <= release) {
+        formulas.putAll(entry.formulas);
+      }
+    }
+  }
+
+  /** For messages. */
+  public static String supportedRange() {
+    return "HotSpot " + OLDEST_INSIDE + " to " + NEWEST;
+  }
+
+  /** A function from an object's address to one of its values. Fails if the VM lacks a field. */
+  LongUnaryOperator reader(Varying value) {
+    return Objects.requireNonNull(formulas.get(value)).bind(memory, structs);
+  }
+
+  /** A value that belongs to no object. */
+  long value(Varying value) {
+    return reader(value).applyAsLong(0);
+  }
+
+  /** Every name that a field has had, the newest first. */
+  static List<String> namesOf(String field) {
+    return NAMES.getOrDefault(field, List.of(field));
+  }
+
+  private static Map<String, List<String>> collectNames() {
+    Map<String, List<String>> names = new HashMap<>();
+    for (Entry entry : ENTRIES) {
+      entry.newNames.forEach(
+          (old, renamed) -> {
+            List<String> all = names.computeIfAbsent(old, first -> new ArrayList<>(List.of(first)));
+            all.add(0, renamed);
+            names.put(renamed, all);
+          });
+    }
+    return names;
+  }
+
+  private static final class Entry {
+    final int release;
+    final Map<Varying, Formula> formulas = new EnumMap<>(Varying.class);
+    final Map<String, String> newNames = new HashMap<>();
+
+    Entry(int release) {
+      this.release = release;
+    }
+
+    Entry keeps(Varying value, Formula formula) {
+      formulas.put(value, formula);
+      return this;
+    }
+
+    Entry renames(String old, String renamed) {
+      newNames.put(old, renamed);
+      return this;
+    }
+  }
+}

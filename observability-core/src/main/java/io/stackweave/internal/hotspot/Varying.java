@@ -1,0 +1,27 @@
+package io.stackweave.internal.hotspot;
+
+/** What HotSpot keeps in different ways in different releases. The {@link Ledger} says how. */
+enum Varying {
+  /** Of a blob: the address of its first instruction. */
+  CODE_START,
+  /** Of a blob: the address after its last instruction. */
+  CODE_END,
+  /** Of a blob: how far into its code its frame is built; negative if never. */
+  FRAME_COMPLETE,
+
+  /** Of an nmethod: the bounds of its table of described pcs. */
+  PCS_START,
+  PCS_END,
+  /** Of an nmethod: the bounds of its chains of inlined methods. */
+  SCOPES_START,
+  SCOPES_END,
+  /** Of an nmethod: the array of the methods that its scopes name. */
+  METADATA,
+  /** Of an nmethod: where a frame returns to once it is deoptimized. */
+  DEOPT_HANDLER,
+  /** Likewise, if the frame was calling a method handle. */
+  DEOPT_METHOD_HANDLE_HANDLER,
+
+  /** How many byte values, from 0 up, a compressed integer leaves unused. */
+  UNUSED_BYTE_VALUES
+}
