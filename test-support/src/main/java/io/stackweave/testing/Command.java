@@ -36,7 +36,18 @@ public final class Command {
   }
 
   public Child start() {
+    Toolbox.path().ifPresent(this::confineTo);
     return new Child(builder);
+  }
+
+  private void confineTo(String path) {
+    builder.environment().replace("PATH", System.getenv("PATH"), path);
+    // Java looks for the program itself on this JVM's path, and not on the child's.
+    String program = builder.command().get(0);
+    if (!program.contains("/") && Oracles.find(program, path).isEmpty()) {
+      throw new AssertionError(
+          "Not every machine has " + program + "; ask for it with Oracles.program");
+    }
   }
 
   /** Runs to the end, demands exit code 0, and returns standard output. */

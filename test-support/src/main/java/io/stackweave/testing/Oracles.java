@@ -4,7 +4,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 
 /**
@@ -35,18 +34,22 @@ public final class Oracles {
     Assumptions.assumeTrue(present, what + " is missing");
   }
 
-  /** Finds a program in the cache directory's {@code bin} or on the path. */
+  /**
+   * Finds a program in the cache directory's {@code bin} or on the path, and puts it in this test's
+   * {@link Toolbox}, where other programs find it too.
+   */
   public static Path program(String name) {
-    Optional<Path> found =
-        Stream.concat(
-                Stream.of(cacheDirectory().resolve("bin")),
-                Pattern.compile(":")
-                    .splitAsStream(System.getenv().getOrDefault("PATH", ""))
-                    .map(Path::of))
-            .map(folder -> folder.resolve(name))
-            .filter(Files::isExecutable)
-            .findFirst();
+    Optional<Path> found = find(name, cacheDirectory().resolve("bin") + ":" + System.getenv("PATH"));
     require(found.isPresent(), name);
+    Toolbox.grant(found.orElseThrow());
     return found.orElseThrow();
+  }
+
+  static Optional<Path> find(String name, String path) {
+    return Pattern.compile(":")
+        .splitAsStream(path)
+        .map(folder -> Path.of(folder, name))
+        .filter(Files::isExecutable)
+        .findFirst();
   }
 }

@@ -28,6 +28,9 @@ public final class Fixtures {
 
   /** Builds a shared library, once for each command. Tests that change it work on a copy. */
   public static synchronized Path library(String compiler, String source, String flags) {
+    if (flags.contains("-fuse-ld=lld")) {
+      Oracles.program("ld.lld");
+    }
     return BUILT.computeIfAbsent(
         compiler + source + flags,
         key -> {
