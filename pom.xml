@@ -200,5 +200,50 @@
         </plugins>
       </build>
     </profile>
+
+    <!-- A library's public API must keep all that the last release had; scripts/release-api makes the baseline. -->
+    <profile>
+      <id>released-api</id>
+      <activation>
+        <file>
+          <exists>${basedir}/released-api.jar</exists>
+        </file>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.27.0</version>
+            <executions>
+              <execution>
+                <phase>verify</phase>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
+              </execution>
+            </executions>
+            <configuration>
+              <oldVersion>
+                <file>
+                  <path>${project.basedir}/released-api.jar</path>
+                </file>
+              </oldVersion>
+              <parameter>
+                <excludes>
+                  <exclude>*.internal</exclude>
+                </excludes>
+                <onlyModified>true</onlyModified>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+                <skipHtmlReport>true</skipHtmlReport>
+                <skipXmlReport>true</skipXmlReport>
+                <skipMarkdownReport>true</skipMarkdownReport>
+              </parameter>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

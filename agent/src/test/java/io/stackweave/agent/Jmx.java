@@ -56,9 +56,13 @@ public final class Jmx implements AutoCloseable {
     }
   }
 
+  MBeanServerConnection server() throws IOException {
+    return connector.getMBeanServerConnection();
+  }
+
   /** Waits until the MBean is there. */
   public ProfilerMXBean profiler() throws Exception {
-    MBeanServerConnection server = connector.getMBeanServerConnection();
+    MBeanServerConnection server = server();
     ObjectName name = new ObjectName("stackweave:type=Profiler");
     await(name + " is registered", () -> server.isRegistered(name));
     return JMX.newMXBeanProxy(server, name, ProfilerMXBean.class);

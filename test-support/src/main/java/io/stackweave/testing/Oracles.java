@@ -39,7 +39,8 @@ public final class Oracles {
    * {@link Toolbox}, where other programs find it too.
    */
   public static Path program(String name) {
-    Optional<Path> found = find(name, cacheDirectory().resolve("bin") + ":" + System.getenv("PATH"));
+    Optional<Path> found =
+        find(name, cacheDirectory().resolve("bin") + ":" + System.getenv("PATH"));
     require(found.isPresent(), name);
     Toolbox.grant(found.orElseThrow());
     return found.orElseThrow();

@@ -3,16 +3,10 @@ package io.stackweave.agent.internal.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Settings;
-import io.stackweave.testing.Oracles;
+import io.stackweave.testing.Promises;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Map;
 import java.util.Random;
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -78,22 +72,13 @@ class AgentOptionsTest {
   }
 
   @Test
-  void knowsEverySettingInTheManual() throws IOException {
-    Pattern table = Pattern.compile("(?im)^\\| (?:name|setting) \\| default \\|.*\n(?:\\|.*\n)++");
-    Pattern name = Pattern.compile("(?m)^\\| `([a-z.-]+)` ");
-    Set<String> names = new TreeSet<>();
-    try (Stream<Path> files = Files.list(Oracles.projectRoot().resolve("docs"))) {
-      for (Path page : files.filter(path -> path.toString().endsWith(".md")).toList()) {
-        if (!page.endsWith("spring-boot.md")) {
-          table
-              .matcher(Files.readString(page))
-              .results()
-              .flatMap(rows -> name.matcher(rows.group()).results())
-              .forEach(row -> names.add(row.group(1)));
-        }
-      }
-    }
-    assertThat(names).contains("start-delay", "triggers.rules");
-    assertThat(SettingNames.ALL).as("SettingNames.ALL").containsAll(names);
+  void knowsTheSettingsInTheManualAndNoOthers() throws IOException {
+    assertThat(Promises.settingsExcept("Spring Boot only"))
+        .containsExactlyInAnyOrderElementsOf(SettingNames.ALL);
+  }
+
+  @Test
+  void everyReleasedSettingIsStillKnown() throws Exception {
+    assertThat(Promises.released("setting")).isNotEmpty().allMatch(SettingNames::isKnown);
   }
 }
