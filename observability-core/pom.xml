@@ -105,7 +105,7 @@
               <executable>${project.basedir}/build-probe</executable>
               <arguments>
                 <argument>${java.home}</argument>
-                <argument>${project.build.outputDirectory}/io/stackweave/linux-x86-64/libstackweave-probe.so</argument>
+                <argument>${project.build.outputDirectory}/io/stackweave</argument>
               </arguments>
             </configuration>
           </execution>

@@ -47,7 +47,7 @@ static bool read_sleeper(pid_t tid, int64_t cpu_time, struct sample *sample) {
   for (int i = 0; i < 6; i++) sample->call.arguments[i] = parse_number(&at);
   sample->registers[REGISTER_SP] = parse_number(&at);
   sample->registers[REGISTER_PC] = parse_number(&at);
-  sample->known_registers = 1u << REGISTER_SP | 1u << REGISTER_PC;
+  sample->known_registers = 1ULL << REGISTER_SP | 1ULL << REGISTER_PC;
   return true;
 }
 

@@ -3,9 +3,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "x86_64.h"
+#include "processor.h"
 
-enum { PROBE_VERSION = 1 };
+enum { PROBE_VERSION = 2 };
+
+// The most that any processor has, so that a record is laid out alike on all.
+enum { MAX_REGISTERS = 33 };
 
 enum record_type {
   RECORD_PADDING,
@@ -61,9 +64,10 @@ struct sample {
   uint64_t stack_start;
   uint64_t stack_length;
   uint32_t flags;
-  uint32_t known_registers;
-  uint64_t registers[REGISTER_COUNT];
+  uint32_t elf_machine;
+  uint64_t known_registers;
   struct system_call call;
+  uint64_t registers[MAX_REGISTERS];
 };
 
 struct started_thread {
@@ -74,5 +78,5 @@ struct started_thread {
 };
 
 _Static_assert(sizeof(struct record) == 64, "SampleRecord.java has these offsets");
-_Static_assert(offsetof(struct sample, registers) == 192, "SampleRecord.java has these offsets");
-_Static_assert(sizeof(struct sample) == 384, "SampleRecord.java has these offsets");
+_Static_assert(offsetof(struct sample, registers) == 256, "SampleRecord.java has these offsets");
+_Static_assert(sizeof(struct sample) == 520, "SampleRecord.java has these offsets");

@@ -72,6 +72,7 @@ static int64_t current_java_id(int64_t platform_id, uintptr_t java_thread, bool 
 }
 
 void describe_vm(struct sample *sample, struct slot *slot, uintptr_t java_thread, bool own) {
+  sample->elf_machine = ELF_MACHINE;
   for (int which = 0; which < STAMP_COUNT; which++) sample->stamps[which] = read_stamp(which);
   if (java_thread != 0) {
     void *anchor = (void *)(java_thread + vm.anchor);
@@ -125,7 +126,7 @@ bool write_own_stack(struct slot *slot, int channel, int64_t weight, const ucont
   memset(&sample->stamps, 0, sizeof *sample - sizeof sample->record);
   describe_record(&sample->record, RECORD_STACK, slot, channel, weight);
   copy_registers(sample->registers, context);
-  sample->known_registers = (1u << REGISTER_COUNT) - 1;
+  sample->known_registers = (1ULL << REGISTER_COUNT) - 1;
   sample->call.number = -1;
   describe_vm(sample, slot, vm_thread == slot->java_thread ? vm_thread : 0, true);
   sample->stack_start = stack.start;

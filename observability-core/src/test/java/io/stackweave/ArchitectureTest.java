@@ -12,9 +12,9 @@ class ArchitectureTest {
   private static final List<String> PIPELINE =
       List.of(
           "definitions",
+          "arch",
           "target",
           "probe",
-          "arch",
           "hotspot",
           "walker",
           "symbols",

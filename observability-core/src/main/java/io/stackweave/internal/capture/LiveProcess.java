@@ -1,6 +1,7 @@
 package io.stackweave.internal.capture;
 
 import io.stackweave.Settings;
+import io.stackweave.internal.arch.all.Architectures;
 import io.stackweave.internal.hotspot.CodeCache;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.hotspot.Statics;
@@ -47,7 +48,11 @@ record LiveProcess(
     Memory memory = new Memory(probe.memory());
     Map<String, Long> symbols = new HashMap<>(probe.loaderSymbols());
     ProcessFacts facts =
-        new ProcessFacts(Runtime.version().feature(), symbols, ProcessFacts::ownMaps);
+        new ProcessFacts(
+            Architectures.ofThisProcess(),
+            Runtime.version().feature(),
+            symbols,
+            ProcessFacts::ownMaps);
     try {
       findVmSymbols(probe, memory, symbols);
       HotSpot vm = HotSpot.read(memory, facts, cacheBytes);

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** The public walker: a {@link SampleWalker} with caches of its own, over any memory. */
 public final class OpenWalker implements FrameWalker {
   private static final long CACHE_BYTES = 8 << 20;
+  private static final int DESCRIPTION_VERSION = 1;
 
   private final ProcessFacts facts;
   private final SampleWalker walker;
@@ -45,11 +46,11 @@ public final class OpenWalker implements FrameWalker {
   }
 
   public static FrameWalker open(ProcessMemory memory, String description) {
-    String version = Probe.VERSION + "\n";
+    String version = DESCRIPTION_VERSION + "\n";
     if (!description.startsWith(version)) {
       throw new IllegalArgumentException(
           "This is not a description of a process in version "
-              + Probe.VERSION
+              + DESCRIPTION_VERSION
               + "; give what FrameWalker.describeProcess returned");
     }
     return new OpenWalker(memory, ProcessFacts.parse(description.substring(version.length())));
@@ -57,7 +58,7 @@ public final class OpenWalker implements FrameWalker {
 
   @Override
   public String describeProcess() {
-    return Probe.VERSION + "\n" + facts.toText();
+    return DESCRIPTION_VERSION + "\n" + facts.toText();
   }
 
   @Override

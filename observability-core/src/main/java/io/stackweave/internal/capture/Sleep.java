@@ -1,6 +1,6 @@
 package io.stackweave.internal.capture;
 
-import io.stackweave.internal.arch.x86_64.Registers;
+import io.stackweave.internal.arch.all.Architectures;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.threads.SystemCall;
 import java.util.Arrays;
@@ -15,11 +15,9 @@ import org.jspecify.annotations.Nullable;
 record Sleep(long cpu, @Nullable SystemCall call) {
   static final int WORDS = 10;
 
-  private static final int FUTEX = 202;
   private static final int FUTEX_COMMAND = 0x7f;
   private static final int FUTEX_WAIT = 0;
   private static final int FUTEX_WAIT_BITSET = 9;
-  private static final int SYSCALL_BYTES = 2;
 
   /** Reads the probe's {@code struct sleep}. */
   static Sleep of(long[] words) {
@@ -27,12 +25,17 @@ record Sleep(long cpu, @Nullable SystemCall call) {
         words[0],
         words[1] < 0
             ? null
-            : new SystemCall((int) words[1], Arrays.copyOfRange(words, 2, 8), words[8], words[9]));
+            : new SystemCall(
+                Architectures.ofThisProcess(),
+                (int) words[1],
+                Arrays.copyOfRange(words, 2, 8),
+                words[8],
+                words[9]));
   }
 
   /** Whether it is a futex wait with no timeout, which the kernel resumes after a handler. */
   boolean restartsUnseen() {
-    if (call == null || call.number() != FUTEX || call.arguments()[3] != 0) {
+    if (call == null || !call.isFutex() || call.arguments()[3] != 0) {
       return false;
     }
     long command = call.arguments()[1] & FUTEX_COMMAND;
@@ -42,7 +45,7 @@ record Sleep(long cpu, @Nullable SystemCall call) {
   /** Whether a signal found the thread about to resume this call. */
   boolean isWhere(SampleRecord signalled) {
     return call != null
-        && signalled.register(Registers.SP) == call.sp()
-        && signalled.register(Registers.PC) == call.pc() - SYSCALL_BYTES;
+        && signalled.register(call.architecture().registers().sp()) == call.sp()
+        && signalled.register(call.architecture().registers().pc()) == call.restartPc();
   }
 }

@@ -1,14 +1,18 @@
 package io.stackweave.internal.capture;
 
 import io.stackweave.Settings;
-import io.stackweave.internal.arch.x86_64.Registers;
-import io.stackweave.internal.arch.x86_64.TableUnwinder;
+import io.stackweave.internal.arch.Architecture;
+import io.stackweave.internal.arch.Registers;
+import io.stackweave.internal.probe.LibUnwind;
 import io.stackweave.internal.probe.Probe;
+import io.stackweave.internal.target.FirstRecordLayout;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.walker.ThreadContext;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A sample record, with the version of its layout. */
@@ -25,13 +29,18 @@ public final class TakenContext implements ThreadContext {
   }
 
   public static ThreadContext fromBytes(byte[] saved) {
-    if (saved.length < PREFIX_BYTES + SampleRecord.STACK_AT
+    boolean first =
+        saved.length >= PREFIX_BYTES
+            && ByteBuffer.wrap(saved).getInt(4) == FirstRecordLayout.VERSION;
+    if (saved.length < PREFIX_BYTES + (first ? FirstRecordLayout.STACK_AT : SampleRecord.STACK_AT)
         || ByteBuffer.wrap(saved).getInt() != MAGIC) {
       throw new IllegalArgumentException(
           "These bytes are not a thread context; give what ThreadContext.toBytes returned");
     }
-    return new TakenContext(
-        ByteBuffer.wrap(saved).getInt(4), Arrays.copyOfRange(saved, PREFIX_BYTES, saved.length));
+    byte[] record = Arrays.copyOfRange(saved, PREFIX_BYTES, saved.length);
+    return first
+        ? new TakenContext(Probe.VERSION, FirstRecordLayout.upgrade(record))
+        : new TakenContext(ByteBuffer.wrap(saved).getInt(4), record);
   }
 
   /**
@@ -45,20 +54,23 @@ public final class TakenContext implements ThreadContext {
 
   public static long pcOf(@Nullable ThreadContext context) {
     SampleRecord sample = recordOf(context);
-    if (sample == null) {
-      return 0;
-    }
-    Registers registers = new Registers();
-    registers.load(sample);
-    return PcReader.read(registers);
+    return sample == null
+        ? 0
+        : sample.architecture().map(on -> PcReader.read(sample, on)).orElse(0L);
   }
 
   private static final class PcReader {
-    private static final TableUnwinder UNWINDER =
-        new TableUnwinder(new Memory(Probe.load(Settings.fromEnvironment()).memory()));
+    private static final Memory MEMORY =
+        new Memory(Probe.load(Settings.fromEnvironment()).memory());
+    private static final Map<Architecture, LibUnwind> UNWINDERS = new HashMap<>();
 
-    static synchronized long read(Registers registers) {
-      return UNWINDER.pc(registers);
+    static synchronized long read(SampleRecord sample, Architecture architecture) {
+      Registers registers = new Registers(architecture.registers());
+      sample.loadInto(registers);
+      LibUnwind libunwind =
+          UNWINDERS.computeIfAbsent(architecture, on -> new LibUnwind(MEMORY, on));
+      libunwind.setRegisters(registers);
+      return libunwind.pc();
     }
   }
 

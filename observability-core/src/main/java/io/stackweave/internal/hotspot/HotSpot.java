@@ -50,7 +50,7 @@ public record HotSpot(
         methods,
         codeCache,
         new Nmethods(memory, structs, ledger, codeCache, methods, stamps, cacheBytes / 4),
-        new Interpreter(memory, structs),
+        new Interpreter(memory, structs, facts.architecture().patterns(memory)),
         new Stubs(memory, structs, facts, codeCache),
         isZero ? ZeroLayout.find(memory, structs, facts, reader) : null);
   }

@@ -1,7 +1,7 @@
 package io.stackweave.internal.hotspot;
 
-import io.stackweave.internal.arch.x86_64.CodePatterns;
-import io.stackweave.internal.arch.x86_64.FrameLayout;
+import io.stackweave.internal.arch.CodePatterns;
+import io.stackweave.internal.arch.FrameSetup;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.Unreadable;
 import java.util.Map;
@@ -30,16 +30,16 @@ public final class Interpreter {
     private final long start;
     private final long end;
     private final boolean entry;
-    private final long framePush;
+    private final FrameSetup setup;
     private final long[] exits;
 
     private Codelet(
-        String name, long start, long end, boolean entry, long framePush, long[] exits) {
+        String name, long start, long end, boolean entry, FrameSetup setup, long[] exits) {
       this.name = name;
       this.start = start;
       this.end = end;
       this.entry = entry;
-      this.framePush = framePush;
+      this.setup = setup;
       this.exits = exits;
     }
 
@@ -51,11 +51,9 @@ public final class Interpreter {
       return pc >= start && pc < end;
     }
 
-    /**
-     * The address at which a method entry pushes fp; 0 for any other codelet, and for an intrinsic.
-     */
-    public long framePush() {
-      return framePush;
+    /** Only a method entry that is no intrinsic has one. */
+    public FrameSetup setup() {
+      return setup;
     }
 
     /**
@@ -67,13 +65,13 @@ public final class Interpreter {
           return true;
         }
       }
-      return entry && (framePush == 0 || pc < framePush + FrameLayout.ENTER_BYTES);
+      return entry && (!setup.exists() || pc < setup.fpSet());
     }
   }
 
-  Interpreter(Memory memory, VmStructs structs) {
+  Interpreter(Memory memory, VmStructs structs, CodePatterns patterns) {
     this.memory = memory;
-    patterns = new CodePatterns(memory);
+    this.patterns = patterns;
     long queue = memory.word(structs.get("AbstractInterpreter::_code"));
     start = memory.word(queue + structs.get("StubQueue::_stub_buffer"));
     end = start + memory.i32(queue + structs.get("StubQueue::_queue_end"));
@@ -109,7 +107,7 @@ public final class Interpreter {
             at,
             next,
             entry,
-            entry ? patterns.findFramePush(code, next) : 0,
+            entry ? patterns.findFrameSetup(code, next) : FrameSetup.NONE,
             patterns.findExits(code, next));
     codelets.put(at, codelet);
     return codelet;

@@ -1,5 +1,8 @@
 package io.stackweave.internal.probe;
 
+import io.stackweave.internal.arch.Architecture;
+import io.stackweave.internal.arch.RegisterLayout;
+import io.stackweave.internal.arch.Registers;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.SampleRecord;
 import java.nio.ByteBuffer;
@@ -23,11 +26,12 @@ public final class LibUnwind {
   public static final long UNCHANGED = 0, NOT_IN_MEMORY = 1;
 
   private static final Result[] RESULTS = Result.values();
-  private static final int REGISTER_COUNT = 17;
+  private static final int REGISTER_COUNT = RegisterLayout.MAX_COUNT;
   private static final int PAGE = 4096;
   private static final int PAGE_COUNT = 128;
   private static final int MAX_WORDS = 32;
-  private static final int REGISTERS = 24;
+  private static final int MACHINE = 24;
+  private static final int REGISTERS = MACHINE + 8;
   private static final int KNOWN = REGISTERS + 8 * REGISTER_COUNT;
   private static final int SAVED_AT = KNOWN + 8;
   private static final int FUNCTION_START = SAVED_AT + 8 * REGISTER_COUNT;
@@ -51,8 +55,9 @@ public final class LibUnwind {
   private final Memory memory;
   private int nextPage;
 
-  public LibUnwind(Memory memory) {
+  public LibUnwind(Memory memory, Architecture architecture) {
     this.memory = memory;
+    step.putLong(MACHINE, architecture.elfMachine());
   }
 
   /** Drops the pages, which must be done when a library may have changed. */
@@ -60,11 +65,11 @@ public final class LibUnwind {
     step.put(PAGE_ADDRESSES, new byte[8 * PAGE_COUNT]);
   }
 
-  public void setRegisters(long[] registers, int known) {
-    for (int i = 0; i < REGISTER_COUNT; i++) {
-      step.putLong(REGISTERS + 8 * i, registers[i]);
+  public void setRegisters(Registers registers) {
+    for (int i = 0; i < registers.layout().count(); i++) {
+      step.putLong(REGISTERS + 8 * i, registers.get(i));
     }
-    step.putLong(KNOWN, known);
+    step.putLong(KNOWN, registers.known());
   }
 
   /** The pc of the registers that were set, as libunwind reads it; 0 if it cannot. */
@@ -104,8 +109,8 @@ public final class LibUnwind {
     return step.getLong(REGISTERS + 8 * number);
   }
 
-  public int knownRegisters() {
-    return (int) step.getLong(KNOWN);
+  public long knownRegisters() {
+    return step.getLong(KNOWN);
   }
 
   /** Where the caller's value of a callee-saved register, or its pc, was found. */

@@ -5,6 +5,8 @@ import com.sun.jna.Library;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import io.stackweave.Settings;
+import io.stackweave.internal.arch.Architecture;
+import io.stackweave.internal.arch.all.Architectures;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -22,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 public final class NativeFiles {
   private static final String PROBE = "libstackweave-probe.so";
   private static final String DISPATCH = "libjnidispatch.so";
+  private static final String PROBE_FOLDER = "/io/stackweave/";
+  private static final String DISPATCH_FOLDER = "/com/sun/jna/";
   private static final String JNA_PATH = "jna.boot.library.path";
   private static final int RTLD_NOW = 2;
   private static final int RTLD_NOLOAD = 4;
@@ -33,14 +37,15 @@ public final class NativeFiles {
 
   /** Writes the libraries into a folder that the {@code native-dir} setting can then name. */
   public static List<Path> extract(Path directory) throws IOException {
+    Architecture architecture = Architectures.ofThisProcess();
     Files.createDirectories(directory);
     return List.of(
-        copy("/io/stackweave/linux-x86-64/", PROBE, directory),
-        copy("/com/sun/jna/linux-x86-64/", DISPATCH, directory));
+        copy(PROBE_FOLDER, architecture, PROBE, directory),
+        copy(DISPATCH_FOLDER, architecture, DISPATCH, directory));
   }
 
   /** Returns the process's one probe, which another class loader may have loaded. */
-  static NativeLibrary open(Settings settings) {
+  static NativeLibrary open(Settings settings, Architecture architecture) {
     Optional<Path> directory =
         settings.text("native-dir").map(name -> Path.of(name).toAbsolutePath());
     if (directory.isPresent() && !Files.isRegularFile(directory.get().resolve(PROBE))) {
@@ -54,7 +59,7 @@ public final class NativeFiles {
       } catch (UnsatisfiedLinkError notLoadedYet) {
         return directory.isPresent()
             ? library(directory.get().resolve(PROBE).toString(), RTLD_NOW)
-            : unpackAndOpen();
+            : unpackAndOpen(architecture);
       }
     } catch (IOException e) {
       throw new IllegalStateException(
@@ -91,10 +96,10 @@ public final class NativeFiles {
     }
   }
 
-  private static NativeLibrary unpackAndOpen() throws IOException {
+  private static NativeLibrary unpackAndOpen(Architecture architecture) throws IOException {
     Path directory = Files.createTempDirectory("stackweave");
     try {
-      return library(copy("/io/stackweave/linux-x86-64/", PROBE, directory).toString(), RTLD_NOW);
+      return library(copy(PROBE_FOLDER, architecture, PROBE, directory).toString(), RTLD_NOW);
     } finally {
       Files.deleteIfExists(directory.resolve(PROBE));
       Files.delete(directory);
@@ -110,11 +115,13 @@ public final class NativeFiles {
   }
 
   /** Replaces the file by a rename, since a running JVM may have the old one mapped. */
-  private static Path copy(String resourceFolder, String name, Path directory) throws IOException {
+  private static Path copy(String folder, Architecture architecture, String name, Path directory)
+      throws IOException {
+    String resource = folder + "linux-" + architecture.name() + "/" + name;
     Path partial = directory.resolve(name + ".part");
-    try (InputStream in = NativeFiles.class.getResourceAsStream(resourceFolder + name)) {
+    try (InputStream in = NativeFiles.class.getResourceAsStream(resource)) {
       if (in == null) {
-        throw new IOException(resourceFolder + name + " is missing from the class path");
+        throw new IOException(resource + " is missing from the class path");
       }
       Files.copy(in, partial, StandardCopyOption.REPLACE_EXISTING);
       return Files.move(partial, directory.resolve(name), StandardCopyOption.ATOMIC_MOVE);

@@ -5,6 +5,7 @@ import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
 import io.stackweave.Settings;
+import io.stackweave.internal.arch.all.Architectures;
 import io.stackweave.internal.target.ProcessFacts;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** The loaded probe. The library is one for the process, and is never unloaded. */
 public final class Probe {
   /** Of the probe's functions and of the sample record. */
-  public static final int VERSION = 1;
+  public static final int VERSION = 2;
 
   private static final int RTLD_LAZY_NOLOAD = 5;
   private static final int MAX_DEMANGLED = 16 * 1024;
@@ -35,12 +36,7 @@ public final class Probe {
    */
   public static synchronized Probe load(Settings settings) {
     if (loaded == null) {
-      String platform = System.getProperty("os.name") + " on " + System.getProperty("os.arch");
-      if (!platform.equals("Linux on amd64")) {
-        throw new IllegalStateException(
-            "This is " + platform + "; Stackweave needs Linux on x86-64.");
-      }
-      NativeLibrary library = NativeFiles.open(settings);
+      NativeLibrary library = NativeFiles.open(settings, Architectures.ofThisProcess());
       int version = library.getFunction("sw_version").invokeInt(new Object[0]);
       if (version != VERSION) {
         throw new IllegalStateException(

@@ -1,5 +1,6 @@
 package io.stackweave.internal.target;
 
+import io.stackweave.internal.arch.Code;
 import io.stackweave.walker.ProcessMemory;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -10,7 +11,7 @@ import java.nio.charset.StandardCharsets;
  * Typed reads of a process, which throw {@link Unreadable}. Blocks are kept until {@link #forget},
  * because a read is a system call and its neighbours usually follow. For one thread at a time.
  */
-public final class Memory {
+public final class Memory implements Code {
   private static final int BLOCK = 512;
   private static final int BLOCKS = 64;
   private static final int MAX_TEXT = 4096;
@@ -38,6 +39,7 @@ public final class Memory {
     filled = 0;
   }
 
+  @Override
   public int u8(long address) {
     return blocks[index(address)] & 0xff;
   }
@@ -54,6 +56,7 @@ public final class Memory {
     return unsigned(address, 8);
   }
 
+  @Override
   public long unsigned(long address, int size) {
     if ((address & (BLOCK - 1)) + size <= BLOCK) {
       return (long) LONG.get(blocks, index(address)) & (-1L >>> (64 - 8 * size));

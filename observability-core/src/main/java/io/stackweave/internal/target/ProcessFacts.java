@@ -1,5 +1,7 @@
 package io.stackweave.internal.target;
 
+import io.stackweave.internal.arch.Architecture;
+import io.stackweave.internal.arch.all.Architectures;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -21,7 +23,11 @@ import java.util.stream.Stream;
  * @param symbols addresses by name; one that the process lacks has no entry
  * @param maps gives the lines of the process's maps file
  */
-public record ProcessFacts(int release, Map<String, Long> symbols, Supplier<List<String>> maps) {
+public record ProcessFacts(
+    Architecture architecture,
+    int release,
+    Map<String, Long> symbols,
+    Supplier<List<String>> maps) {
   /** The loader's count of loads. */
   public static final String LOAD_COUNTER = "loader.counter";
 
@@ -55,7 +61,7 @@ public record ProcessFacts(int release, Map<String, Long> symbols, Supplier<List
   /** The facts as they are now, for {@link #parse}. */
   public String toText() {
     return Stream.of(
-            Stream.of(Integer.toString(release)),
+            Stream.of(release + " " + architecture.name()),
             new TreeMap<>(symbols)
                 .entrySet().stream().map(symbol -> "=" + symbol.getValue() + " " + symbol.getKey()),
             maps.get().stream())
@@ -71,6 +77,18 @@ public record ProcessFacts(int release, Map<String, Long> symbols, Supplier<List
         .map(line -> line.substring(1).split(" ", 2))
         .forEach(symbol -> symbols.put(symbol[1], Long.parseLong(symbol[0])));
     List<String> maps = lines.stream().skip(1).filter(line -> !line.startsWith("=")).toList();
-    return new ProcessFacts(Integer.parseInt(lines.get(0)), symbols, () -> maps);
+    String[] platform = lines.get(0).split(" ", 2);
+    Architecture architecture =
+        platform.length == 1
+            ? Architectures.ofFirstRelease()
+            : Architectures.named(platform[1])
+                .orElseThrow(
+                    () ->
+                        new IllegalArgumentException(
+                            "The process ran on "
+                                + platform[1]
+                                + "; Stackweave knows "
+                                + Architectures.names()));
+    return new ProcessFacts(architecture, Integer.parseInt(platform[0]), symbols, () -> maps);
   }
 }

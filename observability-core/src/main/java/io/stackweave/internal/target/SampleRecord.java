@@ -1,14 +1,21 @@
 package io.stackweave.internal.target;
 
+import io.stackweave.internal.arch.Architecture;
+import io.stackweave.internal.arch.RegisterLayout;
+import io.stackweave.internal.arch.Registers;
+import io.stackweave.internal.arch.StackCopy;
+import io.stackweave.internal.arch.all.Architectures;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Optional;
+import java.util.function.IntToLongFunction;
 
 /** A movable view of one record, as record.h lays it out. */
-public final class SampleRecord {
+public final class SampleRecord implements StackCopy {
   /** Types of record. */
   public static final int STACK = 1, REPEAT = 2, SILENT = 3, THREAD = 4;
 
@@ -23,13 +30,17 @@ public final class SampleRecord {
       LIBRARIES = 4,
       STAMP_COUNT = 5;
 
-  public static final int REGISTERS_AT = 192;
-  public static final int STACK_AT = 384;
+  public static final int MACHINE_AT = 188;
+  public static final int KNOWN_REGISTERS_AT = 192;
+  public static final int CALL_AT = 200;
+  public static final int REGISTERS_AT = 256;
+  public static final int STACK_AT = REGISTERS_AT + 8 * RegisterLayout.MAX_COUNT;
 
   private static final int BLOCKED = 1;
   private static final int CUT = 2;
 
   private final ByteBuffer bytes;
+  private final IntToLongFunction registerValues = this::register;
   private int at;
   private long stackStart;
   private long lastWord;
@@ -159,9 +170,13 @@ public final class SampleRecord {
     return (int32(184) & CUT) != 0;
   }
 
-  /** A bit for each register that has a value. */
-  public int knownRegisters() {
-    return int32(188);
+  /** The processor that it was taken on; empty for a damaged record. */
+  public Optional<Architecture> architecture() {
+    return Architectures.ofElfMachine(int32(MACHINE_AT));
+  }
+
+  public void loadInto(Registers registers) {
+    registers.load(registerValues, int64(KNOWN_REGISTERS_AT));
   }
 
   public long register(int number) {
@@ -170,24 +185,24 @@ public final class SampleRecord {
 
   /** The system call that the thread sleeps in, or -1. */
   public int systemCall() {
-    return int32(328);
+    return int32(CALL_AT);
   }
 
   public long systemCallArgument(int index) {
-    return int64(336 + 8 * index);
+    return int64(CALL_AT + 8 + 8 * index);
   }
 
   public long stackEnd() {
     return stackStart + lastWord + Long.BYTES;
   }
 
-  /** Whether the copy holds the word at an address. */
+  @Override
   public boolean holds(long address) {
     long offset = address - stackStart;
     return offset >= 0 && offset <= lastWord;
   }
 
-  /** A word of the stack, or 0 if the copy does not hold it. */
+  @Override
   public long word(long address) {
     return holds(address) ? int64(STACK_AT + (int) (address - stackStart)) : 0;
   }

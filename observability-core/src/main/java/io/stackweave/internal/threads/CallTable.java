@@ -1,13 +1,10 @@
 package io.stackweave.internal.threads;
 
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.Map;
 
-/** The system calls that can block. All that this package knows of x86-64 is here. */
+/** What the system calls that can block wait for. */
 final class CallTable {
-  static final int FUTEX = 202;
-
   /** What a call's arguments tell of the thing that it waits for. */
   enum Target {
     /** Nothing, and the call's sleep is always one that a signal can end. */
@@ -21,72 +18,53 @@ final class CallTable {
     PATH_AT
   }
 
-  private static final Map<Integer, String> NAMES = new HashMap<>();
-  private static final Map<Integer, Target> TARGETS = new HashMap<>();
+  private static final Map<String, Target> TARGETS = new HashMap<>();
 
   static {
     define(
         Target.SLEEP,
         """
-        select=23 pause=34 nanosleep=35 wait4=61 semop=65 msgsnd=69 msgrcv=70 rt_sigtimedwait=128
-        rt_sigsuspend=130 futex=202 restart_syscall=219 semtimedop=220 clock_nanosleep=230
-        epoll_wait=232 waitid=247 pselect6=270 epoll_pwait=281 epoll_pwait2=441 futex_waitv=449\
-        """);
-    define(
-        Target.NONE,
-        """
-        mmap=9 mprotect=10 munmap=11 brk=12 mremap=25 msync=26 madvise=28 clone=56 fork=57 vfork=58
-        mlock=149 sync=162 io_getevents=208 getrandom=318 membarrier=324 io_uring_enter=426
-        clone3=435\
+        select pause nanosleep wait4 semop msgsnd msgrcv rt_sigtimedwait
+        rt_sigsuspend futex restart_syscall semtimedop clock_nanosleep
+        epoll_wait waitid pselect6 epoll_pwait epoll_pwait2 futex_waitv\
         """);
     define(
         Target.DESCRIPTOR,
         """
-        read=0 write=1 close=3 fstat=5 ioctl=16 pread64=17 pwrite64=18 readv=19 writev=20
-        sendfile=40 connect=42 accept=43 sendto=44 recvfrom=45 sendmsg=46 recvmsg=47 fcntl=72
-        flock=73 fsync=74 fdatasync=75 ftruncate=77 getdents64=217 mq_timedsend=242
-        mq_timedreceive=243 splice=275 sync_file_range=277 fallocate=285 accept4=288 preadv=295
-        pwritev=296 recvmmsg=299 syncfs=306 sendmmsg=307 copy_file_range=326 preadv2=327
-        pwritev2=328\
+        read write close fstat ioctl pread64 pwrite64 readv writev
+        sendfile connect accept sendto recvfrom sendmsg recvmsg fcntl
+        flock fsync fdatasync ftruncate getdents64 mq_timedsend
+        mq_timedreceive splice sync_file_range fallocate accept4 preadv
+        pwritev recvmmsg syncfs sendmmsg copy_file_range preadv2
+        pwritev2\
         """);
-    define(Target.POLL_SET, "poll=7 ppoll=271");
+    define(Target.POLL_SET, "poll ppoll");
     define(
         Target.PATH,
         """
-        open=2 stat=4 lstat=6 access=21 rename=82 mkdir=83 rmdir=84 unlink=87 readlink=89
-        statfs=137\
+        open stat lstat access rename mkdir rmdir unlink readlink
+        statfs\
         """);
     define(
         Target.PATH_AT,
-        "openat=257 newfstatat=262 unlinkat=263 renameat=264 statx=332 openat2=437");
+        "openat newfstatat unlinkat renameat mkdirat readlinkat faccessat statx openat2");
   }
 
   private CallTable() {}
 
-  static String name(int number) {
-    return number < 0 ? "" : NAMES.getOrDefault(number, "system call " + number);
-  }
-
-  static Target target(int number) {
-    return TARGETS.getOrDefault(number, Target.NONE);
+  static Target target(SystemCall call) {
+    return TARGETS.getOrDefault(call.name(), Target.NONE);
   }
 
   /** Whether the kernel state follows from the call alone, which spares a file read. */
-  static boolean onlySleeps(int number) {
-    return target(number) == Target.SLEEP || target(number) == Target.POLL_SET;
-  }
-
-  /** The code before the pc in glibc's {@code syscall(2)}: {@code mov 8(%rsp),%r9; syscall}. */
-  static byte[] genericWrapperEnd() {
-    return HexFormat.of().parseHex("4c8b4c24080f05");
+  static boolean onlySleeps(SystemCall call) {
+    Target target = target(call);
+    return target == Target.SLEEP || target == Target.POLL_SET;
   }
 
   private static void define(Target target, String calls) {
     for (String call : calls.split("\\s", -1)) {
-      int equals = call.indexOf('=');
-      int number = Integer.parseInt(call.substring(equals + 1));
-      NAMES.put(number, call.substring(0, equals));
-      TARGETS.put(number, target);
+      TARGETS.put(call, target);
     }
   }
 }

@@ -29,7 +29,7 @@ final class CallTargets {
 
   String describe(SystemCall call) {
     long[] arguments = call.arguments();
-    return switch (CallTable.target(call.number())) {
+    return switch (CallTable.target(call)) {
       case SLEEP, NONE -> "";
       case DESCRIPTOR -> descriptor((int) arguments[0]);
       case POLL_SET -> pollSet(arguments[0], (int) arguments[1]);

@@ -64,7 +64,7 @@ final class PthreadMutexes {
 
   /** The mutex that a call waits for. Owners are looked up once, and kept by tid in the map. */
   Optional<LockWait> awaitedIn(SystemCall call, Map<Integer, Owner> owners) {
-    if (call.number() != CallTable.FUTEX) {
+    if (!call.isFutex()) {
       return Optional.empty();
     }
     long address = call.arguments()[0];
@@ -80,7 +80,7 @@ final class PthreadMutexes {
     ByteBuffer mutex = ByteBuffer.allocate(SIZE).order(ByteOrder.nativeOrder());
     if (!memory.read(address, mutex.array(), 0, SIZE)
         || !isLocked(mutex, inherits, expected)
-        || !isGlibcsOwnCall(call.pc())) {
+        || !isGlibcsOwnCall(call)) {
       return Optional.empty();
     }
     Owner owner =
@@ -113,8 +113,9 @@ final class PthreadMutexes {
   }
 
   /** Rust, Abseil and others build locks on {@code syscall(2)}, which is in glibc too. */
-  private boolean isGlibcsOwnCall(long pc) {
-    byte[] wrapperEnd = CallTable.genericWrapperEnd();
+  private boolean isGlibcsOwnCall(SystemCall call) {
+    long pc = call.pc();
+    byte[] wrapperEnd = call.architecture().systemCalls().genericWrapperEnd();
     byte[] code = new byte[wrapperEnd.length];
     return glibcCode().stream().anyMatch(range -> pc >= range.start() && pc < range.limit())
         && memory.read(pc - code.length, code, 0, code.length)

@@ -1,5 +1,6 @@
 package io.stackweave.internal.threads;
 
+import io.stackweave.internal.arch.all.Architectures;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -41,6 +42,7 @@ public final class TaskFiles {
             .toArray();
     return Optional.of(
         new SystemCall(
+            Architectures.ofThisProcess(),
             Integer.parseInt(words[0]),
             Arrays.copyOf(values, ARGUMENTS),
             values[ARGUMENTS],

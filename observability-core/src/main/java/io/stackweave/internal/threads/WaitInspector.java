@@ -63,7 +63,7 @@ public final class WaitInspector {
               List.copyOf(heldByTid.getOrDefault(thread.tid(), Set.of())),
               deadlocked.contains(thread),
               call == null ? "" : kernelState(thread, call),
-              call == null ? "" : CallTable.name(call.number()),
+              call == null ? "" : call.name(),
               call == null ? "" : targets.describe(call));
       inspected.add(thread.withProperties(found.toProperties()));
     }
@@ -100,6 +100,6 @@ public final class WaitInspector {
   }
 
   private static String kernelState(Location thread, SystemCall call) {
-    return CallTable.onlySleeps(call.number()) ? "sleeping" : TaskFiles.blockedState(thread.tid());
+    return CallTable.onlySleeps(call) ? "sleeping" : TaskFiles.blockedState(thread.tid());
   }
 }

@@ -1,6 +1,6 @@
 package io.stackweave.internal.walker;
 
-import io.stackweave.internal.arch.x86_64.UnwindRule;
+import io.stackweave.internal.arch.UnwindRule;
 import io.stackweave.internal.hotspot.Blob;
 import io.stackweave.internal.hotspot.Nmethod;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package io.stackweave.internal.walker;
 
-import io.stackweave.internal.arch.x86_64.CodePatterns;
-import io.stackweave.internal.arch.x86_64.UnwindRule;
+import io.stackweave.internal.arch.CodePatterns;
+import io.stackweave.internal.arch.UnwindRule;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.hotspot.Blob;
 import io.stackweave.internal.hotspot.HotSpot;
@@ -26,7 +26,7 @@ final class CodeSites {
   CodeSites(Cursor cursor, HotSpot vm, int siteLimit) {
     this.cursor = cursor;
     this.vm = vm;
-    patterns = new CodePatterns(vm.memory());
+    patterns = vm.facts().architecture().patterns(vm.memory());
     sites = new SiteTable<>(siteLimit);
   }
 
@@ -108,7 +108,7 @@ final class CodeSites {
     if (blob.frameBytes() > 0
         && (cursor.arrival == Arrival.ANCHORED
             || (cursor.arrival == Arrival.FROM_JAVA && blob.isNmethod()))) {
-      site.rule = UnwindRule.ofFrame(blob.frameBytes());
+      site.rule = UnwindRule.ofFrame(cursor.layout, blob.frameBytes());
     }
     if (cursor.arrival == Arrival.FROM_JAVA && blob.isNmethod() && !site.deoptHandler) {
       site.callerFrameBytes = blob.frameBytes();

@@ -1,9 +1,10 @@
 package io.stackweave.internal.walker;
 
-import io.stackweave.internal.arch.x86_64.Emulator;
-import io.stackweave.internal.arch.x86_64.FrameLayout;
-import io.stackweave.internal.arch.x86_64.Registers;
-import io.stackweave.internal.arch.x86_64.UnwindRule;
+import io.stackweave.internal.arch.Emulator;
+import io.stackweave.internal.arch.FrameLayout;
+import io.stackweave.internal.arch.Guide;
+import io.stackweave.internal.arch.Registers;
+import io.stackweave.internal.arch.UnwindRule;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.hotspot.Blob;
 import io.stackweave.internal.hotspot.CodeCache;
@@ -77,7 +78,7 @@ final class CompiledFrames {
         break;
       }
       walk.add(site.place, pc, sp, fp);
-      pc = stack.word(callerSp - 8);
+      pc = cursor.layout.codeAddress(stack.word(callerSp - 8));
       fp = stack.word(callerSp - FrameLayout.CALLER_SP);
       sp = callerSp;
     }
@@ -87,12 +88,13 @@ final class CompiledFrames {
   private @Nullable Gap stepDeoptimized(CodeSite handler) {
     Registers registers = cursor.registers;
     long original =
-        cursor.sample.word(
-            registers.sp() + Objects.requireNonNull(handler.nmethod).originalPcOffset());
+        cursor.layout.codeAddress(
+            cursor.sample.word(
+                registers.sp() + Objects.requireNonNull(handler.nmethod).originalPcOffset()));
     if (!handler.blob.contains(original)) {
       return Gap.DEOPTIMIZING;
     }
-    registers.set(Registers.PC, original);
+    registers.setPc(original);
     cursor.arrival = Arrival.ANCHORED;
     CodeSite site = sites.atCursor();
     if (site == null || site.rule == null) {
@@ -125,7 +127,8 @@ final class CompiledFrames {
               && !site.nmethod.isInStubs(pc)
               && site.blob.frameBytes() > 0;
       return inBody
-          ? cursor.follow(UnwindRule.ofFrame(site.blob.frameBytes()), Arrival.FROM_JAVA)
+          ? cursor.follow(
+              UnwindRule.ofFrame(cursor.layout, site.blob.frameBytes()), Arrival.FROM_JAVA)
           : Gap.CALLER_NOT_PROVED;
     }
     cursor.arrival = site.callerArrival;
@@ -134,7 +137,7 @@ final class CompiledFrames {
       // it.
       Blob caller = codeCache.find(registers.pc());
       if (caller != null && caller.isNmethod()) {
-        registers.set(Registers.SP, registers.get(Registers.BYTECODE));
+        registers.setSp(emulator.valueOnLeaving(cursor.frames.senderSpRegister()));
       }
     } else {
       site.rule = emulator.rule();
@@ -151,7 +154,7 @@ final class CompiledFrames {
         : Place.of(place.kind(), List.of(frames.get(frames.size() - 1)));
   }
 
-  private final class Routine implements Emulator.Guide {
+  private final class Routine implements Guide {
     private final CodeSite site;
     private final @Nullable Nmethod nmethod;
     private final boolean fromPrologue;

@@ -1,7 +1,10 @@
 package io.stackweave.internal.walker;
 
-import io.stackweave.internal.arch.x86_64.Registers;
-import io.stackweave.internal.arch.x86_64.UnwindRule;
+import io.stackweave.internal.arch.Architecture;
+import io.stackweave.internal.arch.FrameLayout;
+import io.stackweave.internal.arch.RegisterLayout;
+import io.stackweave.internal.arch.Registers;
+import io.stackweave.internal.arch.UnwindRule;
 import io.stackweave.internal.hotspot.Stamps;
 import io.stackweave.internal.target.SampleRecord;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +23,9 @@ final class Cursor {
     ANCHORED
   }
 
-  final Registers registers = new Registers();
+  final RegisterLayout layout;
+  final FrameLayout frames;
+  final Registers registers;
   final Walk walk = new Walk();
   SampleRecord sample = SampleRecord.of(new byte[SampleRecord.STACK_AT]);
   Arrival arrival = Arrival.INTERRUPTED;
@@ -36,9 +41,15 @@ final class Cursor {
    */
   long anchorSp, anchorPc, anchorFp;
 
+  Cursor(Architecture architecture, int release) {
+    layout = architecture.registers();
+    frames = architecture.frames(release);
+    registers = new Registers(layout);
+  }
+
   void start(SampleRecord next) {
     sample = next;
-    registers.load(next);
+    next.loadInto(registers);
     walk.clear();
     arrival = Arrival.INTERRUPTED;
     atRoot = false;

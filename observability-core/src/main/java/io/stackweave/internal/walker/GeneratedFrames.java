@@ -1,8 +1,8 @@
 package io.stackweave.internal.walker;
 
-import io.stackweave.internal.arch.x86_64.Emulator;
-import io.stackweave.internal.arch.x86_64.FrameLayout;
-import io.stackweave.internal.arch.x86_64.Registers;
+import io.stackweave.internal.arch.Emulator;
+import io.stackweave.internal.arch.FrameLayout;
+import io.stackweave.internal.arch.Registers;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.hotspot.CodeCache;
 import io.stackweave.internal.hotspot.HotSpot;
@@ -106,7 +106,7 @@ final class GeneratedFrames implements JavaFrames {
     SampleRecord stack = cursor.sample;
     Registers registers = cursor.registers;
     long fp = registers.fp();
-    long anchor = stack.word(fp + FrameLayout.CALL_WRAPPER) + vm.threads().wrapperAnchor();
+    long anchor = stack.word(fp + cursor.frames.callWrapper()) + vm.threads().wrapperAnchor();
     if (fp < registers.sp() || anchor <= fp || !stack.holds(anchor + 16)) {
       return cursor.outOfStack();
     }
@@ -149,7 +149,7 @@ final class GeneratedFrames implements JavaFrames {
         return true;
       }
     }
-    registers.set(Registers.SP, from);
+    registers.setSp(from);
     return false;
   }
 
@@ -158,8 +158,9 @@ final class GeneratedFrames implements JavaFrames {
     long fp = registers.fp();
     return stubs.isEntryReturn(registers.pc())
         && fp > registers.sp()
-        && cursor.sample.word(fp + FrameLayout.CALL_WRAPPER) > fp
-        && isAnyReturnAddress.test(cursor.sample.word(fp + FrameLayout.RETURN_ADDRESS));
+        && cursor.sample.word(fp + cursor.frames.callWrapper()) > fp
+        && isAnyReturnAddress.test(
+            cursor.layout.codeAddress(cursor.sample.word(fp + FrameLayout.RETURN_ADDRESS)));
   }
 
   /** A virtual thread's frames stand on the frame that its carrier's Continuation.run called. */

@@ -1,8 +1,9 @@
 package io.stackweave.internal.walker;
 
-import io.stackweave.internal.arch.x86_64.Emulator;
-import io.stackweave.internal.arch.x86_64.FrameLayout;
-import io.stackweave.internal.arch.x86_64.Registers;
+import io.stackweave.internal.arch.Emulator;
+import io.stackweave.internal.arch.FrameLayout;
+import io.stackweave.internal.arch.Guide;
+import io.stackweave.internal.arch.Registers;
 import io.stackweave.internal.hotspot.Interpreter;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.walker.Cursor.Arrival;
@@ -47,24 +48,24 @@ final class InterpretedFrames {
     if (codelet.isFrameless(registers.pc())) {
       return stepFrameless(codelet);
     }
-    if (codelet.framePush() != 0 && registers.sp() > registers.fp() + FrameLayout.FIXED_PART) {
+    if (codelet.setup().exists() && registers.sp() > registers.fp() + cursor.frames.fixedPart()) {
       return stepHalfBuilt();
     }
     // The frame's bytecode pointer is saved only for calls that may walk the stack. A register has
     // the live one.
-    return stepWhole(registers.get(Registers.BYTECODE), cursor.arrival == Arrival.INTERRUPTED);
+    return stepWhole(registers.bytecode(), cursor.arrival == Arrival.INTERRUPTED);
   }
 
   private @Nullable Gap stepWhole(long liveBytecode, boolean savedWillDo) {
     SampleRecord stack = cursor.sample;
     long fp = cursor.registers.fp();
-    if (fp + FrameLayout.FIXED_PART < cursor.registers.sp() - 16
+    if (fp + cursor.frames.fixedPart() < cursor.registers.sp() - 16
         || !stack.holds(fp + FrameLayout.RETURN_ADDRESS)
         || fp % 8 != 0) {
       return cursor.outOfStack();
     }
     long method = stack.word(fp + FrameLayout.METHOD);
-    long saved = stack.word(fp + FrameLayout.BYTECODE);
+    long saved = stack.word(fp + cursor.frames.bytecode());
     Gap gap =
         liveBytecode == 0 && savedWillDo
             ? sites.add(method, saved)
@@ -76,14 +77,14 @@ final class InterpretedFrames {
     Registers registers = cursor.registers;
     long fp = registers.fp();
     boolean senderSaved = registers.sp() <= fp + FrameLayout.SENDER_SP;
-    Gap gap = sites.addAtEither(registers.get(Registers.METHOD), 0, 0);
+    Gap gap = sites.addAtEither(registers.method(), 0, 0);
     return gap != null
         ? gap
         : toCaller(
             fp,
             senderSaved
                 ? cursor.sample.word(fp + FrameLayout.SENDER_SP)
-                : registers.get(Registers.BYTECODE));
+                : registers.get(cursor.frames.senderSpRegister()));
   }
 
   private @Nullable Gap toCaller(long fp, long senderSp) {
@@ -100,9 +101,9 @@ final class InterpretedFrames {
   private @Nullable Gap stepFrameless(Interpreter.Codelet codelet) {
     Registers registers = cursor.registers;
     long pc = registers.pc();
-    long senderSp = registers.get(Registers.BYTECODE);
-    boolean entering = pc < codelet.framePush() + FrameLayout.ENTER_BYTES;
-    if (!entering || sites.addAtEither(registers.get(Registers.METHOD), 0, 0) != null) {
+    long senderSp = registers.get(cursor.frames.senderSpRegister());
+    boolean entering = pc < codelet.setup().fpSet();
+    if (!entering || sites.addAtEither(registers.method(), 0, 0) != null) {
       cursor.walk.add(INTERPRETER, registers);
     }
     cursor.walk.doubt();
@@ -110,7 +111,7 @@ final class InterpretedFrames {
         codelet.name().endsWith("handler") || codelet.name().endsWith("native calls")
             ? Arrival.FROM_LEAF
             : Arrival.FROM_JAVA;
-    if (pc == codelet.framePush() + FrameLayout.PUSH_FP_BYTES) {
+    if (entering && pc > codelet.setup().start()) {
       registers.moveTo(
           cursor.sample.word(registers.sp() + FrameLayout.RETURN_ADDRESS),
           senderSp,
@@ -121,13 +122,13 @@ final class InterpretedFrames {
       return Gap.CALLER_NOT_PROVED;
     }
     if (!emulator.returned() && codelet.name().contains("entry point")) {
-      registers.set(Registers.SP, senderSp);
+      registers.setSp(senderSp);
     }
     return null;
   }
 
   private record Frameless(Interpreter.Codelet codelet, LongPredicate returnAddresses)
-      implements Emulator.Guide {
+      implements Guide {
     @Override
     public boolean contains(long pc) {
       return codelet.contains(pc);
@@ -135,7 +136,7 @@ final class InterpretedFrames {
 
     @Override
     public boolean isFramelessAt(long pc) {
-      return pc == codelet.framePush();
+      return pc == codelet.setup().start();
     }
 
     @Override

@@ -1,10 +1,11 @@
 package io.stackweave.internal.walker;
 
-import io.stackweave.internal.arch.x86_64.CodePatterns;
-import io.stackweave.internal.arch.x86_64.Emulator;
-import io.stackweave.internal.arch.x86_64.Registers;
-import io.stackweave.internal.arch.x86_64.TableUnwinder;
-import io.stackweave.internal.arch.x86_64.UnwindRule;
+import io.stackweave.internal.arch.Architecture;
+import io.stackweave.internal.arch.CodePatterns;
+import io.stackweave.internal.arch.Emulator;
+import io.stackweave.internal.arch.Guide;
+import io.stackweave.internal.arch.Registers;
+import io.stackweave.internal.arch.UnwindRule;
 import io.stackweave.internal.probe.LibUnwind;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.ModuleTable;
@@ -54,6 +55,7 @@ final class NativeFrames {
   NativeFrames(
       Cursor cursor,
       Memory memory,
+      Architecture architecture,
       ModuleTable modules,
       Emulator emulator,
       LongPredicate isReturnAddress,
@@ -62,8 +64,8 @@ final class NativeFrames {
     this.modules = modules;
     this.emulator = emulator;
     this.isReturnAddress = isReturnAddress;
-    tables = new TableUnwinder(memory);
-    patterns = new CodePatterns(memory);
+    tables = new TableUnwinder(memory, architecture);
+    patterns = architecture.patterns(memory);
     sites = new SiteTable<>(siteLimit);
   }
 
@@ -92,8 +94,10 @@ final class NativeFrames {
     if (rule == null) {
       return stepWithoutRule(site);
     }
-    if (!registers.has(rule.base())
-        && !(rule.base() == Registers.FP && recoverFramePointer(site, rule))) {
+    if (!registers.has(rule.base()) && rule.base() == cursor.layout.fp()) {
+      recoverFramePointer(site, rule);
+    }
+    if (!rule.isKnownIn(registers)) {
       return Gap.REGISTER_NOT_KNOWN;
     }
     if (cursor.arrival == Arrival.INTERRUPTED
@@ -110,9 +114,7 @@ final class NativeFrames {
    */
   private boolean leavesEpilogue(Site site, UnwindRule rule) {
     Registers registers = cursor.registers;
-    if (!site.nearReturn
-        && isReturnAddress.test(
-            cursor.sample.word(registers.get(rule.base()) + rule.offset() - 8))) {
+    if (!site.nearReturn && isReturnAddress.test(rule.returnAddress(registers, cursor.sample))) {
       return false;
     }
     boolean left =
@@ -213,7 +215,7 @@ final class NativeFrames {
    * The kernel tells only sp and pc of a sleeping thread. Most functions keep fp a fixed distance
    * above sp.
    */
-  private boolean recoverFramePointer(Site site, UnwindRule rule) {
+  private void recoverFramePointer(Site site, UnwindRule rule) {
     Registers registers = cursor.registers;
     if (site.framePointerOffset == NOT_TRIED) {
       long start = site.entry.functionStart();
@@ -227,9 +229,8 @@ final class NativeFrames {
     long offset =
         site.framePointerOffset >= 0 ? site.framePointerOffset : searchArguments(site, rule);
     if (offset >= 0) {
-      registers.set(Registers.FP, registers.sp() + offset);
+      registers.setFp(registers.sp() + offset);
     }
-    return offset >= 0;
   }
 
   /**
@@ -239,10 +240,12 @@ final class NativeFrames {
    */
   private long searchArguments(Site site, UnwindRule rule) {
     for (long offset = 0; offset <= ARGUMENTS_REACH; offset += 8) {
-      long address = cursor.sample.word(cursor.registers.sp() + offset + rule.offset() - 8);
+      long address =
+          cursor.layout.codeAddress(
+              cursor.sample.word(
+                  cursor.registers.sp() + offset + rule.offset() + rule.returnSlot()));
       // Asking first whose code a stray word is would read the maps after every dlopen.
-      if (patterns.followsCallTo(address, site.entry.functionStart())
-          && isReturnAddress.test(address)) {
+      if (followsCallTo(address, site.entry.functionStart()) && isReturnAddress.test(address)) {
         cursor.walk.doubt();
         return offset;
       }
@@ -250,8 +253,15 @@ final class NativeFrames {
     return -1;
   }
 
-  private record Span(long start, long end, LongPredicate returnAddresses)
-      implements Emulator.Guide {
+  private boolean followsCallTo(long address, long function) {
+    try {
+      return patterns.calleeBefore(address) == function;
+    } catch (Unreadable notMapped) {
+      return false;
+    }
+  }
+
+  private record Span(long start, long end, LongPredicate returnAddresses) implements Guide {
     @Override
     public boolean contains(long pc) {
       return pc >= start && pc < end;

@@ -1,8 +1,8 @@
 package io.stackweave.internal.walker;
 
-import io.stackweave.internal.arch.x86_64.CodePatterns;
-import io.stackweave.internal.arch.x86_64.Emulator;
-import io.stackweave.internal.arch.x86_64.Registers;
+import io.stackweave.internal.arch.Architecture;
+import io.stackweave.internal.arch.CodePatterns;
+import io.stackweave.internal.arch.Emulator;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.hotspot.ZeroLayout;
 import io.stackweave.internal.target.Memory;
@@ -20,7 +20,7 @@ public final class SampleWalker {
   private static final int MAX_GAPS = 64;
   private static final int SITE_BYTES = 320;
 
-  private final Cursor cursor = new Cursor();
+  private final Cursor cursor;
   private final Memory memory;
   private final ModuleTable modules;
   private final CodePatterns patterns;
@@ -31,11 +31,14 @@ public final class SampleWalker {
   public SampleWalker(Memory memory, ProcessFacts facts, @Nullable HotSpot vm, long cacheBytes) {
     this.memory = memory;
     modules = new ModuleTable(memory, facts);
-    patterns = new CodePatterns(memory);
-    Emulator emulator = new Emulator(memory);
+    Architecture architecture = facts.architecture();
+    cursor = new Cursor(architecture, facts.release());
+    patterns = architecture.patterns(memory);
+    Emulator emulator = architecture.emulator(memory);
     int siteLimit = (int) Math.max(1024, Math.min(1 << 20, cacheBytes / SITE_BYTES / 2));
     nativeFrames =
-        new NativeFrames(cursor, memory, modules, emulator, this::isReturnAddress, siteLimit / 2);
+        new NativeFrames(
+            cursor, memory, architecture, modules, emulator, this::isReturnAddress, siteLimit / 2);
     if (vm == null) {
       javaFrames = null;
     } else {
@@ -81,7 +84,7 @@ public final class SampleWalker {
   private void walkAcrossGaps() {
     Walk walk = cursor.walk;
     for (int gaps = 1; ; gaps++) {
-      Gap gap = cursor.registers.has(Registers.PC) ? walkToGap() : Gap.REGISTER_NOT_KNOWN;
+      Gap gap = cursor.registers.hasPc() ? walkToGap() : Gap.REGISTER_NOT_KNOWN;
       if (gap == null) {
         return;
       }

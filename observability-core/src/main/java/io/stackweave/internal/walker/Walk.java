@@ -1,6 +1,6 @@
 package io.stackweave.internal.walker;
 
-import io.stackweave.internal.arch.x86_64.Registers;
+import io.stackweave.internal.arch.Registers;
 import io.stackweave.walker.PhysicalFrame;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

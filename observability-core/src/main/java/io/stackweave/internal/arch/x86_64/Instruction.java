@@ -1,16 +1,17 @@
 package io.stackweave.internal.arch.x86_64;
 
-import io.stackweave.internal.target.Memory;
+import io.stackweave.internal.arch.Code;
+import io.stackweave.internal.arch.RegisterLayout;
 
 /** Decodes one instruction: its length, and enough of its operands to follow the stack. Reused. */
-public final class Instruction {
+final class Instruction {
   /**
    * Added to the opcode's last byte for those that start with 0F, and for all that are longer
    * still.
    */
   static final int ESCAPED = 0x100, OTHER_MAP = 0x200;
 
-  static final int NO_REGISTER = -1;
+  static final int NO_REGISTER = RegisterLayout.NONE;
 
   /*
    * What follows each opcode. Upper case has a ModRM byte. ".", "M": no immediate; "b", "B": one byte; "w": two;
@@ -53,7 +54,7 @@ public final class Instruction {
           + "MMMMMMMMMMMMMMMM";
   private static final int MAX_LENGTH = 15;
 
-  private final Memory memory;
+  private final Code memory;
   private long at;
   private int rex;
 
@@ -75,12 +76,12 @@ public final class Instruction {
   int displacement;
   long immediate;
 
-  public Instruction(Memory memory) {
+  Instruction(Code memory) {
     this.memory = memory;
   }
 
   /** Returns the address of the next instruction, or 0 if this one is not valid. */
-  public long decode(long address) {
+  long decode(long address) {
     at = address;
     boolean narrow = false;
     boolean shortAddress = false;
@@ -123,12 +124,12 @@ public final class Instruction {
     return opcode == 0xe8 || (opcode == 0xff && extension() == 2);
   }
 
-  public boolean isLeave() {
+  boolean isLeave() {
     return opcode == 0xc9;
   }
 
   /** Whether control leaves for a place that the instruction does not name. */
-  public boolean isExit() {
+  boolean isExit() {
     return opcode == 0xc3 || (opcode == 0xff && extension() == 4);
   }
 

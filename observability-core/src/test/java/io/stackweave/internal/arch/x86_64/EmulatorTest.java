@@ -2,6 +2,10 @@ package io.stackweave.internal.arch.x86_64;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.stackweave.internal.arch.Emulator;
+import io.stackweave.internal.arch.Guide;
+import io.stackweave.internal.arch.Registers;
+import io.stackweave.internal.arch.UnwindRule;
 import io.stackweave.internal.target.SampleRecord;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -46,16 +50,16 @@ class EmulatorTest {
       record.putLong(SampleRecord.STACK_AT + at, at == frameBytes - 16 ? CALLERS_FP : CALLER);
     }
     SampleRecord stack = SampleRecord.of(record.array());
-    Registers registers = new Registers();
+    Registers registers = new Registers(new X86Architecture().registers());
     registers.moveTo(CODE + offset, STACK, fpSaved ? 0xBAD : CALLERS_FP);
-    Emulator emulator = new Emulator(InstructionTest.memory(FUNCTION));
+    Emulator emulator = new X86Architecture().emulator(InstructionTest.memory(FUNCTION));
 
     assertThat(emulator.unwind(registers, stack, new Whole())).isTrue();
 
     assertThat(List.of(registers.pc(), registers.sp(), registers.fp()))
         .containsExactly(CALLER, STACK + frameBytes, CALLERS_FP);
     assertThat(emulator.rule())
-        .isEqualTo(new UnwindRule(Registers.SP, frameBytes, fpSaved ? -16 : 0, 0, 0));
+        .isEqualTo(new UnwindRule(X86Architecture.SP, frameBytes, -8, fpSaved ? -16 : 0, 0, 0));
   }
 
   /** push rbp; mov rbp, rsp; push rbx; then sub rsp, 24 or sub rsp, rax; then nop. */
@@ -64,12 +68,13 @@ class EmulatorTest {
   void theFramePointerIsRecoveredOnlyWhereItIsFixed(String function, int offset, long expected) {
     SampleRecord empty = SampleRecord.of(new byte[SampleRecord.STACK_AT]);
     assertThat(
-            new Emulator(InstructionTest.memory(function + "cc"))
+            new X86Architecture()
+                .emulator(InstructionTest.memory(function + "cc"))
                 .framePointerOffset(CODE, CODE + offset, empty, new Whole()))
         .isEqualTo(expected);
   }
 
-  private static final class Whole implements Emulator.Guide {
+  private static final class Whole implements Guide {
     @Override
     public boolean contains(long pc) {
       return pc >= CODE && pc < CODE + 64;

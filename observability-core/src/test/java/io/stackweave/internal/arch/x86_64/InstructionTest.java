@@ -61,7 +61,7 @@ class InstructionTest {
     "90909090909090, false"
   })
   void onlyACallEndsAtAReturnAddress(String before, boolean expected) {
-    assertThat(new CodePatterns(memory(before)).followsCall(AT + before.length() / 2))
+    assertThat(new X86Patterns(memory(before)).followsCall(AT + before.length() / 2))
         .isEqualTo(expected);
   }
 

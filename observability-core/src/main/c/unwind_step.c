@@ -1,10 +1,9 @@
-// One step of libunwind over memory that Java supplies. It never reads the process itself: when it
-// lacks a page or a stack word it says which, and is run again. LibUnwind.java is the other side.
+// Drives the libunwind of one processor, whose folder is on the include path.
 #define UNW_REMOTE_ONLY
-#include <libunwind-x86_64.h>
 #include <string.h>
 
-#include "probe.h"
+#include "unwind_target.h"
+#include "unwinder.h"
 
 int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t *,
                                        unw_proc_info_t *, int, void *);
@@ -12,33 +11,14 @@ int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t, unw_word_t, unw_dyn_inf
 // The remote half only compares other address spaces with this one.
 unw_addr_space_t unw_local_addr_space;
 
-enum { PAGES = 128, WORDS = 32 };
-enum result { STEPPED, ROOT, NO_ENTRY, NEEDS_MEMORY, FAILED };
-
 // Made-up registers point above every real address, where memory holds only this value.
 static const uint64_t MADE_UP_FROM = 1ULL << 57, MADE_UP_WORD = 0x7fULL << 56;
-
-struct step {
-  uint64_t table_header, table, entries;  // .eh_frame_hdr, and the sorted table in it
-  uint64_t registers[REGISTER_COUNT];     // in and out
-  uint64_t known_registers;               // in and out
-  uint64_t saved_at[REGISTER_COUNT];      // out: 0 if unchanged, 1 if not in memory
-  uint64_t function_start, function_end, missing;
-  uint64_t word_count, words[WORDS][2];
-  uint64_t page_addresses[PAGES];
-  uint8_t pages[PAGES][PAGE_BYTES];
-};
 
 struct run {
   struct step *step;
   int last_page;
   bool no_entry;
 };
-
-static const uint8_t unw_number[REGISTER_COUNT] = {
-    UNW_X86_64_RAX, UNW_X86_64_RCX, UNW_X86_64_RDX, UNW_X86_64_RBX, UNW_X86_64_RSP, UNW_X86_64_RBP,
-    UNW_X86_64_RSI, UNW_X86_64_RDI, UNW_X86_64_R8,  UNW_X86_64_R9,  UNW_X86_64_R10, UNW_X86_64_R11,
-    UNW_X86_64_R12, UNW_X86_64_R13, UNW_X86_64_R14, UNW_X86_64_R15, UNW_X86_64_RIP};
 
 static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int write,
                          void *argument) {
@@ -73,8 +53,8 @@ static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word
                            int write, void *argument) {
   (void)space;
   const struct step *step = ((struct run *)argument)->step;
-  for (int i = 0; i < REGISTER_COUNT && !write; i++) {
-    if (unw_number[i] == number && (step->known_registers & 1u << i) != 0) {
+  for (int i = 0; i < TARGET_REGISTERS && !write; i++) {
+    if (unw_number[i] == number && (step->known_registers & 1ULL << i) != 0) {
       *value = step->registers[i];
       return 0;
     }
@@ -110,8 +90,6 @@ static int no_dynamic_functions(unw_addr_space_t space, unw_word_t *list, void *
   return -UNW_ENOINFO;
 }
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-
 static bool open_cursor(unw_cursor_t *cursor, struct run *run) {
   static unw_addr_space_t space;
   if (space == NULL) {
@@ -127,13 +105,13 @@ static bool open_cursor(unw_cursor_t *cursor, struct run *run) {
 }
 
 static void read_caller(unw_cursor_t *cursor, struct step *step) {
-  uint64_t registers[REGISTER_COUNT] = {0}, known = 0;
-  for (int i = 0; i < REGISTER_COUNT; i++) {
+  uint64_t registers[TARGET_REGISTERS] = {0}, known = 0;
+  for (int i = 0; i < TARGET_REGISTERS; i++) {
     unw_save_loc_t place = {.type = UNW_SLT_NONE};
     unw_get_save_loc(cursor, unw_number[i], &place);
     bool unchanged = place.type == UNW_SLT_REG && place.u.regnum == unw_number[i];
     step->saved_at[i] = place.type == UNW_SLT_MEMORY ? place.u.addr : !unchanged;
-    if (unw_get_reg(cursor, unw_number[i], &registers[i]) == 0) known |= 1u << i;
+    if (unw_get_reg(cursor, unw_number[i], &registers[i]) == 0) known |= 1ULL << i;
   }
   if (step->missing == 0) {
     memcpy(step->registers, registers, sizeof registers);
@@ -141,25 +119,23 @@ static void read_caller(unw_cursor_t *cursor, struct step *step) {
   }
 }
 
-EXPORT int sw_unwind_step(struct step *step) {
+static enum result take_step(struct step *step) {
   struct run run = {.step = step};
   unw_cursor_t cursor;
-  step->missing = step->function_start = step->function_end = 0;
-  pthread_mutex_lock(&lock);
   int stepped = open_cursor(&cursor, &run) ? unw_step(&cursor) : -1;
   if (stepped > 0) read_caller(&cursor, step);
-  pthread_mutex_unlock(&lock);
   if (step->missing != 0) return NEEDS_MEMORY;
   if (stepped >= 0) return stepped > 0 ? STEPPED : ROOT;
   return run.no_entry ? NO_ENTRY : FAILED;
 }
 
-EXPORT uint64_t sw_unwind_pc(struct step *step) {
+static uint64_t read_pc(struct step *step) {
   struct run run = {.step = step};
   unw_cursor_t cursor;
   unw_word_t pc = 0;
-  pthread_mutex_lock(&lock);
   if (open_cursor(&cursor, &run)) unw_get_reg(&cursor, UNW_REG_IP, &pc);
-  pthread_mutex_unlock(&lock);
   return pc;
 }
+
+__attribute__((used, section("unwinders"), aligned(8))) static const struct unwinder unwinder = {
+    TARGET_MACHINE, take_step, read_pc};

@@ -1,13 +1,26 @@
 // All that the sampling side of the probe knows about the processor.
 #pragma once
+#include <elf.h>
 #include <stdint.h>
 #include <ucontext.h>
 
+#define OLDEST_GLIBC "GLIBC_2.2.5"
+#define OLDEST_GLIBC_OF_DLADDR1 "GLIBC_2.3.3"
+
 // Registers are numbered as instructions encode them, with the pc last.
-enum { REGISTER_SP = 4, REGISTER_PC = 16, REGISTER_COUNT = 17 };
+enum { REGISTER_SP = 4, REGISTER_FP = 5, REGISTER_PC = 16, REGISTER_COUNT = 17 };
 
 // A leaf function may keep data this far below sp.
-enum { RED_ZONE = 128, PAGE_BYTES = 4096 };
+enum { RED_ZONE = 128 };
+
+enum { ELF_MACHINE = EM_X86_64 };
+
+// The relocations that put a function's address into a module.
+enum {
+  RELOCATION_JUMP_SLOT = R_X86_64_JUMP_SLOT,
+  RELOCATION_GLOB_DAT = R_X86_64_GLOB_DAT,
+  RELOCATION_ABSOLUTE = R_X86_64_64,
+};
 
 static inline void copy_registers(uint64_t *registers, const ucontext_t *context) {
   static const uint8_t order[REGISTER_COUNT] = {

@@ -1,11 +1,12 @@
 package io.stackweave.internal.arch.x86_64;
 
-import io.stackweave.internal.target.Memory;
-import io.stackweave.internal.target.Unreadable;
+import io.stackweave.internal.arch.Code;
+import io.stackweave.internal.arch.CodePatterns;
+import io.stackweave.internal.arch.FrameSetup;
 import java.util.stream.LongStream;
 
 /** Recognises short runs of machine code. */
-public final class CodePatterns {
+final class X86Patterns implements CodePatterns {
   /** {@code mov rax, 15; syscall}: where a signal handler returns to. */
   private static final long SIGRETURN = 0x0f_0000000f_c0c748L;
 
@@ -20,15 +21,15 @@ public final class CodePatterns {
   private static final int MAX_CALL_LENGTH = 7;
   private static final int DIRECT_CALL_LENGTH = 5;
 
-  private final Memory memory;
+  private final Code memory;
   private final Instruction instruction;
 
-  public CodePatterns(Memory memory) {
+  X86Patterns(Code memory) {
     this.memory = memory;
     instruction = new Instruction(memory);
   }
 
-  /** Whether a call ends exactly at an address. */
+  @Override
   public boolean followsCall(long address) {
     for (int length = 2; length <= MAX_CALL_LENGTH; length++) {
       int first = memory.u8(address - length);
@@ -41,18 +42,19 @@ public final class CodePatterns {
     return false;
   }
 
-  /** Whether a call of a function, by its address, ends exactly at an address. */
-  public boolean followsCallTo(long address, long function) {
-    try {
-      return instruction.decode(address - DIRECT_CALL_LENGTH) == address
-          && instruction.opcode == 0xe8
-          && address + instruction.immediate == function;
-    } catch (Unreadable notMapped) {
-      return false;
-    }
+  @Override
+  public long calleeBefore(long address) {
+    return instruction.decode(address - DIRECT_CALL_LENGTH) == address && instruction.opcode == 0xe8
+        ? address + instruction.immediate
+        : 0;
   }
 
-  /** Whether a return comes within an epilogue's length. */
+  @Override
+  public boolean isSystemCall(long address) {
+    return memory.unsigned(address, 2) == 0x050f;
+  }
+
+  @Override
   public boolean isNearReturn(long pc) {
     long at = pc;
     for (int count = 0; count < EPILOGUE_INSTRUCTIONS && at != 0; count++) {
@@ -67,29 +69,27 @@ public final class CodePatterns {
     return false;
   }
 
-  /** Whether a pc is at either instruction of a signal handler's return. */
+  @Override
   public boolean isInSignalReturn(long pc) {
     return isSignalReturn(pc) || isSignalReturn(pc - SIGRETURN_MOVE_BYTES);
   }
 
+  @Override
   public boolean isSignalReturn(long address) {
-    return memory.word(address) == SIGRETURN && memory.u8(address + 8) == 0x05;
+    return memory.unsigned(address, 8) == SIGRETURN && memory.u8(address + 8) == 0x05;
   }
 
-  /**
-   * In one of the interpreter's method entries, the address of its push of fp; 0 if it builds no
-   * frame.
-   */
-  public long findFramePush(long start, long end) {
+  @Override
+  public FrameSetup findFrameSetup(long start, long end) {
     for (long at = start; at != 0 && at < end; at = instruction.decode(at)) {
       if (memory.unsigned(at, 5) == BUILD_FRAME) {
-        return at + 1;
+        return new FrameSetup(at + 1, at + 5);
       }
     }
-    return 0;
+    return FrameSetup.NONE;
   }
 
-  /** The ranges, as pairs of addresses, in which code has dropped its frame but not yet left. */
+  @Override
   public long[] findExits(long start, long end) {
     LongStream.Builder ranges = LongStream.builder();
     long dropped = 0;

@@ -1,13 +1,16 @@
-package io.stackweave.internal.arch.x86_64;
+package io.stackweave.internal.walker;
 
+import io.stackweave.internal.arch.Architecture;
+import io.stackweave.internal.arch.RegisterLayout;
+import io.stackweave.internal.arch.Registers;
+import io.stackweave.internal.arch.UnwindRule;
 import io.stackweave.internal.probe.LibUnwind;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.SampleRecord;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Unwinds native code by its tables, through libunwind. */
-public final class TableUnwinder {
+final class TableUnwinder {
   /**
    * Made-up register i is (i + 2) times this, far enough apart to tell which one a result came
    * from.
@@ -17,10 +20,13 @@ public final class TableUnwinder {
   private static final int MAX_FRAME = 1 << 30;
 
   private final LibUnwind libunwind;
-  private final long[] scratch = new long[Registers.COUNT];
+  private final RegisterLayout layout;
+  private final Registers scratch;
 
-  public TableUnwinder(Memory memory) {
-    libunwind = new LibUnwind(memory);
+  TableUnwinder(Memory memory, Architecture architecture) {
+    libunwind = new LibUnwind(memory, architecture);
+    layout = architecture.registers();
+    scratch = new Registers(layout);
   }
 
   /**
@@ -28,20 +34,18 @@ public final class TableUnwinder {
    *
    * @param rule null unless the step is that simple; otherwise each sample needs {@link #step}
    */
-  public record Entry(
+  record Entry(
       LibUnwind.Result result, long functionStart, long functionEnd, @Nullable UnwindRule rule) {}
 
-  public void forget() {
+  void forget() {
     libunwind.forget();
   }
 
   /** Learns the rule at a pc, by one step over made-up registers. */
-  public Entry describe(long unwindHeader, long pc, SampleRecord stack) {
-    for (int register = 0; register < Registers.PC; register++) {
-      scratch[register] = (register + 2) * SPACING;
-    }
-    scratch[Registers.PC] = pc;
-    libunwind.setRegisters(scratch, -1);
+  Entry describe(long unwindHeader, long pc, SampleRecord stack) {
+    scratch.load(register -> (register + 2) * SPACING, -1);
+    scratch.setPc(pc);
+    libunwind.setRegisters(scratch);
     LibUnwind.Result result = libunwind.step(unwindHeader, stack);
     return new Entry(
         result,
@@ -51,42 +55,37 @@ public final class TableUnwinder {
   }
 
   /** Steps over real registers, changing them only if it succeeds. */
-  public LibUnwind.Result step(
-      long unwindHeader, long pc, Registers registers, SampleRecord stack) {
-    System.arraycopy(registers.values, 0, scratch, 0, Registers.COUNT);
-    scratch[Registers.PC] = pc;
-    libunwind.setRegisters(scratch, registers.known);
+  LibUnwind.Result step(long unwindHeader, long pc, Registers registers, SampleRecord stack) {
+    scratch.copyFrom(registers);
+    scratch.setPc(pc);
+    libunwind.setRegisters(scratch);
     LibUnwind.Result result = libunwind.step(unwindHeader, stack);
     if (result == LibUnwind.Result.STEPPED) {
-      Arrays.setAll(registers.values, libunwind::register);
-      registers.known = libunwind.knownRegisters();
+      registers.load(libunwind::register, libunwind.knownRegisters());
+      registers.setPc(registers.pc());
     }
     return result;
   }
 
-  /** The pc of a set of registers, as libunwind reads it; 0 if it cannot. */
-  public long pc(Registers registers) {
-    libunwind.setRegisters(registers.values, registers.known);
-    return libunwind.pc();
-  }
-
   private @Nullable UnwindRule simpleRule() {
-    long cfa = libunwind.register(Registers.SP);
+    long cfa = libunwind.register(layout.sp());
     long base = cfa / SPACING - 2;
     long offset = cfa % SPACING;
-    long fp = slot(Registers.FP, cfa);
-    long method = slot(Registers.METHOD, cfa);
-    long bytecode = slot(Registers.BYTECODE, cfa);
+    long returnAddress = slot(layout.pc(), cfa);
+    long fp = slot(layout.fp(), cfa);
+    long method = slot(layout.method(), cfa);
+    long bytecode = slot(layout.bytecode(), cfa);
     boolean simple =
         base >= 0
-            && base < Registers.PC
+            && base < layout.pc()
             && offset < MAX_FRAME
-            && slot(Registers.PC, cfa) == -8
+            && (layout.hasLink() ? isInFrame(returnAddress) : returnAddress == -8)
             && isInFrame(fp)
             && isInFrame(method)
             && isInFrame(bytecode);
     return simple
-        ? new UnwindRule((int) base, (int) offset, (int) fp, (int) method, (int) bytecode)
+        ? new UnwindRule(
+            (int) base, (int) offset, (int) returnAddress, (int) fp, (int) method, (int) bytecode)
         : null;
   }
 

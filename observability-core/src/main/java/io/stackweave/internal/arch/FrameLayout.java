@@ -1,0 +1,25 @@
+package io.stackweave.internal.arch;
+
+/**
+ * Where HotSpot keeps things in a frame, in bytes from the frame pointer. The constants hold on
+ * every processor.
+ *
+ * @param bytecode in an interpreted frame, the bytecode pointer as of its last call
+ * @param fixedPart the lowest slot that every interpreted frame has
+ * @param callWrapper in an entry frame, the JavaCallWrapper, which holds the anchor of the Java
+ *     frames below
+ * @param senderSpRegister the register that tells the interpreter its caller's sp
+ */
+public record FrameLayout(int bytecode, int fixedPart, int callWrapper, int senderSpRegister) {
+  public static final int RETURN_ADDRESS = 8;
+  public static final int CALLER_SP = 16;
+
+  /**
+   * In an interpreted frame. The caller's sp is the one from before its frame was extended for the
+   * locals.
+   */
+  public static final int SENDER_SP = -8, METHOD = -24;
+
+  /** In an interpreted frame: not 0 while it calls Java code. */
+  public static final int LAST_SP = -16;
+}

@@ -1,0 +1,43 @@
+package io.stackweave.internal.arch;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+
+/**
+ * How Linux lays out a stopped thread's registers. A set is what ptrace and core files call
+ * NT_PRSTATUS, and starts at its buffer's position.
+ *
+ * @param setBytes the size of a set
+ * @param registerWords for each register of the {@link RegisterLayout}, its word in a set
+ * @param callWords the words that hold a system call's number and its six arguments
+ * @param signalInfoAt where the {@code siginfo_t} lies, from the sp that a handler returns with
+ * @param signalRegistersAt likewise, the interrupted registers in the order of a set; -1 where the
+ *     C library's unwind tables lead to them
+ */
+public record KernelLayout(
+    int setBytes,
+    List<Integer> registerWords,
+    List<Integer> callWords,
+    int signalInfoAt,
+    int signalRegistersAt) {
+  /** Where a register lies in a set. */
+  public int offsetOf(int register) {
+    return Long.BYTES * registerWords.get(register);
+  }
+
+  /** The registers, in the order of the {@link RegisterLayout}. */
+  public long[] registers(ByteBuffer set) {
+    return pick(set, registerWords);
+  }
+
+  /** A system call's number and arguments. They mean something only if the pc is at a call. */
+  public long[] call(ByteBuffer set) {
+    return pick(set, callWords);
+  }
+
+  private static long[] pick(ByteBuffer set, List<Integer> words) {
+    ByteBuffer bytes = set.slice().order(ByteOrder.LITTLE_ENDIAN);
+    return words.stream().mapToLong(word -> bytes.getLong(Long.BYTES * word)).toArray();
+  }
+}

@@ -1,0 +1,5 @@
+/** The one list of processors. */
+@NullMarked
+package io.stackweave.internal.arch.all;
+
+import org.jspecify.annotations.NullMarked;
