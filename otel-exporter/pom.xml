@@ -25,12 +25,6 @@
     <!-- Optional, so that they reach no one's class path: the jar carries renamed copies. -->
     <dependency>
       <groupId>io.opentelemetry</groupId>
-      <artifactId>opentelemetry-exporter-sender-okhttp</artifactId>
-      <version>${opentelemetry.version}</version>
-      <optional>true</optional>
-    </dependency>
-    <dependency>
-      <groupId>io.opentelemetry</groupId>
       <artifactId>opentelemetry-exporter-common</artifactId>
       <version>${opentelemetry.version}</version>
       <optional>true</optional>

@@ -23,14 +23,16 @@ public final class Settings {
       Pattern.compile("(\\d{1,15}(?:\\.\\d{1,9})?)\\s*([a-z]*)");
 
   private final Map<String, String> values;
+  private final String prefix;
 
-  private Settings(Map<String, String> values) {
+  private Settings(Map<String, String> values, String prefix) {
     this.values = values;
+    this.prefix = prefix;
   }
 
   /** No setting at all, so every default applies. */
   public static Settings empty() {
-    return new Settings(Map.of());
+    return new Settings(Map.of(), "");
   }
 
   /** The environment's variables, overridden by system properties. */
@@ -47,18 +49,31 @@ public final class Settings {
     System.getProperties()
         .stringPropertyNames()
         .forEach(name -> collect.accept(name, System.getProperty(name, "")));
-    return new Settings(values);
+    return new Settings(values, PREFIX + ".");
   }
 
   /** These settings, overridden by others, whose names have no {@code stackweave.} prefix. */
   public Settings with(Map<String, String> overrides) {
     Map<String, String> merged = new HashMap<>(values);
     overrides.forEach((name, value) -> merged.put(key(name), value));
-    return new Settings(merged);
+    return new Settings(merged, prefix);
   }
 
   public Settings with(String name, String value) {
     return with(Map.of(name, value));
+  }
+
+  /**
+   * These settings for a user who writes a prefix before each name, as {@code stackweave.} in
+   * Spring. It changes only {@link #spelling}.
+   */
+  public Settings spelledWith(String prefix) {
+    return new Settings(values, prefix);
+  }
+
+  /** A setting's name as the user of these settings writes it, for advice. */
+  public String spelling(String name) {
+    return prefix + name;
   }
 
   public Optional<String> text(String name) {

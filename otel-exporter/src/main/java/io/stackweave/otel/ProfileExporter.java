@@ -2,15 +2,22 @@ package io.stackweave.otel;
 
 import io.stackweave.Capture;
 import io.stackweave.CaptureListener;
+import io.stackweave.ExportStatus;
+import io.stackweave.ExportStatus.Cause;
+import io.stackweave.ExportStatus.State;
+import io.stackweave.Exporter;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
-import io.stackweave.internal.output.RecordedCapture;
+import io.stackweave.internal.bridge.OtlpProfile;
+import io.stackweave.otel.internal.config.ExportOff;
 import io.stackweave.otel.internal.config.ExportSettings;
 import io.stackweave.otel.internal.config.OtelVariables;
 import io.stackweave.otel.internal.config.ProfileResource;
 import io.stackweave.otel.internal.delivery.Courier;
 import io.stackweave.otel.internal.delivery.Outbox;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The counters count captures and periods, however many requests each one takes.
  */
-public final class ProfileExporter implements AutoCloseable {
+public final class ProfileExporter implements Exporter, AutoCloseable {
   private static final Outbox.Counts NOTHING = new Outbox.Counts(0, 0, 0, 0);
 
   private final Stackweave stackweave;
@@ -29,11 +36,13 @@ public final class ProfileExporter implements AutoCloseable {
   /** Where it sends or, with no courier, why it does not. */
   private final String description;
 
+  private final Cause whyOff;
+
   private final CaptureListener periods =
       new CaptureListener() {
         @Override
         public void periodEnded(Capture period) {
-          export(period);
+          submit(period);
         }
       };
 
@@ -41,11 +50,13 @@ public final class ProfileExporter implements AutoCloseable {
       Stackweave stackweave,
       ProfileResource resource,
       @Nullable Courier courier,
-      String description) {
+      String description,
+      Cause whyOff) {
     this.stackweave = stackweave;
     this.resource = resource;
     this.courier = courier;
     this.description = description;
+    this.whyOff = whyOff;
   }
 
   /**
@@ -70,12 +81,17 @@ public final class ProfileExporter implements AutoCloseable {
           stackweave,
           new ProfileResource(Map.of(), Map.of()),
           null,
-          String.valueOf(e.getMessage()));
+          String.valueOf(e.getMessage()),
+          e instanceof ExportOff off ? off.why() : Cause.BAD_SETTING);
     }
     ProfileResource resource = new ProfileResource(defaultResource, export.resource());
     ProfileExporter exporter =
         new ProfileExporter(
-            stackweave, resource, new Courier(export, resource), export.destination().toString());
+            stackweave,
+            resource,
+            new Courier(export, resource),
+            export.destination().toString(),
+            Cause.NONE);
     stackweave.addListener(exporter.periods);
     return exporter;
   }
@@ -90,32 +106,44 @@ public final class ProfileExporter implements AutoCloseable {
   }
 
   /** Whether it has an endpoint and valid settings. */
+  @Override
   public boolean configured() {
     return courier != null;
   }
 
   /** Queues a capture without waiting, and says for people how it stands. */
+  @Override
   public String export(Capture capture) {
-    String name = "Capture " + capture.id();
+    return submit(capture).message();
+  }
+
+  @Override
+  public ExportStatus submit(Capture capture) {
     if (courier == null) {
-      return name + " was not queued: " + description;
+      return refusal(capture, whyOff, description);
     }
     if (capture.count() == 0) {
-      return name + " was not queued: it has no samples";
+      return refusal(capture, Cause.NO_SAMPLES, "it has no samples");
     }
-    if (!courier.accept(RecordedCapture.recordingOf(capture))) {
-      return name + " was not queued: the exporter is closed";
-    }
-    return name
-        + " is queued for "
-        + description
-        + (courier.failing() ? ". The last attempt failed: " + courier.lastError() : "");
+    return courier.accept(new OtlpProfile(capture));
+  }
+
+  /** It remembers the last 1,000 captures that were queued. */
+  @Override
+  public Optional<ExportStatus> statusOf(long captureId) {
+    return courier == null ? Optional.empty() : courier.statusOf(captureId);
+  }
+
+  @Override
+  public List<String> statusLines() {
+    return List.of("Span links: " + SpanLinks.status());
   }
 
   /**
    * One line for people, which begins with {@code on}, {@code failing}, {@code off} or {@code
    * closed}.
    */
+  @Override
   public String status() {
     if (courier == null) {
       return "off: " + description;
@@ -129,11 +157,13 @@ public final class ProfileExporter implements AutoCloseable {
   }
 
   /** How many the receiver has accepted whole. */
+  @Override
   public long sent() {
     return counts().sent();
   }
 
   /** How many wait or are being sent. */
+  @Override
   public long queued() {
     return counts().queued();
   }
@@ -144,6 +174,7 @@ public final class ProfileExporter implements AutoCloseable {
   }
 
   /** How many were refused wholly or in part, pushed out of a full queue, or left at shutdown. */
+  @Override
   public long dropped() {
     return counts().dropped();
   }
@@ -151,6 +182,7 @@ public final class ProfileExporter implements AutoCloseable {
   /**
    * The latest error or warning, with its time and likely cure, or empty. It holds no header value.
    */
+  @Override
   public String lastError() {
     return courier == null ? "" : courier.lastError();
   }
@@ -162,6 +194,11 @@ public final class ProfileExporter implements AutoCloseable {
       stackweave.removeListener(periods);
       courier.close();
     }
+  }
+
+  private static ExportStatus refusal(Capture capture, Cause cause, String why) {
+    return new ExportStatus(
+        capture.id(), State.REFUSED, cause, "Capture " + capture.id() + " was not queued: " + why);
   }
 
   private Outbox.Counts counts() {

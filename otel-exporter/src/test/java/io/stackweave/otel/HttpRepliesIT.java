@@ -14,6 +14,9 @@ import com.sun.net.httpserver.HttpServer;
 import io.opentelemetry.proto.collector.profiles.v1development.ExportProfilesPartialSuccess;
 import io.opentelemetry.proto.collector.profiles.v1development.ExportProfilesServiceResponse;
 import io.stackweave.Event;
+import io.stackweave.ExportStatus;
+import io.stackweave.ExportStatus.Cause;
+import io.stackweave.ExportStatus.State;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -243,7 +246,43 @@ class HttpRepliesIT {
 
       assertThat(captureIds()).containsExactly(1L, 9L, 10L);
       assertThat(exporter.status()).endsWith("2 sent, 0 queued, 8 dropped");
+      assertThat(standing(exporter, 2)).isEqualTo("refused queue-full");
     }
+  }
+
+  @Test
+  void aProgramCanFollowEachCapture() {
+    script.add(new Reply(503, Map.of("Retry-After", "2"), new byte[0]));
+    script.add(Reply.of(401));
+    try (ProfileExporter exporter = exporter()) {
+      assertThat(exporter.statusOf(1)).isEmpty();
+      assertThat(exporter.submit(known(1, Event.CPU)).state()).isEqualTo(State.QUEUED);
+      awaitError(exporter);
+      assertThat(standing(exporter, 1)).isEqualTo("queued unavailable");
+      awaitEmptyQueue(exporter);
+      exporter.submit(known(2, Event.CPU));
+      awaitEmptyQueue(exporter);
+
+      assertThat(standing(exporter, 1)).isEqualTo("refused rejected");
+      assertThat(exporter.statusOf(1).orElseThrow().message()).contains("HTTP 401");
+      assertThat(standing(exporter, 2)).isEqualTo("sent none");
+      exporter.close();
+      assertThat(exporter.submit(known(3, Event.CPU)).cause()).isEqualTo(Cause.CLOSED);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"endpoint, '', no-endpoint", "enabled, off, disabled", "timeout, soon, bad-setting"})
+  void anExporterThatIsOffGivesItsCause(String option, String value, String cause) {
+    ExportStatus status = exporter(option, value).submit(known(1, Event.CPU));
+
+    assertThat(status.state() + " " + status.cause()).isEqualTo("refused " + cause);
+    assertThat(status.message()).contains("export." + option);
+  }
+
+  private static String standing(ProfileExporter exporter, long id) {
+    ExportStatus status = exporter.statusOf(id).orElseThrow();
+    return status.state() + " " + status.cause();
   }
 
   private List<Long> captureIds() {

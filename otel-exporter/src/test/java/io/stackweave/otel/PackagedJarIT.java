@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Test;
@@ -91,7 +92,7 @@ class PackagedJarIT {
 
   /** Sends over both protocols, and lists the threads that this started. */
   static final class Sender {
-    public static void main(String[] addresses) {
+    public static void main(String[] addresses) throws InterruptedException {
       Set<Thread> before = Thread.getAllStackTraces().keySet();
       try (ProfileExporter grpc = Fixtures.exporter("http://" + addresses[0], "protocol", "grpc");
           ProfileExporter http = Fixtures.exporter("http://" + addresses[1])) {
@@ -103,6 +104,11 @@ class PackagedJarIT {
         startedSince(before)
             .forEach(it -> System.out.println((it.isDaemon() ? "daemon " : "") + it.getName()));
       }
+      long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(30);
+      for (Thread thread : startedSince(before)) {
+        TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
+      }
+      startedSince(before).forEach(thread -> System.out.println("left behind: " + thread));
     }
 
     private static Set<Thread> startedSince(Set<Thread> before) {

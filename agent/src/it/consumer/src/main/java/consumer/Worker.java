@@ -1,6 +1,5 @@
 package consumer;
 
-import io.stackweave.Capture;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
 import io.stackweave.jmx.CaptureExporter;
@@ -20,7 +19,7 @@ public final class Worker {
     Stackweave stackweave = Stackweave.open(settings);
     try (ProfileExporter exporter = ProfileExporter.create(stackweave, settings);
         stackweave;
-        JmxBridge bridge = JmxBridge.start(stackweave, settings, new Otlp(exporter))) {
+        JmxBridge bridge = JmxBridge.start(stackweave, settings, CaptureExporter.of(exporter))) {
       Thread worker = new Thread(Worker::work, "worker");
       worker.setDaemon(true);
       worker.start();
@@ -40,43 +39,6 @@ public final class Worker {
       deflater.finish();
       deflater.deflate(packed);
       LockSupport.parkNanos(10_000_000);
-    }
-  }
-
-  private record Otlp(ProfileExporter exporter) implements CaptureExporter {
-    @Override
-    public String export(Capture capture) {
-      return exporter.export(capture);
-    }
-
-    @Override
-    public boolean configured() {
-      return exporter.configured();
-    }
-
-    @Override
-    public String status() {
-      return exporter.status();
-    }
-
-    @Override
-    public long sent() {
-      return exporter.sent();
-    }
-
-    @Override
-    public long queued() {
-      return exporter.queued();
-    }
-
-    @Override
-    public long dropped() {
-      return exporter.dropped();
-    }
-
-    @Override
-    public String lastError() {
-      return exporter.lastError();
     }
   }
 }

@@ -31,7 +31,7 @@ public final class Installation implements AutoCloseable {
   }
 
   public CaptureExporter exporter() {
-    return new OtlpExporter(exporter);
+    return CaptureExporter.of(exporter);
   }
 
   public void useResource(Map<String, ?> attributes) {

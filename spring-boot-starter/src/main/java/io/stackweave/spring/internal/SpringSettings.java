@@ -26,7 +26,7 @@ public final class SpringSettings {
   private SpringSettings() {}
 
   public static Settings read(ConfigurableEnvironment environment) {
-    Settings settings = Settings.empty();
+    Settings settings = Settings.empty().spelledWith("stackweave.");
     List<PropertySource<?>> sources = environment.getPropertySources().stream().toList();
     for (int i = sources.size() - 1; i >= 0; i--) {
       if (sources.get(i) instanceof EnumerablePropertySource<?> source) {

@@ -12,7 +12,7 @@ import io.stackweave.Event;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
 import io.stackweave.UnknownCaptureException;
-import io.stackweave.internal.output.OutputFormat;
+import io.stackweave.internal.bridge.Formats;
 import io.stackweave.jmx.CaptureExporter;
 import io.stackweave.jmx.JmxBridge;
 import io.stackweave.jmx.internal.beans.CaptureRow;
@@ -75,7 +75,7 @@ public final class StackweaveEndpoint {
   public WebEndpointResponse<Object> page() throws IOException {
     return new WebEndpointResponse<>(
         new ClassPathResource("console.html", getClass()).getContentAsByteArray(),
-        MimeType.valueOf(OutputFormat.HTML.contentType()));
+        MimeType.valueOf(Formats.contentType("html")));
   }
 
   /** {@code GET /threaddump}. */
@@ -186,7 +186,7 @@ public final class StackweaveEndpoint {
         given("format", format)
             .text("format")
             .orElse(Objects.requireNonNullElse(view, View.TEXT).name());
-    MimeType type = MimeType.valueOf(OutputFormat.of(request).contentType());
+    MimeType type = MimeType.valueOf(Formats.contentType(request));
     return new WebEndpointResponse<>(capture.get().toBytes(request), type);
   }
 

@@ -172,7 +172,9 @@ public final class Lifecycle {
   }
 
   private synchronized Settings settings() {
-    return Settings.fromEnvironment().with(options);
+    Settings settings = Settings.fromEnvironment().with(options);
+    // Who gives no agent option may have no way to, as under the OpenTelemetry Java agent.
+    return options.isEmpty() ? settings : settings.spelledWith("");
   }
 
   private List<String> statusLines() {

@@ -2,6 +2,7 @@ package io.stackweave.agent.internal.runtime;
 
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
+import io.stackweave.jmx.CaptureExporter;
 import io.stackweave.jmx.JmxBridge;
 import io.stackweave.otel.ProfileExporter;
 import io.stackweave.otel.SpanLinks;
@@ -68,6 +69,6 @@ final class Services {
     SpanLinks.install(settings);
     stackweave = Stackweave.open(settings);
     exporter = ProfileExporter.create(stackweave, settings);
-    bridge = JmxBridge.start(stackweave, settings, new BridgedExporter(exporter, statusLines));
+    bridge = JmxBridge.start(stackweave, settings, CaptureExporter.of(exporter, statusLines));
   }
 }

@@ -3,7 +3,7 @@ package io.stackweave.jmx.internal.triggers;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
 import io.stackweave.Settings;
-import io.stackweave.internal.output.OutputFormat;
+import io.stackweave.internal.bridge.Formats;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -89,7 +89,7 @@ record Action(
             .map(String::strip)
             .distinct()
             .toList();
-    formats.forEach(OutputFormat::of);
+    formats.forEach(Formats::check);
     return formats;
   }
 }

@@ -1,6 +1,7 @@
 package io.stackweave.otel.internal.config;
 
 import io.stackweave.Settings;
+import io.stackweave.otel.internal.config.Sources.Given;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param url complete with the path that the protocol gives profiles
  * @param timeout for one attempt
+ * @param sources where the options came from, for advice
  */
 public record Destination(
     URI url,
@@ -25,7 +27,8 @@ public record Destination(
     Duration timeout,
     @Nullable Path certificate,
     @Nullable Path clientCertificate,
-    @Nullable Path clientKey) {
+    @Nullable Path clientKey,
+    Sources sources) {
   private static final String HTTP_PATH = "/v1development/profiles";
   private static final String GRPC_PATH =
       "/opentelemetry.proto.collector.profiles.v1development.ProfilesService/Export";
@@ -33,36 +36,13 @@ public record Destination(
   private static final int GRPC_PORT = 4317;
   private static final Duration MAX_TIMEOUT = Duration.ofHours(1);
 
-  /** A value, with the name under which the user gave it. */
-  private record Given(String name, String value) {
-    String word() {
-      return value.toLowerCase(Locale.ROOT);
-    }
-
-    IllegalArgumentException refusal(String allowed) {
-      return new IllegalArgumentException(name + " is \"" + value + "\"; give " + allowed);
-    }
-  }
-
-  /** Finds {@code export.client-key}, or else {@code OTEL_EXPORTER_OTLP_CLIENT_KEY}. */
-  private record Sources(Settings settings, OtelVariables variables) {
-    Optional<Given> get(String option) {
-      String setting = "export." + option;
-      String variable = "OTEL_EXPORTER_OTLP_" + option.toUpperCase(Locale.ROOT).replace('-', '_');
-      return settings
-          .text(setting)
-          .map(value -> new Given(setting, value))
-          .or(() -> variables.get(variable).map(value -> new Given(variable, value)));
-    }
-  }
-
   /** Empty if no endpoint is set. */
-  static Optional<Destination> read(Settings settings, OtelVariables variables) {
-    Sources sources = new Sources(settings, variables);
-    return sources.get("endpoint").map(endpoint -> read(sources, baseUrl(endpoint)));
+  static Optional<Destination> read(Sources sources) {
+    return sources.get("endpoint").map(endpoint -> read(sources, endpoint));
   }
 
-  private static Destination read(Sources sources, URI base) {
+  private static Destination read(Sources sources, Given endpoint) {
+    URI base = baseUrl(endpoint, sources);
     Protocol protocol =
         sources
             .get("protocol")
@@ -74,18 +54,21 @@ public record Destination(
     Path clientKey = sources.get("client-key").map(Destination::file).orElse(null);
     if ((clientCertificate == null) != (clientKey == null)) {
       throw new IllegalArgumentException(
-          "only one of the client certificate and the client key is set; give both"
-              + " OTEL_EXPORTER_OTLP_CLIENT_CERTIFICATE and OTEL_EXPORTER_OTLP_CLIENT_KEY");
+          "only one of the client certificate and the client key is set; give both "
+              + sources.advice("client-certificate")
+              + ", and "
+              + sources.advice("client-key"));
     }
     return new Destination(
-        withPath(base, protocol),
+        withPath(base, protocol, endpoint.isSignalsOwn()),
         protocol,
         new Headers(headers.name(), headers.value()),
         sources.get("compression").map(Destination::gzip).orElse(true),
         sources.get("timeout").map(Destination::timeout).orElse(Duration.ofSeconds(10)),
         sources.get("certificate").map(Destination::file).orElse(null),
         clientCertificate,
-        clientKey);
+        clientKey,
+        sources);
   }
 
   public boolean tls() {
@@ -100,7 +83,7 @@ public record Destination(
   }
 
   @SuppressWarnings("UnusedException") // The cause quotes the URL, which may hold a password.
-  private static URI baseUrl(Given endpoint) {
+  private static URI baseUrl(Given endpoint, Sources sources) {
     String cure = "; give one such as http://localhost:4318";
     URI url;
     try {
@@ -116,7 +99,7 @@ public record Destination(
     }
     if (authority.contains("@")) {
       throw new IllegalArgumentException(
-          endpoint.name() + " holds a user name; send credentials in OTEL_EXPORTER_OTLP_HEADERS");
+          endpoint.name() + " holds a user name; send credentials in " + sources.advice("headers"));
     }
     if (!HOST_AND_PORT.matcher(authority).matches() || url.getPort() > 65_535) {
       throw new IllegalArgumentException(endpoint.name() + " has a bad host or port" + cure);
@@ -124,13 +107,16 @@ public record Destination(
     return url;
   }
 
-  private static URI withPath(URI base, Protocol protocol) {
+  private static URI withPath(URI base, Protocol protocol, boolean asItIs) {
     String origin = base.getScheme().toLowerCase(Locale.ROOT) + "://" + base.getRawAuthority();
     if (protocol == Protocol.GRPC) {
       return URI.create(origin + GRPC_PATH);
     }
-    String path = base.getRawPath().replaceFirst("/+$", "");
     String query = base.getRawQuery() == null ? "" : "?" + base.getRawQuery();
+    if (asItIs) {
+      return URI.create(origin + (base.getRawPath().isEmpty() ? "/" : base.getRawPath()) + query);
+    }
+    String path = base.getRawPath().replaceFirst("/+$", "");
     return URI.create(origin + (path.endsWith(HTTP_PATH) ? path : path + HTTP_PATH) + query);
   }
 

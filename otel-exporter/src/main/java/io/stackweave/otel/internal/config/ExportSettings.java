@@ -1,5 +1,6 @@
 package io.stackweave.otel.internal.config;
 
+import io.stackweave.ExportStatus.Cause;
 import io.stackweave.Settings;
 import java.time.Duration;
 import java.util.HashMap;
@@ -27,20 +28,24 @@ public record ExportSettings(
    * @throws IllegalArgumentException if nothing can be sent, with the cause and the cure
    */
   public static ExportSettings read(Settings settings, OtelVariables variables) {
+    Sources sources = new Sources(settings, variables);
+    String enabled = sources.setting("enabled");
     if (settings.text("export.enabled").isEmpty()
         && variables.get("OTEL_SDK_DISABLED").filter("true"::equalsIgnoreCase).isPresent()) {
-      throw new IllegalArgumentException(
-          "OTEL_SDK_DISABLED is true; set export.enabled=true to send profiles all the same");
+      throw new ExportOff(
+          Cause.DISABLED,
+          "OTEL_SDK_DISABLED is true; set " + enabled + "=true to send profiles all the same");
     }
     if (!settings.flag("export.enabled", true)) {
-      throw new IllegalArgumentException("export.enabled is false");
+      throw new ExportOff(Cause.DISABLED, enabled + " is false");
     }
     Destination destination =
-        Destination.read(settings, variables)
+        Destination.read(sources)
             .orElseThrow(
                 () ->
-                    new IllegalArgumentException(
-                        "no endpoint is set; set OTEL_EXPORTER_OTLP_ENDPOINT or export.endpoint"));
+                    new ExportOff(
+                        Cause.NO_ENDPOINT,
+                        "no endpoint is set; set " + sources.advice("endpoint")));
     Map<String, String> resource = new HashMap<>();
     variables
         .get("OTEL_RESOURCE_ATTRIBUTES")

@@ -1,9 +1,9 @@
 package io.stackweave.otel.internal.config;
 
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -27,10 +27,8 @@ public final class Headers {
         });
   }
 
-  public Map<String, List<String>> forSender() {
-    Map<String, List<String>> headers = new HashMap<>();
-    values.forEach((name, value) -> headers.put(name, List.of(value)));
-    return headers;
+  public void forEach(BiConsumer<String, String> sender) {
+    values.forEach(sender);
   }
 
   /** Hides the values in a server's words, also a token that it quotes without its scheme. */

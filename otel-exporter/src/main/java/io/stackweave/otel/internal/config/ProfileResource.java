@@ -1,7 +1,6 @@
 package io.stackweave.otel.internal.config;
 
 import io.opentelemetry.sdk.resources.Resource;
-import io.stackweave.internal.definitions.Header;
 import io.stackweave.otel.internal.spans.ApplicationResource;
 import java.util.HashMap;
 import java.util.Map;
@@ -27,20 +26,18 @@ public final class ProfileResource {
     handedOver = Map.copyOf(attributes);
   }
 
-  public Map<String, Object> attributes(Header header) {
+  public Map<String, Object> attributes(Map<String, Object> process) {
     Map<String, Object> given = handedOver;
-    return given != null ? given : ApplicationResource.attributes().orElseGet(() -> own(header));
+    return given != null ? given : ApplicationResource.attributes().orElseGet(() -> own(process));
   }
 
-  private Map<String, Object> own(Header header) {
+  private Map<String, Object> own(Map<String, Object> process) {
     Map<String, Object> attributes = new HashMap<>();
     Resource.getDefault()
         .getAttributes()
         .forEach((key, value) -> attributes.put(key.getKey(), value));
     attributes.put("service.instance.id", Instance.ID);
-    attributes.put("host.name", header.host());
-    attributes.put("process.pid", header.pid());
-    attributes.put("process.runtime.description", header.vm());
+    attributes.putAll(process);
     attributes.putAll(configured);
     return attributes;
   }

@@ -1,9 +1,12 @@
 package io.stackweave.otel.internal.delivery;
 
-import io.stackweave.internal.definitions.Recording;
-import io.stackweave.internal.output.otlp.OtlpWriter;
+import io.stackweave.ExportStatus;
+import io.stackweave.ExportStatus.Cause;
+import io.stackweave.ExportStatus.State;
+import io.stackweave.internal.bridge.OtlpProfile;
 import io.stackweave.otel.internal.config.ExportSettings;
 import io.stackweave.otel.internal.config.ProfileResource;
+import io.stackweave.otel.internal.delivery.Outbox.Problem;
 import io.stackweave.otel.internal.transport.Outcome;
 import io.stackweave.otel.internal.transport.Outcome.Verdict;
 import io.stackweave.otel.internal.transport.Transport;
@@ -13,12 +16,13 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Iterator;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Encodes and sends recordings in order, on a thread that starts with the first of them. Those who
+ * Encodes and sends profiles in order, on a thread that starts with the first of them. Those who
  * hand one over only ever wait for the outbox's lock.
  */
 public final class Courier {
@@ -30,7 +34,7 @@ public final class Courier {
   private final ProfileResource resource;
   private final Outbox outbox;
   private volatile String lastError = "";
-  private volatile boolean failing;
+  private volatile Cause holdUp = Cause.NONE;
   private volatile long closeDeadlineNanos;
   private @Nullable Thread thread;
   private long nextWarningNanos = System.nanoTime();
@@ -38,11 +42,16 @@ public final class Courier {
   public Courier(ExportSettings settings, ProfileResource resource) {
     this.settings = settings;
     this.resource = resource;
-    this.outbox = new Outbox(settings.queueBytes());
+    this.outbox =
+        new Outbox(
+            settings.queueBytes(),
+            settings.destination().toString(),
+            new Problem(
+                Cause.QUEUE_FULL,
+                "newer profiles filled the queue; raise " + setting("queue-size")));
   }
 
-  /** Returns false if the recording was dropped because the courier is closed. */
-  public synchronized boolean accept(Recording recording) {
+  public synchronized ExportStatus accept(OtlpProfile profile) {
     if (thread == null && !outbox.closing()) {
       Thread started = new Thread(null, this::run, "stackweave-export", 0, false);
       started.setDaemon(true);
@@ -50,7 +59,11 @@ public final class Courier {
       started.start();
       thread = started;
     }
-    return outbox.offer(recording);
+    return withHoldUp(outbox.offer(profile));
+  }
+
+  public Optional<ExportStatus> statusOf(long captureId) {
+    return outbox.statusOf(captureId).map(this::withHoldUp);
   }
 
   public Outbox.Counts counts() {
@@ -63,7 +76,7 @@ public final class Courier {
 
   /** Whether the latest attempt failed. */
   public boolean failing() {
-    return failing;
+    return holdUp != Cause.NONE;
   }
 
   public boolean closed() {
@@ -90,14 +103,15 @@ public final class Courier {
     }
     long left = outbox.abandon();
     running.interrupt();
-    if (left > 0 && !failing) {
-      record(left + " profiles were not sent before shutdown. Raise export.shutdown-timeout");
+    if (left > 0 && !failing()) {
+      record(
+          left + " profiles were not sent before shutdown. Raise " + setting("shutdown-timeout"));
     }
   }
 
   private void run() {
     try (Transport transport = new Transport(settings.destination())) {
-      for (Recording next = outbox.take(); next != null; next = outbox.take()) {
+      for (OtlpProfile next = outbox.take(); next != null; next = outbox.take()) {
         outbox.finish(deliver(next, transport));
       }
     } catch (InterruptedException givenUp) {
@@ -105,39 +119,47 @@ public final class Courier {
     }
   }
 
-  private boolean deliver(Recording recording, Transport transport) throws InterruptedException {
-    boolean onDemand = recording.header().id() != 0;
-    boolean whole = true;
+  /** Returns null if all of it was accepted. */
+  private @Nullable Problem deliver(OtlpProfile profile, Transport transport)
+      throws InterruptedException {
+    boolean onDemand = profile.capture().id() != 0;
+    Problem first = null;
     try {
       Iterator<byte[]> requests =
-          OtlpWriter.split(
-              recording,
-              resource.attributes(recording.header()),
+          profile.requests(
+              resource.attributes(profile.process()),
               Objects.requireNonNullElse(settings.threadAttributes(), onDemand));
-      while (requests.hasNext() && (whole || !outbox.overflowed())) {
-        whole &= deliver(requests.next(), transport);
+      while (requests.hasNext() && (first == null || outbox.overflow() == null)) {
+        Problem problem = deliver(requests.next(), transport);
+        first = first == null ? problem : first;
       }
-      return whole;
+      return first;
     } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
-      failing = true;
-      report(
-          "A profile could not be sent: " + settings.destination().headers().redact(e.toString()));
-      return false;
+      String words = settings.destination().headers().redact(e.toString());
+      holdUp = Cause.FAULT;
+      report("A profile could not be sent: " + words);
+      return new Problem(Cause.FAULT, words);
     }
   }
 
-  private boolean deliver(byte[] request, Transport transport) throws InterruptedException {
+  private @Nullable Problem deliver(byte[] request, Transport transport)
+      throws InterruptedException {
     for (long backoff = FIRST_BACKOFF_MILLIS;
         ;
         backoff = Math.min(2 * backoff, MAX_BACKOFF_MILLIS)) {
       boolean lastChance = outbox.closing();
       Outcome outcome = transport.send(request);
-      failing = outcome.verdict() != Verdict.ACCEPTED;
+      holdUp =
+          switch (outcome.verdict()) {
+            case ACCEPTED -> Cause.NONE;
+            case RETRY -> Cause.UNAVAILABLE;
+            case REFUSED -> Cause.REJECTED;
+          };
       if (!outcome.problem().isEmpty()) {
         report(outcome.problem());
       }
       if (outcome.verdict() != Verdict.RETRY) {
-        return outcome.verdict() == Verdict.ACCEPTED;
+        return failing() ? new Problem(Cause.REJECTED, outcome.problem()) : null;
       }
       Duration asked = outcome.retryAfter();
       if (asked != null) {
@@ -148,11 +170,26 @@ public final class Courier {
         // The jitter keeps a fleet from coming back all at once.
         outbox.pause(Duration.ofMillis(ThreadLocalRandom.current().nextLong(backoff / 2, backoff)));
       }
-      if (outbox.overflowed()) {
+      if (outbox.overflow() != null) {
         // Or one request that a proxy always cuts off would hold up all the others for good.
-        return false;
+        return outbox.overflow();
       }
     }
+  }
+
+  private ExportStatus withHoldUp(ExportStatus status) {
+    Cause cause = holdUp;
+    return status.state() != State.QUEUED || cause == Cause.NONE
+        ? status
+        : new ExportStatus(
+            status.captureId(),
+            State.QUEUED,
+            cause,
+            status.message() + ". The last attempt failed: " + lastError);
+  }
+
+  private String setting(String option) {
+    return settings.destination().sources().setting(option);
   }
 
   /** Closing does not shorten this wait: it gives up at once if the deadline comes first. */

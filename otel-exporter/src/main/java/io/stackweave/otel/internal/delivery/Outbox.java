@@ -1,58 +1,70 @@
 package io.stackweave.otel.internal.delivery;
 
-import io.stackweave.internal.definitions.Recording;
+import io.stackweave.ExportStatus;
+import io.stackweave.ExportStatus.Cause;
+import io.stackweave.ExportStatus.State;
+import io.stackweave.internal.bridge.OtlpProfile;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Recordings that wait to be sent, within a bound on their memory. Each one that is offered is, at
- * any time, counted as exactly one of queued, sent and dropped. The one being sent still counts as
- * queued, and is never pushed out. No method holds the lock while it waits.
+ * Profiles that wait to be sent, within a bound on their memory, and what became of the last ones.
+ * Each one that is offered is, at any time, counted as exactly one of queued, sent and dropped. The
+ * one being sent still counts as queued, and is never pushed out. No method holds the lock while it
+ * waits.
  */
 public final class Outbox {
+  private static final int REMEMBERED = 1_000;
+
   /** A consistent reading of the counters. */
   public record Counts(long sent, long queued, long dropped, long queuedBytes) {}
 
+  /** Why a profile is not, or not yet, sent. */
+  record Problem(Cause cause, String words) {}
+
   private final long capacityBytes;
-  private final Deque<Recording> waiting = new ArrayDeque<>();
-  private @Nullable Recording sending;
+  private final String destination;
+  private final Problem full;
+  private final Deque<OtlpProfile> waiting = new ArrayDeque<>();
+  private final Map<Long, ExportStatus> statuses = new LinkedHashMap<>();
+  private @Nullable OtlpProfile sending;
   private long bytes;
   private long sent;
   private long dropped;
   private boolean overflowed;
   private boolean closing;
 
-  Outbox(long capacityBytes) {
+  Outbox(long capacityBytes, String destination, Problem full) {
     this.capacityBytes = capacityBytes;
+    this.destination = destination;
+    this.full = full;
   }
 
-  /**
-   * Adds a recording, even one that alone exceeds the bound, and pushes out the oldest to make
-   * room.
-   *
-   * @return false if it was dropped, because the outbox is closing
-   */
-  synchronized boolean offer(Recording recording) {
+  /** Adds a profile, even one that alone exceeds the bound, and pushes out the oldest for it. */
+  synchronized ExportStatus offer(OtlpProfile profile) {
     if (closing) {
       dropped++;
-      return false;
+      return remember(
+          profile, State.REFUSED, Cause.CLOSED, "was not queued: the exporter is closed");
     }
-    while (bytes + recording.bytes() > capacityBytes && !waiting.isEmpty()) {
-      bytes -= waiting.remove().bytes();
-      dropped++;
+    while (bytes + profile.bytes() > capacityBytes && !waiting.isEmpty()) {
+      drop(waiting.remove(), full);
       overflowed = true;
     }
-    waiting.add(recording);
-    bytes += recording.bytes();
+    waiting.add(profile);
+    bytes += profile.bytes();
     notifyAll();
-    return true;
+    return remember(profile, State.QUEUED, Cause.NONE, "is queued for " + destination);
   }
 
-  /** Waits for the oldest recording. Null means that the outbox is closing and empty. */
-  synchronized @Nullable Recording take() throws InterruptedException {
+  /** Waits for the oldest profile. Null means that the outbox is closing and empty. */
+  synchronized @Nullable OtlpProfile take() throws InterruptedException {
     while (waiting.isEmpty() && !closing) {
       wait();
     }
@@ -61,19 +73,22 @@ public final class Outbox {
     return sending;
   }
 
-  /** Counts the recording that was taken last, unless it was given up meanwhile. */
-  synchronized void finish(boolean accepted) {
-    if (sending != null) {
-      bytes -= sending.bytes();
-      sending = null;
-      sent += accepted ? 1 : 0;
-      dropped += accepted ? 0 : 1;
+  /** Counts the profile that was taken last, unless it was given up meanwhile. */
+  synchronized void finish(@Nullable Problem problem) {
+    OtlpProfile finished = sending;
+    sending = null;
+    if (finished != null && problem != null) {
+      drop(finished, problem);
+    } else if (finished != null) {
+      bytes -= finished.bytes();
+      sent++;
+      remember(finished, State.SENT, Cause.NONE, "was sent to " + destination);
     }
   }
 
-  /** Whether a recording newer than the one being sent has been pushed out. */
-  synchronized boolean overflowed() {
-    return overflowed;
+  /** Set if a profile newer than the one being sent has been pushed out. */
+  synchronized @Nullable Problem overflow() {
+    return overflowed ? full : null;
   }
 
   /** Waits that long, or until the outbox begins to close. */
@@ -96,14 +111,39 @@ public final class Outbox {
   /** Counts all that is left as dropped, and says how many that is. */
   synchronized long abandon() {
     long left = counts().queued();
-    dropped += left;
-    waiting.clear();
-    sending = null;
-    bytes = 0;
+    Problem closed = new Problem(Cause.CLOSED, "the exporter was closed first");
+    finish(closed);
+    while (!waiting.isEmpty()) {
+      drop(waiting.remove(), closed);
+    }
     return left;
   }
 
   synchronized Counts counts() {
     return new Counts(sent, waiting.size() + (sending == null ? 0L : 1L), dropped, bytes);
+  }
+
+  synchronized Optional<ExportStatus> statusOf(long captureId) {
+    return Optional.ofNullable(statuses.get(captureId));
+  }
+
+  private void drop(OtlpProfile profile, Problem problem) {
+    bytes -= profile.bytes();
+    dropped++;
+    remember(profile, State.REFUSED, problem.cause(), "was not sent: " + problem.words());
+  }
+
+  /** Periods all have the id 0, so nobody can ask for one. */
+  private ExportStatus remember(OtlpProfile profile, State state, Cause cause, String words) {
+    long id = profile.capture().id();
+    ExportStatus status = new ExportStatus(id, state, cause, "Capture " + id + " " + words);
+    if (id != 0) {
+      statuses.remove(id);
+      statuses.put(id, status);
+      if (statuses.size() > REMEMBERED) {
+        statuses.remove(statuses.keySet().iterator().next());
+      }
+    }
+    return status;
   }
 }

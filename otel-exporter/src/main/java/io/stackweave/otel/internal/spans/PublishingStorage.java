@@ -5,8 +5,7 @@ import io.opentelemetry.api.trace.SpanContext;
 import io.opentelemetry.context.Context;
 import io.opentelemetry.context.ContextStorage;
 import io.opentelemetry.context.Scope;
-import io.stackweave.internal.probe.SpanTable;
-import io.stackweave.internal.probe.SpanWriter;
+import io.stackweave.internal.bridge.CurrentSpans;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PublishingStorage implements ContextStorage {
   private final ContextStorage storage;
-  private final SpanWriter writer = new SpanWriter();
+  private final CurrentSpans writer = new CurrentSpans();
 
   private PublishingStorage(ContextStorage storage) {
     this.storage = storage;
@@ -81,7 +80,7 @@ public final class PublishingStorage implements ContextStorage {
 
   private void publish(@Nullable SpanContext ids) {
     if (ids == null) {
-      SpanTable.set(0, 0, 0);
+      writer.clear();
     } else {
       writer.set(ids.getTraceId(), ids.getSpanId());
     }

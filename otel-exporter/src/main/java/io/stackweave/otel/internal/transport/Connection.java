@@ -1,180 +1,117 @@
 package io.stackweave.otel.internal.transport;
 
-import io.opentelemetry.exporter.sender.okhttp.internal.OkHttpGrpcSender;
-import io.opentelemetry.exporter.sender.okhttp.internal.OkHttpHttpSender;
-import io.opentelemetry.sdk.common.export.Compressor;
-import io.opentelemetry.sdk.common.export.GrpcSender;
-import io.opentelemetry.sdk.common.export.HttpSender;
-import io.opentelemetry.sdk.common.export.MessageWriter;
 import io.stackweave.otel.internal.config.Destination;
 import io.stackweave.otel.internal.config.Protocol;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.lang.reflect.Field;
 import java.time.Duration;
-import java.util.Objects;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.function.Consumer;
-import java.util.logging.Level;
-import java.util.logging.Logger;
-import java.util.zip.GZIPOutputStream;
+import java.util.concurrent.TimeUnit;
+import okhttp3.Call;
+import okhttp3.Callback;
+import okhttp3.ConnectionSpec;
+import okhttp3.Dispatcher;
 import okhttp3.Interceptor;
 import okhttp3.OkHttpClient;
+import okhttp3.Request;
 import okhttp3.Response;
-import org.jspecify.annotations.Nullable;
+import okhttp3.internal.concurrent.TaskRunner;
 
-/** One of the SDK's senders, with its own retries off. It carries one request at a time. */
+/**
+ * An HTTP client that carries one request at a time, and repeats none that was answered.
+ *
+ * <p>The SDK's senders do not serve here. They show no response header, which is where Retry-After
+ * and RetryInfo are, and those on OkHttp follow a redirect with the user's credentials. The one on
+ * the JDK's client has no gRPC, and on JDK 17 its threads can be neither named nor ended.
+ */
 final class Connection {
-  private static final long MAX_REPLY_BYTES = 256 << 10;
+  private static final String STATUS = "stackweave-status";
+
+  static {
+    // Our own copy of OkHttp has one pool for its chores, whose threads would idle for a minute.
+    ((TaskRunner.RealBackend) TaskRunner.INSTANCE.getBackend())
+        .getExecutor()
+        .setKeepAliveTime(100, TimeUnit.MILLISECONDS);
+  }
 
   private final ExecutorService executor = Executors.newSingleThreadExecutor(this::newThread);
-  private final Replies replies;
-  private final Consumer<MessageWriter> send;
-  private final Runnable shutdown;
+  private final Destination destination;
+  private final OkHttpClient client;
   private volatile CompletableFuture<Outcome> pending = new CompletableFuture<>();
-  private volatile @Nullable Response lastResponse;
 
-  Connection(Destination to, Tls tls) {
-    replies = new Replies(to);
-    Compressor gzip = to.gzip() ? new Gzip() : null;
-    Duration timeout = to.timeout();
-    if (to.protocol() == Protocol.GRPC) {
-      GrpcSender sender =
-          new OkHttpGrpcSender(
-              to.url().toString(),
-              gzip,
-              timeout,
-              timeout,
-              to.headers()::forSender,
-              null,
-              tls.context(),
-              tls.trust(),
-              executor,
-              MAX_REPLY_BYTES,
-              null);
-      adjustClient(sender);
-      send =
-          body ->
-              sender.send(
-                  body, reply -> pending.complete(replies.grpc(response(), reply)), this::fail);
-      shutdown = sender::shutdown;
+  Connection(Destination destination, Tls tls) {
+    this.destination = destination;
+    // The caller keeps the timeout. One of OkHttp's would start a thread that nothing can end.
+    OkHttpClient.Builder builder =
+        new OkHttpClient.Builder()
+            .dispatcher(new Dispatcher(executor))
+            .connectTimeout(destination.timeout())
+            .readTimeout(Duration.ZERO)
+            .writeTimeout(Duration.ZERO)
+            .addNetworkInterceptor(Connection::hideStatus);
+    if (tls.context() != null && tls.trust() != null) {
+      builder.sslSocketFactory(tls.context().getSocketFactory(), tls.trust());
     } else {
-      HttpSender sender =
-          new OkHttpHttpSender(
-              to.url(),
-              "application/x-protobuf",
-              gzip,
-              timeout,
-              timeout,
-              to.headers()::forSender,
-              null,
-              null,
-              tls.context(),
-              tls.trust(),
-              executor,
-              MAX_REPLY_BYTES,
-              null);
-      adjustClient(sender);
-      send =
-          body ->
-              sender.send(
-                  body,
-                  reply -> pending.complete(replies.http(response(), reply.getResponseBody())),
-                  this::fail);
-      shutdown = sender::shutdown;
+      builder.connectionSpecs(List.of(ConnectionSpec.CLEARTEXT));
+      if (destination.protocol() == Protocol.GRPC) {
+        builder.protocols(List.of(okhttp3.Protocol.H2_PRIOR_KNOWLEDGE));
+      }
     }
+    client = builder.build();
   }
 
   /** Completes exceptionally if there is no reply. The connection is then of no further use. */
-  CompletableFuture<Outcome> send(byte[] request) {
+  CompletableFuture<Outcome> send(byte[] message) throws IOException {
     CompletableFuture<Outcome> outcome = new CompletableFuture<>();
     pending = outcome;
-    send.accept(new Body(request));
+    Request request = Framing.request(destination, message);
+    client
+        .newCall(request)
+        .enqueue(
+            new Callback() {
+              @Override
+              public void onFailure(Call call, IOException failure) {
+                outcome.completeExceptionally(failure);
+              }
+
+              @Override
+              public void onResponse(Call call, Response response) {
+                try (response) {
+                  outcome.complete(new Replies(destination).read(withStatus(response)));
+                } catch (IOException failure) {
+                  outcome.completeExceptionally(failure);
+                }
+              }
+            });
     return outcome;
   }
 
   void close() {
-    shutdown.run();
-    executor.shutdownNow();
-  }
-
-  private void fail(Throwable failure) {
-    pending.completeExceptionally(failure);
-  }
-
-  private Response response() {
-    return Objects.requireNonNull(lastResponse);
+    client.dispatcher().cancelAll();
+    // A call that is being cancelled still holds its socket, so this waits its turn behind it.
+    executor.execute(client.connectionPool()::evictAll);
+    executor.shutdown();
   }
 
   /**
-   * The senders show no response headers, which hold Retry-After and RetryInfo, and they cut any
-   * timeout to 10 s of silence. Their client is private, but in our own copy of a fixed version.
+   * Shows OkHttp a plain answer. It would otherwise repeat a request after a 408, and follow a
+   * redirect with our headers to another host.
    */
-  private void adjustClient(Object sender) {
-    // It would log a stack trace for every cut reply. The courier reports failures, at a set rate.
-    Logger.getLogger(sender.getClass().getName()).setLevel(Level.OFF);
-    try {
-      Field field = sender.getClass().getDeclaredField("client");
-      field.setAccessible(true);
-      field.set(
-          sender,
-          ((OkHttpClient) field.get(sender))
-              .newBuilder()
-              .addNetworkInterceptor(this::intercept)
-              .readTimeout(Duration.ZERO)
-              .writeTimeout(Duration.ZERO)
-              .build());
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("The OpenTelemetry sender is not the version that was built in", e);
-    }
-  }
-
-  /**
-   * Keeps the real response for us, and shows OkHttp a plain one. It would otherwise repeat a
-   * request after a 408, and follow a redirect with our headers to another host.
-   */
-  private Response intercept(Interceptor.Chain chain) throws IOException {
+  private static Response hideStatus(Interceptor.Chain chain) throws IOException {
     Response response = chain.proceed(chain.request());
-    lastResponse = response;
-    return response.newBuilder().code(200).build();
+    return response.newBuilder().header(STATUS, String.valueOf(response.code())).code(200).build();
+  }
+
+  private static Response withStatus(Response response) {
+    return response.newBuilder().code(Integer.parseInt(response.header(STATUS, "200"))).build();
   }
 
   private Thread newThread(Runnable work) {
     Thread thread = new Thread(work, "stackweave-export-io");
     thread.setDaemon(true);
-    thread.setUncaughtExceptionHandler((unused, failure) -> fail(failure));
+    thread.setUncaughtExceptionHandler((unused, failure) -> pending.completeExceptionally(failure));
     return thread;
-  }
-
-  private static final class Body implements MessageWriter {
-    private final byte[] bytes;
-
-    Body(byte[] bytes) {
-      this.bytes = bytes;
-    }
-
-    @Override
-    public void writeMessage(OutputStream out) throws IOException {
-      out.write(bytes);
-    }
-
-    @Override
-    public int getContentLength() {
-      return bytes.length;
-    }
-  }
-
-  private static final class Gzip implements Compressor {
-    @Override
-    public String getEncoding() {
-      return "gzip";
-    }
-
-    @Override
-    public OutputStream compress(OutputStream out) throws IOException {
-      return new GZIPOutputStream(out, 8192);
-    }
   }
 }

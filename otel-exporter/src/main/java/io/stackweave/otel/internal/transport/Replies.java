@@ -3,12 +3,14 @@ package io.stackweave.otel.internal.transport;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.opentelemetry.exporter.internal.RetryUtil;
-import io.opentelemetry.sdk.common.export.GrpcResponse;
-import io.stackweave.internal.output.text.Names;
+import io.opentelemetry.sdk.common.export.GrpcStatusCode;
+import io.stackweave.internal.bridge.Formats;
 import io.stackweave.otel.internal.config.Destination;
+import io.stackweave.otel.internal.config.Protocol;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.ConnectException;
+import java.net.URLDecoder;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.Objects;
@@ -27,8 +29,6 @@ final class Replies {
   private static final String ENABLE_PROFILES =
       "Start the collector with --feature-gates=service.profilesSupport, and give it a profiles"
           + " pipeline";
-  private static final String CHECK_CREDENTIALS =
-      "Check the credentials in OTEL_EXPORTER_OTLP_HEADERS";
   private static final String CHECK_PORT =
       "Check that the scheme and the protocol fit the port: a collector has grpc on 4317 and"
           + " http/protobuf on 4318";
@@ -44,7 +44,12 @@ final class Replies {
     this.destination = destination;
   }
 
-  Outcome http(Response response, byte[] body) {
+  Outcome read(Response response) throws IOException {
+    byte[] body = Framing.body(response);
+    return destination.protocol() == Protocol.GRPC ? grpc(response, body) : http(response, body);
+  }
+
+  private Outcome http(Response response, byte[] body) {
     int code = response.code();
     if (response.isSuccessful()) {
       return success(body);
@@ -60,19 +65,21 @@ final class Replies {
         problem, nanos.isEmpty() ? null : bounded(Duration.ofNanos(nanos.getAsLong())));
   }
 
-  Outcome grpc(Response response, GrpcResponse reply) {
+  private Outcome grpc(Response response, byte[] body) throws IOException {
     Headers metadata =
         response.header("grpc-status") != null ? response.headers() : trailers(response);
-    if (metadata.get("grpc-status") == null) {
+    String number = metadata.get("grpc-status");
+    if (number == null || !number.matches("\\d{1,2}")) {
       // A proxy answered in the receiver's place, or the stream broke.
       return response.isSuccessful()
           ? Outcome.retry("The reply has no gRPC status. " + CHECK_PORT, null)
           : http(response, new byte[0]);
     }
-    String problem = "gRPC " + reply.getStatusCode() + quote(reply.getStatusDescription()) + ". ";
+    GrpcStatusCode code = GrpcStatusCode.fromValue(Integer.parseInt(number));
+    String problem = "gRPC " + code + quote(description(metadata)) + ". ";
     Duration delay = retryDelay(metadata);
-    return switch (reply.getStatusCode()) {
-      case OK -> success(reply.getResponseMessage());
+    return switch (code) {
+      case OK -> success(Framing.grpcMessage(body));
       case CANCELLED, DEADLINE_EXCEEDED, ABORTED, OUT_OF_RANGE, UNAVAILABLE, DATA_LOSS ->
           Outcome.retry(problem + BUSY, delay);
       case RESOURCE_EXHAUSTED ->
@@ -80,7 +87,7 @@ final class Replies {
               ? Outcome.refused(problem + RAISE_LIMIT)
               : Outcome.retry(problem + BUSY, delay);
       case UNIMPLEMENTED -> Outcome.refused(problem + ENABLE_PROFILES);
-      case UNAUTHENTICATED, PERMISSION_DENIED -> Outcome.refused(problem + CHECK_CREDENTIALS);
+      case UNAUTHENTICATED, PERMISSION_DENIED -> Outcome.refused(problem + checkCredentials());
       default -> Outcome.refused(problem + CHECK_VERSION);
     };
   }
@@ -90,11 +97,14 @@ final class Replies {
     if (failure instanceof UnknownHostException || failure instanceof ConnectException) {
       cure = "Check that a collector runs at " + destination;
     } else if (failure instanceof InterruptedIOException || failure instanceof TimeoutException) {
-      cure = "Check the collector and the network, or raise OTEL_EXPORTER_OTLP_TIMEOUT";
+      cure =
+          "Check the collector and the network, or raise "
+              + destination.sources().advice("timeout");
     } else if (destination.tls()) {
       cure =
-          "Check that the port speaks TLS, that OTEL_EXPORTER_OTLP_CERTIFICATE names the"
-              + " collector's CA, and whether it wants a client certificate";
+          "Check that the port speaks TLS, that "
+              + destination.sources().advice("certificate")
+              + " names the collector's CA, and whether it wants a client certificate";
     } else {
       cure = CHECK_PORT;
     }
@@ -118,12 +128,16 @@ final class Replies {
     return Outcome.accepted(words.isEmpty() ? "" : "Accepted with a warning" + words);
   }
 
-  private static String httpCure(int code) {
+  private String checkCredentials() {
+    return "Check the credentials in " + destination.sources().advice("headers");
+  }
+
+  private String httpCure(int code) {
     return switch (code) {
       case 301, 302, 303, 307, 308 ->
           "Redirects are not followed; set the endpoint to the final address";
       case 400 -> CHECK_VERSION + ". If the port speaks TLS, the endpoint must begin with https";
-      case 401, 403 -> CHECK_CREDENTIALS;
+      case 401, 403 -> checkCredentials();
       case 404 -> ENABLE_PROFILES;
       case 405, 415 -> CHECK_PORT;
       case 413 -> RAISE_LIMIT;
@@ -137,6 +151,15 @@ final class Replies {
       return Objects.requireNonNullElse(response.peekTrailers(), Headers.of());
     } catch (IOException brokenStream) {
       return Headers.of();
+    }
+  }
+
+  private static String description(Headers metadata) {
+    String encoded = Objects.requireNonNullElse(metadata.get("grpc-message"), "");
+    try {
+      return URLDecoder.decode(encoded.replace("+", "%2B"), UTF_8);
+    } catch (IllegalArgumentException badEscape) {
+      return encoded;
     }
   }
 
@@ -166,6 +189,6 @@ final class Replies {
   private String quote(@Nullable String words) {
     String safe = words == null ? "" : destination.headers().redact(words).strip();
     String brief = safe.length() > MAX_QUOTE ? safe.substring(0, MAX_QUOTE) + "..." : safe;
-    return brief.isEmpty() ? "" : " (" + Names.oneLine(brief) + ")";
+    return brief.isEmpty() ? "" : " (" + Formats.oneLine(brief) + ")";
   }
 }

@@ -13,9 +13,6 @@ import org.jspecify.annotations.Nullable;
  * certificates that have been renewed meanwhile.
  */
 public final class Transport implements AutoCloseable {
-  /** The sender keeps the timeout itself, except while the resolver looks a name up. */
-  private static final long GRACE_MILLIS = 2_000;
-
   private final Destination destination;
   private @Nullable Connection connection;
 
@@ -28,9 +25,7 @@ public final class Transport implements AutoCloseable {
       if (connection == null) {
         connection = new Connection(destination, Tls.load(destination));
       }
-      return connection
-          .send(request)
-          .get(destination.timeout().toMillis() + GRACE_MILLIS, TimeUnit.MILLISECONDS);
+      return connection.send(request).get(destination.timeout().toMillis(), TimeUnit.MILLISECONDS);
     } catch (IOException badPemFile) {
       return Outcome.retry(String.valueOf(badPemFile.getMessage()), null);
     } catch (ExecutionException | TimeoutException e) {

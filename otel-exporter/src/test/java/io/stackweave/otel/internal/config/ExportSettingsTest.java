@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import io.stackweave.Settings;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -77,6 +80,71 @@ class ExportSettingsTest {
         .withMessageContaining(cure)
         .withMessageNotContaining("s3cret")
         .withNoCause();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "http://store:4040/custom/, http://store:4040/custom/",
+    "http://store:4040, http://store:4040/",
+    "https://store/in?key=1, https://store/in?key=1"
+  })
+  void theSignalsOwnEndpointIsUsedAsItIs(String endpoint, String expected) {
+    variables.put(OTLP + "PROFILES_ENDPOINT", endpoint);
+
+    assertThat(read(Settings.empty()).destination().url()).hasToString(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "endpoint, http://a/v1development/profiles, http://b/v1development/profiles",
+    "protocol, grpc, http/protobuf",
+    "headers, a=1, b=2",
+    "compression, none, gzip",
+    "timeout, 1500, 2500",
+    "certificate, pom.xml, ../pom.xml",
+    "client-certificate, pom.xml, ../pom.xml",
+    "client-key, pom.xml, ../pom.xml"
+  })
+  void theSignalsVariableWorksAloneAndRanksBetweenTheOthers(
+      String option, String one, String other) {
+    String name = option.toUpperCase(Locale.ROOT).replace('-', '_');
+    if (option.startsWith("client")) {
+      variables.put(OTLP + "CLIENT_CERTIFICATE", "../LICENSE");
+      variables.put(OTLP + "CLIENT_KEY", "../LICENSE");
+    }
+    List<Object> withOne = options(Settings.empty().with("export." + option, one));
+    List<Object> withOther = options(Settings.empty().with("export." + option, other));
+    assertThat(withOne).isNotEqualTo(withOther);
+
+    variables.remove(OTLP + name);
+    variables.put(OTLP + "PROFILES_" + name, one);
+    assertThat(options(Settings.empty())).as("alone").isEqualTo(withOne);
+
+    variables.put(OTLP + name, other);
+    assertThat(options(Settings.empty())).as("over the general one").isEqualTo(withOne);
+    assertThat(options(Settings.empty().with("export." + option, other))).isEqualTo(withOther);
+  }
+
+  @Test
+  void adviceNamesWhatWouldTakeEffect() {
+    variables.put(OTLP + "PROFILES_HEADERS", "a=1");
+    Sources sources = read(Settings.empty().spelledWith("stackweave.")).destination().sources();
+
+    assertThat(sources.advice("headers")).startsWith(OTLP + "PROFILES_HEADERS");
+    assertThat(sources.advice("timeout")).isEqualTo(OTLP + "TIMEOUT or stackweave.export.timeout");
+  }
+
+  private List<Object> options(Settings settings) {
+    Destination it = read(settings).destination();
+    return Arrays.asList(
+        it.url(),
+        it.protocol(),
+        it.headers().toString(),
+        it.gzip(),
+        it.timeout(),
+        it.certificate(),
+        it.clientCertificate(),
+        it.clientKey());
   }
 
   private ExportSettings read(Settings settings) {

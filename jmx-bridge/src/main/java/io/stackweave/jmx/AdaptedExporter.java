@@ -1,12 +1,25 @@
-package io.stackweave.spring.internal;
+package io.stackweave.jmx;
 
 import io.stackweave.Capture;
-import io.stackweave.jmx.CaptureExporter;
-import io.stackweave.otel.ProfileExporter;
-import io.stackweave.otel.SpanLinks;
+import io.stackweave.ExportStatus;
+import io.stackweave.Exporter;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
-record OtlpExporter(ProfileExporter exporter) implements CaptureExporter {
+record AdaptedExporter(Exporter exporter, Supplier<List<String>> moreLines)
+    implements CaptureExporter {
+  @Override
+  public ExportStatus submit(Capture capture) {
+    return exporter.submit(capture);
+  }
+
+  @Override
+  public Optional<ExportStatus> statusOf(long captureId) {
+    return exporter.statusOf(captureId);
+  }
+
   @Override
   public String export(Capture capture) {
     return exporter.export(capture);
@@ -44,6 +57,6 @@ record OtlpExporter(ProfileExporter exporter) implements CaptureExporter {
 
   @Override
   public List<String> statusLines() {
-    return List.of("Span links: " + SpanLinks.status());
+    return Stream.concat(exporter.statusLines().stream(), moreLines.get().stream()).toList();
   }
 }

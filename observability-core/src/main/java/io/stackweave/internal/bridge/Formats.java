@@ -1,0 +1,31 @@
+package io.stackweave.internal.bridge;
+
+import io.stackweave.internal.output.OutputFormat;
+import io.stackweave.internal.output.text.Names;
+
+/**
+ * Facts about a format, named as in {@code collapsed threads}. An unknown format or option gets an
+ * {@link IllegalArgumentException} that lists the known ones.
+ */
+public final class Formats {
+  private Formats() {}
+
+  public static void check(String request) {
+    OutputFormat.of(request);
+  }
+
+  /** The media type of the format's bytes. */
+  public static String contentType(String request) {
+    return OutputFormat.of(request).contentType();
+  }
+
+  /** The extension, without its dot, for a file that holds the format's bytes. */
+  public static String extension(String request) {
+    return OutputFormat.of(request).extension();
+  }
+
+  /** Someone else's text as the text formats show it: on one line, with no control character. */
+  public static String oneLine(String text) {
+    return Names.oneLine(text);
+  }
+}
