@@ -8,8 +8,10 @@ import java.util.TreeMap;
 /**
  * A thread.
  *
- * @param tid the kernel's id, which may be reused within a capture
- * @param javaId Java's id, or 0 for a thread that Java code cannot see
+ * @param tid the kernel's id, which may be reused within a capture. A virtual thread has its
+ *     carrier's while a snapshot finds it on one, and otherwise 0.
+ * @param javaId Java's id; 0 for a thread that Java code cannot see, and for a row that several
+ *     virtual threads share
  * @param priority Java's priority, or 0
  * @param cpuNanos in a snapshot, its CPU time so far; otherwise, or if unknown, -1
  * @param properties what else a snapshot learned, such as its locks and waits. Every lossless
@@ -25,6 +27,15 @@ public record Location(
     Map<String, String> properties) {
   public Location {
     properties = Collections.unmodifiableMap(new TreeMap<>(properties));
+  }
+
+  /** Whether it is a virtual thread, or a row that several share. See {@link Virtual}. */
+  public boolean isVirtual() {
+    return properties.containsKey(Virtual.MARK);
+  }
+
+  public boolean isJava() {
+    return javaId != 0 || isVirtual();
   }
 
   public Location withProperties(Map<String, String> added) {

@@ -1,0 +1,53 @@
+package io.stackweave.internal.definitions;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/**
+ * What is known of a virtual thread besides its stack. It is kept in {@link Location#properties()}.
+ * Unknown text is empty.
+ *
+ * @param carrier the name of the platform thread that a snapshot found it on
+ * @param pinnedBy why it cannot leave that carrier while it waits, with the frame that is the cause
+ */
+public record Virtual(String carrier, String pinnedBy) {
+  /** The name of every virtual thread that has none. */
+  public static final String UNNAMED = "(unnamed virtual threads)";
+
+  /** On no carrier, or in a profile. */
+  public static final Virtual PLAIN = new Virtual("", "");
+
+  static final String MARK = "virtual";
+  private static final String CARRIER = "virtual.carrier";
+  private static final String PINNED_BY = "virtual.pinned-by";
+  private static final int PRIORITY = Thread.NORM_PRIORITY;
+  private static final Pattern NUMBER = Pattern.compile("\\d+");
+
+  public static Virtual of(Location thread) {
+    return new Virtual(
+        thread.properties().getOrDefault(CARRIER, ""),
+        thread.properties().getOrDefault(PINNED_BY, ""));
+  }
+
+  /** The name of the row that a thread shares with its like: {@code job-*} for {@code job-17}. */
+  public static String sharedName(String name) {
+    return name.isEmpty() ? UNNAMED : NUMBER.matcher(name).replaceAll("*");
+  }
+
+  /**
+   * Whether a sample is of waiting virtual threads in a profile. Its weight then counts threads at
+   * one instant, and is no stretch of time.
+   */
+  public static boolean isUnmounted(Sample sample, Location location) {
+    return location.isVirtual() && sample.virtualThreadId() == 0;
+  }
+
+  /** The id 0 makes a row that several threads share. */
+  public Location toLocation(String name, int tid, long id) {
+    Map<String, String> properties =
+        new HashMap<>(Map.of(MARK, "true", CARRIER, carrier, PINNED_BY, pinnedBy));
+    properties.values().removeIf(String::isEmpty);
+    return new Location(name.isEmpty() ? UNNAMED : name, tid, id, true, PRIORITY, -1, properties);
+  }
+}
