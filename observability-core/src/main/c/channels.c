@@ -71,7 +71,7 @@ EXPORT void sw_channel_close(int channel) {
   channels[channel].lost += atomic_exchange(&channels[channel].skipped, 0);
   for (int i = 0; i < slot_count; i++) {
     channels[channel].lost += atomic_exchange(&slots[i].owed[channel], 0);
-    slots[i].excluded &= ~(1u << channel);
+    slots[i].excluded &= ~channel_bit(channel);
   }
   pthread_mutex_unlock(&sweep_lock);
   if (kind == CHANNEL_WALL) update_pacer();

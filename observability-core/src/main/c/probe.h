@@ -11,7 +11,7 @@
 #define EXPORT __attribute__((visibility("default")))
 
 // A client is one open Stackweave, such as the agent's or the starter's. Each has a ring and channels.
-enum { MAX_THREADS = 1 << 16, MAX_CLIENTS = 4, CLIENT_CHANNELS = 6 };
+enum { MAX_THREADS = 1 << 16, MAX_CLIENTS = 4, CLIENT_CHANNELS = 16 };
 enum { CHANNEL_COUNT = MAX_CLIENTS * CLIENT_CHANNELS };
 
 static const int64_t MILLISECOND = 1000 * 1000;
@@ -30,6 +30,9 @@ struct channel {
 };
 
 extern struct channel channels[CHANNEL_COUNT];
+
+_Static_assert(CHANNEL_COUNT <= 64, "a word has a bit for each channel");
+static inline uint64_t channel_bit(int channel) { return (uint64_t)1 << channel; }
 
 // Where HotSpot keeps things. Set while the probe is idle; an offset of 0 means that it is absent.
 struct vm_layout {
@@ -57,7 +60,7 @@ struct slot {
   _Atomic uint32_t serial;
   _Atomic uintptr_t java_thread;
   _Atomic int64_t java_id;
-  _Atomic uint32_t excluded;  // a bit for each channel
+  _Atomic uint64_t excluded;  // a bit for each channel
   _Atomic bool requested;     // a signal is on its way
   _Atomic int64_t requested_at_cpu;
   _Atomic int64_t owed[CHANNEL_COUNT];  // weight that the next stack will carry

@@ -31,7 +31,7 @@ bool threads_init(void) {
 }
 
 bool slot_wanted(const struct slot *slot, int channel) {
-  return slot->tid != 0 && (slot->excluded & 1u << channel) == 0;
+  return slot->tid != 0 && (slot->excluded & channel_bit(channel)) == 0;
 }
 
 static void arm(struct slot *slot, int channel) {
@@ -200,11 +200,11 @@ EXPORT void sw_thread_select(int index, int serial, int channel, int selected) {
   struct slot *slot = &slots[index];
   pthread_mutex_lock(&table_lock);
   if (slot->serial == (uint32_t)serial && selected) {
-    uint32_t bit = 1u << channel;
+    uint64_t bit = channel_bit(channel);
     if (atomic_fetch_and(&slot->excluded, ~bit) & bit) slot->asleep_at_cpu[channel] = 0;
     if (channels[channel].kind == CHANNEL_CPU) arm(slot, channel);
   } else if (slot->serial == (uint32_t)serial) {
-    slot->excluded |= 1u << channel;
+    slot->excluded |= channel_bit(channel);
     disarm(slot, channel);
     slot->owed[channel] = 0;
   }

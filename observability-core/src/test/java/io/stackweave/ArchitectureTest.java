@@ -21,7 +21,12 @@ class ArchitectureTest {
           "threads",
           "output",
           "bridge",
-          "capture");
+          "capture",
+          "host",
+          "aggregate",
+          "sampling",
+          "store",
+          "session");
   private static final JavaClasses CORE =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())

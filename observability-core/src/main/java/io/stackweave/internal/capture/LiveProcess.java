@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * @param impreciseUpTo the last compile id from before the JIT recorded inlining at every
  *     instruction
  */
-record LiveProcess(
+public record LiveProcess(
     Probe probe,
     Memory memory,
     ProcessFacts facts,
@@ -43,7 +43,7 @@ record LiveProcess(
   private static final String GET_VMS = "JNI_GetCreatedJavaVMs";
 
   /** Throws {@link IllegalStateException} if the probe cannot be loaded. */
-  static LiveProcess open(Settings settings, long cacheBytes) {
+  public static LiveProcess open(Settings settings, long cacheBytes) {
     Probe probe = Probe.load(settings);
     Memory memory = new Memory(probe.memory());
     Map<String, Long> symbols = new HashMap<>(probe.loaderSymbols());

@@ -23,7 +23,7 @@ public final class TakenContext implements ThreadContext {
   private final int version;
   private final byte[] record;
 
-  TakenContext(int version, byte[] record) {
+  public TakenContext(int version, byte[] record) {
     this.version = version;
     this.record = record;
   }

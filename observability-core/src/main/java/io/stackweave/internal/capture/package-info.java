@@ -1,4 +1,4 @@
-/** Runs captures: drives the probe, feeds the walker, and keeps the results. */
+/** This process as a target, and the public walker. */
 @NullMarked
 package io.stackweave.internal.capture;
 

@@ -12,7 +12,7 @@ public final class ProbeCalls {
   public static final int TOO_MANY_CLIENTS = -1, NO_MEMORY = -2;
 
   /** How many channels a client has. Its ring is named by any of them. */
-  public static final int CLIENT_CHANNELS = 6;
+  public static final int CLIENT_CHANNELS = 16;
 
   /** Kinds of channel. */
   public static final int SNAPSHOT = 1, CPU = 2, WALL = 3;

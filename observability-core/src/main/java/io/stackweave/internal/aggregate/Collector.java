@@ -1,0 +1,265 @@
+package io.stackweave.internal.aggregate;
+
+import io.stackweave.internal.definitions.ContextTree;
+import io.stackweave.internal.definitions.Definitions;
+import io.stackweave.internal.definitions.Header;
+import io.stackweave.internal.definitions.InterruptGenerator;
+import io.stackweave.internal.definitions.Location;
+import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.Samples;
+import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.walker.Gap;
+import io.stackweave.internal.walker.Place;
+import io.stackweave.internal.walker.Walk;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gathers one capture's samples, in bounded memory. One thread fills it, and then hands it over;
+ * any thread may ask for its counts. Times are on one clock, of any origin.
+ */
+public final class Collector {
+  private static final int THREAD_BYTES = 300;
+
+  private final StackTree stacks;
+  private final Samples samples = new Samples();
+  private final List<SampledThread> threads = new ArrayList<>();
+  private final StackTree.Memo sharedMemo = new StackTree.Memo();
+  private final Set<String> notes = new LinkedHashSet<>();
+  private final Counters counters;
+  private final long limitBytes;
+  private final long startNanos;
+  private final Instant start;
+  private @Nullable Track[] tracks = new Track[64];
+
+  /**
+   * Once samples fill their share, those of one thread, stack and state are merged: this finds
+   * them.
+   */
+  private @Nullable ContextTree merged;
+
+  private int firstMerged;
+  private boolean lastHasOwnEntry;
+  private long processCpuNanos = -1;
+  private final Map<SampledThread, Map<String, String>> properties = new HashMap<>();
+  private long lastTime;
+  private long duration;
+  private final AtomicLong count = new AtomicLong();
+  private final AtomicLong lost = new AtomicLong();
+
+  private static final class Track {
+    final SampledThread thread;
+    final int location;
+    StackTree.@Nullable Memo memo;
+    int lastSample = -1;
+    long lastTime;
+
+    Track(SampledThread thread, int location) {
+      this.thread = thread;
+      this.location = location;
+    }
+  }
+
+  /** For samples whose times are those of {@link System#nanoTime}. */
+  public Collector(long limitBytes, Counters counters, long startNanos) {
+    this(
+        limitBytes, counters, startNanos, Instant.now().minusNanos(System.nanoTime() - startNanos));
+  }
+
+  /** {@code start} is the time of day at {@code startNanos}. */
+  public Collector(long limitBytes, Counters counters, long startNanos, Instant start) {
+    this.startNanos = startNanos;
+    this.start = start;
+    this.limitBytes = limitBytes;
+    this.counters = counters;
+    stacks = new StackTree(limitBytes / 2);
+  }
+
+  public long count() {
+    return count.get();
+  }
+
+  public long lost() {
+    return lost.get();
+  }
+
+  public long startNanos() {
+    return startNanos;
+  }
+
+  /** When sampling stopped. */
+  public long endNanos() {
+    return startNanos + duration;
+  }
+
+  public boolean hasThreads() {
+    return !threads.isEmpty();
+  }
+
+  /** About how much heap it holds. */
+  public long bytes() {
+    return stacks.bytes() + samples.bytes() + (long) THREAD_BYTES * threads.size();
+  }
+
+  /** Says when sampling stopped. Without it, the capture ends with its last sample. */
+  public void stoppedAt(long nanos) {
+    duration = nanos - startNanos;
+  }
+
+  /** Says how much CPU time the whole process used during the capture. */
+  public void processUsed(long cpuNanos) {
+    processCpuNanos = cpuNanos;
+  }
+
+  /** Adds properties to a thread's location. */
+  public void describe(SampledThread thread, Map<String, String> added) {
+    properties.put(thread, added);
+  }
+
+  public void note(String note) {
+    notes.add(note);
+  }
+
+  public void lose(long weight, Counters.Loss reason) {
+    lost.addAndGet(weight);
+    counters.lose(weight, reason);
+  }
+
+  /** Adds a sample. It keeps nothing of the walk, which may be used again. */
+  public void add(SampledThread thread, Walk walk, long timeNanos, long weight, ThreadState state) {
+    lastHasOwnEntry = false;
+    Track track = track(thread);
+    if (track == null) {
+      lose(weight, Counters.Loss.MEMORY);
+      return;
+    }
+    // Most threads sleep, and have one sample, which resembles the last thread's.
+    if (track.memo == null && track.lastSample >= 0 && stacks.hasRoomForMemo()) {
+      track.memo = new StackTree.Memo();
+    }
+    int node = stacks.add(walk, track.memo == null ? sharedMemo : track.memo);
+    counters.count(stacks.lastWasCut() ? Gap.MEMORY_LIMIT : walk.gap());
+    track.lastTime = Math.max(track.lastTime, timeNanos - startNanos);
+    lastTime = Math.max(lastTime, track.lastTime);
+    if (merged == null && samples.bytes() > limitBytes / 4) {
+      merged = new ContextTree();
+      firstMerged = samples.size();
+      note(
+          "The capture reached its share of memory-limit: later samples of one thread and stack are"
+              + " merged, and have no time or span of their own.");
+    }
+    if (merged != null) {
+      merge(merged, track, node, weight, state);
+      return;
+    }
+    samples.append(track.lastTime, track.location, node, weight, state);
+    lastHasOwnEntry = true;
+    track.lastSample = samples.size() - 1;
+    count.addAndGet(weight);
+  }
+
+  /** Gives the sample that was added last its span and its virtual thread; 0 stands for none. */
+  public void tagLast(long traceHigh, long traceLow, long span, long virtualThreadId) {
+    if (lastHasOwnEntry) {
+      samples.tagLast(traceHigh, traceLow, span, virtualThreadId);
+    }
+  }
+
+  /** Adds weight to a thread's last sample. */
+  public void repeat(SampledThread thread, long weight) {
+    Track track = thread.slot() < tracks.length ? tracks[thread.slot()] : null;
+    if (track == null || track.thread.serial() != thread.serial() || track.lastSample < 0) {
+      lose(weight, Counters.Loss.MEMORY);
+    } else {
+      samples.addWeight(track.lastSample, weight);
+      count.addAndGet(weight);
+    }
+  }
+
+  @SuppressWarnings("EnumOrdinal") // The key never leaves memory.
+  private void merge(ContextTree index, Track track, int node, long weight, ThreadState state) {
+    int key = track.location * 8 + state.ordinal();
+    int entry = index.find(key, node);
+    if (entry < 0 && samples.bytes() + index.bytes() < limitBytes / 2) {
+      entry = index.child(key, node);
+      samples.append(track.lastTime, track.location, node, 0, state);
+    }
+    track.lastSample = entry < 0 ? -1 : firstMerged + entry;
+    repeat(track.thread, weight);
+  }
+
+  private @Nullable Track track(SampledThread thread) {
+    if (thread.slot() >= tracks.length) {
+      tracks = Arrays.copyOf(tracks, 2 * thread.slot());
+    }
+    Track track = tracks[thread.slot()];
+    if (track != null && track.thread.equals(thread)) {
+      return track;
+    }
+    if (track != null && track.memo != null) {
+      stacks.release(track.memo);
+      track.memo = null;
+    }
+    if ((long) THREAD_BYTES * threads.size() > limitBytes) {
+      return null;
+    }
+    thread.name();
+    threads.add(thread);
+    track = new Track(thread, threads.size() - 1);
+    tracks[thread.slot()] = track;
+    return track;
+  }
+
+  /** Ends the gathering. */
+  public Gathered finish(long id, InterruptGenerator generator, String reason, Origin origin) {
+    long epoch = TimeUnit.SECONDS.toNanos(start.getEpochSecond()) + start.getNano();
+    long length = Math.max(lastTime + 1, duration);
+    long bytes = bytes();
+    List<Location> locations = new ArrayList<>(threads.size());
+    for (SampledThread thread : threads) {
+      Map<String, String> added = properties.get(thread);
+      locations.add(
+          added == null ? thread.toLocation() : thread.toLocation().withProperties(added));
+    }
+    return new Gathered() {
+      @Override
+      public long bytes() {
+        return bytes;
+      }
+
+      @Override
+      public Recording name(Place.NativeNames names) {
+        Definitions.Builder definitions = new Definitions.Builder();
+        for (Location location : locations) {
+          definitions.location(location);
+        }
+        samples.translate(stacks.define(definitions, names), epoch);
+        List<String> allNotes = new ArrayList<>(notes);
+        allNotes.addAll(names.notes());
+        Header header =
+            new Header(
+                id,
+                generator,
+                epoch,
+                length,
+                lost(),
+                processCpuNanos,
+                reason,
+                allNotes,
+                origin.host(),
+                origin.pid(),
+                origin.vm());
+        return new Recording(header, definitions.build(), samples);
+      }
+    };
+  }
+}

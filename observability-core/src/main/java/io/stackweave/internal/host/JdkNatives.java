@@ -1,0 +1,44 @@
+package io.stackweave.internal.host;
+
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.zip.Adler32;
+import java.util.zip.GZIPOutputStream;
+
+/**
+ * Calls, once, the JDK's native methods that a capture needs. The JVM links each at its first call,
+ * under the dynamic loader's lock, and a thread that is stuck in {@code dlopen} holds that lock.
+ */
+public final class JdkNatives {
+  private JdkNatives() {}
+
+  @SuppressWarnings({"CheckReturnValue", "ReturnValueIgnored"}) // Only the calls matter.
+  public static void link() {
+    new Throwable().getStackTrace();
+    new Adler32().update(new byte[1]);
+    ManagementFactory.getThreadMXBean().getThreadInfo(Thread.currentThread().getId(), 0);
+    Path program = Path.of("/proc/self/exe");
+    Files.exists(program);
+    Files.isReadable(program);
+    program.toFile().lastModified();
+    try (FileChannel channel = FileChannel.open(program);
+        InputStream in = Files.newInputStream(program);
+        InputStream taskFile = new FileInputStream("/proc/self/comm");
+        OutputStream zipped = new GZIPOutputStream(OutputStream.nullOutputStream())) {
+      Files.readSymbolicLink(program);
+      channel.read(ByteBuffer.allocate(1), channel.size() - channel.position() - 1);
+      in.available();
+      taskFile.readNBytes(64);
+      zipped.write(in.read());
+    } catch (IOException unreadable) {
+      // They are then linked when they are first needed.
+    }
+  }
+}

@@ -1,0 +1,74 @@
+package io.stackweave.internal.sampling;
+
+import io.stackweave.internal.probe.ProbeCalls;
+
+/** One of the probe's channels, from {@link Sampler#allot} until it is closed. */
+final class Channel {
+  private final Sampler sampler;
+  private final int number;
+  private final Receiver receiver;
+
+  Channel(Sampler sampler, int number, Receiver receiver) {
+    this.sampler = sampler;
+    this.number = number;
+    this.receiver = receiver;
+  }
+
+  /** What the probe calls it. */
+  int number() {
+    return number;
+  }
+
+  /** A bit that no other channel of this client has. */
+  int bit() {
+    return 1 << (number % ProbeCalls.CLIENT_CHANNELS);
+  }
+
+  Receiver receiver() {
+    return receiver;
+  }
+
+  /** Starts sampling. The kind is one of {@link ProbeCalls}, and gives the interval its unit. */
+  void open(int kind, long interval) {
+    ProbeCalls.channelOpen(number, kind, interval);
+  }
+
+  /** Includes a thread, as all are at first, or leaves it out. */
+  void select(KnownThread thread, boolean selected) {
+    ProbeCalls.threadSelect(thread.slot, thread.serial, number, selected ? 1 : 0);
+  }
+
+  /** Returns the weight that has found no stack since the last call. */
+  long takeLost() {
+    return ProbeCalls.channelTakeLost(number);
+  }
+
+  /** Delivers its samples up to now, and none after. Returns when that was. */
+  long flush() {
+    sampler.makeRoom();
+    long position = ProbeCalls.channelFlush(number);
+    long flushedAt = System.nanoTime();
+    sampler.drainTo(position);
+    return flushedAt;
+  }
+
+  /** Stops sampling, and delivers what it has left in the ring. Returns when it stopped. */
+  long close() {
+    try {
+      sampler.makeRoom();
+      ProbeCalls.channelClose(number);
+      long stoppedAt = System.nanoTime();
+      sampler.drainAll();
+      return stoppedAt;
+    } finally {
+      discard();
+    }
+  }
+
+  /** Stops sampling without reading the ring. Does nothing if it is closed. */
+  void discard() {
+    if (sampler.release(this)) {
+      ProbeCalls.channelClose(number);
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package io.stackweave.internal.sampling;
+
+import io.stackweave.CaptureOptions;
+import io.stackweave.internal.aggregate.Collector;
+import io.stackweave.internal.aggregate.Counters;
+import io.stackweave.internal.aggregate.ThreadFilter;
+import io.stackweave.internal.target.SampleRecord;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A source whose samples the probe writes to one channel, for the threads that the options pick. A
+ * subclass opens the channel, and may change what a record adds.
+ */
+abstract class ChannelSource implements EventSource, Receiver {
+  /** How often a filter is tried again, for threads that have been renamed. */
+  private static final long RENAME_PERIOD = TimeUnit.SECONDS.toNanos(1);
+
+  final CaptureOptions options;
+  final Unwinder unwinder;
+
+  private final Sampler sampler;
+  private final ThreadFilter filter;
+  private @Nullable Channel channel;
+  private @Nullable Collector collector;
+  private long namedAt;
+
+  ChannelSource(CaptureOptions options, Sampler sampler, Unwinder unwinder) {
+    this.options = options;
+    this.sampler = sampler;
+    this.unwinder = unwinder;
+    filter = new ThreadFilter(options.threads());
+  }
+
+  /** Makes the probe write samples. */
+  abstract void open(Channel channel);
+
+  /** Adds a record of a thread that the options pick. */
+  void collect(KnownThread thread, SampleRecord record, Collector into) {
+    unwinder.collect(thread, record, into);
+  }
+
+  /** The last word on a capture or a period, once all its records have been delivered. */
+  void conclude(Collector ended) {}
+
+  final Channel channel() {
+    return Objects.requireNonNull(channel);
+  }
+
+  final Collector collector() {
+    return Objects.requireNonNull(collector);
+  }
+
+  @Override
+  public void prepare() {
+    channel = sampler.allot(this);
+    selectThreads();
+  }
+
+  @Override
+  public final void start(Collector into) {
+    collector = into;
+    open(channel());
+  }
+
+  @Override
+  public void accept(KnownThread thread, SampleRecord record) {
+    int bit = channel().bit();
+    if (record.type() == SampleRecord.REPEAT) {
+      // It shares the fate of the stack that it adds to, whatever the thread is called by now.
+      if ((thread.refusedBy & bit) == 0) {
+        collector().repeat(thread, record.weight());
+      }
+    } else if (takes(thread)) {
+      thread.refusedBy &= ~bit;
+      collect(thread, record, collector());
+    } else {
+      thread.refusedBy |= bit;
+      onNamed(thread);
+    }
+  }
+
+  final boolean takes(KnownThread thread) {
+    return filter.takesAll() || filter.takes(thread.name());
+  }
+
+  @Override
+  public void onNamed(KnownThread thread) {
+    if (!filter.takesAll()) {
+      channel().select(thread, takes(thread));
+    }
+  }
+
+  @Override
+  public void note(String note) {
+    if (collector != null) {
+      collector.note(note);
+    }
+  }
+
+  @Override
+  public long tick() {
+    if (!filter.takesAll() && System.nanoTime() - namedAt > RENAME_PERIOD) {
+      selectThreads();
+    }
+    return Long.MAX_VALUE;
+  }
+
+  @Override
+  public void flush() {
+    settle(channel().flush());
+  }
+
+  @Override
+  public void resume(Collector into) {
+    collector = into;
+  }
+
+  @Override
+  public void stop() {
+    settle(channel().close());
+  }
+
+  @Override
+  public void abandon() {
+    if (channel != null) {
+      channel.discard();
+    }
+  }
+
+  private void selectThreads() {
+    namedAt = System.nanoTime();
+    for (ThreadCatalog.Listed listed : sampler.listThreads()) {
+      onNamed(listed.thread());
+    }
+  }
+
+  private void settle(long end) {
+    Collector ended = collector();
+    ended.stoppedAt(end);
+    ended.lose(channel().takeLost(), Counters.Loss.UNSAMPLED);
+    conclude(ended);
+    if (filter.takesAll()) {
+      // For the names that threads have by now.
+      sampler.listThreads();
+    } else if (!ended.hasThreads()) {
+      note("No thread whose name matches \"" + options.threads() + "\" was sampled.");
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package io.stackweave.internal.sampling;
+
+import io.stackweave.internal.aggregate.SampledThread;
+import io.stackweave.internal.definitions.Location;
+import io.stackweave.internal.threads.TaskFiles;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A thread in the probe's table. Its name may change, so a capture reads it when it ends. For the
+ * walker's thread.
+ */
+public final class KnownThread implements SampledThread {
+  /** The kernel keeps 15 bytes, which cuts the names of the JIT's threads. */
+  private static final Set<String> CUT_NAMES = Set.of("C1 CompilerThre", "C2 CompilerThre");
+
+  final int slot;
+  final int serial;
+  final int tid;
+  long javaId;
+  boolean daemon;
+  int priority;
+
+  /** A bit for each channel whose filter refused the thread's last stack. */
+  int refusedBy;
+
+  /** The Java thread that this kernel thread was before it attached to the JVM again. */
+  @Nullable KnownThread before;
+
+  private boolean askKernel;
+
+  /** Null until Java has named it, or the kernel has been asked. */
+  private @Nullable String name;
+
+  KnownThread(int slot, int serial, int tid) {
+    this.slot = slot;
+    this.serial = serial;
+    this.tid = tid;
+  }
+
+  /** The same kernel thread as another Java thread, as when main becomes DestroyJavaVM. */
+  KnownThread attachedAgain(long id) {
+    KnownThread next = new KnownThread(slot, serial, tid);
+    next.javaId = id;
+    next.refusedBy = refusedBy;
+    next.before = this;
+    before = null;
+    return next;
+  }
+
+  /** Returns whether the name is new. */
+  boolean describe(long id, String javaName, boolean isDaemon, int javaPriority) {
+    boolean renamed = !javaName.equals(name);
+    javaId = id;
+    name = javaName;
+    daemon = isDaemon;
+    priority = javaPriority;
+    return renamed;
+  }
+
+  @Override
+  public int slot() {
+    return slot;
+  }
+
+  @Override
+  public int serial() {
+    return serial;
+  }
+
+  @Override
+  public String name() {
+    if (name == null || (askKernel && javaId == 0)) {
+      askKernel = false;
+      name = kernelName();
+    }
+    return name;
+  }
+
+  /** A native thread often names itself after it has started. */
+  void forgetKernelName() {
+    askKernel = true;
+  }
+
+  @Override
+  public Location toLocation() {
+    return toLocation(-1);
+  }
+
+  Location toLocation(long cpuNanos) {
+    return new Location(name(), tid, javaId, daemon, priority, cpuNanos, Map.of());
+  }
+
+  private String kernelName() {
+    return TaskFiles.read(tid, "comm")
+        .map(line -> line.endsWith("\n") ? line.substring(0, line.length() - 1) : line)
+        .map(comm -> CUT_NAMES.contains(comm) ? comm + "ad" : comm)
+        .orElseGet(() -> name == null ? "thread-" + tid : name);
+  }
+}

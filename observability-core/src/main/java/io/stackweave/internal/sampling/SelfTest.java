@@ -1,0 +1,76 @@
+package io.stackweave.internal.sampling;
+
+import io.stackweave.internal.definitions.Frame;
+import io.stackweave.internal.hotspot.Ledger;
+import io.stackweave.internal.probe.ProbeCalls;
+import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.walker.Gap;
+import io.stackweave.internal.walker.Place;
+import io.stackweave.internal.walker.Walk;
+import java.util.Iterator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Samples the calling thread, and checks the walk against the JVM's own stack trace. */
+public final class SelfTest {
+  private static final int ATTEMPTS = 3;
+
+  private SelfTest() {}
+
+  /**
+   * If it fails, the unwinder shows only native frames from then on. A collection between the
+   * sample and the walk can spoil one attempt.
+   */
+  public static void run(Sampler sampler, Unwinder unwinder) {
+    if (!unwinder.showsJavaFrames()) {
+      return;
+    }
+    String failure = attempt(sampler, unwinder);
+    for (int i = 1; i < ATTEMPTS && !failure.isEmpty(); i++) {
+      failure = attempt(sampler, unwinder);
+    }
+    if (!failure.isEmpty()) {
+      unwinder.showOnlyNativeFrames("The self-test failed: " + failure);
+    }
+  }
+
+  /** Returns what is wrong and its cure, or empty. */
+  private static String attempt(Sampler sampler, Unwinder unwinder) {
+    byte[] context = ContextTaker.byTid(sampler, ProbeCalls.currentTid());
+    if (context == null) {
+      return "Stackweave's own thread did not get its signal. Raise the limit on pending signals"
+          + " (ulimit -i), and start again.";
+    }
+    Walk walk = unwinder.walk(SampleRecord.of(context));
+    if (IntStream.range(0, walk.size())
+        .anyMatch(frame -> walk.place(frame).equals(Place.of(Gap.CODE_UNLOADED)))) {
+      // Classes went between the sample and the walk, which says nothing against the walker.
+      return "";
+    }
+    Iterator<Frame> walked =
+        IntStream.range(0, walk.size())
+            .mapToObj(walk::place)
+            .flatMap(place -> place.frames().stream())
+            .iterator();
+    // The first element is this line. The walk also has hidden frames, which the JVM leaves out.
+    for (StackTraceElement expected : Stream.of(new Throwable().getStackTrace()).skip(1).toList()) {
+      // Hidden classes and native methods are spelt differently there.
+      boolean comparable = !expected.getClassName().contains("/") && expected.getLineNumber() >= 0;
+      if (comparable && !skipTo(walked, expected)) {
+        return "the walk missed " + expected + ". Use " + Ledger.supportedRange() + ".";
+      }
+    }
+    return "";
+  }
+
+  private static boolean skipTo(Iterator<Frame> walked, StackTraceElement expected) {
+    while (walked.hasNext()) {
+      Frame frame = walked.next();
+      if (frame.name().equals(expected.getClassName() + "." + expected.getMethodName())
+          && frame.source().line() == expected.getLineNumber()) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

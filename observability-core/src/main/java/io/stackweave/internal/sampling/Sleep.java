@@ -1,0 +1,51 @@
+package io.stackweave.internal.sampling;
+
+import io.stackweave.internal.arch.all.Architectures;
+import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.threads.SystemCall;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One sleep of a thread in the kernel.
+ *
+ * @param cpu the thread's CPU time, which stays the same for as long as it sleeps
+ * @param call null if the kernel does not tell it
+ */
+record Sleep(long cpu, @Nullable SystemCall call) {
+  static final int WORDS = 10;
+
+  private static final int FUTEX_COMMAND = 0x7f;
+  private static final int FUTEX_WAIT = 0;
+  private static final int FUTEX_WAIT_BITSET = 9;
+
+  /** Reads the probe's {@code struct sleep}. */
+  static Sleep of(long[] words) {
+    return new Sleep(
+        words[0],
+        words[1] < 0
+            ? null
+            : new SystemCall(
+                Architectures.ofThisProcess(),
+                (int) words[1],
+                Arrays.copyOfRange(words, 2, 8),
+                words[8],
+                words[9]));
+  }
+
+  /** Whether it is a futex wait with no timeout, which the kernel resumes after a handler. */
+  boolean restartsUnseen() {
+    if (call == null || !call.isFutex() || call.arguments()[3] != 0) {
+      return false;
+    }
+    long command = call.arguments()[1] & FUTEX_COMMAND;
+    return command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET;
+  }
+
+  /** Whether a signal found the thread about to resume this call. */
+  boolean isWhere(SampleRecord signalled) {
+    return call != null
+        && signalled.register(call.architecture().registers().sp()) == call.sp()
+        && signalled.register(call.architecture().registers().pc()) == call.restartPc();
+  }
+}

@@ -1,0 +1,125 @@
+package io.stackweave.internal.sampling;
+
+import io.stackweave.internal.aggregate.Collector;
+import io.stackweave.internal.aggregate.SampledThread;
+import io.stackweave.internal.capture.LiveProcess;
+import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.hotspot.HotSpot;
+import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.walker.Gap;
+import io.stackweave.internal.walker.SampleWalker;
+import io.stackweave.internal.walker.Walk;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the probe's records into samples of a capture. For the walker's thread, unless noted. */
+public final class Unwinder {
+  private static final String IMPRECISE =
+      "Some samples are in code that was compiled without DebugNonSafepoints, as all is before"
+          + " Stackweave loads, so their inlined frames may be imprecise. Start the JVM with"
+          + " -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints to avoid that.";
+
+  private static final String NATIVE_ONLY = "Only native frames are shown. ";
+
+  private final LiveProcess process;
+  private final long cacheBytes;
+  private final Walk noAnswer = new Walk().only(Gap.NO_ANSWER);
+  private SampleWalker walker;
+  private String nativeOnlyNote;
+  private @Nullable HotSpot vm;
+  private volatile String vmProblem;
+  private volatile boolean clearWanted;
+
+  public Unwinder(LiveProcess process, long cacheBytes) {
+    this.process = process;
+    this.cacheBytes = cacheBytes;
+    vm = process.vm();
+    vmProblem = process.vmProblem();
+    nativeOnlyNote = NATIVE_ONLY + vmProblem;
+    walker = new SampleWalker(process.memory(), process.facts(), vm, cacheBytes);
+  }
+
+  /** Why only native frames are shown, or empty. For any thread. */
+  public String vmProblem() {
+    return vmProblem;
+  }
+
+  /** For any thread. */
+  public void clearCaches() {
+    clearWanted = true;
+  }
+
+  /** Reads what the walk needs of the libraries that are loaded now. */
+  public void prepare() {
+    walker.prepare();
+  }
+
+  boolean showsJavaFrames() {
+    return vm != null;
+  }
+
+  void showOnlyNativeFrames(String why) {
+    vm = null;
+    vmProblem = why;
+    nativeOnlyNote = NATIVE_ONLY + why;
+    walker = new SampleWalker(process.memory(), process.facts(), null, cacheBytes);
+  }
+
+  /** Walks a record, and adds it to a capture with its own weight. */
+  void collect(SampledThread thread, SampleRecord record, Collector collector) {
+    collect(thread, walk(record), record, state(record), collector);
+  }
+
+  /** The result is valid until the next walk. */
+  Walk walk(SampleRecord record) {
+    if (clearWanted) {
+      clearWanted = false;
+      walker.clearCaches();
+    }
+    return record.type() == SampleRecord.STACK ? walker.walk(record) : noAnswer;
+  }
+
+  void collect(
+      SampledThread thread,
+      Walk walk,
+      SampleRecord record,
+      ThreadState state,
+      Collector collector) {
+    if (walk.leafCompileId() != 0 && walk.leafCompileId() <= process.impreciseUpTo()) {
+      collector.note(IMPRECISE);
+    }
+    if (vm == null) {
+      collector.note(nativeOnlyNote);
+    }
+    collector.add(thread, walk, record.time(), record.weight(), state);
+    if (record.type() == SampleRecord.STACK) {
+      collector.tagLast(
+          record.traceHigh(), record.traceLow(), record.span(), record.virtualThreadId());
+    }
+  }
+
+  ThreadState state(SampleRecord record) {
+    if (record.type() != SampleRecord.STACK) {
+      return ThreadState.RUNNABLE;
+    }
+    if (vm == null || record.javaState() == 0) {
+      return record.blocked() ? ThreadState.WAITING : ThreadState.RUNNABLE;
+    }
+    return vm.threads().state(record);
+  }
+
+  boolean holdsUpSafepoint(SampleRecord record) {
+    return vm != null && vm.threads().holdsUpSafepoint(record);
+  }
+
+  /** A number that changes when classes or libraries may have gone. */
+  long unloadings() {
+    return vm == null
+        ? 0
+        : vm.stamps().now(SampleRecord.CLASSES) + vm.stamps().now(SampleRecord.LIBRARIES);
+  }
+
+  /** A number that changes when the walker meets a method that it did not know. */
+  long newCodeCount() {
+    return walker.newCodeCount();
+  }
+}

@@ -1,0 +1,79 @@
+package io.stackweave.internal.session;
+
+import io.stackweave.Event;
+import io.stackweave.internal.aggregate.Collector;
+import io.stackweave.internal.host.Clock;
+import io.stackweave.internal.sampling.EventSource;
+import io.stackweave.internal.store.Finisher;
+import io.stackweave.internal.store.RunningCapture;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One capture: it samples until its time is up or its source is complete, and has one result. */
+final class CaptureSession implements Session {
+  private final RunningCapture capture;
+  private final EventSource source;
+  private final CollectorFactory collectors;
+  private final Finisher finisher;
+  private final Clock clock;
+  private @Nullable Collector collector;
+  private long startedAt;
+
+  CaptureSession(
+      RunningCapture capture,
+      EventSource source,
+      CollectorFactory collectors,
+      Finisher finisher,
+      Clock clock) {
+    this.capture = capture;
+    this.source = source;
+    this.collectors = collectors;
+    this.finisher = finisher;
+    this.clock = clock;
+  }
+
+  RunningCapture capture() {
+    return capture;
+  }
+
+  @Override
+  public void start() {
+    source.prepare();
+    startedAt = clock.now();
+    collector = collectors.startingAt(System.nanoTime());
+    capture.showProgressOf(collector);
+    source.start(collector);
+  }
+
+  @Override
+  public long tick() {
+    long wait = source.tick();
+    long left =
+        capture.options().event() == Event.SNAPSHOT
+            ? Long.MAX_VALUE
+            : capture.options().duration().toNanos() - (clock.now() - startedAt);
+    return left <= 0 || source.complete() ? OVER : Math.min(left, wait);
+  }
+
+  @Override
+  public void end() {
+    source.stop();
+    finisher.finish(
+        capture,
+        Objects.requireNonNull(collector)
+            .finish(
+                capture.id(),
+                source.generator(),
+                capture.options().reason(),
+                CollectorFactory.THIS_PROCESS));
+  }
+
+  @Override
+  public void fail(Throwable cause) {
+    try {
+      source.abandon();
+    } finally {
+      finisher.fail(capture, cause);
+    }
+  }
+}

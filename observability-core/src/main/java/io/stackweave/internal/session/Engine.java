@@ -1,0 +1,301 @@
+package io.stackweave.internal.session;
+
+import io.stackweave.Capture;
+import io.stackweave.CaptureListener;
+import io.stackweave.CaptureOptions;
+import io.stackweave.CaptureSummary;
+import io.stackweave.Event;
+import io.stackweave.Settings;
+import io.stackweave.Stackweave;
+import io.stackweave.internal.aggregate.Counters;
+import io.stackweave.internal.bridge.Diagnostics;
+import io.stackweave.internal.bridge.SymbolCaches;
+import io.stackweave.internal.capture.LiveProcess;
+import io.stackweave.internal.capture.TakenContext;
+import io.stackweave.internal.host.Clock;
+import io.stackweave.internal.host.Daemons;
+import io.stackweave.internal.host.Host;
+import io.stackweave.internal.host.JdkNatives;
+import io.stackweave.internal.host.OutputDirectory;
+import io.stackweave.internal.host.Problems;
+import io.stackweave.internal.probe.Probe;
+import io.stackweave.internal.probe.ProbeCalls;
+import io.stackweave.internal.probe.Ring;
+import io.stackweave.internal.sampling.ContextTaker;
+import io.stackweave.internal.sampling.DrainPace;
+import io.stackweave.internal.sampling.EventSources;
+import io.stackweave.internal.sampling.Sampler;
+import io.stackweave.internal.sampling.Unwinder;
+import io.stackweave.internal.store.CaptureStore;
+import io.stackweave.internal.store.Finisher;
+import io.stackweave.internal.store.History;
+import io.stackweave.internal.store.RunningCapture;
+import io.stackweave.internal.symbols.nativecode.NativeSymbols;
+import io.stackweave.internal.threads.WaitInspector;
+import io.stackweave.walker.ThreadContext;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Stackweave with the probe loaded: it joins the stages, and passes each request to its own. */
+final class Engine implements Stackweave, Diagnostics {
+  private static final Duration CLOSE_DEADLINE = Duration.ofSeconds(5);
+
+  private final Config config;
+  private final OutputDirectory output;
+  private final Problems problems = new Problems();
+  private final Counters counters = new Counters();
+  private final NativeSymbols symbols;
+  private final Sampler sampler;
+  private final Unwinder unwinder;
+  private final CollectorFactory collectors;
+  private final CaptureStore store;
+  private final History history;
+  private final Finisher finisher;
+  private final Sessions sessions;
+  private final WalkerThread walker;
+  private final OnDemand onDemand;
+  private final ContinuousMode continuous;
+  private final SymbolCaches caches;
+  private volatile boolean closed;
+
+  /** Loads the probe, and starts nothing. */
+  Engine(Settings settings, Config config, OutputDirectory output, Clock clock) {
+    this.config = config;
+    this.output = output;
+    LiveProcess process = LiveProcess.open(settings, config.cacheBytes() / 4);
+    symbols = new NativeSymbols(settings, config.cacheBytes() / 2, process.probe()::demangle);
+    sampler = new Sampler(config.ringBytes(), config.stackBytes(), problems);
+    unwinder = new Unwinder(process, config.cacheBytes() / 4);
+    caches = new EngineCaches(symbols, process.vm(), unwinder);
+
+    collectors = new CollectorFactory(config.memoryBytes() / 2, counters);
+    store = new CaptureStore(config.memoryBytes());
+    history = new History(config.retention(), config.memoryBytes() / 2);
+    finisher = new Finisher(store, history, symbols, config.memoryBytes(), problems);
+
+    EventSources sources =
+        new EventSources(sampler, unwinder, new WaitInspector(process.probe().memory()), clock);
+    SessionFactory factory = new SessionFactory(sources, collectors, finisher, clock);
+    sessions = new Sessions(sampler, unwinder, new DrainPace(unwinder, config.ringBytes()));
+    walker = new WalkerThread(sessions, problems);
+    onDemand = new OnDemand(walker, sessions, factory, store);
+    continuous = new ContinuousMode(config.continuousEvents(), walker, sessions, factory, store);
+    JdkNatives.link();
+  }
+
+  /** Starts what the settings ask for. */
+  void startBackgroundWork() {
+    if (config.continuous()) {
+      attempt("Continuous mode", continuous::start);
+    }
+    if (!config.stallThreshold().isZero()) {
+      attempt("Stall capture", this::watchForStalls);
+    }
+  }
+
+  private void attempt(String feature, Runnable start) {
+    try {
+      start.run();
+    } catch (IllegalStateException e) {
+      problems.report(feature + " did not start: " + e.getMessage());
+    }
+  }
+
+  private void watchForStalls() {
+    // With nowhere to write, only the file for a JVM that never resumes is missing.
+    Path folder = Path.of("/dev/null");
+    try {
+      folder = output.get();
+    } catch (IOException e) {
+      problems.report("A stall that never ends will leave no file. " + e.getMessage());
+    }
+    Path report = folder.resolve("stall-" + Host.PID + ".txt");
+    Session stalls =
+        new StallSession(
+            sampler, unwinder, config.stallThreshold(), report, collectors, store, finisher);
+    walker.run(() -> sessions.start(stalls));
+  }
+
+  /** For tests, which hold the walker's thread or break a session. */
+  void onWalker(Consumer<Sessions> task) {
+    walker.run(() -> task.accept(sessions));
+  }
+
+  @Override
+  public boolean available() {
+    return !closed;
+  }
+
+  @Override
+  public String status() {
+    List<String> lines = new ArrayList<>();
+    if (closed) {
+      lines.add("Closed.");
+    } else {
+      lines.add(
+          unwinder.vmProblem().isEmpty()
+              ? "Ready: Java and native frames, on " + Host.VM + "."
+              : "Ready: native frames only. " + unwinder.vmProblem());
+      if (continuous.on()) {
+        lines.add("Continuous mode is on.");
+      }
+    }
+    lines.addAll(config.problems());
+    lines.addAll(problems.lines());
+    return String.join("\n", lines);
+  }
+
+  @Override
+  public Capture snapshot(String threads) {
+    requireOpen();
+    return await(onDemand.start(CaptureOptions.of(Event.SNAPSHOT).withThreads(threads)));
+  }
+
+  @Override
+  public long start(CaptureOptions options) {
+    requireOpen();
+    return onDemand.start(options).id();
+  }
+
+  @Override
+  public Capture await(long id) {
+    RunningCapture running = store.running(id);
+    return running == null ? capture(id) : await(running);
+  }
+
+  private static Capture await(RunningCapture running) {
+    CaptureOptions options = running.options();
+    Duration sampling = options.event() == Event.SNAPSHOT ? Duration.ZERO : options.duration();
+    return Daemons.await(
+        running.result(), sampling.plus(WalkerThread.DEADLINE), "Capture " + running.id());
+  }
+
+  @Override
+  public Capture stop(long id) {
+    RunningCapture running = store.running(id);
+    if (running == null) {
+      return capture(id);
+    }
+    onDemand.stop(id);
+    return Daemons.await(running.result(), WalkerThread.DEADLINE, "Capture " + id);
+  }
+
+  /** Kept captures stay readable after closing. */
+  @Override
+  public Capture capture(long id) {
+    return store.get(id);
+  }
+
+  @Override
+  public List<CaptureSummary> captures() {
+    return store.list();
+  }
+
+  @Override
+  public void startContinuous() {
+    requireOpen();
+    continuous.start();
+  }
+
+  @Override
+  public void stopContinuous() {
+    if (!closed) {
+      continuous.stop();
+    }
+  }
+
+  @Override
+  public boolean continuous() {
+    return continuous.on();
+  }
+
+  @Override
+  public Capture recent(Event event, Duration window, String reason) {
+    requireOpen();
+    return Daemons.await(
+        continuous.recent(event, window, reason).result(),
+        WalkerThread.DEADLINE,
+        "The recent samples");
+  }
+
+  @Override
+  public @Nullable ThreadContext threadContext(Thread thread) {
+    return context(() -> ContextTaker.byJavaId(sampler, thread.getId()));
+  }
+
+  @Override
+  public @Nullable ThreadContext threadContext(int tid) {
+    return context(() -> ContextTaker.byTid(sampler, tid));
+  }
+
+  private @Nullable ThreadContext context(Supplier<byte @Nullable []> take) {
+    return walker
+        .call(
+            () -> {
+              sessions.activate();
+              return Optional.ofNullable(take.get());
+            })
+        .map(record -> new TakenContext(Probe.VERSION, record))
+        .orElse(null);
+  }
+
+  @Override
+  public void addListener(CaptureListener listener) {
+    finisher.announcer().add(listener);
+  }
+
+  @Override
+  public void removeListener(CaptureListener listener) {
+    finisher.announcer().remove(listener);
+  }
+
+  @Override
+  public Path outputDirectory() throws IOException {
+    return output.get();
+  }
+
+  @Override
+  public Statistics statistics() {
+    Ring ring = sampler.ring();
+    return new Statistics(
+        counters.taken(),
+        counters.lostByReason(),
+        counters.incompleteByReason(),
+        ProbeCalls.handlerCalls(),
+        ProbeCalls.handlerTime(),
+        walker.cpuNanos(),
+        ring == null ? 0 : ring.used(),
+        ring == null ? 0 : ring.capacity(),
+        store.bytes() + history.bytes());
+  }
+
+  @Override
+  public SymbolCaches symbolCaches() {
+    return caches;
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    try {
+      walker.close(CLOSE_DEADLINE);
+      finisher.close(CLOSE_DEADLINE);
+      symbols.close();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void requireOpen() {
+    if (closed) {
+      throw new IllegalStateException("Stackweave is closed");
+    }
+  }
+}

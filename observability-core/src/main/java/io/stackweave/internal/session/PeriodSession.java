@@ -1,0 +1,88 @@
+package io.stackweave.internal.session;
+
+import io.stackweave.CaptureOptions;
+import io.stackweave.internal.aggregate.Collector;
+import io.stackweave.internal.host.Clock;
+import io.stackweave.internal.sampling.EventSource;
+import io.stackweave.internal.store.Finisher;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Samples one event without end, and hands over what it has after each period. */
+final class PeriodSession implements Session {
+  private final CaptureOptions options;
+  private final EventSource source;
+  private final CollectorFactory collectors;
+  private final Finisher finisher;
+  private final Clock clock;
+  private @Nullable Collector collector;
+  private long startedAt;
+  private volatile boolean over;
+
+  PeriodSession(
+      CaptureOptions options,
+      EventSource source,
+      CollectorFactory collectors,
+      Finisher finisher,
+      Clock clock) {
+    this.options = options;
+    this.source = source;
+    this.collectors = collectors;
+    this.finisher = finisher;
+    this.clock = clock;
+  }
+
+  /** For any thread. */
+  boolean over() {
+    return over;
+  }
+
+  @Override
+  public void start() {
+    source.prepare();
+    startedAt = clock.now();
+    collector = collectors.startingAt(System.nanoTime());
+    source.start(collector);
+  }
+
+  @Override
+  public long tick() {
+    if (left() <= 0) {
+      endPeriod();
+    }
+    return Math.max(0, Math.min(left(), source.tick()));
+  }
+
+  /** Hands over what it has, and goes on. */
+  void endPeriod() {
+    startedAt = clock.now();
+    source.flush();
+    collector = collectors.startingAt(deliver());
+    source.resume(collector);
+  }
+
+  @Override
+  public void end() {
+    over = true;
+    source.stop();
+    deliver();
+  }
+
+  @Override
+  public void fail(Throwable cause) {
+    over = true;
+    source.abandon();
+  }
+
+  private long left() {
+    return options.duration().toNanos() - (clock.now() - startedAt);
+  }
+
+  /** Returns when the period ended. */
+  private long deliver() {
+    Collector ended = Objects.requireNonNull(collector);
+    finisher.finishPeriod(
+        ended.finish(0, source.generator(), options.reason(), CollectorFactory.THIS_PROCESS));
+    return ended.endNanos();
+  }
+}

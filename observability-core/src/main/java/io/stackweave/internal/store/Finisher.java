@@ -1,0 +1,112 @@
+package io.stackweave.internal.store;
+
+import io.stackweave.CaptureOptions;
+import io.stackweave.internal.aggregate.BatchNames;
+import io.stackweave.internal.aggregate.Gathered;
+import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.host.Problems;
+import io.stackweave.internal.output.RecordedCapture;
+import io.stackweave.internal.symbols.nativecode.NativeSymbols;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+
+/**
+ * Names the native frames of what has been gathered, and passes it to the store or the history, and
+ * to the listeners. It has a thread of its own, so that a slow debug file never fills the ring.
+ */
+public final class Finisher {
+  /** The CPU time that one capture may spend on native frames before it does without lines. */
+  private static final Duration NAMING_BUDGET = Duration.ofMillis(1500);
+
+  private final CaptureStore store;
+  private final History history;
+  private final NativeSymbols symbols;
+  private final Problems problems;
+  private final Stage naming;
+  private final Announcer announcer;
+
+  public Finisher(
+      CaptureStore store,
+      History history,
+      NativeSymbols symbols,
+      long maxWaitingBytes,
+      Problems problems) {
+    this.store = store;
+    this.history = history;
+    this.symbols = symbols;
+    this.problems = problems;
+    Stage.Backlog backlog = new Stage.Backlog(maxWaitingBytes, problems);
+    naming = new Stage("stackweave-symbols", backlog);
+    announcer = new Announcer(backlog, problems);
+  }
+
+  public Announcer announcer() {
+    return announcer;
+  }
+
+  public void finish(RunningCapture capture, Gathered gathered) {
+    keep(capture, () -> name(gathered), List.of(Announcer.News.CAPTURE));
+  }
+
+  public void finishStall(RunningCapture capture, Gathered gathered) {
+    keep(capture, () -> name(gathered), List.of(Announcer.News.CAPTURE, Announcer.News.STALL));
+  }
+
+  /** Makes a capture of the last periods, those that are still being named too. */
+  public void finishFromHistory(RunningCapture capture) {
+    CaptureOptions options = capture.options();
+    keep(
+        capture,
+        () -> history.join(capture.id(), options.event(), options.duration(), options.reason()),
+        List.of(Announcer.News.CAPTURE));
+  }
+
+  public void finishPeriod(Gathered gathered) {
+    naming.offer(
+        gathered.bytes(),
+        () -> {
+          try {
+            Recording period = name(gathered);
+            history.add(period);
+            announcer.announce(Announcer.News.PERIOD, new RecordedCapture(period));
+          } catch (RuntimeException | Error e) {
+            problems.report("A period of continuous mode was lost: " + e);
+          }
+        });
+  }
+
+  public void fail(RunningCapture capture, Throwable cause) {
+    store.fail(capture, cause);
+  }
+
+  /** After the periods that are still being named. */
+  public void forgetHistory() {
+    naming.execute(history::clear);
+  }
+
+  public void close(Duration deadline) throws InterruptedException {
+    naming.close(deadline);
+    announcer.close(deadline);
+  }
+
+  private void keep(
+      RunningCapture capture, Supplier<Recording> recording, List<Announcer.News> news) {
+    naming.execute(
+        () -> {
+          try {
+            RecordedCapture result = new RecordedCapture(recording.get());
+            store.finish(capture, result);
+            for (Announcer.News one : news) {
+              announcer.announce(one, result);
+            }
+          } catch (RuntimeException | Error e) {
+            store.fail(capture, e);
+          }
+        });
+  }
+
+  private Recording name(Gathered gathered) {
+    return gathered.name(new BatchNames(symbols.batch(NAMING_BUDGET)));
+  }
+}
