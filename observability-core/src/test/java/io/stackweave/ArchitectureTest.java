@@ -14,19 +14,20 @@ class ArchitectureTest {
           "definitions",
           "arch",
           "target",
-          "probe",
           "hotspot",
           "walker",
+          "probe",
           "symbols",
           "threads",
           "output",
           "bridge",
-          "capture",
+          "inside",
           "host",
           "aggregate",
           "sampling",
           "store",
-          "session");
+          "session",
+          "tooling");
   private static final JavaClasses CORE =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())

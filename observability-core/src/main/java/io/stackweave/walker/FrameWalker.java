@@ -1,6 +1,6 @@
 package io.stackweave.walker;
 
-import io.stackweave.internal.capture.OpenWalker;
+import io.stackweave.internal.tooling.OpenWalker;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package io.stackweave.walker;
 
-import io.stackweave.internal.capture.TakenContext;
+import io.stackweave.internal.inside.TakenContext;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -149,7 +149,7 @@ public final class MixedStacks {
   }
 
   /** By reflection, since the tests are compiled for 17. */
-  private static void checkForeignUpcall(Stackweave stackweave) throws Exception {
+  static long upcallThatParks() throws ReflectiveOperationException {
     Class<?> linker = foreign("Linker");
     Object layouts = Array.newInstance(foreign("MemoryLayout"), 0);
     Object options = Array.newInstance(foreign("Linker$Option"), 0);
@@ -170,7 +170,11 @@ public final class MixedStacks {
                     .invoke(null, layouts),
                 foreign("Arena").getMethod("global").invoke(null),
                 options);
-    long function = (long) foreign("MemorySegment").getMethod("address").invoke(stub);
+    return (long) foreign("MemorySegment").getMethod("address").invoke(stub);
+  }
+
+  private static void checkForeignUpcall(Stackweave stackweave) throws Exception {
+    long function = upcallThatParks();
     Stacks.start("upcall", () -> Natives.callPointer(function));
     List<Frame> stack = Stacks.once(stackweave, "upcall", "Parker::park");
     Stacks.assertWhole(stack);

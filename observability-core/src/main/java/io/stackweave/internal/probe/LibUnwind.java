@@ -5,6 +5,7 @@ import io.stackweave.internal.arch.RegisterLayout;
 import io.stackweave.internal.arch.Registers;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.target.UnwindTables;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
@@ -12,19 +13,7 @@ import java.nio.ByteOrder;
  * Runs one step of libunwind, handing it the pages and stack words that it asks for. The fields are
  * those of {@code struct step}. For one thread at a time.
  */
-public final class LibUnwind {
-  /** How a step ended, in the probe's order. */
-  public enum Result {
-    STEPPED,
-    ROOT,
-    NO_ENTRY,
-    NEEDS_MEMORY,
-    FAILED
-  }
-
-  /** From {@link #savedAt}: the caller's value is the callee's, or is not in memory. */
-  public static final long UNCHANGED = 0, NOT_IN_MEMORY = 1;
-
+public final class LibUnwind implements UnwindTables {
   private static final Result[] RESULTS = Result.values();
   private static final int REGISTER_COUNT = RegisterLayout.MAX_COUNT;
   private static final int PAGE = 4096;
@@ -60,11 +49,12 @@ public final class LibUnwind {
     step.putLong(MACHINE, architecture.elfMachine());
   }
 
-  /** Drops the pages, which must be done when a library may have changed. */
+  @Override
   public void forget() {
     step.put(PAGE_ADDRESSES, new byte[8 * PAGE_COUNT]);
   }
 
+  @Override
   public void setRegisters(Registers registers) {
     for (int i = 0; i < registers.layout().count(); i++) {
       step.putLong(REGISTERS + 8 * i, registers.get(i));
@@ -77,7 +67,7 @@ public final class LibUnwind {
     return ProbeCalls.unwindPc(address);
   }
 
-  /** Steps from the registers that were set, by a module's {@code .eh_frame_hdr}. */
+  @Override
   public Result step(long unwindHeader, SampleRecord stack) {
     if (unwindHeader == 0 || (memory.i32(unwindHeader) & 0xffff_00ff) != USUAL_ENCODING) {
       step.putLong(FUNCTION_START, 0).putLong(FUNCTION_END, 0);
@@ -105,24 +95,27 @@ public final class LibUnwind {
     return Result.FAILED;
   }
 
+  @Override
   public long register(int number) {
     return step.getLong(REGISTERS + 8 * number);
   }
 
+  @Override
   public long knownRegisters() {
     return step.getLong(KNOWN);
   }
 
-  /** Where the caller's value of a callee-saved register, or its pc, was found. */
+  @Override
   public long savedAt(int number) {
     return step.getLong(SAVED_AT + 8 * number);
   }
 
-  /** The function's first address by the table, or 0. */
+  @Override
   public long functionStart() {
     return step.getLong(FUNCTION_START);
   }
 
+  @Override
   public long functionEnd() {
     return step.getLong(FUNCTION_END);
   }

@@ -2,9 +2,9 @@ package io.stackweave.internal.sampling;
 
 import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.aggregate.SampledThread;
-import io.stackweave.internal.capture.LiveProcess;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.hotspot.HotSpot;
+import io.stackweave.internal.inside.LiveProcess;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.walker.Gap;
 import io.stackweave.internal.walker.SampleWalker;
@@ -35,7 +35,8 @@ public final class Unwinder {
     vm = process.vm();
     vmProblem = process.vmProblem();
     nativeOnlyNote = NATIVE_ONLY + vmProblem;
-    walker = new SampleWalker(process.memory(), process.facts(), vm, cacheBytes);
+    walker =
+        new SampleWalker(process.memory(), process.facts(), process.unwindTables(), vm, cacheBytes);
   }
 
   /** Why only native frames are shown, or empty. For any thread. */
@@ -61,7 +62,9 @@ public final class Unwinder {
     vm = null;
     vmProblem = why;
     nativeOnlyNote = NATIVE_ONLY + why;
-    walker = new SampleWalker(process.memory(), process.facts(), null, cacheBytes);
+    walker =
+        new SampleWalker(
+            process.memory(), process.facts(), process.unwindTables(), null, cacheBytes);
   }
 
   /** Walks a record, and adds it to a capture with its own weight. */

@@ -42,6 +42,10 @@ public record ProcessFacts(
     return symbols.getOrDefault(name, 0L);
   }
 
+  public ProcessFacts withMaps(Supplier<List<String>> lines) {
+    return new ProcessFacts(architecture, release, symbols, lines);
+  }
+
   /** The lines of this process's maps file that bear on modules. */
   public static List<String> ownMaps() {
     // Unlike Files.lines, this reader survives a path that is not UTF-8.

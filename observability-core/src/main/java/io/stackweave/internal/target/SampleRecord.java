@@ -36,8 +36,10 @@ public final class SampleRecord implements StackCopy {
   public static final int REGISTERS_AT = 256;
   public static final int STACK_AT = REGISTERS_AT + 8 * RegisterLayout.MAX_COUNT;
 
-  private static final int BLOCKED = 1;
-  private static final int CUT = 2;
+  static final int TID_AT = 16, TIME_AT = 32, WEIGHT_AT = 40, CPU_TIME_AT = 56, STAMPS_AT = 64;
+  static final int ANCHOR_AT = 136, STATES_AT = 160, STACK_START_AT = 168, STACK_LENGTH_AT = 176;
+  static final int FLAGS_AT = 184;
+  static final int BLOCKED = 1, CUT = 2;
 
   private final ByteBuffer bytes;
   private final IntToLongFunction registerValues = this::register;
@@ -64,9 +66,10 @@ public final class SampleRecord implements StackCopy {
   public void moveTo(int offset) {
     at = offset;
     if (type() == STACK) {
-      stackStart = int64(168);
+      stackStart = int64(STACK_START_AT);
       lastWord =
-          Math.max(0, Math.min(int64(176), (long) bytes.capacity() - at - STACK_AT)) - Long.BYTES;
+          Math.max(0, Math.min(int64(STACK_LENGTH_AT), (long) bytes.capacity() - at - STACK_AT))
+              - Long.BYTES;
     }
   }
 
@@ -89,7 +92,7 @@ public final class SampleRecord implements StackCopy {
   }
 
   public int tid() {
-    return int32(16);
+    return int32(TID_AT);
   }
 
   public int serial() {
@@ -102,11 +105,11 @@ public final class SampleRecord implements StackCopy {
 
   /** On the clock of {@link System#nanoTime}. */
   public long time() {
-    return int64(32);
+    return int64(TIME_AT);
   }
 
   public long weight() {
-    return int64(40);
+    return int64(WEIGHT_AT);
   }
 
   public long javaId() {
@@ -115,11 +118,11 @@ public final class SampleRecord implements StackCopy {
 
   /** Of a sleeping thread; otherwise -1. */
   public long cpuTime() {
-    return int64(56);
+    return int64(CPU_TIME_AT);
   }
 
   public long stamp(int counter) {
-    return int64(64 + 8 * counter);
+    return int64(STAMPS_AT + 8 * counter);
   }
 
   public long traceHigh() {
@@ -139,35 +142,35 @@ public final class SampleRecord implements StackCopy {
   }
 
   public long anchorSp() {
-    return int64(136);
+    return int64(ANCHOR_AT);
   }
 
   public long anchorPc() {
-    return int64(144);
+    return int64(ANCHOR_AT + 8);
   }
 
   public long anchorFp() {
-    return int64(152);
+    return int64(ANCHOR_AT + 16);
   }
 
   /** HotSpot's JavaThreadState; 0 for a thread that is not Java's. */
   public int javaState() {
-    return int32(160);
+    return int32(STATES_AT);
   }
 
   /** The state in HotSpot's OSThread, for a sleeping thread. */
   public int osState() {
-    return int32(164);
+    return int32(STATES_AT + 4);
   }
 
   /** Whether the thread slept in the kernel, and was copied from outside. */
   public boolean blocked() {
-    return (int32(184) & BLOCKED) != 0;
+    return (int32(FLAGS_AT) & BLOCKED) != 0;
   }
 
   /** Whether the stack was longer than the limit. */
   public boolean cut() {
-    return (int32(184) & CUT) != 0;
+    return (int32(FLAGS_AT) & CUT) != 0;
   }
 
   /** The processor that it was taken on; empty for a damaged record. */
@@ -175,8 +178,13 @@ public final class SampleRecord implements StackCopy {
     return Architectures.ofElfMachine(int32(MACHINE_AT));
   }
 
+  /** A bit for each register that has a value. */
+  public long knownRegisters() {
+    return int64(KNOWN_REGISTERS_AT);
+  }
+
   public void loadInto(Registers registers) {
-    registers.load(registerValues, int64(KNOWN_REGISTERS_AT));
+    registers.load(registerValues, knownRegisters());
   }
 
   public long register(int number) {
@@ -190,6 +198,13 @@ public final class SampleRecord implements StackCopy {
 
   public long systemCallArgument(int index) {
     return int64(CALL_AT + 8 + 8 * index);
+  }
+
+  /** The copied part of the stack, which ends at {@link #stackEnd}. */
+  public byte[] stackBytes() {
+    byte[] stack = new byte[(int) (lastWord + Long.BYTES)];
+    bytes.get(at + STACK_AT, stack);
+    return stack;
   }
 
   public long stackEnd() {

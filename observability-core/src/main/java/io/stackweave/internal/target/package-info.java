@@ -1,4 +1,4 @@
-/** This process as the walker and the symbol lookups see it: memory and loaded modules. */
+/** A JVM as the walker and the symbol lookups see it: memory, modules, and copies of stacks. */
 @NullMarked
 package io.stackweave.internal.target;
 

@@ -6,10 +6,10 @@ import io.stackweave.internal.arch.Emulator;
 import io.stackweave.internal.arch.Guide;
 import io.stackweave.internal.arch.Registers;
 import io.stackweave.internal.arch.UnwindRule;
-import io.stackweave.internal.probe.LibUnwind;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.ModuleTable;
 import io.stackweave.internal.target.Unreadable;
+import io.stackweave.internal.target.UnwindTables;
 import io.stackweave.internal.walker.Cursor.Arrival;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +55,7 @@ final class NativeFrames {
   NativeFrames(
       Cursor cursor,
       Memory memory,
+      UnwindTables unwindTables,
       Architecture architecture,
       ModuleTable modules,
       Emulator emulator,
@@ -64,7 +65,7 @@ final class NativeFrames {
     this.modules = modules;
     this.emulator = emulator;
     this.isReturnAddress = isReturnAddress;
-    tables = new TableUnwinder(memory, architecture);
+    tables = new TableUnwinder(unwindTables, architecture);
     patterns = architecture.patterns(memory);
     sites = new SiteTable<>(siteLimit);
   }
@@ -188,8 +189,8 @@ final class NativeFrames {
   private @Nullable Gap stepWithoutRule(Site site) {
     Registers registers = cursor.registers;
     long pc = registers.pc();
-    LibUnwind.Result result = site.entry.result();
-    if (result == LibUnwind.Result.STEPPED) {
+    UnwindTables.Result result = site.entry.result();
+    if (result == UnwindTables.Result.STEPPED) {
       forgetChangedTables(site.module);
       if (!site.module.isStillThere()) {
         return Gap.CODE_UNLOADED;
@@ -198,8 +199,8 @@ final class NativeFrames {
       result = tables.step(site.module.image().unwindHeader(), inside, registers, cursor.sample);
     }
     cursor.arrival = site.signalReturn ? Arrival.INTERRUPTED : Arrival.FROM_LEAF;
-    cursor.atRoot = result == LibUnwind.Result.ROOT;
-    if (result == LibUnwind.Result.NO_ENTRY) {
+    cursor.atRoot = result == UnwindTables.Result.ROOT;
+    if (result == UnwindTables.Result.NO_ENTRY) {
       cursor.walk.doubt();
       return emulator.unwind(
               registers,
@@ -208,7 +209,7 @@ final class NativeFrames {
           ? null
           : Gap.NO_UNWIND_TABLE;
     }
-    return result == LibUnwind.Result.FAILED ? cursor.outOfStack() : null;
+    return result == UnwindTables.Result.FAILED ? cursor.outOfStack() : null;
   }
 
   /**

@@ -10,6 +10,7 @@ import io.stackweave.internal.target.ModuleTable;
 import io.stackweave.internal.target.ProcessFacts;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.target.Unreadable;
+import io.stackweave.internal.target.UnwindTables;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +29,12 @@ public final class SampleWalker {
   private final @Nullable JavaFrames javaFrames;
 
   /** Without a VM, it gives native frames only. */
-  public SampleWalker(Memory memory, ProcessFacts facts, @Nullable HotSpot vm, long cacheBytes) {
+  public SampleWalker(
+      Memory memory,
+      ProcessFacts facts,
+      UnwindTables tables,
+      @Nullable HotSpot vm,
+      long cacheBytes) {
     this.memory = memory;
     modules = new ModuleTable(memory, facts);
     Architecture architecture = facts.architecture();
@@ -38,7 +44,14 @@ public final class SampleWalker {
     int siteLimit = (int) Math.max(1024, Math.min(1 << 20, cacheBytes / SITE_BYTES / 2));
     nativeFrames =
         new NativeFrames(
-            cursor, memory, architecture, modules, emulator, this::isReturnAddress, siteLimit / 2);
+            cursor,
+            memory,
+            tables,
+            architecture,
+            modules,
+            emulator,
+            this::isReturnAddress,
+            siteLimit / 2);
     if (vm == null) {
       javaFrames = null;
     } else {

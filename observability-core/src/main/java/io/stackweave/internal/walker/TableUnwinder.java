@@ -4,9 +4,8 @@ import io.stackweave.internal.arch.Architecture;
 import io.stackweave.internal.arch.RegisterLayout;
 import io.stackweave.internal.arch.Registers;
 import io.stackweave.internal.arch.UnwindRule;
-import io.stackweave.internal.probe.LibUnwind;
-import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.target.UnwindTables;
 import org.jspecify.annotations.Nullable;
 
 /** Unwinds native code by its tables, through libunwind. */
@@ -19,12 +18,12 @@ final class TableUnwinder {
 
   private static final int MAX_FRAME = 1 << 30;
 
-  private final LibUnwind libunwind;
+  private final UnwindTables libunwind;
   private final RegisterLayout layout;
   private final Registers scratch;
 
-  TableUnwinder(Memory memory, Architecture architecture) {
-    libunwind = new LibUnwind(memory, architecture);
+  TableUnwinder(UnwindTables libunwind, Architecture architecture) {
+    this.libunwind = libunwind;
     layout = architecture.registers();
     scratch = new Registers(layout);
   }
@@ -35,7 +34,10 @@ final class TableUnwinder {
    * @param rule null unless the step is that simple; otherwise each sample needs {@link #step}
    */
   record Entry(
-      LibUnwind.Result result, long functionStart, long functionEnd, @Nullable UnwindRule rule) {}
+      UnwindTables.Result result,
+      long functionStart,
+      long functionEnd,
+      @Nullable UnwindRule rule) {}
 
   void forget() {
     libunwind.forget();
@@ -46,21 +48,21 @@ final class TableUnwinder {
     scratch.load(register -> (register + 2) * SPACING, -1);
     scratch.setPc(pc);
     libunwind.setRegisters(scratch);
-    LibUnwind.Result result = libunwind.step(unwindHeader, stack);
+    UnwindTables.Result result = libunwind.step(unwindHeader, stack);
     return new Entry(
         result,
         libunwind.functionStart(),
         libunwind.functionEnd(),
-        result == LibUnwind.Result.STEPPED ? simpleRule() : null);
+        result == UnwindTables.Result.STEPPED ? simpleRule() : null);
   }
 
   /** Steps over real registers, changing them only if it succeeds. */
-  LibUnwind.Result step(long unwindHeader, long pc, Registers registers, SampleRecord stack) {
+  UnwindTables.Result step(long unwindHeader, long pc, Registers registers, SampleRecord stack) {
     scratch.copyFrom(registers);
     scratch.setPc(pc);
     libunwind.setRegisters(scratch);
-    LibUnwind.Result result = libunwind.step(unwindHeader, stack);
-    if (result == LibUnwind.Result.STEPPED) {
+    UnwindTables.Result result = libunwind.step(unwindHeader, stack);
+    if (result == UnwindTables.Result.STEPPED) {
       registers.load(libunwind::register, libunwind.knownRegisters());
       registers.setPc(registers.pc());
     }
@@ -95,6 +97,6 @@ final class TableUnwinder {
 
   private long slot(int register, long cfa) {
     long savedAt = libunwind.savedAt(register);
-    return savedAt == LibUnwind.UNCHANGED ? 0 : savedAt - cfa;
+    return savedAt == UnwindTables.UNCHANGED ? 0 : savedAt - cfa;
   }
 }

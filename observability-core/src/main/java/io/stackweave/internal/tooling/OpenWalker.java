@@ -1,8 +1,11 @@
-package io.stackweave.internal.capture;
+package io.stackweave.internal.tooling;
 
 import io.stackweave.Settings;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.hotspot.HotSpot;
+import io.stackweave.internal.inside.LiveProcess;
+import io.stackweave.internal.inside.TakenContext;
+import io.stackweave.internal.probe.LibUnwind;
 import io.stackweave.internal.probe.Probe;
 import io.stackweave.internal.symbols.nativecode.NativeSymbols;
 import io.stackweave.internal.target.Memory;
@@ -35,7 +38,13 @@ public final class OpenWalker implements FrameWalker {
     Probe probe = Probe.load(settings);
     this.facts = facts;
     Memory reads = new Memory(memory);
-    walker = new SampleWalker(reads, facts, HotSpot.read(reads, facts, CACHE_BYTES), CACHE_BYTES);
+    walker =
+        new SampleWalker(
+            reads,
+            facts,
+            new LibUnwind(reads, facts.architecture()),
+            HotSpot.read(reads, facts, CACHE_BYTES),
+            CACHE_BYTES);
     walker.prepare();
     symbols = new NativeSymbols(settings, CACHE_BYTES, probe::demangle);
   }

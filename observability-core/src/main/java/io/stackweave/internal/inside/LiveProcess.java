@@ -1,4 +1,4 @@
-package io.stackweave.internal.capture;
+package io.stackweave.internal.inside;
 
 import io.stackweave.Settings;
 import io.stackweave.internal.arch.all.Architectures;
@@ -8,6 +8,7 @@ import io.stackweave.internal.hotspot.Statics;
 import io.stackweave.internal.hotspot.UnsupportedVmException;
 import io.stackweave.internal.hotspot.VmFlags;
 import io.stackweave.internal.hotspot.VmStructs;
+import io.stackweave.internal.probe.LibUnwind;
 import io.stackweave.internal.probe.LiveMemory;
 import io.stackweave.internal.probe.Probe;
 import io.stackweave.internal.symbols.elf.SymbolSearch;
@@ -16,6 +17,7 @@ import io.stackweave.internal.target.Image;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.ProcessFacts;
 import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.target.UnwindTables;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -64,6 +66,11 @@ public record LiveProcess(
     } catch (UnsupportedVmException e) {
       return new LiveProcess(probe, memory, facts, null, String.valueOf(e.getMessage()), 0);
     }
+  }
+
+  /** A new reader of its native modules' unwind tables. */
+  public UnwindTables unwindTables() {
+    return new LibUnwind(memory, facts.architecture());
   }
 
   private static void findVmSymbols(Probe probe, Memory memory, Map<String, Long> symbols) {

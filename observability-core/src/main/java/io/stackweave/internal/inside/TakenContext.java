@@ -1,4 +1,4 @@
-package io.stackweave.internal.capture;
+package io.stackweave.internal.inside;
 
 import io.stackweave.Settings;
 import io.stackweave.internal.arch.Architecture;
@@ -46,7 +46,7 @@ public final class TakenContext implements ThreadContext {
   /**
    * Null for a null context, a foreign one, or one of a version that this release does not know.
    */
-  static @Nullable SampleRecord recordOf(@Nullable ThreadContext context) {
+  public static @Nullable SampleRecord recordOf(@Nullable ThreadContext context) {
     return context instanceof TakenContext taken && taken.version == Probe.VERSION
         ? SampleRecord.of(taken.record.clone())
         : null;
