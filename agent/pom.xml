@@ -146,6 +146,8 @@
                 <manifestEntries>
                   <Premain-Class>io.stackweave.agent.Entry</Premain-Class>
                   <Agent-Class>io.stackweave.agent.Entry</Agent-Class>
+                  <!-- For the command line, which asks a JVM how much room it has. -->
+                  <Add-Exports>jdk.attach/sun.tools.attach</Add-Exports>
                 </manifestEntries>
               </archive>
             </configuration>

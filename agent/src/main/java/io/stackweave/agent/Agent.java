@@ -7,7 +7,10 @@ import java.lang.instrument.Instrumentation;
 import java.lang.reflect.InvocationTargetException;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
+import java.util.Locale;
 import java.util.Objects;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +20,14 @@ import org.jspecify.annotations.Nullable;
  * either costs tens of milliseconds.
  */
 public final class Agent {
+  /** What the command line puts before the options when it attaches. */
+  public static final String BY_COMMAND = "command:";
+
+  /** The system property in which a start that failed leaves its cause, for the command line. */
+  public static final String FAILURE = "io.stackweave.agent.failure";
+
+  private static final String NAME = "stackweave";
+  private static final long LONGEST_WAIT_SECONDS = 30;
   private static final String LIFECYCLE = "io.stackweave.agent.internal.runtime.Lifecycle";
   private static final String COMMAND_LINE = "io.stackweave.agent.internal.cli.Main";
   private static final LazyLoader LOADER = new LazyLoader();
@@ -36,23 +47,33 @@ public final class Agent {
   /** Starts as {@code -javaagent} does, for a host that has loaded this class in its own way. */
   public static ClassLoader startFrom(Path jar) {
     ClassLoader loader = LOADER.from(jar);
-    start(new Start("", false, null));
+    new Start(Way.LAUNCH, "", null).begin();
     return loader;
   }
 
-  static void premain(String options, Instrumentation instrumentation) {
+  static void premain(String options, Instrumentation instrumentation) throws InterruptedException {
     FirstUseHook.watch(instrumentation, LOADER);
-    start(new Start(options, false, instrumentation));
+    CountDownLatch sampling = new Start(Way.LAUNCH, options, instrumentation).begin();
+    if (maySampleFromStart(options)) {
+      boolean unused = sampling.await(LONGEST_WAIT_SECONDS, TimeUnit.SECONDS);
+    }
   }
 
-  static void attach(String options) throws ReflectiveOperationException {
+  static void attach(String text) throws ReflectiveOperationException, InterruptedException {
+    System.clearProperty(FAILURE);
+    boolean command = text.startsWith(BY_COMMAND);
+    String options = command ? text.substring(BY_COMMAND.length()) : text;
     // Opens the jar now, since whoever attaches may delete it as soon as this returns.
     Class<?> lifecycle = LOADER.get().loadClass(LIFECYCLE);
     if (!options.isBlank() && (boolean) lifecycle.getMethod("retireIfFailed").invoke(null)) {
       // A class whose initialiser has thrown, as JNA's does, stays broken in its loader.
       LOADER.renew();
     }
-    start(new Start(options, true, null));
+    CountDownLatch done = new Start(command ? Way.COMMAND : Way.ATTACH, options, null).begin();
+    if (command) {
+      // The command then finds either the socket or the failure, and need not poll.
+      boolean unused = done.await(LONGEST_WAIT_SECONDS, TimeUnit.SECONDS);
+    }
   }
 
   static void runCommandLine(String[] arguments) throws ReflectiveOperationException {
@@ -63,16 +84,20 @@ public final class Agent {
         .invoke(null, ownJar(), arguments);
   }
 
-  /** Our threads inherit the root group, and so stay out of the application's thread counts. */
-  private static void start(Start start) {
-    ThreadGroup root = Thread.currentThread().getThreadGroup();
-    while (root.getParent() != null) {
-      root = root.getParent();
+  /**
+   * A glance at the settings, so that {@code main} waits for their real reading only if they may
+   * ask for samples from its first instruction.
+   */
+  private static boolean maySampleFromStart(String options) {
+    StringBuilder given = new StringBuilder(options);
+    for (String name : System.getenv().keySet()) {
+      given.append(name.regionMatches(true, 0, NAME, 0, NAME.length()) ? name : "");
     }
-    Thread thread = new Thread(root, start, "stackweave-start", 0, false);
-    thread.setDaemon(true);
-    thread.setContextClassLoader(ClassLoader.getSystemClassLoader());
-    thread.start();
+    for (String name : System.getProperties().stringPropertyNames()) {
+      given.append(name.regionMatches(true, 0, NAME, 0, NAME.length()) ? name : "");
+    }
+    String all = given.toString().toLowerCase(Locale.ROOT);
+    return all.contains("profile") || (all.contains("continuous") && all.contains("delay"));
   }
 
   private static Path ownJar() {
@@ -83,21 +108,57 @@ public final class Agent {
     }
   }
 
-  private record Start(String options, boolean attached, @Nullable Instrumentation instrumentation)
-      implements Runnable {
+  private enum Way {
+    LAUNCH,
+    ATTACH,
+    COMMAND
+  }
+
+  private static final class Start implements Runnable {
+    private final CountDownLatch done = new CountDownLatch(1);
+    private final Way way;
+    private final String options;
+    private final @Nullable Instrumentation instrumentation;
+
+    Start(Way way, String options, @Nullable Instrumentation instrumentation) {
+      this.way = way;
+      this.options = options;
+      this.instrumentation = instrumentation;
+    }
+
+    /** Our threads inherit the root group, and so stay out of the application's thread counts. */
+    CountDownLatch begin() {
+      ThreadGroup root = Thread.currentThread().getThreadGroup();
+      while (root.getParent() != null) {
+        root = root.getParent();
+      }
+      Thread thread = new Thread(root, this, "stackweave-start", 0, false);
+      thread.setDaemon(true);
+      thread.setContextClassLoader(ClassLoader.getSystemClassLoader());
+      thread.start();
+      return done;
+    }
+
     @Override
     public void run() {
       try {
-        LOADER
-            .get()
-            .loadClass(LIFECYCLE)
-            .getMethod("start", String.class, boolean.class, Instrumentation.class)
-            .invoke(null, options, attached, instrumentation);
+        Class<?> lifecycle = LOADER.get().loadClass(LIFECYCLE);
+        if (way == Way.LAUNCH) {
+          lifecycle
+              .getMethod("launch", String.class, Instrumentation.class, CountDownLatch.class)
+              .invoke(null, options, instrumentation, done);
+        } else {
+          String method = way == Way.COMMAND ? "attachForCommand" : "attach";
+          lifecycle.getMethod(method, String.class).invoke(null, options);
+        }
       } catch (Throwable failure) {
         // No MBean can say it, and the application's handler of uncaught exceptions might exit.
         Throwable cause =
             failure instanceof InvocationTargetException ? failure.getCause() : failure;
+        System.setProperty(FAILURE, String.valueOf(cause));
         System.err.println("Stackweave did not start: " + cause);
+      } finally {
+        done.countDown();
       }
     }
   }

@@ -21,6 +21,7 @@ public final class Entry {
     try {
       Agent.attach(options == null ? "" : options);
     } catch (Throwable failure) {
+      System.setProperty(Agent.FAILURE, failure.toString());
       explain(failure);
     }
   }

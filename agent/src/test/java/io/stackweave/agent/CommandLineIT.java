@@ -172,7 +172,7 @@ class CommandLineIT {
           """
           2 | Did you mean                 | porfile PID
           1 | There is no process 4194305  | dump 4194305
-          2 | allowed: cpu, wall           | profile PID --event alloc
+          2 | allowed: cpu, wall           | profile PID --event heat
           2 | allowed: 10ms to 24h         | profile PID --duration 25h
           2 | .collapsed                   | profile PID -o profile.svg
           1 | its folder does not exist    | profile PID -d 1h -o missing/profile.html

@@ -36,6 +36,9 @@ final class ArchiveFolders {
     try (Draft draft = Draft.beside(anchor)) {
       checkReplaceable(anchor, definitions, folder);
       archive.writeFiles(draft.path("new"), TRACES);
+      WholeFiles.keepAccess(folder, draft.path("new").resolve(TRACES));
+      WholeFiles.keepAccess(definitions, draft.path("new").resolve(TRACES + DEFINITIONS));
+      WholeFiles.keepAccess(anchor, draft.path("new").resolve(TRACES + ANCHOR));
       Files.deleteIfExists(anchor);
       if (Files.exists(folder)) {
         Files.move(folder, draft.path("old"), ATOMIC_MOVE);

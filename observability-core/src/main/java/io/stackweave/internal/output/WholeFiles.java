@@ -8,9 +8,13 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -48,6 +52,7 @@ public final class WholeFiles {
       Path target = Files.exists(file) ? file.toRealPath() : file;
       try (Draft draft = Draft.beside(target)) {
         write(draft.path("file"), content);
+        keepAccess(target, draft.path("file"));
         Files.move(draft.path("file"), target, ATOMIC_MOVE);
       }
     } catch (IOException e) {
@@ -83,6 +88,25 @@ public final class WholeFiles {
     }
   }
 
+  /** Gives a draft the mode and, where this user may, the group and owner of what it replaces. */
+  static void keepAccess(Path earlier, Path draft) throws IOException {
+    PosixFileAttributeView view =
+        Files.getFileAttributeView(draft, PosixFileAttributeView.class, NOFOLLOW_LINKS);
+    if (view == null || !Files.exists(earlier)) {
+      return;
+    }
+    PosixFileAttributes wanted = Files.readAttributes(earlier, PosixFileAttributes.class);
+    if (!view.readAttributes().permissions().equals(wanted.permissions())) {
+      view.setPermissions(wanted.permissions());
+    }
+    try {
+      view.setGroup(wanted.group());
+      view.setOwner(wanted.owner());
+    } catch (FileSystemException onlyRootMay) {
+      // It then belongs to whoever wrote it.
+    }
+  }
+
   static void write(Path file, Content content) throws IOException {
     try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file), 1 << 16)) {
       content.writeTo(out);
@@ -107,7 +131,14 @@ public final class WholeFiles {
     private final Path folder;
 
     private Draft(Path folder) throws IOException {
-      this.folder = Files.createDirectory(folder);
+      // Private, since what is in it gets its final mode only once it is written.
+      this.folder =
+          folder.getFileSystem().supportedFileAttributeViews().contains("posix")
+              ? Files.createDirectory(
+                  folder,
+                  PosixFilePermissions.asFileAttribute(
+                      PosixFilePermissions.fromString("rwx------")))
+              : Files.createDirectory(folder);
     }
 
     static Draft beside(Path target) throws IOException {

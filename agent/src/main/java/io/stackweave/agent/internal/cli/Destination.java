@@ -1,9 +1,12 @@
 package io.stackweave.agent.internal.cli;
 
+import io.stackweave.Unit;
+import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.OutputFormat;
 import io.stackweave.internal.output.Outputs;
 import io.stackweave.internal.output.WholeFiles;
+import io.stackweave.internal.output.text.Wording;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -12,6 +15,7 @@ import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param file null for standard output
  */
-record Destination(@Nullable Path file, String format) {
+public record Destination(@Nullable Path file, String format) {
   static final String FILE_HELP =
       "The file, or - for standard output. Its extension gives the format:"
           + " .txt, .html, .collapsed, .json, .pb.gz, .otlp, .otf2 or .otf2.zip.";
@@ -28,7 +32,7 @@ record Destination(@Nullable Path file, String format) {
           + " as in \"collapsed threads\".";
 
   /** Refuses now what would otherwise fail once the profile has been taken. */
-  static Destination of(String name, String format) throws IOException {
+  public static Destination of(String name, String format) throws IOException {
     if (name.strip().equals("-")) {
       String chosen = format.isBlank() ? "text" : format;
       if (!OutputFormat.of(chosen).isText() && Terminal.OUTPUT.isPresent()) {
@@ -43,6 +47,13 @@ record Destination(@Nullable Path file, String format) {
     return new Destination(file, format.isBlank() ? chosen.toString() : format);
   }
 
+  /** With one more option of the format, which is checked now. */
+  Destination with(String option) {
+    String longer = (format + " " + option).strip();
+    OutputFormat.of(longer);
+    return new Destination(file, longer);
+  }
+
   static void print(String text) throws IOException {
     toStandardOutput(out -> out.write(text.getBytes(StandardCharsets.UTF_8)));
   }
@@ -55,13 +66,37 @@ record Destination(@Nullable Path file, String format) {
     }
   }
 
-  /** Writes bytes that are in the format already. */
-  void write(byte[] bytes) throws IOException {
-    if (file == null) {
-      toStandardOutput(out -> out.write(bytes));
-    } else {
-      WholeFiles.replace(file, out -> out.write(bytes));
+  /**
+   * Writes a profile, which cannot simply be taken again: if the file cannot be written, it is kept
+   * in the temporary folder. Returns a line for the user.
+   */
+  public String keep(Recording recording) throws IOException {
+    try {
+      write(recording);
+    } catch (IOException e) {
+      if (file == null) {
+        throw e;
+      }
+      Path kept = Files.createTempFile("stackweave-", ".otf2.zip");
+      Outputs.writeFile(recording, "otf2", kept);
+      throw new IOException(
+          e.getMessage() + "\nThe profile is kept in " + kept + "; the convert command reads it",
+          e);
     }
+    Header header = recording.header();
+    return String.format(
+        Locale.ROOT,
+        "Wrote %s: %s in %.1f s, %s lost",
+        file == null ? "the profile" : file,
+        amount(header, recording.count(), " samples"),
+        header.durationNanos() / 1e9,
+        amount(header, header.lost(), ""));
+  }
+
+  private static String amount(Header header, long weight, String noun) {
+    return header.event().unit() == Unit.INTERVALS
+        ? String.format(Locale.ROOT, "%,d%s", weight, noun)
+        : Wording.amount(header.event(), weight);
   }
 
   /** Not through System.out, which hides a full disk. */

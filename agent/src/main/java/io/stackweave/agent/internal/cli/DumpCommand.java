@@ -2,40 +2,32 @@ package io.stackweave.agent.internal.cli;
 
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
-import io.stackweave.agent.internal.control.Request;
-import io.stackweave.internal.output.OutputFormat;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
 
-@Command(name = "dump", description = "Shows what every thread of a JVM is doing now.")
+@Command(
+    name = "dump",
+    description = "Shows what each thread of a JVM is doing now, and what it waits for.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class DumpCommand implements Callable<Integer> {
   @ParentCommand private Main main;
-  @Mixin private Target target;
+  @Mixin private JvmChoice jvm;
 
   @Option(
       names = {"-g", "--grouped"},
-      description = "Fold threads that have equal stacks.")
+      description = "Show threads that have the same stack once, with their number and names.")
   private boolean grouped;
 
   @Mixin private SharedOptions shared;
 
   @Override
   public Integer call() throws Exception {
-    Destination destination = shared.destination();
-    String request = destination.format() + (grouped ? " grouped" : "");
-    boolean archive = OutputFormat.of(request) == OutputFormat.OTF2;
+    Destination destination = shared.destination().with(grouped ? "grouped" : "");
     String globs = CaptureOptions.of(Event.SNAPSHOT).withThreads(shared.threads()).threads();
-    byte[] bytes =
-        target.ask(main.jar, new Request(Request.Kind.DUMP, globs, archive ? "otf2" : request));
-    if (archive) {
-      destination.write(Archives.read(bytes));
-    } else {
-      destination.write(bytes);
-    }
+    destination.write(jvm.capture(main.jar, source -> source.dump(globs)));
     return 0;
   }
 }

@@ -39,13 +39,13 @@ public final class Connection implements AutoCloseable {
     return Optional.empty();
   }
 
-  public CompletableFuture<byte[]> ask(Request request) throws IOException {
+  public CompletableFuture<Reply> ask(Request request) throws IOException {
     request.write(
         new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(channel))));
     return nextReply();
   }
 
-  public CompletableFuture<byte[]> nextReply() {
+  public CompletableFuture<Reply> nextReply() {
     return CompletableFuture.supplyAsync(
         () -> {
           try {

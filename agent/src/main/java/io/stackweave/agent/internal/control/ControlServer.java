@@ -3,6 +3,7 @@ package io.stackweave.agent.internal.control;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
@@ -10,34 +11,46 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 
 /** Answers the command line, on a socket that only the JVM's user and root can reach. */
 public final class ControlServer implements AutoCloseable {
   private static final int MAX_SESSIONS = 16;
+  private static final int LONGEST_REFUSAL = 2048;
   private static final long FAREWELL_NANOS = TimeUnit.SECONDS.toNanos(15);
 
+  private final Supplier<Profiler> profilers;
+  private final ByteBuffer reserve;
   private final Path socket;
   private final ServerSocketChannel server;
   private final Map<Session, Thread> sessions = new ConcurrentHashMap<>();
 
-  private ControlServer(Path socket, ServerSocketChannel server) {
+  private ControlServer(
+      Supplier<Profiler> profilers, ByteBuffer reserve, ServerSocketChannel server, Path socket) {
+    this.profilers = profilers;
+    this.reserve = reserve;
     this.socket = socket;
     this.server = server;
   }
 
-  public static ControlServer open() throws IOException {
-    ControlServer control =
-        new ControlServer(
-            SocketFolders.create().resolve(SocketFolders.SOCKET),
-            ServerSocketChannel.open(StandardProtocolFamily.UNIX));
+  /** Listens. The profiler is asked for at each request, and so need not be loaded before one. */
+  public static ControlServer open(Supplier<Profiler> profilers) throws IOException {
+    ByteBuffer reserve = ByteBuffer.allocateDirect(LONGEST_REFUSAL);
+    ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
+    ControlServer control = null;
     try {
-      control.server.bind(UnixDomainSocketAddress.of(control.socket));
-    } catch (IOException e) {
-      control.close();
+      Path socket = SocketFolders.create().resolve(SocketFolders.SOCKET);
+      control = new ControlServer(profilers, reserve, server, socket);
+      server.bind(UnixDomainSocketAddress.of(socket));
+      daemon("stackweave-commands", control::serve).start();
+      return control;
+    } catch (IOException | OutOfMemoryError e) {
+      server.close();
+      if (control != null) {
+        control.close();
+      }
       throw e;
     }
-    daemon("stackweave-commands", control::serve).start();
-    return control;
   }
 
   /** False once a cleaner of {@code /tmp} has taken the socket away. */
@@ -71,21 +84,47 @@ public final class ControlServer implements AutoCloseable {
     }
   }
 
-  private void admit(SocketChannel channel) throws IOException {
-    if (sessions.size() >= MAX_SESSIONS) {
-      channel.close();
-      return;
-    }
+  private void admit(SocketChannel channel) {
     Session session = new Session(channel);
-    Thread thread =
-        daemon(
-            "stackweave-command",
-            () -> {
-              session.run();
-              sessions.remove(session);
-            });
-    sessions.put(session, thread);
-    thread.start();
+    try {
+      if (sessions.size() >= MAX_SESSIONS) {
+        throw new IllegalStateException(
+            "The JVM is serving " + MAX_SESSIONS + " commands already; wait for one to end");
+      }
+      Thread thread = daemon("stackweave-command", () -> run(session, channel));
+      sessions.put(session, thread);
+      thread.start();
+    } catch (IllegalStateException | OutOfMemoryError noThread) {
+      sessions.remove(session);
+      refuse(channel, noThread);
+    }
+  }
+
+  private void run(Session session, SocketChannel channel) {
+    try {
+      session.serve(profilers);
+      channel.close();
+    } catch (IOException | RuntimeException | Error failure) {
+      refuse(channel, failure);
+    } finally {
+      sessions.remove(session);
+    }
+  }
+
+  /** Never waits for the client, and takes no direct memory, whose lack may be what it reports. */
+  private synchronized void refuse(SocketChannel channel, Throwable failure) {
+    try (channel) {
+      boolean error = failure instanceof Error;
+      String message = failure.getMessage();
+      channel.configureBlocking(false);
+      channel.write(
+          Reply.refusal(
+              reserve,
+              error || failure instanceof UnavailableException,
+              error || message == null ? failure.toString() : message));
+    } catch (IOException | OutOfMemoryError nobodyToTell) {
+      // The client has left, or sees the connection close.
+    }
   }
 
   private void stopListening() {
@@ -101,6 +140,7 @@ public final class ControlServer implements AutoCloseable {
   private static Thread daemon(String name, Runnable work) {
     Thread thread = new Thread(work, name);
     thread.setDaemon(true);
+    thread.setContextClassLoader(ControlServer.class.getClassLoader());
     return thread;
   }
 }

@@ -1,33 +1,47 @@
 package io.stackweave.agent.internal.control;
 
+import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Optional;
 
 /** A process, as {@code /proc} shows it. It may be in a container. */
 public record LinuxProcess(long pid) {
   private static final int SIGQUIT = 3;
+  private static final int START_TIME_AFTER_NAME = 19;
 
-  static LinuxProcess self() {
-    return new LinuxProcess(ProcessHandle.current().pid());
+  public static LinuxProcess self() throws IOException {
+    return new LinuxProcess(
+        Long.parseLong(Files.readSymbolicLink(Path.of("/proc/self")).toString()));
   }
 
   /** False also for a thread's id, and for a process that has ended and not been waited for. */
   public boolean exists() {
     try {
-      return status("Tgid").get(0).equals(Long.toString(pid)) && !status("State").contains("Z");
+      return status("Tgid").stream().allMatch(Long.toString(pid)::equals)
+          && !status("State").contains("Z");
     } catch (IOException ended) {
       return false;
     }
   }
 
+  /** Whether a signal such as SIGSTOP, or a debugger, holds it. */
+  public boolean isStopped() throws IOException {
+    List<String> state = status("State");
+    return state.contains("T") || state.contains("t");
+  }
+
   /** The effective user id. */
   public int uid() throws IOException {
-    return Integer.parseUnsignedInt(status("Uid").get(1));
+    List<String> ids = status("Uid");
+    return ids.size() > 1
+        ? Integer.parseUnsignedInt(ids.get(1))
+        : (int) Files.getAttribute(file(""), "unix:uid");
   }
 
   /** Whether this user may talk to it. */
@@ -35,26 +49,44 @@ public record LinuxProcess(long pid) {
     return self().uid() == 0 || self().uid() == uid();
   }
 
-  /** Attaching sends SIGQUIT, which ends a process that has no handler and is not listening. */
-  public boolean survivesAttach() throws IOException {
-    long caught = Long.parseUnsignedLong(status("SigCgt").get(0), 16);
-    return (caught >> (SIGQUIT - 1) & 1) != 0 || Files.exists(resolve("/tmp/.java_pid" + ownPid()));
+  /** Whether it has a handler for SIGQUIT; empty if the kernel does not tell, as under gVisor. */
+  public Optional<Boolean> catchesQuit() throws IOException {
+    return status("SigCgt").stream()
+        .filter(mask -> mask.matches("\\p{XDigit}{1,16}"))
+        .map(mask -> (Long.parseUnsignedLong(mask, 16) >> (SIGQUIT - 1) & 1) != 0)
+        .findFirst();
+  }
+
+  /** Whether the JVM's own attach socket is open, so that attaching needs no signal. */
+  public boolean listensForAttach() throws IOException {
+    return Files.exists(resolve("/tmp/.java_pid" + ownPid()));
   }
 
   /** The paths of the shared libraries that it has mapped; none if this user may not know. */
   public List<String> libraries() {
-    try (Stream<String> maps = Files.lines(file("maps"), StandardCharsets.ISO_8859_1)) {
-      return maps.filter(line -> line.contains(" r-x") && line.contains("/"))
-          .map(line -> line.substring(line.indexOf('/')).replace(" (deleted)", ""))
-          .toList();
-    } catch (IOException | UncheckedIOException endedOrForbidden) {
-      return List.of();
-    }
+    return optional("maps")
+        .lines()
+        .filter(line -> line.contains(" r-x") && line.contains("/"))
+        .map(line -> line.substring(line.indexOf('/')).replace(" (deleted)", ""))
+        .toList();
   }
 
   /** Where this process finds the file that that one knows by an absolute path. */
   public Path resolve(String path) {
     return Files.isReadable(file("root")) ? Path.of(file("root") + path) : Path.of(path);
+  }
+
+  /** A file of its folder in {@code /proc}; empty if it is missing or this user may not read it. */
+  public String optional(String name) {
+    try {
+      return read(name);
+    } catch (IOException endedOrForbidden) {
+      return "";
+    }
+  }
+
+  public Path file(String name) {
+    return Path.of("/proc", Long.toString(pid), name);
   }
 
   /** Its id in its own namespace. */
@@ -63,14 +95,28 @@ public record LinuxProcess(long pid) {
     return ids.isEmpty() ? Long.toString(pid) : ids.get(ids.size() - 1);
   }
 
-  Path file(String name) {
-    return Path.of("/proc", Long.toString(pid), name);
+  /** In clock ticks since the machine started. With the id, it names the process for good. */
+  String startTime() throws IOException {
+    String stat = read("stat");
+    return stat.substring(stat.lastIndexOf(") ") + 2).split(" ", -1)[START_TIME_AFTER_NAME];
   }
 
+  /** The words of a field; none if the kernel leaves it out. */
   private List<String> status(String field) throws IOException {
-    return Files.readAllLines(file("status"), StandardCharsets.ISO_8859_1).stream()
-        .filter(line -> line.startsWith(field + ":"))
-        .flatMap(line -> Stream.of(line.split("\\s+", -1)).skip(1))
-        .toList();
+    List<String> words = new ArrayList<>();
+    for (String line : read("status").split("\n", -1)) {
+      if (line.startsWith(field + ":")) {
+        words.addAll(List.of(line.substring(field.length() + 1).replace('\t', ' ').split(" ", -1)));
+      }
+    }
+    words.removeAll(List.of(""));
+    return words;
+  }
+
+  /** Not through a channel, which would need direct memory. */
+  private String read(String name) throws IOException {
+    try (InputStream in = new FileInputStream(file(name).toFile())) {
+      return new String(in.readNBytes(Integer.MAX_VALUE), StandardCharsets.ISO_8859_1);
+    }
   }
 }

@@ -2,44 +2,81 @@ package io.stackweave.agent.internal.control;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.stackweave.internal.definitions.Recording;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 
-/** A reply on the wire: whether it is a result or a refusal, a length, and the bytes. */
-final class Reply {
-  private Reply() {}
+/** What the agent answers. On the wire, a byte tells the kind. */
+public sealed interface Reply {
+  /** Every version of the protocol sends a refusal in the same way. */
+  int REFUSAL = 0;
 
-  static void write(DataOutputStream out, byte[] result) throws IOException {
-    write(out, true, result);
+  int TEXT = 1;
+  int UNAVAILABLE = 2;
+  int RECORDED = 3;
+  int ARCHIVE = 4;
+
+  /** The status, or the id of a profile that has started. */
+  record Text(String text) implements Reply {}
+
+  /** A capture of the agent's own Stackweave. */
+  record Recorded(Recording recording) implements Reply {}
+
+  /** A capture of another copy, whose classes the agent cannot use, as a zip of OTF2. */
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+  record Archive(byte[] zip) implements Reply {}
+
+  static void writeText(DataOutputStream out, String text) throws IOException {
+    writeBytes(out, TEXT, text.getBytes(UTF_8));
   }
 
-  static void refuse(DataOutputStream out, String reason) throws IOException {
-    write(out, false, reason.getBytes(UTF_8));
+  static void writeArchive(DataOutputStream out, byte[] zip) throws IOException {
+    writeBytes(out, ARCHIVE, zip);
   }
 
-  /** Throws a refusal as an {@link IllegalStateException}. */
-  static byte[] read(DataInputStream in) throws IOException {
-    boolean result = in.readBoolean();
+  static void writeRecording(DataOutputStream out, Recording recording) throws IOException {
+    out.write(RECORDED);
+    new RecordingEncoder(out).write(recording);
+    out.flush();
+  }
+
+  /** Fills the buffer with a refusal, cut to fit, and makes it ready to be sent. */
+  static ByteBuffer refusal(ByteBuffer into, boolean unavailable, String reason) {
+    byte[] text = reason.getBytes(UTF_8);
+    int length = Math.min(text.length, into.capacity() - 1 - Integer.BYTES);
+    into.clear().put((byte) (unavailable ? UNAVAILABLE : REFUSAL));
+    return into.putInt(length).put(text, 0, length).flip();
+  }
+
+  /** Throws a refusal as an {@link IllegalStateException} or an {@link UnavailableException}. */
+  static Reply read(DataInputStream in) throws IOException {
+    int kind = in.readUnsignedByte();
+    return switch (kind) {
+      case TEXT -> new Text(new String(readBytes(in), UTF_8));
+      case RECORDED -> new Recorded(new RecordingDecoder(in).read());
+      case ARCHIVE -> new Archive(readBytes(in));
+      case REFUSAL -> throw new IllegalStateException(new String(readBytes(in), UTF_8));
+      case UNAVAILABLE -> throw new UnavailableException(new String(readBytes(in), UTF_8));
+      default -> throw new IOException("Unknown kind of reply: " + kind);
+    };
+  }
+
+  private static byte[] readBytes(DataInputStream in) throws IOException {
     int length = in.readInt();
     byte[] bytes = in.readNBytes(length);
     if (bytes.length < length) {
       throw new EOFException();
     }
-    if (!result) {
-      throw new IllegalStateException(new String(bytes, UTF_8));
-    }
     return bytes;
   }
 
-  private static void write(DataOutputStream out, boolean result, byte[] bytes) throws IOException {
-    out.writeBoolean(result);
+  private static void writeBytes(DataOutputStream out, int kind, byte[] bytes) throws IOException {
+    out.write(kind);
     out.writeInt(bytes.length);
-    // In pieces, because a channel copies each write whole into native memory, and keeps that.
-    for (int at = 0; at < bytes.length; at += 1 << 16) {
-      out.write(bytes, at, Math.min(1 << 16, bytes.length - at));
-    }
+    out.write(bytes);
     out.flush();
   }
 }

@@ -6,12 +6,12 @@ import java.io.IOException;
 
 /**
  * What the command line asks; a connection carries one. A profile gets two replies: its id when it
- * has started, and its bytes once the client has shut its side of the connection.
+ * has started, and its recording once the client has shut its side of the connection.
  *
  * @param argument the thread globs of a dump, or the options of a profile
  */
-public record Request(Kind kind, String argument, String format) {
-  private static final int PROTOCOL = 1;
+public record Request(Kind kind, String argument) {
+  private static final int PROTOCOL = 2;
 
   /** The command. */
   public enum Kind {
@@ -25,14 +25,20 @@ public record Request(Kind kind, String argument, String format) {
       throw new IllegalStateException(
           "The JVM runs another version of Stackweave; use the jar that it has loaded");
     }
-    return new Request(Kind.valueOf(in.readUTF()), in.readUTF(), in.readUTF());
+    String kind = in.readUTF();
+    for (Kind known : Kind.values()) {
+      if (known.name().equals(kind)) {
+        return new Request(known, in.readUTF());
+      }
+    }
+    throw new IllegalStateException(
+        "The JVM runs an older Stackweave, which lacks this command; restart it with this jar");
   }
 
   void write(DataOutputStream out) throws IOException {
     out.writeInt(PROTOCOL);
     out.writeUTF(kind.name());
     out.writeUTF(argument);
-    out.writeUTF(format);
     out.flush();
   }
 }

@@ -1,6 +1,5 @@
 package io.stackweave.agent.internal.runtime;
 
-import io.stackweave.agent.internal.control.RemoteProfiler;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.function.Supplier;
@@ -24,7 +23,7 @@ final class FailedStart implements FailedStartMXBean {
     FailedStart bean = new FailedStart("Not available: " + text, statusLines);
     try {
       ManagementFactory.getPlatformMBeanServer()
-          .registerMBean(bean, new ObjectName(RemoteProfiler.NAME));
+          .registerMBean(bean, new ObjectName(MBeanProfiler.NAME));
     } catch (JMException e) {
       throw new IllegalStateException(text, e);
     }
@@ -45,7 +44,7 @@ final class FailedStart implements FailedStartMXBean {
   void unregister() {
     try {
       ManagementFactory.getPlatformMBeanServer()
-          .unregisterMBean(new ObjectName(RemoteProfiler.NAME));
+          .unregisterMBean(new ObjectName(MBeanProfiler.NAME));
     } catch (JMException alreadyGone) {
       // That is what was wanted.
     }

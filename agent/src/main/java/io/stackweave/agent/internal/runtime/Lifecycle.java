@@ -2,6 +2,7 @@ package io.stackweave.agent.internal.runtime;
 
 import io.stackweave.Settings;
 import io.stackweave.agent.internal.control.ControlServer;
+import io.stackweave.agent.internal.control.Profiler;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.time.Duration;
@@ -17,46 +18,71 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The agent from its first load to the JVM's end. Until the start delay has passed, nothing here
- * may touch JMX, JNA, Caffeine or a logger: each of them settles the JVM's LogManager for good.
+ * may touch JMX or a logger: each of them settles the JVM's LogManager for good.
+ *
+ * <p>This object's monitor guards its fields, and is never held while services open or close.
  */
 public final class Lifecycle {
   private static final Duration DEFAULT_DELAY = Duration.ofSeconds(1);
   private static final Duration LONGEST_LAUNCH = Duration.ofMinutes(1);
-  private static final Duration LONGEST_OPENING = Duration.ofSeconds(5);
   private static final Lifecycle INSTANCE = new Lifecycle();
 
   private final Set<String> problems = new CopyOnWriteArraySet<>();
   private final CountDownLatch attachment = new CountDownLatch(1);
   private final Map<String, String> options = new LinkedHashMap<>();
-  private @Nullable Services services;
-  private @Nullable ControlServer control;
-  private volatile CountDownLatch opening = new CountDownLatch(0);
+  private volatile @Nullable Services services;
+  private volatile @Nullable ControlServer control;
+  private volatile @Nullable WholeRunProfile profile;
+  private boolean profileAskedFor;
   private boolean hooked;
-  private volatile boolean failed;
-  private volatile boolean ended;
+  private boolean ended;
 
   private Lifecycle() {}
 
   /**
-   * Runs on a thread of its own, once for each time that the agent is loaded.
+   * Starts for {@code -javaagent}. Like the next two, it runs on a thread of its own.
    *
-   * @param attached whether it was loaded into a running JVM, which has no reason to wait
+   * @param sampling counted down once all that should sample from the start does so
    */
-  public static void start(
-      String options, boolean attached, @Nullable Instrumentation instrumentation)
+  public static void launch(
+      String options, @Nullable Instrumentation instrumentation, CountDownLatch sampling)
       throws InterruptedException {
     INSTANCE.accept(AgentOptions.parse(options));
-    if (attached) {
-      INSTANCE.attachment.countDown();
-    } else {
-      INSTANCE.delay(instrumentation);
+    Duration delay = INSTANCE.startDelay();
+    INSTANCE.beginProfile();
+    if (delay.isZero() && INSTANCE.settings().text("continuous.enabled").isPresent()) {
+      INSTANCE.services().startUnlessTaken();
     }
-    INSTANCE.open(attached);
+    sampling.countDown();
+    INSTANCE.await(delay, instrumentation);
+    if (INSTANCE.profile == null) {
+      INSTANCE.services().publish();
+    } else {
+      INSTANCE.services().publishWhenWanted();
+    }
+    INSTANCE.listenIfAble(false);
+  }
+
+  /** Starts in a running JVM, which has no reason to wait. */
+  public static void attach(String options) {
+    INSTANCE.accept(AgentOptions.parse(options));
+    INSTANCE.attachment.countDown();
+    INSTANCE.beginProfile();
+    INSTANCE.services().publish();
+    INSTANCE.listenIfAble(true);
+  }
+
+  /** Opens only the socket. The command's request then loads what it needs. */
+  public static void attachForCommand(String options) throws IOException {
+    INSTANCE.accept(AgentOptions.parse(options));
+    INSTANCE.attachment.countDown();
+    INSTANCE.listen();
   }
 
   /** Closes a Stackweave that has failed to load, to make room for another try. */
   public static boolean retireIfFailed() {
-    boolean failed = INSTANCE.failed;
+    Services services = INSTANCE.services;
+    boolean failed = services != null && services.failed();
     if (failed) {
       INSTANCE.end();
     }
@@ -74,13 +100,17 @@ public final class Lifecycle {
     }
   }
 
-  private void delay(@Nullable Instrumentation instrumentation) throws InterruptedException {
-    Duration delay = DEFAULT_DELAY;
+  private Duration startDelay() {
     try {
-      delay = settings().duration("start-delay", DEFAULT_DELAY);
+      return settings().duration("start-delay", DEFAULT_DELAY);
     } catch (IllegalArgumentException bad) {
       problems.add(String.valueOf(bad.getMessage()));
+      return DEFAULT_DELAY;
     }
+  }
+
+  private void await(Duration delay, @Nullable Instrumentation instrumentation)
+      throws InterruptedException {
     if (!delay.isZero() && instrumentation != null) {
       awaitLauncher(instrumentation);
     }
@@ -102,39 +132,66 @@ public final class Lifecycle {
     }
   }
 
-  private synchronized void open(boolean attached) {
+  private void beginProfile() {
     Settings settings = settings();
-    opening = new CountDownLatch(1);
-    try {
-      if (ended || !hookShutdown()) {
+    synchronized (this) {
+      if (profileAskedFor || !WholeRunProfile.isAskedFor(settings)) {
         return;
       }
-      if (services == null) {
-        services = Services.open(settings, this::statusLines);
-        failed = !services.available();
-      }
-    } finally {
-      opening.countDown();
+      profileAskedFor = true;
     }
+    problems.forEach(WholeRunProfile::report);
     try {
-      if (attached || settings.flag("command-socket", false)) {
+      profile = WholeRunProfile.start(settings, services());
+    } catch (IOException | IllegalArgumentException | IllegalStateException e) {
+      String problem = "No profile is taken. " + e.getMessage();
+      problems.add(problem);
+      WholeRunProfile.report(problem);
+    }
+  }
+
+  /** They are closed from the start if the JVM is exiting. From here on, the settings stand. */
+  private synchronized Services services() {
+    Services known = services;
+    if (known == null) {
+      known = new Services(settings(), this::statusLines);
+      if (ended || !hookShutdown()) {
+        known.close();
+      }
+      services = known;
+    }
+    return known;
+  }
+
+  private Profiler forCommand() {
+    return services().forCommand();
+  }
+
+  private void listenIfAble(boolean attached) {
+    try {
+      if (attached || settings().flag("command-socket", false)) {
         listen();
       }
     } catch (IllegalArgumentException bad) {
       problems.add(String.valueOf(bad.getMessage()));
     } catch (IOException e) {
-      problems.add("the command line cannot connect, since /tmp takes no socket: " + e);
+      problems.add("the command line cannot connect, since no socket can be made in /tmp: " + e);
     }
   }
 
+  /** A server whose socket a cleaner of /tmp has taken away is replaced. */
   private void listen() throws IOException {
-    if (control != null && control.isReachable()) {
-      return;
+    ControlServer unreachable;
+    synchronized (this) {
+      unreachable = control;
+      if (ended || !hookShutdown() || (unreachable != null && unreachable.isReachable())) {
+        return;
+      }
+      control = ControlServer.open(this::forCommand);
     }
-    if (control != null) {
-      control.close();
+    if (unreachable != null) {
+      unreachable.close();
     }
-    control = ControlServer.open();
   }
 
   private boolean hookShutdown() {
@@ -149,25 +206,18 @@ public final class Lifecycle {
     }
   }
 
-  /** A start that is stuck, say behind the dynamic loader's lock, must not keep the JVM alive. */
   private void end() {
-    ended = true;
-    try {
-      if (opening.await(LONGEST_OPENING.toNanos(), TimeUnit.NANOSECONDS)) {
-        close();
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
+    synchronized (this) {
+      ended = true;
     }
-  }
-
-  private synchronized void close() {
+    if (profile != null) {
+      profile.finish();
+    }
     if (control != null) {
       control.close();
     }
     if (services != null) {
       services.close();
-      services = null;
     }
   }
 

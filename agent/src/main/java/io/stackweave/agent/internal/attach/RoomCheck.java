@@ -1,0 +1,130 @@
+package io.stackweave.agent.internal.attach;
+
+import static io.stackweave.agent.internal.attach.CannotLoadException.START_WITH_AGENT;
+import static io.stackweave.agent.internal.attach.ProcessLimits.number;
+
+import io.stackweave.agent.internal.control.LinuxProcess;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.OptionalLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Looks whether a JVM has room for the module, before anything is loaded into it. An
+ * OutOfMemoryError cannot be taken back: it may hit any thread, and many JVMs are set to exit on
+ * one. docs/reference/command-line.md states these needs.
+ */
+final class RoomCheck {
+  private static final long MB = 1 << 20;
+  private static final long HEAP = 10 * MB;
+  private static final long METASPACE = 12 * MB;
+  private static final long CLASS_SPACE = 2 * MB;
+  private static final long MEMORY = 40 * MB;
+  private static final long DESCRIPTORS = 16;
+  private static final long THREADS = 8;
+
+  /** A busy heap is at its fullest just before a collection, so one look may mislead. */
+  private static final int HEAP_LOOKS = 4;
+
+  private static final long LOOK_PAUSE_MILLIS = 100;
+
+  /** Runs one of {@code jcmd}'s commands. Those used here run no Java code and pause no thread. */
+  interface Jcmd {
+    String run(String command) throws IOException;
+  }
+
+  private final long pid;
+
+  RoomCheck(long pid) {
+    this.pid = pid;
+  }
+
+  /** Comes first, since even the JVM's own attach listener takes a thread and descriptors. */
+  void requireKernelLimits(LinuxProcess process) throws CannotLoadException {
+    ProcessLimits limits = new ProcessLimits(process, Path.of("/sys/fs/cgroup"));
+    require(
+        limits.freeDescriptors(),
+        DESCRIPTORS,
+        1,
+        "file descriptors",
+        "Raise its limit, as in: prlimit --pid " + pid + " --nofile=65536");
+    require(limits.freeThreads(), THREADS, 1, "threads", "Raise its container's limit on pids");
+    require(
+        limits.freeMemory(), MEMORY, MB, "MB of its container's memory", "Raise that memory limit");
+  }
+
+  void requireJvmLimits(Jcmd jcmd) throws IOException, InterruptedException {
+    Matcher version = Pattern.compile("(?m)^JDK (\\S+)").matcher(jcmd.run("VM.version"));
+    if (version.find()) {
+      ProcessCheck.requireRecent(pid, version.group(1));
+    }
+    String flags = jcmd.run("VM.flags");
+    if (flags.contains("-XX:-EnableDynamicAgentLoading")) {
+      throw new CannotLoadException(
+          "Process " + pid + " refuses agents, by -XX:-EnableDynamicAgentLoading",
+          "Leave that option out, or " + START_WITH_AGENT);
+    }
+    requireHeap(jcmd, flags);
+    requireMetaspace(jcmd, flags);
+  }
+
+  private void requireHeap(Jcmd jcmd, String flags) throws IOException, InterruptedException {
+    OptionalLong max = number(flags, "-XX:MaxHeapSize=");
+    if (max.isEmpty()) {
+      return;
+    }
+    long maxYoung = number(flags, "-XX:MaxNewSize=").orElse(max.getAsLong() / 3);
+    long most = 0;
+    for (int look = 0; look < HEAP_LOOKS && most < HEAP; look++) {
+      Thread.sleep(look == 0 ? 0 : LOOK_PAUSE_MILLIS);
+      OptionalLong room = HeapInfo.room(jcmd.run("GC.heap_info"), max.getAsLong(), maxYoung);
+      most = Math.max(most, room.orElse(Long.MAX_VALUE));
+    }
+    require(
+        OptionalLong.of(most),
+        HEAP,
+        MB,
+        "MB of heap",
+        "Raise -Xmx or, if much of the heap may be garbage, first run: jcmd " + pid + " GC.run");
+  }
+
+  private void requireMetaspace(Jcmd jcmd, String flags) throws IOException {
+    OptionalLong max = number(flags, "-XX:MaxMetaspaceSize=");
+    OptionalLong maxClasses = number(flags, "-XX:CompressedClassSpaceSize=");
+    if (max.isEmpty() && maxClasses.isEmpty()) {
+      return;
+    }
+    String report = jcmd.run("VM.metaspace basic scale=1");
+    require(
+        left(max, report, "Both"), METASPACE, MB, "MB of metaspace", "Raise -XX:MaxMetaspaceSize");
+    require(
+        left(maxClasses, report, "Class space"),
+        CLASS_SPACE,
+        MB,
+        "MB of class space",
+        "Raise -XX:CompressedClassSpaceSize");
+  }
+
+  private static OptionalLong left(OptionalLong limit, String report, String row) {
+    // Without compressed class pointers, the report has one row, with no name.
+    String committed = " bytes reserved, +";
+    OptionalLong used = number(report, " " + row + ": +\\d+" + committed);
+    if (used.isEmpty() && row.equals("Both")) {
+      used = number(report, committed);
+    }
+    return limit.isPresent() && used.isPresent()
+        ? OptionalLong.of(Math.max(0, limit.getAsLong() - used.getAsLong()))
+        : OptionalLong.empty();
+  }
+
+  private void require(OptionalLong free, long needed, long unit, String what, String cure)
+      throws CannotLoadException {
+    if (free.orElse(needed) < needed) {
+      throw new CannotLoadException(
+          ("Process " + pid + " has only " + free.getAsLong() / unit + " " + what + " free,")
+              + (" and Stackweave needs " + needed / unit + " to work inside it"),
+          cure);
+    }
+  }
+}

@@ -1,0 +1,83 @@
+package io.stackweave.agent.internal.runtime;
+
+import io.stackweave.agent.internal.control.Profiler;
+import io.stackweave.agent.internal.control.Reply;
+import io.stackweave.agent.internal.control.UnavailableException;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.reflect.UndeclaredThrowableException;
+import java.util.function.Function;
+import javax.management.JMX;
+import javax.management.MalformedObjectNameException;
+import javax.management.ObjectName;
+
+/**
+ * Whatever stands behind the Profiler MBean: another copy of Stackweave, such as the Spring Boot
+ * starter's, or a {@link FailedStart}.
+ */
+final class MBeanProfiler implements Profiler {
+  static final String NAME = "stackweave:type=Profiler";
+
+  /** The part of the MBean that the command line uses. */
+  public interface Bean {
+    boolean isAvailable();
+
+    String getStatus();
+
+    long snapshot(String threads);
+
+    long start(String options);
+
+    void stop(long id);
+
+    byte[] download(long id, String format);
+  }
+
+  @Override
+  public String status() {
+    return call(Bean::getStatus);
+  }
+
+  @Override
+  public void requireAvailable() {
+    if (!call(Bean::isAvailable)) {
+      throw new UnavailableException(status());
+    }
+  }
+
+  @Override
+  public long snapshot(String threads) {
+    return call(bean -> bean.snapshot(threads));
+  }
+
+  @Override
+  public long start(String options) {
+    return call(bean -> bean.start(options));
+  }
+
+  @Override
+  public void stop(long id) {
+    call(
+        bean -> {
+          bean.stop(id);
+          return id;
+        });
+  }
+
+  @Override
+  public void send(long id, DataOutputStream out) throws IOException {
+    Reply.writeArchive(out, call(bean -> bean.download(id, "otf2")));
+  }
+
+  private static <T> T call(Function<Bean, T> operation) {
+    try {
+      return operation.apply(
+          JMX.newMBeanProxy(
+              ManagementFactory.getPlatformMBeanServer(), new ObjectName(NAME), Bean.class));
+    } catch (UndeclaredThrowableException | MalformedObjectNameException unregistered) {
+      throw new IllegalStateException(
+          "Stackweave was closed before it could answer: " + unregistered.getCause(), unregistered);
+    }
+  }
+}
