@@ -6,13 +6,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "mounted.h"
 #include "probe.h"
 
 enum { ATTEMPTS = 3, UNKNOWN_STACK_BYTES = 256 * 1024 };
 
 // A copy goes to the ring only once the thread is known not to have moved. Under sweep_lock.
 static struct sample *scratch;
-static size_t scratch_bytes;
+static size_t scratch_bytes, scratch_used;
 
 void blocked_release(void) {
   if (scratch != NULL) munmap(scratch, scratch_bytes);
@@ -65,7 +66,8 @@ static void copy_sleeper(struct slot *slot, struct sample *sample) {
   }
   // An sp inside its stack proves that the JavaThread is still this thread's.
   bool inside = sp < top && top - sp < size;
-  describe_vm(sample, slot, inside || sp == 0 ? java_thread : 0, false);
+  if (!inside && sp != 0) java_thread = 0;
+  describe_vm(sample, slot, java_thread, false);
   if (sp == 0 && sample->anchor[0] != 0 && sample->anchor[0] < top) {
     sp = sample->anchor[0] - RED_ZONE;
     inside = true;
@@ -74,12 +76,15 @@ static void copy_sleeper(struct slot *slot, struct sample *sample) {
   sample->stack_start = sp;
   sample->stack_length = read_memory(sample + 1, sp, length > stack_limit ? stack_limit : length);
   sample->flags = SAMPLE_BLOCKED | (sample->stack_length == stack_limit ? SAMPLE_CUT : 0);
+  struct mounted mounted;
+  mounted_find(&mounted, sample->virtual_thread_id == 0 ? 0 : java_thread, slot->java_id, false,
+               stack_limit - sample->stack_length);
+  scratch_used = sizeof *sample + sample->stack_length + mounted_copy(&mounted, sample);
 }
 
 static enum outcome publish(struct slot *slot, int channel, int64_t weight, int64_t cpu_time) {
   uint64_t seal;
-  size_t size = sizeof *scratch + scratch->stack_length;
-  struct record *record = ring_reserve(channel, size, &seal);
+  struct record *record = ring_reserve(channel, scratch_used, &seal);
   if (record == NULL) {
     slot->owed[channel] += weight;
     return RING_FULL;
@@ -87,14 +92,18 @@ static enum outcome publish(struct slot *slot, int channel, int64_t weight, int6
   describe_record(record, RECORD_STACK, slot, channel,
                   weight + atomic_exchange(&slot->owed[channel], 0));
   record->cpu_time = scratch->record.cpu_time = cpu_time;
-  memcpy(record + 1, &scratch->stamps, size - sizeof *record);
+  memcpy(record + 1, &scratch->stamps, scratch_used - sizeof *record);
   ring_commit(record, seal);
-  slot->asleep_at_cpu[channel] = cpu_time;
+  // A collection can hide a virtual thread's name and frames, which the next copy may then have.
+  bool partial = scratch->virtual_thread_id != 0 && (scratch->flags & SAMPLE_MOUNTED) == 0;
+  slot->asleep_at_cpu[channel] = partial ? 0 : cpu_time;
   return COPIED;
 }
 
 enum outcome sample_thread(struct slot *slot, int channel, int64_t weight) {
-  if (scratch == NULL) scratch = map_zeroed(scratch_bytes = sizeof *scratch + stack_limit);
+  if (scratch == NULL) {
+    scratch = map_zeroed(scratch_bytes = sizeof *scratch + mounted_most_bytes(stack_limit));
+  }
   if (scratch == NULL) return RING_FULL;
   pid_t sweeper = sw_current_tid();
   slot->asleep_at_cpu[channel] = 0;

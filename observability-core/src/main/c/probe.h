@@ -39,7 +39,7 @@ struct vm_layout {
   int64_t anchor, state, stack_base, stack_size, os_thread, os_thread_id, os_thread_state;
   int64_t current_thread_id;      // of the mounted virtual thread, where the VM keeps it natively
   int64_t virtual_thread_handle;  // otherwise it is read from the heap
-  int64_t collecting, collections, safepoint_state;  // addresses
+  int64_t safepoint_state;        // an address
   int64_t stamp_addresses[STAMP_COUNT];
   int64_t stamp_sizes[STAMP_COUNT];
   int64_t state_in_java, state_in_vm;
@@ -88,6 +88,12 @@ size_t read_memory(void *into, uintptr_t address, size_t length);  // stops at a
 uint64_t read_word(uintptr_t address, size_t size);                // 0 at a fault
 uint64_t parse_number(const char **text);
 void *map_zeroed(size_t bytes);
+
+// A thread's own JavaThread cannot go away under it, so it is safe to read. Another thread's can.
+static inline uint64_t peek(uintptr_t address, size_t size, bool safe) {
+  if (!safe) return read_word(address, size);
+  return size == 8 ? *(volatile uint64_t *)address : *(volatile uint32_t *)address;
+}
 
 // A native thread that can be woken and stopped.
 struct worker {

@@ -32,6 +32,7 @@ enum stamp {
 enum sample_flag {
   SAMPLE_BLOCKED = 1,  // copied from outside, while it slept in the kernel
   SAMPLE_CUT = 2,      // the stack was longer than the limit
+  SAMPLE_MOUNTED = 4,  // a struct mounted_part follows the stack, at a multiple of 8 bytes
 };
 
 struct record {
@@ -68,6 +69,17 @@ struct sample {
   uint64_t known_registers;
   struct system_call call;
   uint64_t registers[MAX_REGISTERS];
+};
+
+enum { NO_NAME = 0xff };
+
+// Of the virtual thread that was mounted. Its chunks follow, as FrozenStack.java describes them,
+// and then its name.
+struct mounted_part {
+  uint32_t frozen_bytes;
+  uint16_t name_bytes;
+  uint8_t name_coder;  // 0 for Latin-1, 1 for UTF-16, or NO_NAME
+  uint8_t cut;
 };
 
 struct started_thread {

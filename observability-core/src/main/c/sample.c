@@ -1,6 +1,7 @@
 // Fills a sample with all that changes once its thread runs on. Everything here is signal-safe.
 #include <string.h>
 
+#include "mounted.h"
 #include "probe.h"
 
 // How much is copied of a stack whose top is not known, such as a coroutine's.
@@ -8,12 +9,6 @@ enum { UNKNOWN_STACK_BYTES = 128 * 1024 };
 
 struct vm_layout vm;
 size_t stack_limit;
-
-// A thread's own JavaThread cannot go away under it. Another thread's can.
-static uint64_t peek(uintptr_t address, size_t size, bool safe) {
-  if (!safe) return read_word(address, size);
-  return size == 8 ? *(volatile uint64_t *)address : *(volatile uint32_t *)address;
-}
 
 static uint64_t read_stamp(int which) {
   uintptr_t address = (uintptr_t)vm.stamp_addresses[which];
@@ -40,35 +35,6 @@ bool write_weight(int type, const struct slot *slot, int channel, int64_t weight
   describe_record(record, type, slot, channel, weight);
   ring_commit(record, seal);
   return true;
-}
-
-// Reads the mounted thread's id from the heap. Objects move only in a collection, so the id counts
-// if none ran meanwhile. Returns 0 if one did.
-static int64_t id_from_heap(uintptr_t java_thread, bool own) {
-  uint64_t collections = peek((uintptr_t)vm.collections, 4, true);
-  if (*(volatile bool *)vm.collecting) return 0;
-  uintptr_t handle = peek(java_thread + vm.virtual_thread_handle, 8, own);
-  uintptr_t object = handle == 0 ? 0 : peek(handle, 8, own);
-  int64_t id = object == 0 ? 0 : (int64_t)read_word(object + vm.thread_object_id, 8);
-  bool moved =
-      *(volatile bool *)vm.collecting || collections != peek((uintptr_t)vm.collections, 4, true);
-  return moved ? 0 : id;
-}
-
-static bool carries_another_thread(uintptr_t java_thread, bool own) {
-  // The handle of the platform thread's object is the field before.
-  uintptr_t current = peek(java_thread + vm.virtual_thread_handle, 8, own);
-  uintptr_t platform = peek(java_thread + vm.virtual_thread_handle - 8, 8, own);
-  return current != 0 && platform != 0 && peek(current, 8, own) != peek(platform, 8, own);
-}
-
-// The Java thread that runs here now, virtual or not; 0 if that cannot be told.
-static int64_t current_java_id(int64_t platform_id, uintptr_t java_thread, bool own) {
-  if (vm.current_thread_id != 0) return (int64_t)peek(java_thread + vm.current_thread_id, 8, own);
-  if (vm.virtual_thread_handle == 0 || !carries_another_thread(java_thread, own)) {
-    return platform_id;
-  }
-  return vm.collecting == 0 ? 0 : id_from_heap(java_thread, own);
 }
 
 void describe_vm(struct sample *sample, struct slot *slot, uintptr_t java_thread, bool own) {
@@ -119,16 +85,20 @@ bool write_own_stack(struct slot *slot, int channel, int64_t weight, const ucont
       vm.anchor == 0 ? 0 : (uintptr_t)pthread_getspecific((pthread_key_t)vm.thread_key);
   struct extent stack = used_stack(context_sp(context), vm_thread);
   size_t length = stack.end - stack.start > stack_limit ? stack_limit : stack.end - stack.start;
+  uintptr_t java_thread = vm_thread == slot->java_thread ? vm_thread : 0;
+  struct mounted mounted;
+  size_t size = sizeof(struct sample) + length +
+                mounted_find(&mounted, java_thread, slot->java_id, true, stack_limit - length);
 
   uint64_t seal;
-  struct sample *sample = (struct sample *)ring_reserve(channel, sizeof *sample + length, &seal);
+  struct sample *sample = (struct sample *)ring_reserve(channel, size, &seal);
   if (sample == NULL) return false;
   memset(&sample->stamps, 0, sizeof *sample - sizeof sample->record);
   describe_record(&sample->record, RECORD_STACK, slot, channel, weight);
   copy_registers(sample->registers, context);
   sample->known_registers = (1ULL << REGISTER_COUNT) - 1;
   sample->call.number = -1;
-  describe_vm(sample, slot, vm_thread == slot->java_thread ? vm_thread : 0, true);
+  describe_vm(sample, slot, java_thread, true);
   sample->stack_start = stack.start;
   if (stack.mapped) {
     memcpy(sample + 1, (void *)stack.start, length);
@@ -137,6 +107,7 @@ bool write_own_stack(struct slot *slot, int channel, int64_t weight, const ucont
     sample->stack_length = read_memory(sample + 1, stack.start, length);
   }
   sample->flags = sample->stack_length == stack_limit ? SAMPLE_CUT : 0;
+  mounted_copy(&mounted, sample);
   ring_commit(&sample->record, seal);
   return true;
 }

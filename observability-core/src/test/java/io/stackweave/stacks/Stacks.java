@@ -79,6 +79,11 @@ final class Stacks {
     return stack.stream().map(frame -> frame.name().replace("io.stackweave.stacks.", "")).toList();
   }
 
+  static String describe(Frame frame) {
+    String place = frame.name() + ":" + frame.source().line();
+    return place + " " + frame.kind() + (frame.inlined() ? " inlined" : "");
+  }
+
   static boolean isWhole(List<Frame> stack) {
     return stack.stream().noneMatch(frame -> frame.kind() == FrameKind.GAP);
   }

@@ -22,4 +22,9 @@ public record FrameLayout(int bytecode, int fixedPart, int callWrapper, int send
 
   /** In an interpreted frame: not 0 while it calls Java code. */
   public static final int LAST_SP = -16;
+
+  /** In an interpreted frame, where its first local is. That slot is next to the bytecode's. */
+  public int locals() {
+    return bytecode + Long.BYTES;
+  }
 }

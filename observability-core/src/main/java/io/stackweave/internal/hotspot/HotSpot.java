@@ -23,6 +23,8 @@ public record HotSpot(
     Nmethods nmethods,
     Interpreter interpreter,
     Stubs stubs,
+    Continuations continuations,
+    HeapLayout heap,
     @Nullable ZeroLayout zero) {
   public static HotSpot read(Memory memory, ProcessFacts facts, long cacheBytes) {
     try {
@@ -41,10 +43,11 @@ public record HotSpot(
     boolean isZero = memory.word(structs.get("StubRoutines::_call_stub_return_address")) == 0;
     Methods methods = new Methods(reader, stamps, cacheBytes * 3 / 4);
     CodeCache codeCache = new CodeCache(memory, structs, ledger);
+    VmFlags flags = new VmFlags(memory, structs);
     return new HotSpot(
         memory,
         facts,
-        new VmFlags(memory, structs),
+        flags,
         stamps,
         new JavaThreads(structs),
         methods,
@@ -52,11 +55,13 @@ public record HotSpot(
         new Nmethods(memory, structs, ledger, codeCache, methods, stamps, cacheBytes / 4),
         new Interpreter(memory, structs, facts.architecture().patterns(memory)),
         new Stubs(memory, structs, facts, codeCache),
+        new Continuations(memory, structs, facts, ledger),
+        new HeapLayout(memory, structs, facts, flags, ledger),
         isZero ? ZeroLayout.find(memory, structs, facts, reader) : null);
   }
 
   public long[] probeLayout() {
-    return threads.probeLayout(memory, facts, flags, stamps, zero);
+    return threads.probeLayout(facts, stamps, zero);
   }
 
   public Map<String, Cache<?, ?>> caches() {

@@ -1,7 +1,6 @@
 package io.stackweave.internal.hotspot;
 
 import io.stackweave.internal.definitions.ThreadState;
-import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.ProcessFacts;
 import io.stackweave.internal.target.SampleRecord;
 import java.util.function.Function;
@@ -50,14 +49,10 @@ public final class JavaThreads {
   }
 
   /** The fields of the probe's {@code struct vm_layout}. */
-  long[] probeLayout(
-      Memory memory, ProcessFacts facts, VmFlags flags, Stamps stamps, @Nullable ZeroLayout zero) {
+  long[] probeLayout(ProcessFacts facts, Stamps stamps, @Nullable ZeroLayout zero) {
     // For the Zero VM the probe copies the top frame in place of the anchor's fp.
     long anchor =
         zero == null ? structs.get("JavaThread::_anchor") : zero.topFrame() - ZeroLayout.ANCHOR_FP;
-    long heap = memory.word(structs.get("Universe::_collectedHeap"));
-    // These collectors move objects while Java runs, so the probe must not read the heap.
-    boolean movesConcurrently = flags.isOn("UseZGC") || flags.isOn("UseShenandoahGC");
     LongStream fields =
         LongStream.of(
             anchor,
@@ -69,8 +64,6 @@ public final class JavaThreads {
             structs.get("OSThread::_state"),
             structs.getOrZero("JavaThread::_monitor_owner_id"),
             structs.getOrZero("JavaThread::_vthread"),
-            movesConcurrently ? 0 : heap + structs.get("CollectedHeap::_is_stw_gc_active"),
-            heap + structs.get("CollectedHeap::_total_collections"),
             facts.symbol(Statics.SAFEPOINT_STATE));
     return Stream.of(
             fields,

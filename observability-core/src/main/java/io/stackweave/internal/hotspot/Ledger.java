@@ -6,12 +6,14 @@ import static io.stackweave.internal.hotspot.Formula.i16;
 import static io.stackweave.internal.hotspot.Formula.i32;
 import static io.stackweave.internal.hotspot.Formula.pointer;
 import static io.stackweave.internal.hotspot.Formula.u16;
+import static io.stackweave.internal.hotspot.Varying.BYTE_ARRAY_ALIGNMENT;
 import static io.stackweave.internal.hotspot.Varying.CODE_END;
 import static io.stackweave.internal.hotspot.Varying.CODE_START;
 import static io.stackweave.internal.hotspot.Varying.DEOPT_HANDLER;
 import static io.stackweave.internal.hotspot.Varying.DEOPT_METHOD_HANDLE_HANDLER;
 import static io.stackweave.internal.hotspot.Varying.FRAME_COMPLETE;
 import static io.stackweave.internal.hotspot.Varying.METADATA;
+import static io.stackweave.internal.hotspot.Varying.MONITORS_PIN;
 import static io.stackweave.internal.hotspot.Varying.PCS_END;
 import static io.stackweave.internal.hotspot.Varying.PCS_START;
 import static io.stackweave.internal.hotspot.Varying.SCOPES_END;
@@ -60,6 +62,8 @@ public final class Ledger {
               .keeps(
                   DEOPT_METHOD_HANDLE_HANDLER, pointer("CompiledMethod::_deopt_mh_handler_begin"))
               .keeps(UNUSED_BYTE_VALUES, constant(0))
+              .keeps(BYTE_ARRAY_ALIGNMENT, constant(8))
+              .keeps(MONITORS_PIN, constant(1))
               .renames("Thread::_stack_base", "JavaThread::_stack_base")
               .renames("Thread::_stack_size", "JavaThread::_stack_size"),
           // JDK-8292758. The sweeper is gone too, which Stamps tells by its symbol.
@@ -85,9 +89,14 @@ public final class Ledger {
               .keeps(DEOPT_HANDLER, SELF.plus(i32("nmethod::_deopt_handler_offset")))
               .keeps(
                   DEOPT_METHOD_HANDLE_HANDLER, SELF.plus(i32("nmethod::_deopt_mh_handler_offset")))
+              .keeps(BYTE_ARRAY_ALIGNMENT, constant(4))
               .renames("CompiledMethod::_method", "nmethod::_method")
               .renames("CollectedHeap::_is_gc_active", "CollectedHeap::_is_stw_gc_active"),
-          new Entry(24).renames("JavaThread::_osthread", "Thread::_osthread"),
+          new Entry(24)
+              .keeps(MONITORS_PIN, constant(0))
+              .renames("JavaThread::_osthread", "Thread::_osthread")
+              .renames("CompressedOops::_narrow_oop._base", "CompressedOops::_base")
+              .renames("CompressedOops::_narrow_oop._shift", "CompressedOops::_shift"),
           // Metadata leaves the code cache too, and follows the relocations.
           new Entry(25)
               .keeps(

@@ -16,6 +16,9 @@ public final class Statics {
   static final String STUB_LIST = "_ZN12StubCodeDesc5_listE";
   static final String SAFEPOINT_STATE = "_ZN20SafepointSynchronize6_stateE";
   static final String RETURN_BARRIER = "_ZN12StubRoutines19_cont_returnBarrierE";
+  static final String ENTER_RETURN = "_ZN17ContinuationEntry10_return_pcE";
+  static final String YOUNG_GENERATION = "_ZN11ZGeneration6_youngE";
+  static final String OLD_GENERATION = "_ZN11ZGeneration4_oldE";
 
   static final List<String> ZERO_FUNCTIONS =
       List.of(
@@ -30,7 +33,7 @@ public final class Statics {
 
   public static final Set<String> NAMES =
       Stream.concat(
-              ZERO_FUNCTIONS.stream(),
+              Stream.concat(ZERO_FUNCTIONS.stream(), Continuations.SYMBOLS.stream()),
               Stream.of(
                   MARKING_EPOCH,
                   SWEEPS,
@@ -38,7 +41,10 @@ public final class Statics {
                   COMPILATIONS,
                   STUB_LIST,
                   SAFEPOINT_STATE,
-                  RETURN_BARRIER))
+                  RETURN_BARRIER,
+                  ENTER_RETURN,
+                  YOUNG_GENERATION,
+                  OLD_GENERATION))
           .collect(Collectors.toUnmodifiableSet());
 
   private Statics() {}

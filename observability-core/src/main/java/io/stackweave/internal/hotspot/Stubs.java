@@ -45,6 +45,11 @@ public final class Stubs {
     return pc == returnBarrier;
   }
 
+  /** Whether a routine puts frames from the heap on the stack, or leaves a virtual thread. */
+  public static boolean movesFrames(String name) {
+    return name.startsWith("cont_") || name.startsWith("Cont ") || name.startsWith("Continuation ");
+  }
+
   /** The name of the routine at an address; failing that, its blob's. */
   public String name(long pc, Blob blob) {
     readNewStubs();

@@ -23,5 +23,9 @@ enum Varying {
   DEOPT_METHOD_HANDLE_HANDLER,
 
   /** How many byte values, from 0 up, a compressed integer leaves unused. */
-  UNUSED_BYTE_VALUES
+  UNUSED_BYTE_VALUES,
+  /** The elements of a byte array start at a multiple of this. */
+  BYTE_ARRAY_ALIGNMENT,
+  /** 1 if a virtual thread cannot leave its carrier while it holds or waits for a monitor. */
+  MONITORS_PIN
 }

@@ -11,6 +11,7 @@ import io.stackweave.internal.hotspot.VmStructs;
 import io.stackweave.internal.probe.LibUnwind;
 import io.stackweave.internal.probe.LiveMemory;
 import io.stackweave.internal.probe.Probe;
+import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.symbols.elf.SymbolSearch;
 import io.stackweave.internal.target.CodeMapping;
 import io.stackweave.internal.target.Image;
@@ -58,6 +59,7 @@ public record LiveProcess(
     try {
       findVmSymbols(probe, memory, symbols);
       HotSpot vm = HotSpot.read(memory, facts, cacheBytes);
+      ProbeCalls.connectHeap(vm.heap().forProbe(), vm.continuations().forProbe());
       if (!probe.connect(facts.symbol(GET_VMS), vm.probeLayout())) {
         throw new UnsupportedVmException("JVMTI does not lead to its threads");
       }

@@ -33,6 +33,9 @@ public final class ProbeCalls {
 
   static native int connect(long getCreatedJavaVms, long[] layout);
 
+  /** Tells the handler how to read a virtual thread in the heap; see heap.h and mounted.c. */
+  public static native void connectHeap(long[] heapLayout, long[] offsets);
+
   static native long spanTable();
 
   static native long loadCounter();

@@ -13,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Optional;
 import java.util.function.IntToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /** A movable view of one record, as record.h lays it out. */
 public final class SampleRecord implements StackCopy {
@@ -39,7 +40,7 @@ public final class SampleRecord implements StackCopy {
   static final int TID_AT = 16, TIME_AT = 32, WEIGHT_AT = 40, CPU_TIME_AT = 56, STAMPS_AT = 64;
   static final int ANCHOR_AT = 136, STATES_AT = 160, STACK_START_AT = 168, STACK_LENGTH_AT = 176;
   static final int FLAGS_AT = 184;
-  static final int BLOCKED = 1, CUT = 2;
+  static final int BLOCKED = 1, CUT = 2, MOUNTED = 4;
 
   private final ByteBuffer bytes;
   private final IntToLongFunction registerValues = this::register;
@@ -74,7 +75,9 @@ public final class SampleRecord implements StackCopy {
   }
 
   public byte[] toBytes() {
-    byte[] copy = new byte[(int) (STACK_AT + lastWord + Long.BYTES)];
+    MountedPart mounted = mounted();
+    byte[] copy =
+        new byte[mounted == null ? (int) (STACK_AT + lastWord + Long.BYTES) : mounted.end() - at];
     bytes.get(at, copy);
     return copy;
   }
@@ -139,6 +142,14 @@ public final class SampleRecord implements StackCopy {
 
   public long virtualThreadId() {
     return int64(128);
+  }
+
+  /** What was copied from the heap for that thread, if anything. Good until the view moves. */
+  public @Nullable MountedPart mounted() {
+    return (int32(FLAGS_AT) & MOUNTED) == 0
+        ? null
+        : MountedPart.at(
+            bytes, at + STACK_AT + ((int) (lastWord + 2 * Long.BYTES - 1) & -Long.BYTES));
   }
 
   public long anchorSp() {

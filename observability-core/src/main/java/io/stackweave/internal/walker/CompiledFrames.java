@@ -9,6 +9,7 @@ import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.hotspot.Blob;
 import io.stackweave.internal.hotspot.CodeCache;
 import io.stackweave.internal.hotspot.Nmethod;
+import io.stackweave.internal.hotspot.Stubs;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.walker.Cursor.Arrival;
 import io.stackweave.walker.PhysicalFrame;
@@ -109,7 +110,7 @@ final class CompiledFrames {
     long pc = registers.pc();
     long sp = registers.sp();
     long fp = registers.fp();
-    if (site.blob.rewritesFrames() || site.place.frames().get(0).name().startsWith("cont_")) {
+    if (site.blob.rewritesFrames() || Stubs.movesFrames(site.place.frames().get(0).name())) {
       cursor.walk.add(site.place, registers);
       return site.blob.rewritesFrames() ? Gap.DEOPTIMIZING : Gap.FROZEN_FRAMES;
     }

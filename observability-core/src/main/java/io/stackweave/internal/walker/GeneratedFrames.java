@@ -8,6 +8,8 @@ import io.stackweave.internal.hotspot.CodeCache;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.hotspot.Interpreter;
 import io.stackweave.internal.hotspot.Stubs;
+import io.stackweave.internal.target.FrozenStack;
+import io.stackweave.internal.target.MountedPart;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.walker.Cursor.Arrival;
 import io.stackweave.walker.PhysicalFrame;
@@ -24,6 +26,7 @@ final class GeneratedFrames implements JavaFrames {
   private static final Place ENTRY =
       Place.of(PhysicalFrame.Kind.ENTRY, List.of(Frame.stub("call_stub")));
   private static final String CONTINUATION_RUN = "jdk.internal.vm.Continuation.run";
+  private static final String FREEZING = "jdk.internal.vm.Continuation.doYield";
 
   private final Cursor cursor;
   private final HotSpot vm;
@@ -34,7 +37,11 @@ final class GeneratedFrames implements JavaFrames {
   private final CodeSites codeSites;
   private final InterpretedFrames interpreted;
   private final CompiledFrames compiled;
+  private final FrozenFrames frozen;
   private final LongPredicate isAnyReturnAddress;
+
+  /** A sample has the frozen frames of its innermost continuation alone. */
+  private boolean metBarrier;
 
   GeneratedFrames(
       Cursor cursor,
@@ -53,6 +60,17 @@ final class GeneratedFrames implements JavaFrames {
     interpreted =
         new InterpretedFrames(cursor, interpreter, bytecodeSites, emulator, isAnyReturnAddress);
     compiled = new CompiledFrames(cursor, codeCache, codeSites, emulator, isAnyReturnAddress);
+    frozen = new FrozenFrames(cursor, interpreter, bytecodeSites, codeSites);
+  }
+
+  @Override
+  public void start() {
+    metBarrier = false;
+  }
+
+  @Override
+  public boolean addFrozen(FrozenStack stack) {
+    return frozen.add(stack);
   }
 
   @Override
@@ -84,8 +102,39 @@ final class GeneratedFrames implements JavaFrames {
       return stepEntry();
     }
     return cursor.arrival != Arrival.INTERRUPTED && stubs.isReturnBarrier(pc)
-        ? Gap.FROZEN_FRAMES
+        ? stepFrozen()
         : compiled.step();
+  }
+
+  /** The frames on the stack have ended, and their callers are in the heap. */
+  private @Nullable Gap stepFrozen() {
+    Registers registers = cursor.registers;
+    long barrier = registers.pc();
+    long sp = registers.sp();
+    MountedPart mounted = metBarrier || isFreezing() ? null : cursor.sample.mounted();
+    metBarrier = true;
+    boolean added = mounted != null && frozen.add(mounted.frozen());
+    cursor.arrival = Arrival.FROM_JAVA;
+    registers.moveTo(vm.continuations().enterReturn(), sp, 0);
+    CodeSite entry = added ? codeSites.atCursor() : null;
+    if (entry == null) {
+      registers.moveTo(barrier, sp, 0);
+      return Gap.FROZEN_FRAMES;
+    }
+    cursor.walk.add(entry.place, registers);
+    return search(this::isCarrier) ? null : cursor.outOfStack();
+  }
+
+  /** Frames are then being copied to the heap, so they may be there twice, or in part. */
+  private boolean isFreezing() {
+    Walk walk = cursor.walk;
+    for (int frame = 0; frame < walk.size(); frame++) {
+      List<Frame> frames = walk.place(frame).frames();
+      if (!frames.isEmpty() && frames.get(0).kind().isJava()) {
+        return frames.get(0).name().equals(FREEZING);
+      }
+    }
+    return true;
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.stackweave.internal.walker;
 
+import io.stackweave.internal.target.FrozenStack;
 import org.jspecify.annotations.Nullable;
 
 /** The frames that one kind of VM adds to a native stack. */
@@ -24,6 +25,11 @@ interface JavaFrames {
    * none.
    */
   boolean resume(Gap gap);
+
+  /** Adds all of a virtual thread's frames from the heap, or none and returns false. */
+  default boolean addFrozen(FrozenStack stack) {
+    return false;
+  }
 
   void clear();
 }

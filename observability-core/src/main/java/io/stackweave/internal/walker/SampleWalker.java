@@ -5,6 +5,7 @@ import io.stackweave.internal.arch.CodePatterns;
 import io.stackweave.internal.arch.Emulator;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.hotspot.ZeroLayout;
+import io.stackweave.internal.target.FrozenStack;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.ModuleTable;
 import io.stackweave.internal.target.ProcessFacts;
@@ -92,6 +93,20 @@ public final class SampleWalker {
       javaFrames.finish();
     }
     return cursor.walk;
+  }
+
+  /**
+   * Walks a virtual thread that is on no carrier. The record gives the time and the stamps of the
+   * copy. Returns null if the frames do not hold up.
+   */
+  public @Nullable Walk walkFrozen(SampleRecord when, FrozenStack stack) {
+    memory.forget();
+    cursor.start(when);
+    try {
+      return javaFrames != null && javaFrames.addFrozen(stack) ? cursor.walk : null;
+    } catch (Unreadable notWhatItShouldBe) {
+      return null;
+    }
   }
 
   private void walkAcrossGaps() {

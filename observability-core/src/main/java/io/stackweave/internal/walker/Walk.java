@@ -102,6 +102,15 @@ public final class Walk {
     }
   }
 
+  /** Drops the frames from an index on. */
+  void takeBackTo(int frame) {
+    size = frame;
+    lastGap = null;
+    for (int i = 0; i < size; i++) {
+      lastGap = places[i].kind() == PhysicalFrame.Kind.GAP ? places[i].gap() : lastGap;
+    }
+  }
+
   /** The next frames rest on a return address that might be left over from an earlier call. */
   void doubt() {
     if (!isDoubted()) {

@@ -1,0 +1,88 @@
+package io.stackweave.internal.hotspot;
+
+import io.stackweave.internal.target.Memory;
+import io.stackweave.internal.target.ProcessFacts;
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/**
+ * Where a virtual thread keeps its frames while they are off the stack: its Continuation leads to a
+ * chain of StackChunk objects, the newest first. The offsets come from libjvm's own variables, so
+ * no class is loaded for them.
+ */
+public final class Continuations {
+  /** A field of a Java class, or the first word of a chunk's frames. */
+  public enum Field {
+    THREAD_NAME("java_lang_Thread", "_name_offset"),
+    CARRIED_CONTINUATION("java_lang_Thread", "_continuation_offset"),
+    STRING_VALUE("java_lang_String", "_value_offset"),
+    STRING_CODER("java_lang_String", "_coder_offset"),
+    TAIL("jdk_internal_vm_Continuation", "_tail_offset"),
+    CHUNK_PARENT("jdk_internal_vm_StackChunk", "_parent_offset"),
+    CHUNK_SIZE("jdk_internal_vm_StackChunk", "_size_offset"),
+    CHUNK_SP("jdk_internal_vm_StackChunk", "_sp_offset"),
+    /** A chunk has either this, or the number of words that follow its last frame. */
+    CHUNK_BOTTOM("jdk_internal_vm_StackChunk", "_bottom_offset"),
+    CHUNK_ARGUMENTS("jdk_internal_vm_StackChunk", "_argsize_offset"),
+    CHUNK_STACK("InstanceStackChunkKlass", "_offset_of_stack");
+
+    private final String symbol;
+
+    Field(String type, String name) {
+      symbol = "_ZN" + type.length() + type + name.length() + name + "E";
+    }
+  }
+
+  static final List<String> SYMBOLS = Stream.of(Field.values()).map(field -> field.symbol).toList();
+
+  private final Memory memory;
+  private final VmStructs structs;
+  private final ProcessFacts facts;
+  private final boolean monitorsPin;
+  private long enterReturn;
+
+  Continuations(Memory memory, VmStructs structs, ProcessFacts facts, Ledger ledger) {
+    this.memory = memory;
+    this.structs = structs;
+    this.facts = facts;
+    monitorsPin = ledger.value(Varying.MONITORS_PIN) != 0;
+  }
+
+  /** False before JDK 19, and for a stripped libjvm. */
+  public boolean areReadable() {
+    return Stream.of(Field.values()).filter(field -> facts.symbol(field.symbol) == 0).count() == 1
+        && (offset(Field.CHUNK_BOTTOM) != 0 || offset(Field.CHUNK_ARGUMENTS) != 0);
+  }
+
+  /** 0 if the VM has no such field. */
+  public int offset(Field field) {
+    long variable = facts.symbol(field.symbol);
+    return variable == 0 ? 0 : memory.i32(variable);
+  }
+
+  /** Whether a virtual thread stays on its carrier while it holds or waits for a monitor. */
+  public boolean monitorsPin() {
+    return monitorsPin;
+  }
+
+  /** Where a virtual thread's first frame returns to; 0 until one has run, or if unknown. */
+  public long enterReturn() {
+    long variable = facts.symbol(Statics.ENTER_RETURN);
+    if (enterReturn == 0 && variable != 0) {
+      enterReturn = memory.word(variable);
+    }
+    return enterReturn;
+  }
+
+  /** The offsets that mounted.c wants, in its order. */
+  public long[] forProbe() {
+    boolean readable = areReadable();
+    return LongStream.concat(
+            LongStream.of(
+                structs.getOrZero("JavaThread::_current_pending_monitor"),
+                structs.getOrZero("JavaThread::_current_waiting_monitor")),
+            Stream.of(Field.values()).mapToLong(field -> readable ? offset(field) : 0))
+        .toArray();
+  }
+}

@@ -1,0 +1,123 @@
+package io.stackweave.internal.hotspot;
+
+import io.stackweave.internal.target.Memory;
+import io.stackweave.internal.target.ProcessFacts;
+import java.util.stream.LongStream;
+
+/**
+ * Tells the probe how to follow references under this VM's collector: {@code struct heap_layout}.
+ */
+public final class HeapLayout {
+  private static final long UNKNOWN = 0, PAUSING = 1, SHENANDOAH = 2, Z = 3, GENERATIONAL_Z = 4;
+  private static final int Z_FIELDS = 9;
+
+  /** A generation's forwarding table follows its pointer to the page table, within these words. */
+  private static final int GENERATION_REACH = 8;
+
+  private final Memory memory;
+  private final VmStructs structs;
+  private final ProcessFacts facts;
+  private final VmFlags flags;
+  private final Ledger ledger;
+
+  HeapLayout(Memory memory, VmStructs structs, ProcessFacts facts, VmFlags flags, Ledger ledger) {
+    this.memory = memory;
+    this.structs = structs;
+    this.facts = facts;
+    this.flags = flags;
+    this.ledger = ledger;
+  }
+
+  /** A VM whose heap is not understood loses only what the probe would have read there. */
+  public long[] forProbe() {
+    try {
+      if (flags.isOn("UseZGC")) {
+        boolean generational =
+            structs.has("ZGlobalsForVMStructs::_ZPointerLoadGoodMask")
+                && flags.find("ZGenerational").map(VmFlags.Flag::on).orElse(true);
+        return generational ? layout(GENERATIONAL_Z, generationalZ()) : layout(Z, singleZ());
+      }
+      return layout(flags.isOn("UseShenandoahGC") ? SHENANDOAH : PAUSING, new long[Z_FIELDS]);
+    } catch (UnsupportedVmException fieldMissing) {
+      return LongStream.concat(LongStream.of(UNKNOWN), LongStream.of(new long[7 + Z_FIELDS]))
+          .toArray();
+    }
+  }
+
+  private long[] layout(long collector, long[] zFields) {
+    boolean narrow = flags.isOn("UseCompressedOops");
+    boolean narrowClass =
+        flags.find("UseCompressedClassPointers").map(VmFlags.Flag::on).orElse(true);
+    long arrayLength = flags.isOn("UseCompactObjectHeaders") ? 8 : narrowClass ? 12 : 16;
+    long alignment = ledger.value(Varying.BYTE_ARRAY_ALIGNMENT);
+    LongStream common =
+        LongStream.of(
+            collector,
+            collectedHeap() + structs.get("CollectedHeap::_is_stw_gc_active"),
+            collectedHeap() + structs.get("CollectedHeap::_total_collections"),
+            narrow ? Integer.BYTES : Long.BYTES,
+            narrow ? memory.word(structs.get("CompressedOops::_base")) : 0,
+            narrow ? memory.i32(structs.get("CompressedOops::_shift")) : 0,
+            arrayLength,
+            (arrayLength + Integer.BYTES + alignment - 1) & -alignment);
+    return LongStream.concat(common, LongStream.of(zFields)).toArray();
+  }
+
+  /** While both kinds of ZGC exist, the names of the older one begin with X. */
+  private long[] singleZ() {
+    String z = structs.has("XHeap::_forwarding_table") ? "X" : "Z";
+    long table = zHeap(z) + structs.get(z + "Heap::_forwarding_table");
+    return zFields(z, global(z, "AddressGoodMask"), global(z, "AddressWeakBadMask"), table, table);
+  }
+
+  private long[] generationalZ() {
+    return zFields(
+        "Z",
+        global("Z", "PointerLoadGoodMask"),
+        0,
+        forwardingTable(Statics.YOUNG_GENERATION),
+        forwardingTable(Statics.OLD_GENERATION));
+  }
+
+  private long[] zFields(String z, long goodMask, long staleMask, long youngTable, long oldTable) {
+    long map = structs.get(z + "GranuleMapForForwarding::_map");
+    return new long[] {
+      goodMask,
+      staleMask,
+      memory.word(global(z, "AddressOffsetMask")),
+      memory.word(youngTable + map),
+      memory.word(oldTable + map),
+      structs.get(z + "Forwarding::_virtual") + structs.get(z + "VirtualMemory::_start"),
+      structs.get(z + "Forwarding::_object_alignment_shift"),
+      structs.get(z + "Forwarding::_entries"),
+      structs.get("sizeof " + z + "Forwarding")
+    };
+  }
+
+  private long forwardingTable(String generationSymbol) {
+    long pageTable = zHeap("Z") + structs.get("ZHeap::_page_table");
+    long symbol = facts.symbol(generationSymbol);
+    for (int word = 0; symbol != 0 && word < GENERATION_REACH; word++) {
+      long field = memory.word(symbol) + (long) Long.BYTES * word;
+      if (memory.word(field) == pageTable) {
+        return field + Long.BYTES;
+      }
+    }
+    throw new UnsupportedVmException("ZGC's generations cannot be found");
+  }
+
+  /** The address of one of ZGC's global variables. */
+  private long global(String z, String name) {
+    String globals = z + "GlobalsForVMStructs::_";
+    return memory.word(
+        memory.word(structs.get(globals + "instance_p")) + structs.get(globals + z + name));
+  }
+
+  private long zHeap(String z) {
+    return collectedHeap() + structs.get(z + "CollectedHeap::_heap");
+  }
+
+  private long collectedHeap() {
+    return memory.word(structs.get("Universe::_collectedHeap"));
+  }
+}
