@@ -32,7 +32,7 @@ static bool read_task_file(pid_t tid, const char *name, char *text, size_t size)
 }
 
 // Fills in the call, sp and pc as far as the kernel tells them. Returns false if the thread runs.
-static bool read_sleeper(pid_t tid, int64_t cpu_time, struct sample *sample) {
+bool read_sleeper(pid_t tid, int64_t cpu_time, struct sample *sample) {
   char text[256];
   sample->call.number = -1;
   if (!read_task_file(tid, "syscall", text, sizeof text)) {

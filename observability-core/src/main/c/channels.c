@@ -64,6 +64,8 @@ EXPORT int64_t sw_channel_flush(int channel) {
 }
 
 EXPORT void sw_channel_close(int channel) {
+  if (channels[channel].on_close != NULL) channels[channel].on_close(channel);
+  channels[channel].on_close = NULL;
   pthread_mutex_lock(&sweep_lock);
   int kind = atomic_exchange(&channels[channel].kind, CHANNEL_CLOSED);
   if (kind == CHANNEL_CPU) threads_set_timers(channel, false);

@@ -9,4 +9,5 @@ OLDEST(dlsym);
 OLDEST(pthread_create);
 OLDEST(pthread_getspecific);
 OLDEST(pthread_join);
+OLDEST(pthread_mutex_trylock);
 OLDEST(pthread_sigmask);

@@ -12,10 +12,16 @@ static JavaVM *java_vm;
 static jvmtiEnv *jvmti;
 static jfieldID native_thread_field, id_field;
 
-static JNIEnv *jni(void) {
+JNIEnv *jvm_jni(void) {
   JNIEnv *env = NULL;
   (*java_vm)->GetEnv(java_vm, (void **)&env, JNI_VERSION_1_8);
   return env;
+}
+
+jvmtiEnv *jvm_new_environment(void) {
+  jvmtiEnv *environment = NULL;
+  if (vm.anchor != 0) (*java_vm)->GetEnv(java_vm, (void **)&environment, JVMTI_VERSION_11);
+  return environment;
 }
 
 static void tie(struct slot *slot, uintptr_t java_thread, int64_t java_id) {
@@ -81,7 +87,7 @@ void jvm_follow_threads(bool follow) {
   jvmtiEventMode mode = follow ? JVMTI_ENABLE : JVMTI_DISABLE;
   (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_THREAD_START, NULL);
   (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_THREAD_END, NULL);
-  JNIEnv *env = jni();
+  JNIEnv *env = jvm_jni();
   jint count;
   jthread *threads;
   if (!follow || (*env)->PushLocalFrame(env, 16) != 0) return;
@@ -113,7 +119,7 @@ static bool connect_jvm(jint (*created_vms)(JavaVM **, jsize, jsize *)) {
       (*java_vm)->GetEnv(java_vm, (void **)&environment, JVMTI_VERSION_1_2) != JNI_OK) {
     return false;
   }
-  JNIEnv *env = jni();
+  JNIEnv *env = jvm_jni();
   jclass thread_class = (*env)->FindClass(env, "java/lang/Thread");
   native_thread_field = (*env)->GetFieldID(env, thread_class, "eetop", "J");
   id_field = native_thread_field == NULL ? NULL : (*env)->GetFieldID(env, thread_class, "tid", "J");

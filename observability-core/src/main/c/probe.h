@@ -18,15 +18,16 @@ static const int64_t MILLISECOND = 1000 * 1000;
 static const int64_t SECOND = 1000 * MILLISECOND;
 
 // A channel is one running capture. Its samples carry its number.
-enum channel_kind { CHANNEL_CLOSED, CHANNEL_SNAPSHOT, CHANNEL_CPU, CHANNEL_WALL };
+enum channel_kind { CHANNEL_CLOSED, CHANNEL_SNAPSHOT, CHANNEL_CPU, CHANNEL_WALL, CHANNEL_HOOKED };
 
 struct channel {
   _Atomic int kind;
-  int64_t interval;
+  _Atomic int64_t interval;
   int64_t paced_until;
   _Atomic int64_t skipped;  // CPU intervals that the next sample under pressure will carry
   _Atomic int64_t lost;
   _Atomic int64_t failed_timers;
+  void (*on_close)(int channel);  // takes out the hooks that feed it
 };
 
 extern struct channel channels[CHANNEL_COUNT];
@@ -145,12 +146,17 @@ void describe_record(struct record *record, int type, const struct slot *slot, i
                      int64_t weight);
 bool write_weight(int type, const struct slot *slot, int channel, int64_t weight);
 void describe_vm(struct sample *sample, struct slot *slot, uintptr_t java_thread, bool own);
+// Leaves `extra` bytes at the record's end. The caller commits it. NULL if the ring is full.
+struct sample *begin_own_stack(struct slot *slot, int channel, int64_t weight,
+                               const uint64_t *registers, uint64_t known, size_t extra,
+                               uint64_t *seal);
 bool write_own_stack(struct slot *slot, int channel, int64_t weight, const ucontext_t *context);
 
 // blocked.c
 enum outcome { COPIED, SIGNALLED, GONE, RING_FULL };
 enum outcome sample_thread(struct slot *slot, int channel, int64_t weight);  // under sweep_lock
 bool runs(pid_t tid);
+bool read_sleeper(pid_t tid, int64_t cpu_time, struct sample *sample);
 void blocked_release(void);
 
 // pacer.c

@@ -82,6 +82,12 @@ struct mounted_part {
   uint8_t cut;
 };
 
+// Ends the record of an allocation's sample. The name of the type or the call stands before it.
+struct detail {
+  uint64_t key;  // by which the allocation is followed until it is freed, or 0
+  uint64_t name_length;
+};
+
 struct started_thread {
   struct record record;
   int32_t daemon;

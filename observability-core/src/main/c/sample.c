@@ -79,24 +79,25 @@ static struct extent used_stack(uintptr_t sp, uintptr_t vm_thread) {
   return (struct extent){start - below, end, false};
 }
 
-bool write_own_stack(struct slot *slot, int channel, int64_t weight, const ucontext_t *context) {
+struct sample *begin_own_stack(struct slot *slot, int channel, int64_t weight,
+                               const uint64_t *registers, uint64_t known, size_t extra,
+                               uint64_t *seal) {
   // A pthread key, because reading one of libjvm's thread-locals may allocate.
   uintptr_t vm_thread =
       vm.anchor == 0 ? 0 : (uintptr_t)pthread_getspecific((pthread_key_t)vm.thread_key);
-  struct extent stack = used_stack(context_sp(context), vm_thread);
+  struct extent stack = used_stack(registers[REGISTER_SP], vm_thread);
   size_t length = stack.end - stack.start > stack_limit ? stack_limit : stack.end - stack.start;
   uintptr_t java_thread = vm_thread == slot->java_thread ? vm_thread : 0;
   struct mounted mounted;
   size_t size = sizeof(struct sample) + length +
                 mounted_find(&mounted, java_thread, slot->java_id, true, stack_limit - length);
 
-  uint64_t seal;
-  struct sample *sample = (struct sample *)ring_reserve(channel, size, &seal);
-  if (sample == NULL) return false;
+  struct sample *sample = (void *)ring_reserve(channel, size + extra, seal);
+  if (sample == NULL) return NULL;
   memset(&sample->stamps, 0, sizeof *sample - sizeof sample->record);
   describe_record(&sample->record, RECORD_STACK, slot, channel, weight);
-  copy_registers(sample->registers, context);
-  sample->known_registers = (1ULL << REGISTER_COUNT) - 1;
+  memcpy(sample->registers, registers, REGISTER_COUNT * sizeof *registers);
+  sample->known_registers = known;
   sample->call.number = -1;
   describe_vm(sample, slot, java_thread, true);
   sample->stack_start = stack.start;
@@ -108,6 +109,14 @@ bool write_own_stack(struct slot *slot, int channel, int64_t weight, const ucont
   }
   sample->flags = sample->stack_length == stack_limit ? SAMPLE_CUT : 0;
   mounted_copy(&mounted, sample);
-  ring_commit(&sample->record, seal);
-  return true;
+  return sample;
+}
+
+bool write_own_stack(struct slot *slot, int channel, int64_t weight, const ucontext_t *context) {
+  uint64_t registers[REGISTER_COUNT], seal;
+  copy_registers(registers, context);
+  struct sample *sample =
+      begin_own_stack(slot, channel, weight, registers, (1ULL << REGISTER_COUNT) - 1, 0, &seal);
+  if (sample != NULL) ring_commit(&sample->record, seal);
+  return sample != NULL;
 }

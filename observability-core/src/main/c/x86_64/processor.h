@@ -30,7 +30,3 @@ static inline void copy_registers(uint64_t *registers, const ucontext_t *context
     registers[i] = (uint64_t)context->uc_mcontext.gregs[order[i]];
   }
 }
-
-static inline uintptr_t context_sp(const ucontext_t *context) {
-  return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
-}

@@ -51,6 +51,7 @@ public final class Collector {
   private boolean lastHasOwnEntry;
   private long processCpuNanos = -1;
   private final Map<SampledThread, Map<String, String>> properties = new HashMap<>();
+  private long weightPerSample = 1;
   private long lastTime;
   private long duration;
   private final AtomicLong count = new AtomicLong();
@@ -125,13 +126,23 @@ public final class Collector {
     properties.put(thread, added);
   }
 
+  /** For weights that are bytes or nanoseconds: about how much of them one sample has. */
+  public void weighsPerSample(long weight) {
+    weightPerSample = weight;
+  }
+
+  /** The heap that it may take, and a source for it. */
+  public long limitBytes() {
+    return limitBytes;
+  }
+
   public void note(String note) {
     notes.add(note);
   }
 
   public void lose(long weight, Counters.Loss reason) {
     lost.addAndGet(weight);
-    counters.lose(weight, reason);
+    counters.lose((weight + weightPerSample - 1) / weightPerSample, reason);
   }
 
   /** Adds a sample. It keeps nothing of the walk, which may be used again. */
@@ -164,7 +175,8 @@ public final class Collector {
     samples.append(track.lastTime, track.location, node, weight, state);
     lastHasOwnEntry = true;
     track.lastSample = samples.size() - 1;
-    count.addAndGet(weight);
+    // A holder's time is counted under its waiters.
+    count.addAndGet(state == ThreadState.HOLDING ? 0 : weight);
   }
 
   /** Gives the sample that was added last its span and its virtual thread; 0 stands for none. */

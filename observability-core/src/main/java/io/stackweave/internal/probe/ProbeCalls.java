@@ -15,7 +15,7 @@ public final class ProbeCalls {
   public static final int CLIENT_CHANNELS = 16;
 
   /** Kinds of channel. */
-  public static final int SNAPSHOT = 1, CPU = 2, WALL = 3;
+  public static final int SNAPSHOT = 1, CPU = 2, WALL = 3, HOOKED = 4;
 
   /** Results of {@link #sampleThread}. */
   public static final int COPIED = 0, SIGNALLED = 1, GONE = 2, RING_FULL = 3;

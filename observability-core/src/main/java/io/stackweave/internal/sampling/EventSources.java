@@ -23,11 +23,13 @@ public final class EventSources {
       case SNAPSHOT -> new SnapshotSource(options, sampler, unwinder, inspector, clock);
       case CPU -> new CpuSource(options, sampler, unwinder);
       case WALL -> new WallSource(options, sampler, unwinder);
-      case ALLOC, LIVE, LOCK, NATIVE_ALLOC, NATIVE_LIVE ->
-          throw new IllegalArgumentException(
-              "This build has no source of "
-                  + options.event()
-                  + " samples; allowed: cpu, wall, snapshot");
+      case ALLOC -> new AllocationSource(options, sampler, unwinder, new HeapAllocator());
+      case LIVE -> new LiveHeapSource(options, sampler, unwinder);
+      case NATIVE_ALLOC ->
+          new AllocationSource(options, sampler, unwinder, new NativeAllocator(unwinder.vm()));
+      case NATIVE_LIVE ->
+          new LiveSource(options, sampler, unwinder, new NativeAllocator(unwinder.vm()));
+      case LOCK -> throw new IllegalArgumentException("This build has no source of lock samples");
     };
   }
 }

@@ -78,6 +78,11 @@ public final class KnownThread implements SampledThread {
     return name;
   }
 
+  /** Whether it is one of Stackweave's own threads. */
+  boolean isOurs() {
+    return name().startsWith("stackweave-");
+  }
+
   /** A native thread often names itself after it has started. */
   void forgetKernelName() {
     askKernel = true;

@@ -54,6 +54,11 @@ public final class Unwinder {
     walker.prepare();
   }
 
+  /** Null if only native frames are shown. */
+  @Nullable HotSpot vm() {
+    return vm;
+  }
+
   boolean showsJavaFrames() {
     return vm != null;
   }

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
 import java.util.Optional;
 import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -231,6 +232,30 @@ public final class SampleRecord implements StackCopy {
   @Override
   public long word(long address) {
     return holds(address) ? int64(STACK_AT + (int) (address - stackStart)) : 0;
+  }
+
+  /** Of an allocation: the key by which it is followed until it is freed, or 0. */
+  public long allocationKey() {
+    return int64(size() - 16);
+  }
+
+  /** Of an allocation: the signature of its type, or the name of the call. */
+  public String allocationName() {
+    byte[] name = new byte[(int) int64(size() - 8)];
+    bytes.get(at + size() - 16 - name.length, name);
+    return new String(name, StandardCharsets.UTF_8);
+  }
+
+  /** A copy that outlives the ring's record. It has all but the stack. */
+  public SampleRecord withoutStack() {
+    byte[] header = new byte[STACK_AT];
+    bytes.get(at, header);
+    return of(header);
+  }
+
+  /** Changes a copy from {@link #withoutStack}. */
+  public void restate(long time, long weight) {
+    bytes.putLong(at + 32, time).putLong(at + 40, weight);
   }
 
   public boolean startedAsDaemon() {

@@ -68,7 +68,7 @@ public final class Place {
     return new Place(kind, frames, null, 0, 0);
   }
 
-  static Place stub(String name) {
+  public static Place stub(String name) {
     return of(Kind.STUB, List.of(Frame.stub(name)));
   }
 
@@ -88,6 +88,11 @@ public final class Place {
 
   public Kind kind() {
     return kind;
+  }
+
+  /** Whether both are native code of one library. */
+  public boolean sharesModuleWith(Place other) {
+    return module != null && serial == other.serial;
   }
 
   /** The gap that it stands for, if it is one. */

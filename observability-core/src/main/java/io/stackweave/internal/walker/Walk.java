@@ -68,6 +68,23 @@ public final class Walk {
     return this;
   }
 
+  /** Makes it a stack that was kept, leaf first. */
+  public Walk only(Place[] kept) {
+    clear();
+    for (Place place : kept) {
+      add(place, 0, 0, 0);
+    }
+    return this;
+  }
+
+  /** A copy of the frames from one on, under a new leaf. */
+  public Place[] under(Place leaf, int from) {
+    Place[] copy = new Place[1 + size - from];
+    copy[0] = leaf;
+    System.arraycopy(places, from, copy, 1, size - from);
+    return copy;
+  }
+
   void clear() {
     size = steps = 0;
     doubtedFrom = -1;

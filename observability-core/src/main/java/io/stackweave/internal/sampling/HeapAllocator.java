@@ -1,0 +1,71 @@
+package io.stackweave.internal.sampling;
+
+import io.stackweave.internal.probe.EventCalls;
+import io.stackweave.internal.walker.Walk;
+import io.stackweave.walker.PhysicalFrame.Kind;
+
+/** The Java heap, as the JVM's own allocation sampler reports it. */
+final class HeapAllocator implements Allocator {
+  @Override
+  public int start(Channel channel, boolean keeps) {
+    return EventCalls.heapStart(channel.number(), keeps ? 1 : 0);
+  }
+
+  @Override
+  public void mute(Channel channel) {
+    EventCalls.heapMute(channel.number());
+  }
+
+  /** Turns {@code [Ljava/lang/String;} into {@code java.lang.String[]}. */
+  @Override
+  public String leafName(String signature) {
+    int dimensions = signature.lastIndexOf('[') + 1;
+    String element =
+        switch (signature.charAt(dimensions)) {
+          case 'Z' -> "boolean";
+          case 'B' -> "byte";
+          case 'C' -> "char";
+          case 'S' -> "short";
+          case 'I' -> "int";
+          case 'J' -> "long";
+          case 'F' -> "float";
+          case 'D' -> "double";
+          default -> className(signature.substring(dimensions + 1, signature.length() - 1));
+        };
+    return element + "[]".repeat(dimensions);
+  }
+
+  /** A hidden class, such as a lambda's, has its address after a dot, which differs in each run. */
+  private static String className(String internal) {
+    int dot = internal.indexOf('.');
+    return (dot < 0 ? internal : internal.substring(0, dot)).replace('/', '.');
+  }
+
+  /**
+   * The JVM's way to its sampler says nothing, but for the JNI function that native code called.
+   */
+  @Override
+  public int firstCaller(Walk walk, int from) {
+    int frame = from;
+    while (frame < walk.size() && walk.place(frame).sharesModuleWith(walk.place(from))) {
+      frame++;
+    }
+    if (frame == walk.size() || walk.place(frame).kind() == Kind.NATIVE) {
+      return Math.max(from, frame - 1);
+    }
+    while (frame + 1 < walk.size() && walk.place(frame).kind() == Kind.STUB) {
+      frame++;
+    }
+    return frame;
+  }
+
+  @Override
+  public double shareLeft(long key) {
+    return EventCalls.heapIsAlive(key);
+  }
+
+  @Override
+  public void drop(long key) {
+    EventCalls.heapDrop(key);
+  }
+}

@@ -1,0 +1,46 @@
+package io.stackweave.events;
+
+import io.stackweave.testing.NativeLibraries;
+import java.nio.file.Path;
+
+/** The native methods of memory.cpp and mutex.c. */
+final class Natives {
+  private Natives() {}
+
+  /** Bound lazily, as most libraries are. */
+  static Path memory() {
+    return NativeLibraries.build("events/memory.cpp", "libmemory.so");
+  }
+
+  static Path plugin(String name, String... flags) {
+    return NativeLibraries.build("events/plugin.c", name, flags);
+  }
+
+  /** Leaks {@code count} blocks in each way that there is. */
+  static native void leakEveryWay(int count, int size);
+
+  /** Allocates as many in each way, and gives them all back. */
+  static native void freeEveryWay(int count, int size);
+
+  /** Maps four parts, and unmaps the second. */
+  static native void mapAndTrim(int count, int size);
+
+  static native long allocate(int size);
+
+  static native void free(long block);
+
+  /** Allocates and frees in a child process, and returns its exit status. */
+  static native int fork(int count);
+
+  /** Returns how many promises of the allocating calls were broken. */
+  static native int brokenPromises();
+
+  /** Where this library's import of pvalloc leads. */
+  static native long pvallocAddress();
+
+  /** Loads a plugin, and has it leak and churn. */
+  static native void runPlugin(
+      String path, boolean deepBinding, boolean closes, int count, int size);
+
+  static native void newArrays(int count, int size);
+}
