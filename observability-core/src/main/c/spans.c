@@ -10,7 +10,8 @@ struct span_slot {
 
 enum { SPAN_SLOTS = 1 << 16, PROBES = 8 };
 
-static struct span_slot table[SPAN_SLOTS] __attribute__((aligned(PAGE_BYTES)));
+/* The slot after the last holds a count that only SpanTable.java uses. */
+static struct span_slot table[SPAN_SLOTS + 1] __attribute__((aligned(PAGE_BYTES)));
 
 EXPORT void *sw_span_table(void) { return table; }
 

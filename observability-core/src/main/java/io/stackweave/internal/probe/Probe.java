@@ -56,7 +56,7 @@ public final class Probe {
             "Both process_vm_readv and /proc/self/mem are denied. Allow one of them in the"
                 + " sandbox.");
       }
-      SpanTable.connect(view(ProbeCalls.spanTable(), SpanTable.BYTES));
+      SpanTable.connect(view(ProbeCalls.spanTable(), SpanTable.BYTES_WITH_COUNT));
       loaded = new Probe();
     }
     return loaded;

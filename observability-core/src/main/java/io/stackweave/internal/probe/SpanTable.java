@@ -5,7 +5,6 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +20,14 @@ public final class SpanTable {
    * spans.c is the reader.
    */
   static final int BYTES = 1 << 21;
+
+  /**
+   * After the slots, for all class loaders alike: how many threads are away from home. While none
+   * is, there is one slot to look at.
+   */
+  private static final int DISPLACED_AT = BYTES;
+
+  static final int BYTES_WITH_COUNT = DISPLACED_AT + Long.BYTES;
   static final int SLOT_WORDS = 4;
   private static final int PROBES = 8;
   private static final int TRACE_HIGH = 1;
@@ -31,9 +38,6 @@ public final class SpanTable {
 
   /** Two views of the table. Only bytes have a compare-and-set; words are several times faster. */
   record Views(ByteBuffer bytes, LongBuffer words) {}
-
-  /** How many threads are away from home. While none is, there is one slot to look at. */
-  private static final AtomicInteger DISPLACED = new AtomicInteger();
 
   private static volatile @Nullable Views shared;
 
@@ -58,7 +62,7 @@ public final class SpanTable {
       VarHandle.releaseFence();
       table.words().put(slot, 0);
       if (slot != slot(thread, 0)) {
-        DISPLACED.decrementAndGet();
+        countDisplaced(table, -1);
       }
     }
   }
@@ -77,7 +81,7 @@ public final class SpanTable {
   }
 
   static int find(LongBuffer words, long thread) {
-    int probe = DISPLACED.get() == 0 ? 0 : PROBES - 1;
+    int probe = words.get(DISPLACED_AT / Long.BYTES) == 0 ? 0 : PROBES - 1;
     while (probe > 0 && words.get(slot(thread, probe)) != thread) {
       probe--;
     }
@@ -98,11 +102,15 @@ public final class SpanTable {
   private static int claimAway(Views table, long thread) {
     for (int probe = 1; probe < PROBES; probe++) {
       if (take(table, thread, probe)) {
-        DISPLACED.incrementAndGet();
+        countDisplaced(table, 1);
         return slot(thread, probe);
       }
     }
     return -1;
+  }
+
+  private static void countDisplaced(Views table, long change) {
+    long unused = (long) WORD.getAndAdd(table.bytes(), DISPLACED_AT, change);
   }
 
   private static boolean take(Views table, long thread, int probe) {
