@@ -1,5 +1,8 @@
 package io.stackweave.otf2;
 
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
+import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Capture;
@@ -31,6 +34,25 @@ class RoundTripTest {
         assertThat(archive.properties()).containsEntry("STACKWEAVE::FORMAT_VERSION", "1");
       }
     }
+  }
+
+  @Test
+  void theTwinsThatMacOsAddsAreNoSecondArchive() throws IOException {
+    Capture capture = new RecordedCapture(Examples.profile());
+    Path archive = capture.save("otf2", folder).getParent();
+    Files.writeString(archive.resolve("._traces.otf2"), "Mac OS X");
+    Path zip = folder.resolve("finder.zip");
+    try (ZipOutputStream out = new ZipOutputStream(Files.newOutputStream(zip));
+        Stream<Path> files = Files.walk(archive)) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        out.putNextEntry(new ZipEntry("run/" + archive.relativize(file)));
+        Files.copy(file, out);
+      }
+      out.putNextEntry(new ZipEntry("__MACOSX/run/._traces.otf2"));
+    }
+
+    assertThat(Otf2Archive.readCapture(zip)).isEqualTo(capture);
+    assertThat(Otf2Archive.readCapture(archive)).isEqualTo(capture);
   }
 
   /** Never write this archive again: it stands for the files that people have saved. */

@@ -1,5 +1,6 @@
 package io.stackweave.internal.output.otf2;
 
+import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.otf2.ChunkWriter.Written;
@@ -30,6 +31,11 @@ public final class ArchiveWriter {
   /** The customary name of an archive that has a folder or a zip to itself. */
   public static final String TRACES = "traces";
 
+  private static final long FIXED_HEAP = 3 << 19;
+
+  /** Mostly the two entries that a zip keeps for its directory. */
+  private static final long HEAP_PER_LOCATION = 600;
+
   private interface Sink {
     OutputStream create(String name) throws IOException;
   }
@@ -46,6 +52,15 @@ public final class ArchiveWriter {
     this.enterLeave = enterLeave;
     this.timeline = new Timeline(recording);
     this.regions = new Regions(recording.definitions().frames());
+  }
+
+  /** The most heap that writing takes: buffers, and small indexes of frames, samples and threads. */
+  public static long heapNeeded(Recording recording) {
+    Definitions definitions = recording.definitions();
+    return FIXED_HEAP
+        + (long) Regions.BYTES_PER_FRAME * definitions.frames().size()
+        + (long) Integer.BYTES * recording.samples().size()
+        + HEAP_PER_LOCATION * definitions.locations().size();
   }
 
   /** Writes {@code name.otf2}, {@code name.def} and the folder {@code name}. */

@@ -7,8 +7,11 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Encodes definitions, and defines each string once, ahead of the record that first uses it. */
+/** Encodes definitions, and defines each string ahead of the record that first uses it. */
 final class DefinitionEncoder {
+  /** How many definitions of a kind are kept in mind. One that was forgotten is defined again. */
+  static final int REMEMBERED = 8_192;
+
   private final ChunkWriter out;
   private final Map<String, Integer> strings = new HashMap<>();
   private final Fields payload = new Fields();
@@ -37,6 +40,9 @@ final class DefinitionEncoder {
     int id = nextString;
     for (String piece : StringCodec.encode(text)) {
       define(Otf2.STRING, stringPayload.clear().c32(nextString++).string(piece));
+    }
+    if (strings.size() == REMEMBERED) {
+      strings.clear();
     }
     strings.put(text, id);
     return id;

@@ -40,6 +40,7 @@ final class DefinitionWriter {
   private final DefinitionEncoder out;
   private final Map<Mapping, Integer> modules = new HashMap<>();
   private final Map<SourceCodeLocation, Integer> sources = new HashMap<>();
+  private int nextSource;
 
   DefinitionWriter(Recording recording, Regions regions, ChunkWriter chunks) {
     this.header = recording.header();
@@ -60,8 +61,8 @@ final class DefinitionWriter {
     for (int id = 0; id < eventFiles.size(); id++) {
       location(id, threads.isEmpty() ? PLACEHOLDER : threads.get(id), eventFiles.get(id));
     }
-    for (int id = 0; id < regions.firstFrames().size(); id++) {
-      region(id, regions.firstFrames().get(id));
+    for (int id = 0; id < regions.count(); id++) {
+      region(id, regions.firstFrame(id));
     }
   }
 
@@ -122,8 +123,8 @@ final class DefinitionWriter {
     for (int i = 0; i < header.notes().size(); i++) {
       process.put(Schema.NOTE + i, header.notes().get(i));
     }
-    for (Frame frame : regions.firstFrames()) {
-      Mapping module = frame.region().mapping();
+    for (int id = 0; id < regions.count(); id++) {
+      Mapping module = regions.firstFrame(id).region().mapping();
       if (module != null && !modules.containsKey(module)) {
         String prefix = Schema.MODULE_PREFIX + modules.size();
         modules.put(module, modules.size());
@@ -193,12 +194,16 @@ final class DefinitionWriter {
     if (source.equals(SourceCodeLocation.UNKNOWN)) {
       return UNDEFINED;
     }
-    int known = sources.size();
-    int id = sources.computeIfAbsent(source, unused -> known);
-    if (id == known) {
-      Fields fields = out.fields().c32(id).c32(out.string(source.file()));
-      out.define(Otf2.SOURCE_CODE_LOCATION, fields.c32(Math.max(0, source.line())));
+    Integer known = sources.get(source);
+    if (known != null) {
+      return known;
     }
-    return id;
+    if (sources.size() == DefinitionEncoder.REMEMBERED) {
+      sources.clear();
+    }
+    Fields fields = out.fields().c32(nextSource).c32(out.string(source.file()));
+    out.define(Otf2.SOURCE_CODE_LOCATION, fields.c32(Math.max(0, source.line())));
+    sources.put(source, nextSource);
+    return nextSource++;
   }
 }

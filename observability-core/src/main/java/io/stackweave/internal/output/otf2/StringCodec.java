@@ -23,6 +23,9 @@ final class StringCodec {
   private StringCodec() {}
 
   static List<String> encode(String text) {
+    if (isOrdinary(text)) {
+      return List.of(text);
+    }
     String escaped =
         UNFIT
             .matcher(text)
@@ -36,6 +39,16 @@ final class StringCodec {
     }
     pieces.add(escaped.substring(from));
     return pieces;
+  }
+
+  private static boolean isOrdinary(String text) {
+    for (int at = 0; at < text.length(); at++) {
+      char next = text.charAt(at);
+      if (next == 0 || next == '\\' || Character.isSurrogate(next)) {
+        return false;
+      }
+    }
+    return text.length() <= PIECE;
   }
 
   /** Takes the joined pieces, without their {@link #CONTINUED} marks. */
