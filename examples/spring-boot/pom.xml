@@ -56,6 +56,12 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.opentelemetry.proto</groupId>
+      <artifactId>opentelemetry-proto</artifactId>
+      <version>1.11.0-alpha</version>
+      <scope>test</scope>
+    </dependency>
     <!-- So that it is built before the test that runs it beside the starter. -->
     <dependency>
       <groupId>io.stackweave</groupId>

@@ -8,7 +8,7 @@ import io.stackweave.ExportStatus.State;
 import io.stackweave.Exporter;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
-import io.stackweave.internal.bridge.OtlpProfile;
+import io.stackweave.internal.bridge.Diagnostics;
 import io.stackweave.otel.internal.config.ExportOff;
 import io.stackweave.otel.internal.config.ExportSettings;
 import io.stackweave.otel.internal.config.OtelVariables;
@@ -18,6 +18,7 @@ import io.stackweave.otel.internal.delivery.Outbox;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -97,9 +98,10 @@ public final class ProfileExporter implements Exporter, AutoCloseable {
   }
 
   /**
-   * Makes profiles carry exactly these resource attributes: those of the application's own SDK.
-   * Values are strings, booleans, longs, doubles or lists of those. With span links on, the SDK's
-   * resource is found without this call, but only once a span has been current.
+   * Makes profiles carry these resource attributes: those of the application's own SDK. What tells
+   * replicas apart is added if it is missing. Values are strings, booleans, longs, doubles or lists
+   * of those. With span links on, the SDK's resource is found without this call, but only once a
+   * span has been current.
    */
   public void useResource(Map<String, ?> attributes) {
     resource.use(attributes);
@@ -125,7 +127,8 @@ public final class ProfileExporter implements Exporter, AutoCloseable {
     if (capture.count() == 0) {
       return refusal(capture, Cause.NO_SAMPLES, "it has no samples");
     }
-    return courier.accept(new OtlpProfile(capture));
+    return courier.accept(
+        capture, stackweave instanceof Diagnostics it && it.continuous(capture.event()));
   }
 
   /** It remembers the last 1,000 captures that were queued. */
@@ -136,7 +139,8 @@ public final class ProfileExporter implements Exporter, AutoCloseable {
 
   @Override
   public List<String> statusLines() {
-    return List.of("Span links: " + SpanLinks.status());
+    Stream<String> omissions = Stream.ofNullable(courier).flatMap(it -> it.omission().stream());
+    return Stream.concat(omissions, Stream.of("Span links: " + SpanLinks.status())).toList();
   }
 
   /**

@@ -11,6 +11,10 @@ import io.stackweave.testing.Collector;
 import io.stackweave.testing.Command;
 import io.stackweave.testing.Oracles;
 import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -134,6 +138,26 @@ class CollectorIT {
   }
 
   @Test
+  void aFileThatWasWrittenInBatchesIsOneRequest() throws IOException, InterruptedException {
+    byte[] file = Fixtures.distinct(1, 9_000).toBytes("otlp");
+    try (Collector collector = new Collector(directory).start()) {
+      URI url =
+          URI.create("http://" + collector.address("http/protobuf") + "/v1development/profiles");
+      HttpClient.newHttpClient()
+          .send(
+              HttpRequest.newBuilder(url)
+                  .header("Content-Type", "application/x-protobuf")
+                  .POST(HttpRequest.BodyPublishers.ofByteArray(file))
+                  .build(),
+              HttpResponse.BodyHandlers.discarding());
+
+      List<String> samples = Received.by(collector).get(0).samples();
+      assertThat(samples).hasSize(9_000);
+      assertThat(samples.get(8_999)).contains("Class1.method8999(App.java:1)");
+    }
+  }
+
+  @Test
   void aRequestThatIsTooLargeIsNotRetried() {
     try (Collector collector =
             new Collector(
@@ -192,7 +216,18 @@ class CollectorIT {
         .as("a period has no thread attributes")
         .containsExactly("30000000 " + LINK + " {}" + STACK, "40000000 {}" + STACK);
     assertThat(received.get(1).resource())
-        .isEqualTo(Map.of("service.name", "from-the-sdk", "replicas", 3L));
+        .isEqualTo(
+            Map.of(
+                "service.name",
+                "from-the-sdk",
+                "replicas",
+                3L,
+                "service.instance.id",
+                received.get(0).resource().get("service.instance.id"),
+                "host.name",
+                "shop-1",
+                "process.pid",
+                4711L));
   }
 
   private ProfileExporter exporter(String scheme, Collector collector, String... settings) {

@@ -29,6 +29,7 @@ import java.util.function.BooleanSupplier;
 /** Captures whose content is known, and exporters that need no probe. */
 final class Fixtures {
   static final long START = 1_800_000_000_000_000_000L;
+  static final long SECOND = 1_000_000_000;
 
   private Fixtures() {}
 
@@ -116,8 +117,8 @@ final class Fixtures {
         new Header(
             id,
             new InterruptGenerator(event, 10_000_000),
-            START + id,
-            1_000_000_000,
+            START + id * SECOND,
+            SECOND,
             0,
             -1,
             "",

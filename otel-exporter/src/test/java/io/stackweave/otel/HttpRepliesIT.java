@@ -280,6 +280,45 @@ class HttpRepliesIT {
     assertThat(status.message()).contains("export." + option);
   }
 
+  @Test
+  void aCaptureIsSentOnceUnlessItWasRefused() {
+    script.add(Reply.of(500));
+    try (ProfileExporter exporter = exporter()) {
+      for (int attempt = 0; attempt < 2; attempt++) {
+        assertThat(exporter.submit(known(1, Event.CPU)).state()).isEqualTo(State.QUEUED);
+        awaitEmptyQueue(exporter);
+      }
+
+      assertThat(exporter.submit(known(1, Event.CPU)).state()).isEqualTo(State.SENT);
+      assertThat(captureIds()).containsExactly(1L, 1L);
+      assertThat(requests.get(1).content().type()).isEqualTo("samples");
+    }
+  }
+
+  @Test
+  void theThreadOutlivesAnyErrorAndAnInterrupt() {
+    Object poison =
+        new Object() {
+          @Override
+          public String toString() {
+            Thread.currentThread().interrupt();
+            throw new InternalError("injected");
+          }
+        };
+    try (ProfileExporter exporter = exporter()) {
+      exporter.useResource(Map.of("poison", poison));
+      exporter.export(known(1, Event.CPU));
+      awaitEmptyQueue(exporter);
+      assertThat(standing(exporter, 1)).isEqualTo("refused fault");
+      assertThat(exporter.status()).startsWith("failing").contains("injected");
+
+      exporter.useResource(Map.of());
+      exporter.export(known(2, Event.CPU));
+      awaitEmptyQueue(exporter);
+      assertThat(exporter.status()).startsWith("on").endsWith("1 sent, 0 queued, 1 dropped");
+    }
+  }
+
   private static String standing(ProfileExporter exporter, long id) {
     ExportStatus status = exporter.statusOf(id).orElseThrow();
     return status.state() + " " + status.cause();
@@ -288,6 +327,7 @@ class HttpRepliesIT {
   private List<Long> captureIds() {
     return requests.stream()
         .map(it -> it.content().profile().getTimeUnixNano() - Fixtures.START)
+        .map(nanos -> nanos / Fixtures.SECOND)
         .toList();
   }
 

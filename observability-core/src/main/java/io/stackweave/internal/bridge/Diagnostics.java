@@ -1,5 +1,6 @@
 package io.stackweave.internal.bridge;
 
+import io.stackweave.Event;
 import io.stackweave.Stackweave;
 import java.util.Map;
 
@@ -14,6 +15,11 @@ public interface Diagnostics {
   Statistics statistics();
 
   SymbolCaches symbolCaches();
+
+  /** Whether continuous mode is sampling this event now. */
+  default boolean continuous(Event event) {
+    return false;
+  }
 
   /**
    * Totals since Stackweave was opened, then levels.

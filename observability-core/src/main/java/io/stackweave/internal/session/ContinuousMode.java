@@ -46,6 +46,10 @@ final class ContinuousMode {
     return false;
   }
 
+  boolean takes(Event event) {
+    return sessionOf(event) != null;
+  }
+
   void start() {
     if (wanted.isEmpty()) {
       throw new IllegalStateException(

@@ -217,6 +217,11 @@ final class Engine implements Stackweave, Diagnostics {
   }
 
   @Override
+  public boolean continuous(Event event) {
+    return continuous.takes(event);
+  }
+
+  @Override
   public Capture recent(Event event, Duration window, String reason) {
     requireOpen();
     return Daemons.await(

@@ -150,13 +150,21 @@ public final class ArchiveFiles implements Closeable {
         "the zip is damaged or cut short (" + cause.getMessage() + "); download it again");
   }
 
-  /** macOS keeps a file's attributes in a twin named {@code ._name}, in zips and on foreign disks. */
+  /**
+   * macOS keeps a file's attributes in a twin named {@code ._name}, in zips and on foreign disks.
+   */
   private static boolean isMacMetadata(String name) {
     return name.startsWith("._", name.lastIndexOf('/') + 1);
   }
 
   private static String onlyAnchor(Path container, Stream<String> names) throws IOException {
-    List<String> anchors = names.filter(ArchiveFiles::isAnchorName).filter(name -> !isMacMetadata(name)).limit(5).sorted().toList();
+    List<String> anchors =
+        names
+            .filter(ArchiveFiles::isAnchorName)
+            .filter(name -> !isMacMetadata(name))
+            .limit(5)
+            .sorted()
+            .toList();
     if (anchors.size() != 1) {
       throw new Otf2FormatException(
           container.toString(),

@@ -54,7 +54,9 @@ public final class ArchiveWriter {
     this.regions = new Regions(recording.definitions().frames());
   }
 
-  /** The most heap that writing takes: buffers, and small indexes of frames, samples and threads. */
+  /**
+   * The most heap that writing takes: buffers, and small indexes of frames, samples and threads.
+   */
   public static long heapNeeded(Recording recording) {
     Definitions definitions = recording.definitions();
     return FIXED_HEAP

@@ -7,35 +7,68 @@ import io.stackweave.internal.definitions.Mapping;
 import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.output.protobuf.Message;
 import io.stackweave.internal.output.protobuf.PhysicalStacks;
-import io.stackweave.internal.output.protobuf.Table;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** One request's ProfilesDictionary. It holds only what was asked of it, and each thing once. */
+/** A ProfilesDictionary, or a piece of one. It holds only what was asked of it, each thing once. */
 final class Dictionary {
+  private static final int LINKS = 4;
+
   /** A stack's index, and its number of locations. */
   record Stack(int index, int depth) {}
 
-  private final Table mappings = Table.indexed(1, new Message());
-  private final Table locations = Table.indexed(2, new Message());
-  private final Table functions = Table.indexed(3, new Message());
-  private final Table links = Table.indexed(4, encode(new SpanLink(0, 0, 0)));
-  private final Table strings = Table.indexed(5, new Message());
-  private final Table attributes = Table.indexed(6, new Message());
-  private final Table stacks = Table.indexed(7, new Message());
-  private final List<Table> tables =
-      List.of(mappings, locations, functions, links, strings, attributes, stacks);
-
+  private final Definitions definitions;
+  private final List<Entries> tables;
+  private final Entries mappings;
+  private final Entries locations;
+  private final Entries functions;
+  private final Entries links;
+  private final Entries strings;
+  private final Entries attributes;
+  private final Entries stacks;
   private final Map<Integer, Stack> stacksByContext = new HashMap<>();
   private final Map<Mapping, Integer> mappingIndices = new HashMap<>();
   private final PhysicalStacks physicalStacks;
 
   Dictionary(Definitions definitions) {
+    this(
+        definitions,
+        IntStream.rangeClosed(1, 7)
+            .mapToObj(
+                field ->
+                    Entries.startingWith(
+                        field, field == LINKS ? encode(new SpanLink(0, 0, 0)) : new Message()))
+            .toList());
+  }
+
+  private Dictionary(Definitions definitions, List<Entries> tables) {
+    this.definitions = definitions;
+    this.tables = tables;
+    mappings = tables.get(0);
+    locations = tables.get(1);
+    functions = tables.get(2);
+    links = tables.get(3);
+    strings = tables.get(4);
+    attributes = tables.get(5);
+    stacks = tables.get(6);
     physicalStacks = new PhysicalStacks(definitions, this::location);
+  }
+
+  /** The piece that follows this one in the same request. It starts with an empty memory. */
+  Dictionary next() {
+    return new Dictionary(definitions, tables.stream().map(Entries::next).toList());
+  }
+
+  /** How many calling contexts it remembers. */
+  int contexts() {
+    return stacksByContext.size();
   }
 
   Stack stack(int context) {
@@ -60,18 +93,20 @@ final class Dictionary {
     return new Message().number(1, strings.intern(type)).number(2, strings.intern(unit));
   }
 
-  long size() {
-    long size = 0;
-    for (Table table : tables) {
-      size += table.entries().size();
+  int size() {
+    int size = 0;
+    for (Entries table : tables) {
+      size += table.size();
     }
     return size;
   }
 
-  Message encode() {
-    Message dictionary = new Message();
-    tables.forEach(table -> dictionary.merge(table.entries()));
-    return dictionary;
+  /** Writes it as the field of a request. */
+  void writeTo(OutputStream out) throws IOException {
+    new Message().opening(2, size()).writeTo(out);
+    for (Entries table : tables) {
+      table.writeTo(out);
+    }
   }
 
   private static Message encode(SpanLink span) {
@@ -94,12 +129,10 @@ final class Dictionary {
           new Message().number(1, function(frame)).number(2, Math.max(0, frame.source().line())));
     }
     FrameKind kind = physical.kind();
-    LongStream.Builder about = LongStream.builder();
-    if (kind != FrameKind.GAP) {
-      about.add(attribute("profile.frame.type", kind == FrameKind.NATIVE ? "native" : "jvm"));
-    }
-    about.add(attribute("stackweave.frame.kind", kind.toString()));
-    return locations.intern(location.numbers(4, about.build().toArray()));
+    // devfiler refuses a location with no type, or with one that it does not know.
+    int type = attribute("profile.frame.type", kind == FrameKind.NATIVE ? "native" : "jvm");
+    return locations.intern(
+        location.numbers(4, type, attribute("stackweave.frame.kind", kind.toString())));
   }
 
   private int function(Frame frame) {

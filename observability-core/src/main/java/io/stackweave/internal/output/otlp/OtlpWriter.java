@@ -3,76 +3,83 @@ package io.stackweave.internal.output.otlp;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
+import io.stackweave.internal.output.protobuf.Message;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.Iterator;
-import java.util.ListIterator;
 import java.util.Map;
-import java.util.UUID;
+import java.util.function.LongUnaryOperator;
 
-/** Encodes a recording as ExportProfilesServiceRequest messages. */
+/**
+ * Writes a recording as one ExportProfilesServiceRequest of any size, in bounded memory.
+ *
+ * <p>It goes over the samples twice, a batch at a time. The first pass writes the dictionary and
+ * measures the samples, whose length must come before them; the second writes them. Each batch adds
+ * a piece of the dictionary, and a protobuf reader joins the pieces of a message.
+ */
 public final class OtlpWriter {
-  /** Pyroscope refuses a profile with more. */
-  static final int MAX_SAMPLES = 16_000;
+  private static final int BATCH_BYTES = 1 << 19;
 
-  /**
-   * A request ends with the sample that takes it past this. That leaves room for one huge stack
-   * under gRPC's 4 MiB, and keeps an ordinary request under Pyroscope's burst of 2 MB.
-   */
-  private static final long FULL_BYTES = 3 << 19;
+  /** The most heap that {@link #write} takes. */
+  public static final long HEAP_NEEDED = Parts.heapNeeded(BATCH_BYTES);
 
-  private OtlpWriter() {}
+  private final Recording recording;
+  private final SampleLabels labels;
+  private final Envelope envelope;
+  private Message head = new Message();
 
-  /**
-   * Writes one request of any size, and leaves the stream open. Equal recordings give equal bytes.
-   */
+  private OtlpWriter(Recording recording) {
+    this.recording = recording;
+    Map<String, Object> resource = new HashMap<>(process(recording.header()));
+    resource.put("service.name", "unknown_service:java");
+    Shape shape =
+        new Shape(
+            resource,
+            0,
+            false,
+            Shape.Threads.ALL,
+            false,
+            BATCH_BYTES,
+            LongUnaryOperator.identity());
+    labels = new SampleLabels(recording, shape);
+    envelope = new Envelope(recording.header(), shape, labels.notes());
+  }
+
+  /** Leaves the stream open. Equal recordings give equal bytes. */
   public static void write(Recording recording, OutputStream out) throws IOException {
-    Request request = new Request(recording, true);
-    recording.samples().forEach(request::add);
+    OtlpWriter writer = new OtlpWriter(recording);
+    long sampleBytes = writer.pass(out, OutputStream.nullOutputStream());
+    writer.envelope.opening(writer.head, sampleBytes).writeTo(out);
+    writer.pass(OutputStream.nullOutputStream(), out);
+  }
+
+  /** The resource attributes that tell which process a capture is of. */
+  public static Map<String, Object> process(Header header) {
+    return Map.of(
+        "host.name", header.host(),
+        "process.pid", header.pid(),
+        "process.runtime.description", header.vm());
+  }
+
+  /** Returns the size of the samples. */
+  private long pass(OutputStream dictionaryOut, OutputStream samplesOut) throws IOException {
     Header header = recording.header();
-    Map<String, Object> resource =
-        Map.of(
-            "service.name", "unknown_service:java",
-            "host.name", header.host(),
-            "process.pid", header.pid(),
-            "process.runtime.description", header.vm());
-    request.encode(resource, new byte[0], true).writeTo(out);
-  }
-
-  /**
-   * Requests that receivers accept at their default limits, each encoded when it is asked for. Each
-   * stands alone, and together they hold every sample once. A recording with no sample gives none.
-   */
-  public static Iterator<byte[]> split(
-      Recording whole, Map<String, ?> resource, boolean threadAttributes) {
-    Recording recording = whole.waiters();
-    ListIterator<Sample> samples = recording.samples().listIterator();
-    return new Iterator<>() {
-      @Override
-      public boolean hasNext() {
-        return samples.hasNext();
+    Dictionary dictionary = new Dictionary(recording.definitions());
+    head = envelope.head(dictionary, header.startNanos(), header.durationNanos(), true);
+    Iterator<Sample> samples = recording.samples().iterator();
+    long sampleBytes = 0;
+    do {
+      Batch batch = new Batch(dictionary, labels, BATCH_BYTES);
+      while (samples.hasNext() && !batch.full()) {
+        batch.add(samples.next());
       }
-
-      @Override
-      public byte[] next() {
-        boolean first = !samples.hasPrevious();
-        Request request = new Request(recording, threadAttributes);
-        do {
-          request.add(samples.next());
-        } while (samples.hasNext()
-            && request.sampleCount() < MAX_SAMPLES
-            && request.expandedBytes() < FULL_BYTES);
-        return request.encode(resource, newProfileId(), first).toBytes();
-      }
-    };
-  }
-
-  private static byte[] newProfileId() {
-    UUID id = UUID.randomUUID();
-    return ByteBuffer.allocate(16)
-        .putLong(id.getMostSignificantBits())
-        .putLong(id.getLeastSignificantBits())
-        .array();
+      Message encoded = batch.encode(envelope.scale());
+      sampleBytes += encoded.size();
+      encoded.writeTo(samplesOut);
+      dictionary.writeTo(dictionaryOut);
+      dictionary = dictionary.next();
+    } while (samples.hasNext());
+    return sampleBytes;
   }
 }

@@ -58,6 +58,13 @@ public final class Message {
     return delimited(field, value.buffer, value.size);
   }
 
+  /** Adds the tag and the length of a message, whose bytes the caller writes after these. */
+  public Message opening(int field, long length) {
+    tag(field, LENGTH_DELIMITED);
+    varint(length);
+    return this;
+  }
+
   /** Adds all fields of another message. */
   public Message merge(Message other) {
     append(other.buffer, other.size);
@@ -82,8 +89,7 @@ public final class Message {
   }
 
   private Message delimited(int field, byte[] value, int length) {
-    tag(field, LENGTH_DELIMITED);
-    varint(length);
+    opening(field, length);
     append(value, length);
     return this;
   }

@@ -2,9 +2,11 @@ package io.stackweave.internal.output.protobuf;
 
 import static io.stackweave.internal.definitions.Definitions.NO_CONTEXT;
 
+import io.stackweave.internal.definitions.ContextTree;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToIntFunction;
 import java.util.stream.LongStream;
@@ -17,8 +19,11 @@ public final class PhysicalStacks {
   private final Definitions definitions;
   private final ToIntFunction<List<Frame>> locations;
 
-  /** By a physical frame's innermost context: its location's number, or 0 if it has none yet. */
-  private final int[] known;
+  /** The physical frames so far, each as the path of its source frames' ids, innermost first. */
+  private final ContextTree paths = new ContextTree();
+
+  /** By a path's last node: its location's number, or 0 if it has none yet. */
+  private int[] known = new int[64];
 
   /**
    * Starts with no location.
@@ -28,7 +33,6 @@ public final class PhysicalStacks {
   public PhysicalStacks(Definitions definitions, ToIntFunction<List<Frame>> locations) {
     this.definitions = definitions;
     this.locations = locations;
-    this.known = new int[definitions.contextCount()];
   }
 
   /** The locations from a context up to its root, leaf first. */
@@ -36,17 +40,29 @@ public final class PhysicalStacks {
     LongStream.Builder stack = LongStream.builder();
     for (int innermost = context; innermost != NO_CONTEXT; ) {
       int caller = physicalCaller(innermost);
-      if (known[innermost] == 0) {
+      int path = path(innermost, caller);
+      if (known[path] == 0) {
         List<Frame> frames = new ArrayList<>();
         for (int at = innermost; at != caller; at = definitions.parent(at)) {
           frames.add(definitions.frame(at));
         }
-        known[innermost] = locations.applyAsInt(frames);
+        known[path] = locations.applyAsInt(frames);
       }
-      stack.add(known[innermost]);
+      stack.add(known[path]);
       innermost = caller;
     }
     return stack.build().toArray();
+  }
+
+  private int path(int innermost, int caller) {
+    int path = NO_CONTEXT;
+    for (int at = innermost; at != caller; at = definitions.parent(at)) {
+      path = paths.child(path, definitions.frameId(at));
+    }
+    if (path >= known.length) {
+      known = Arrays.copyOf(known, 2 * path);
+    }
+    return path;
   }
 
   private int physicalCaller(int context) {

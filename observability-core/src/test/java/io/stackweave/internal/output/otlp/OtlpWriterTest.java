@@ -27,7 +27,6 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -180,9 +179,9 @@ class OtlpWriterTest {
       expected.merge(stack.stream().map(frame -> frame.name() + ":1").toList(), weight, Long::sum);
     }
 
-    List<Decoded> parts =
-        split(
-            new Recording(KnownProfile.header(Event.CPU), definitions.build(), samples), Map.of());
+    Recording recording =
+        new Recording(KnownProfile.header(Event.CPU), definitions.build(), samples);
+    List<Decoded> parts = split(recording, Map.of());
 
     Map<List<String>, Long> found = new HashMap<>();
     long lost = 0;
@@ -203,6 +202,69 @@ class OtlpWriterTest {
         .doesNotHaveDuplicates();
     assertThat(found).isEqualTo(expected);
     assertThat(lost).isEqualTo(5);
+    assertThat(parts)
+        .extracting(it -> it.profile().getTimeUnixNano() / 1_000_000)
+        .as("the milliseconds at which the parts start")
+        .isSorted()
+        .doesNotHaveDuplicates();
+
+    Decoded file = write(recording);
+    found.clear();
+    for (int i = 0; i < file.profile().getSamplesCount(); i++) {
+      found.merge(file.stack(i), file.profile().getSamples(i).getValues(0), Long::sum);
+    }
+    assertThat(found).as("the file, which is written in batches").isEqualTo(expected);
+  }
+
+  @Test
+  void everyLocationHasAFrameType() throws IOException {
+    Decoded request = write(KnownProfile.of(Event.CPU));
+
+    assertThat(request.dictionary().getLocationTableList().stream().skip(1))
+        .map(location -> request.attributes(location.getAttributeIndicesList()))
+        .anyMatch(about -> about.get("stackweave.frame.kind").equals("gap"))
+        .allMatch(about -> about.containsKey("profile.frame.type"));
+  }
+
+  @Test
+  void aLongValueIsCutBetweenCharacters() throws IOException {
+    String cut =
+        split(KnownProfile.of(Event.CPU), Map.of("command", "\ud83d\ude00".repeat(600)))
+            .get(0)
+            .request()
+            .getResourceProfiles(0)
+            .getResource()
+            .getAttributes(0)
+            .getValue()
+            .getStringValue();
+
+    assertThat(cut).isEqualTo("\ud83d\ude00".repeat(511) + "...");
+  }
+
+  @Test
+  void onlyTheBusiestThreadsAreNamedAndTheProfileSaysSo() throws IOException {
+    Definitions.Builder definitions = new Definitions.Builder();
+    int stack = definitions.stack(List.of(Frame.stub("work")));
+    Samples samples = new Samples();
+    for (int i = 1; i <= 250; i++) {
+      int thread = definitions.location(new Location("t" + i, i, i, true, 5, -1, Map.of()));
+      samples.append(KnownProfile.START, thread, stack, i, ThreadState.RUNNABLE);
+    }
+    Recording recording =
+        new Recording(KnownProfile.header(Event.CPU), definitions.build(), samples);
+
+    Decoded request = split(recording, shape(Map.of(), Shape.Threads.BUSIEST)).get(0);
+
+    Map<Object, Long> byName = new HashMap<>();
+    for (var sample : request.profile().getSamplesList()) {
+      byName.put(
+          request.attributes(sample.getAttributeIndicesList()).get("thread.name"),
+          sample.getValues(0));
+    }
+    assertThat(byName).hasSize(201).containsEntry("t51", 51L);
+    assertThat(byName).containsEntry("[other threads]", 50L * 51 / 2);
+    assertThat(request.attributes(request.profile().getAttributeIndicesList()).toString())
+        .contains("50 more are shown as one");
   }
 
   private static Decoded write(Recording recording) throws IOException {
@@ -213,8 +275,16 @@ class OtlpWriterTest {
 
   private static List<Decoded> split(Recording recording, Map<String, ?> resource)
       throws IOException {
+    return split(recording, shape(resource, Shape.Threads.NONE));
+  }
+
+  private static Shape shape(Map<String, ?> resource, Shape.Threads threads) {
+    return new Shape(resource, 0, false, threads, false, Parts.FULL_BYTES, time -> time);
+  }
+
+  private static List<Decoded> split(Recording recording, Shape shape) throws IOException {
     List<Decoded> parts = new ArrayList<>();
-    for (Iterator<byte[]> it = OtlpWriter.split(recording, resource, false); it.hasNext(); ) {
+    for (Parts it = new Parts(recording, shape); it.hasNext(); ) {
       parts.add(new Decoded(ExportProfilesServiceRequest.parseFrom(it.next())));
     }
     return parts;

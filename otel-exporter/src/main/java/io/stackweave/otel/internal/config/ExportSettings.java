@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * All that the exporter is told.
  *
+ * @param bytesPerSecond 0 for no limit
+ * @param resourceLimit how many resource attributes to send at most
  * @param threadAttributes null if only on-demand captures are to carry them
  * @param resource the resource attributes that the user set
  */
@@ -17,10 +19,19 @@ public record ExportSettings(
     Destination destination,
     long queueBytes,
     Duration shutdownTimeout,
+    long bytesPerSecond,
+    long resourceLimit,
+    boolean resourceOnSamples,
     @Nullable Boolean threadAttributes,
     Map<String, String> resource) {
   private static final long DEFAULT_QUEUE_BYTES = 32L << 20;
   private static final int HEAP_SHARE = 16;
+
+  /** Pyroscope takes 4 MiB a second. */
+  private static final long DEFAULT_RATE = 3L << 20;
+
+  /** Pyroscope has room for 30 labels, of which it adds 4 and a sample has up to 5. */
+  private static final int DEFAULT_RESOURCE_LIMIT = 21;
 
   /**
    * Reads them.
@@ -57,6 +68,9 @@ public record ExportSettings(
             "export.queue-size",
             Math.min(DEFAULT_QUEUE_BYTES, Runtime.getRuntime().maxMemory() / HEAP_SHARE)),
         settings.duration("export.shutdown-timeout", Duration.ofSeconds(5)),
+        settings.bytes("export.rate-limit", DEFAULT_RATE),
+        Math.max(1, settings.count("export.resource-limit", DEFAULT_RESOURCE_LIMIT)),
+        settings.flag("export.resource-on-samples", false),
         settings
             .text("export.thread-attributes")
             .map(unused -> settings.flag("export.thread-attributes", false))

@@ -1,5 +1,6 @@
 package io.stackweave.otel.internal.delivery;
 
+import io.stackweave.Capture;
 import io.stackweave.ExportStatus;
 import io.stackweave.ExportStatus.Cause;
 import io.stackweave.ExportStatus.State;
@@ -7,63 +8,54 @@ import io.stackweave.internal.bridge.OtlpProfile;
 import io.stackweave.otel.internal.config.ExportSettings;
 import io.stackweave.otel.internal.config.ProfileResource;
 import io.stackweave.otel.internal.delivery.Outbox.Problem;
-import io.stackweave.otel.internal.transport.Outcome;
-import io.stackweave.otel.internal.transport.Outcome.Verdict;
-import io.stackweave.otel.internal.transport.Transport;
-import java.lang.System.Logger.Level;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
-import java.util.Iterator;
-import java.util.Objects;
+import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Encodes and sends profiles in order, on a thread that starts with the first of them. Those who
- * hand one over only ever wait for the outbox's lock.
+ * Has profiles sent in order, on a thread that starts with the first of them and outlives any
+ * fault. Those who hand one over only ever wait for a lock.
  */
 public final class Courier {
-  private static final long FIRST_BACKOFF_MILLIS = 500;
-  private static final long MAX_BACKOFF_MILLIS = 8_000;
-  private static final Duration WARNING_INTERVAL = Duration.ofMinutes(5);
+  /** Made in advance, for a fault that leaves no memory to describe it. */
+  private static final Problem UNTOLD = new Problem(Cause.FAULT, "the exporter failed");
 
   private final ExportSettings settings;
-  private final ProfileResource resource;
+  private final StoreLedger ledger = new StoreLedger();
   private final Outbox outbox;
-  private volatile String lastError = "";
-  private volatile Cause holdUp = Cause.NONE;
-  private volatile long closeDeadlineNanos;
+  private final Troubles troubles;
+  private final Delivery delivery;
   private @Nullable Thread thread;
-  private long nextWarningNanos = System.nanoTime();
 
   public Courier(ExportSettings settings, ProfileResource resource) {
     this.settings = settings;
-    this.resource = resource;
-    this.outbox =
-        new Outbox(
-            settings.queueBytes(),
-            settings.destination().toString(),
-            new Problem(
-                Cause.QUEUE_FULL,
-                "newer profiles filled the queue; raise " + setting("queue-size")));
+    String destination = settings.destination().toString();
+    Problem full =
+        new Problem(
+            Cause.QUEUE_FULL, "newer profiles filled the queue; raise " + setting("queue-size"));
+    outbox = new Outbox(settings.queueBytes(), destination, full);
+    troubles = new Troubles(destination);
+    delivery = new Delivery(settings, resource, outbox, ledger, troubles);
   }
 
-  public synchronized ExportStatus accept(OtlpProfile profile) {
+  /**
+   * Queues a capture, unless that very capture is queued or has been sent.
+   *
+   * @param continuous whether continuous mode is sampling the capture's event now
+   */
+  public synchronized ExportStatus accept(Capture capture, boolean continuous) {
+    Optional<ExportStatus> earlier =
+        outbox.statusOf(capture).filter(status -> status.state() != State.REFUSED);
+    ExportStatus status = earlier.orElseGet(() -> outbox.offer(ledger.admit(capture, continuous)));
     if (thread == null && !outbox.closing()) {
-      Thread started = new Thread(null, this::run, "stackweave-export", 0, false);
-      started.setDaemon(true);
-      started.setContextClassLoader(Courier.class.getClassLoader());
-      started.start();
-      thread = started;
+      start();
     }
-    return withHoldUp(outbox.offer(profile));
+    return withTrouble(status);
   }
 
   public Optional<ExportStatus> statusOf(long captureId) {
-    return outbox.statusOf(captureId).map(this::withHoldUp);
+    return outbox.statusOf(captureId).map(this::withTrouble);
   }
 
   public Outbox.Counts counts() {
@@ -71,147 +63,140 @@ public final class Courier {
   }
 
   public String lastError() {
-    return lastError;
+    return troubles.lastError();
   }
 
   /** Whether the latest attempt failed. */
   public boolean failing() {
-    return holdUp != Cause.NONE;
+    return troubles.current() != Cause.NONE;
   }
 
   public boolean closed() {
     return outbox.closing();
   }
 
+  /** What is left out of the profiles, for the status. */
+  public Optional<String> omission() {
+    List<String> names = delivery.leftOut();
+    return names.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "Export leaves out the resource attributes "
+                + String.join(", ", names)
+                + "; if the store has room for them, raise "
+                + setting("resource-limit"));
+  }
+
   /** Sends what it can within the shutdown timeout, and drops the rest. */
   public void close() {
     Thread running;
+    long deadline;
     synchronized (this) {
-      if (!outbox.closing()) {
-        closeDeadlineNanos = System.nanoTime() + settings.shutdownTimeout().toNanos();
-        outbox.beginClosing();
-      }
+      deadline = outbox.beginClosing(settings.shutdownTimeout());
       running = thread;
     }
-    if (running == null) {
-      return;
-    }
     try {
-      TimeUnit.NANOSECONDS.timedJoin(running, closeDeadlineNanos - System.nanoTime());
+      if (running != null) {
+        TimeUnit.NANOSECONDS.timedJoin(running, deadline - System.nanoTime());
+      }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-    long left = outbox.abandon();
-    running.interrupt();
-    if (left > 0 && !failing()) {
-      record(
-          left + " profiles were not sent before shutdown. Raise " + setting("shutdown-timeout"));
+    abandon();
+    if (running != null) {
+      running.interrupt();
+    }
+  }
+
+  private void start() {
+    try {
+      Thread started = new Thread(null, this::run, "stackweave-export", 0, false);
+      started.setDaemon(true);
+      started.setContextClassLoader(Courier.class.getClassLoader());
+      started.start();
+      thread = started;
+    } catch (OutOfMemoryError noThread) {
+      troubles.report(
+          Cause.FAULT,
+          "No thread could be started; the next profile tries again. Raise ulimit -u or the"
+              + " container's limit on processes");
     }
   }
 
   private void run() {
-    try (Transport transport = new Transport(settings.destination())) {
-      for (OtlpProfile next = outbox.take(); next != null; next = outbox.take()) {
-        outbox.finish(deliver(next, transport));
+    try (delivery) {
+      int faults = 0;
+      for (boolean more = true; more; ) {
+        try {
+          if (faults > 0) {
+            delivery.backOff(faults - 1);
+          }
+          more = sendNext();
+          faults = 0;
+        } catch (InterruptedException e) {
+          if (outbox.closing()) {
+            abandon();
+            return;
+          }
+          // Some applications interrupt every thread that they can find.
+          recover(e);
+        } catch (Throwable fault) {
+          faults++;
+          recover(fault);
+        }
       }
-    } catch (InterruptedException givenUp) {
-      outbox.abandon();
     }
   }
 
-  /** Returns null if all of it was accepted. */
-  private @Nullable Problem deliver(OtlpProfile profile, Transport transport)
-      throws InterruptedException {
-    boolean onDemand = profile.capture().id() != 0;
-    Problem first = null;
+  /** Returns false if the outbox is closing and empty. */
+  private boolean sendNext() throws InterruptedException {
+    OtlpProfile next = outbox.take();
+    if (next != null) {
+      outbox.finish(delivery.send(next));
+    }
+    return next != null;
+  }
+
+  /** Nothing may reach the application's handler of uncaught exceptions, which may well exit. */
+  private void recover(Throwable fault) {
+    Problem problem = UNTOLD;
     try {
-      Iterator<byte[]> requests =
-          profile.requests(
-              resource.attributes(profile.process()),
-              Objects.requireNonNullElse(settings.threadAttributes(), onDemand));
-      while (requests.hasNext() && (first == null || outbox.overflow() == null)) {
-        Problem problem = deliver(requests.next(), transport);
-        first = first == null ? problem : first;
+      delivery.close();
+      if (outbox.sending()) {
+        problem =
+            new Problem(Cause.FAULT, settings.destination().headers().redact(fault.toString()));
+        troubles.report(Cause.FAULT, "A profile could not be sent: " + problem.words());
       }
-      return first;
-    } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
-      String words = settings.destination().headers().redact(e.toString());
-      holdUp = Cause.FAULT;
-      report("A profile could not be sent: " + words);
-      return new Problem(Cause.FAULT, words);
+    } catch (Throwable another) {
+      // The profile is still counted as dropped, below.
+    }
+    try {
+      outbox.finish(problem);
+    } catch (Throwable another) {
+      // It has been counted; only its own status could not be made.
     }
   }
 
-  private @Nullable Problem deliver(byte[] request, Transport transport)
-      throws InterruptedException {
-    for (long backoff = FIRST_BACKOFF_MILLIS;
-        ;
-        backoff = Math.min(2 * backoff, MAX_BACKOFF_MILLIS)) {
-      boolean lastChance = outbox.closing();
-      Outcome outcome = transport.send(request);
-      holdUp =
-          switch (outcome.verdict()) {
-            case ACCEPTED -> Cause.NONE;
-            case RETRY -> Cause.UNAVAILABLE;
-            case REFUSED -> Cause.REJECTED;
-          };
-      if (!outcome.problem().isEmpty()) {
-        report(outcome.problem());
-      }
-      if (outcome.verdict() != Verdict.RETRY) {
-        return failing() ? new Problem(Cause.REJECTED, outcome.problem()) : null;
-      }
-      Duration asked = outcome.retryAfter();
-      if (asked != null) {
-        waitAsAsked(Math.max(asked.toNanos(), TimeUnit.MILLISECONDS.toNanos(FIRST_BACKOFF_MILLIS)));
-      } else if (lastChance) {
-        throw new InterruptedException("A collector that is down must not hold up the JVM's exit");
-      } else {
-        // The jitter keeps a fleet from coming back all at once.
-        outbox.pause(Duration.ofMillis(ThreadLocalRandom.current().nextLong(backoff / 2, backoff)));
-      }
-      if (outbox.overflow() != null) {
-        // Or one request that a proxy always cuts off would hold up all the others for good.
-        return outbox.overflow();
-      }
+  private void abandon() {
+    long left = outbox.abandon();
+    if (left > 0 && !failing()) {
+      troubles.record(
+          left + " profiles were not sent before shutdown. Raise " + setting("shutdown-timeout"));
     }
   }
 
-  private ExportStatus withHoldUp(ExportStatus status) {
-    Cause cause = holdUp;
+  private ExportStatus withTrouble(ExportStatus status) {
+    Cause cause = troubles.current();
     return status.state() != State.QUEUED || cause == Cause.NONE
         ? status
         : new ExportStatus(
             status.captureId(),
             State.QUEUED,
             cause,
-            status.message() + ". The last attempt failed: " + lastError);
+            status.message() + ". The last attempt failed: " + troubles.lastError());
   }
 
   private String setting(String option) {
     return settings.destination().sources().setting(option);
-  }
-
-  /** Closing does not shorten this wait: it gives up at once if the deadline comes first. */
-  private void waitAsAsked(long nanos) throws InterruptedException {
-    long end = System.nanoTime() + nanos;
-    outbox.pause(Duration.ofNanos(nanos));
-    if (outbox.closing() && end - closeDeadlineNanos >= 0) {
-      throw new InterruptedException("The receiver will not be ready before the deadline");
-    }
-    TimeUnit.NANOSECONDS.sleep(end - System.nanoTime());
-  }
-
-  private void report(String problem) {
-    record(problem);
-    if (System.nanoTime() - nextWarningNanos >= 0) {
-      nextWarningNanos = System.nanoTime() + WARNING_INTERVAL.toNanos();
-      System.getLogger("io.stackweave.otel")
-          .log(Level.WARNING, "Profile export to " + settings.destination() + ": " + problem);
-    }
-  }
-
-  private void record(String problem) {
-    lastError = Instant.now().truncatedTo(ChronoUnit.SECONDS) + " " + problem;
   }
 }

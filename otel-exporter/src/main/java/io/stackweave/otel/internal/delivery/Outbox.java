@@ -1,5 +1,6 @@
 package io.stackweave.otel.internal.delivery;
 
+import io.stackweave.Capture;
 import io.stackweave.ExportStatus;
 import io.stackweave.ExportStatus.Cause;
 import io.stackweave.ExportStatus.State;
@@ -28,17 +29,20 @@ public final class Outbox {
   /** Why a profile is not, or not yet, sent. */
   record Problem(Cause cause, String words) {}
 
+  private record Remembered(CaptureKey key, ExportStatus status) {}
+
   private final long capacityBytes;
   private final String destination;
   private final Problem full;
   private final Deque<OtlpProfile> waiting = new ArrayDeque<>();
-  private final Map<Long, ExportStatus> statuses = new LinkedHashMap<>();
+  private final Map<Long, Remembered> statuses = new LinkedHashMap<>();
   private @Nullable OtlpProfile sending;
   private long bytes;
   private long sent;
   private long dropped;
   private boolean overflowed;
   private boolean closing;
+  private long closeDeadlineNanos;
 
   Outbox(long capacityBytes, String destination, Problem full) {
     this.capacityBytes = capacityBytes;
@@ -60,7 +64,7 @@ public final class Outbox {
     waiting.add(profile);
     bytes += profile.bytes();
     notifyAll();
-    return remember(profile, State.QUEUED, Cause.NONE, "is queued for " + destination);
+    return remember(profile, State.QUEUED, Cause.NONE, "is queued for " + whereTo(profile));
   }
 
   /** Waits for the oldest profile. Null means that the outbox is closing and empty. */
@@ -82,7 +86,7 @@ public final class Outbox {
     } else if (finished != null) {
       bytes -= finished.bytes();
       sent++;
-      remember(finished, State.SENT, Cause.NONE, "was sent to " + destination);
+      remember(finished, State.SENT, Cause.NONE, "was sent to " + whereTo(finished));
     }
   }
 
@@ -99,9 +103,29 @@ public final class Outbox {
     }
   }
 
-  synchronized void beginClosing() {
-    closing = true;
-    notifyAll();
+  /** Closing does not shorten this wait: it gives up at once if its deadline comes first. */
+  void sleepUntil(long nanos) throws InterruptedException {
+    pause(Duration.ofNanos(nanos - System.nanoTime()));
+    synchronized (this) {
+      if (closing && nanos - closeDeadlineNanos >= 0) {
+        throw new InterruptedException("The receiver will not be ready before the deadline");
+      }
+    }
+    TimeUnit.NANOSECONDS.sleep(nanos - System.nanoTime());
+  }
+
+  synchronized boolean sending() {
+    return sending != null;
+  }
+
+  /** Returns the deadline, which the first call sets. */
+  synchronized long beginClosing(Duration timeout) {
+    if (!closing) {
+      closeDeadlineNanos = System.nanoTime() + timeout.toNanos();
+      closing = true;
+      notifyAll();
+    }
+    return closeDeadlineNanos;
   }
 
   synchronized boolean closing() {
@@ -124,7 +148,22 @@ public final class Outbox {
   }
 
   synchronized Optional<ExportStatus> statusOf(long captureId) {
-    return Optional.ofNullable(statuses.get(captureId));
+    return Optional.ofNullable(statuses.get(captureId)).map(Remembered::status);
+  }
+
+  /** Of that very capture, and not of another cut of it. */
+  synchronized Optional<ExportStatus> statusOf(Capture capture) {
+    return Optional.ofNullable(statuses.get(capture.id()))
+        .filter(known -> known.key().equals(CaptureKey.of(capture)))
+        .map(Remembered::status);
+  }
+
+  private String whereTo(OtlpProfile profile) {
+    return destination
+        + (profile.apart()
+            ? ", under a profile type that begins with capture_, since other profiles cover its"
+                + " time"
+            : "");
   }
 
   private void drop(OtlpProfile profile, Problem problem) {
@@ -139,7 +178,7 @@ public final class Outbox {
     ExportStatus status = new ExportStatus(id, state, cause, "Capture " + id + " " + words);
     if (id != 0) {
       statuses.remove(id);
-      statuses.put(id, status);
+      statuses.put(id, new Remembered(CaptureKey.of(profile.capture()), status));
       if (statuses.size() > REMEMBERED) {
         statuses.remove(statuses.keySet().iterator().next());
       }

@@ -1,0 +1,104 @@
+package io.stackweave.internal.output.otlp;
+
+import io.stackweave.Event;
+import io.stackweave.internal.definitions.Location;
+import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.Sample;
+import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.output.otlp.Shape.Threads;
+import io.stackweave.internal.output.protobuf.ProfileType;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/** The attributes of samples. A store makes a series of each set of them, so they are rationed. */
+final class SampleLabels {
+  static final int BUSIEST = 200;
+  private static final int NO_THREAD = -1;
+
+  /** All that a sample's attributes depend on. */
+  record Subject(int location, ThreadState state, long virtualThreadId) {}
+
+  private final Recording recording;
+  private final Threads threads;
+  private final Map<String, Object> common;
+  private final BitSet named = new BitSet();
+  private int unnamed;
+
+  SampleLabels(Recording recording, Shape shape) {
+    this.recording = recording;
+    threads = shape.threads();
+    common = shape.resourceOnSamples() ? new TreeMap<>(shape.resource()) : Map.of();
+    if (threads == Threads.ALL) {
+      named.set(0, recording.definitions().locations().size());
+    } else if (threads == Threads.BUSIEST) {
+      nameTheBusiest();
+    }
+  }
+
+  Subject subject(Sample sample) {
+    return new Subject(
+        named.get(sample.location()) ? sample.location() : NO_THREAD,
+        sample.state(),
+        threads == Threads.ALL ? sample.virtualThreadId() : 0);
+  }
+
+  Map<String, Object> of(Subject subject) {
+    Map<String, Object> labels = new LinkedHashMap<>(common);
+    Event event = recording.header().event();
+    String memory = ProfileType.of(event).memory();
+    if (!memory.isEmpty()) {
+      labels.put("stackweave.memory", memory);
+    } else if (subject.state() == ThreadState.HOLDING) {
+      labels.put("stackweave.lock.holder", true);
+    } else if (event != Event.CPU && subject.state() != ThreadState.UNKNOWN) {
+      labels.put("jvm.thread.state", subject.state().name().toLowerCase(Locale.ROOT));
+    }
+    if (subject.location() != NO_THREAD) {
+      Location thread = recording.definitions().locations().get(subject.location());
+      labels.put("thread.name", thread.name());
+      labels.put("stackweave.thread.tid", thread.tid());
+      if (thread.javaId() != 0) {
+        labels.put("thread.id", thread.javaId());
+      }
+      if (subject.virtualThreadId() != 0) {
+        labels.put("stackweave.virtual_thread.id", subject.virtualThreadId());
+      }
+    } else if (threads == Threads.BUSIEST) {
+      labels.put("thread.name", "[other threads]");
+    }
+    return labels;
+  }
+
+  /** What was left out. */
+  List<String> notes() {
+    return unnamed == 0
+        ? List.of()
+        : List.of(
+            "The "
+                + BUSIEST
+                + " busiest threads are named; "
+                + unnamed
+                + " more are shown as one.");
+  }
+
+  private void nameTheBusiest() {
+    long[] weights = new long[recording.definitions().locations().size()];
+    for (Sample sample : recording.samples()) {
+      weights[sample.location()] += sample.weight();
+    }
+    List<Integer> sampled =
+        IntStream.range(0, weights.length)
+            .filter(location -> weights[location] > 0)
+            .boxed()
+            .sorted(Comparator.comparingLong(location -> -weights[location]))
+            .toList();
+    sampled.stream().limit(BUSIEST).forEach(named::set);
+    unnamed = sampled.size() - named.cardinality();
+  }
+}
