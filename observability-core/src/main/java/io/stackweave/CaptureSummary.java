@@ -24,4 +24,9 @@ public interface CaptureSummary {
   long lost();
 
   String reason();
+
+  /** For one of {@link Stackweave#failures}, why it failed. Otherwise empty. */
+  default String failure() {
+    return "";
+  }
 }

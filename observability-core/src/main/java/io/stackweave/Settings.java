@@ -8,8 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.function.ToLongFunction;
 
 /**
  * Stackweave's settings. A setting has one name everywhere: {@code output-dir} is the system
@@ -19,8 +18,7 @@ import java.util.regex.Pattern;
  */
 public final class Settings {
   private static final String PREFIX = "stackweave";
-  private static final Pattern QUANTITY =
-      Pattern.compile("(\\d{1,15}(?:\\.\\d{1,9})?)\\s*([a-z]*)");
+  private static final int LONGEST_NUMBER = 25;
 
   private final Map<String, String> values;
   private final String prefix;
@@ -121,7 +119,7 @@ public final class Settings {
   }
 
   /**
-   * Reads a duration such as {@code 500ms}, {@code 30s} or {@code 5m}. A bare number is refused,
+   * Reads a duration such as {@code 500ms}, {@code 30s} or {@code 1m30s}. A bare number is refused,
    * unless it is 0.
    */
   public Duration duration(String name, Duration fallback) {
@@ -147,19 +145,52 @@ public final class Settings {
         .orElse(fallback);
   }
 
-  /** Multiplies a number by its unit's scale, which is 0 for a unit that is not known. */
+  /**
+   * Adds up numbers with units, which must run from larger to smaller, as in {@code 1m30s}. A
+   * unit's scale is 0 if it is not known.
+   */
   private static long quantity(
-      String name, String value, String allowed, java.util.function.ToLongFunction<String> scales) {
-    Matcher matcher = QUANTITY.matcher(value.toLowerCase(Locale.ROOT));
-    long scale = matcher.matches() ? scales.applyAsLong(matcher.group(2)) : 0;
-    if (scale == 0) {
-      throw refusal(name, value, allowed);
+      String name, String value, String allowed, ToLongFunction<String> scales) {
+    String text = value.toLowerCase(Locale.ROOT);
+    BigDecimal sum = BigDecimal.ZERO;
+    long lastScale = Long.MAX_VALUE;
+    for (int at = 0; at < text.length(); ) {
+      int numberEnd = skip(text, at, "0123456789.");
+      int unitEnd = skip(text, numberEnd, " \tabcdefghijklmnopqrstuvwxyz");
+      String number = text.substring(at, numberEnd);
+      String unit = text.substring(numberEnd, unitEnd).strip();
+      long scale = scales.applyAsLong(unit);
+      boolean follows = at == 0 || (Character.isLetter(text.charAt(at - 1)) && !unit.isEmpty());
+      if (scale == 0 || scale >= lastScale || !follows || !isNumber(number)) {
+        throw refusal(name, value, allowed);
+      }
+      sum = sum.add(new BigDecimal(number).multiply(BigDecimal.valueOf(scale)));
+      lastScale = scale;
+      at = unitEnd;
     }
     try {
-      return new BigDecimal(matcher.group(1)).multiply(BigDecimal.valueOf(scale)).longValueExact();
+      return sum.longValueExact();
     } catch (ArithmeticException fractionOrOverflow) {
       throw refusal(name, value, allowed);
     }
+  }
+
+  private static int skip(String text, int from, String characters) {
+    int at = from;
+    while (at < text.length() && characters.indexOf(text.charAt(at)) >= 0) {
+      at++;
+    }
+    return at;
+  }
+
+  /** Given digits and dots: there is at most one dot, with digits on both sides. */
+  private static boolean isNumber(String text) {
+    int dot = text.indexOf('.');
+    return !text.isEmpty()
+        && text.length() <= LONGEST_NUMBER
+        && dot != 0
+        && dot == text.lastIndexOf('.')
+        && !text.endsWith(".");
   }
 
   private static IllegalArgumentException refusal(String name, String value, String allowed) {
@@ -167,6 +198,12 @@ public final class Settings {
   }
 
   private static String key(String name) {
-    return name.toLowerCase(Locale.ROOT).replaceAll("[-_.\\s]", "");
+    StringBuilder key = new StringBuilder(name.length());
+    for (char letter : name.toLowerCase(Locale.ROOT).toCharArray()) {
+      if ("-_.".indexOf(letter) < 0 && !Character.isWhitespace(letter)) {
+        key.append(letter);
+      }
+    }
+    return key.toString();
   }
 }

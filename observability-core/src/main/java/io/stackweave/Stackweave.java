@@ -63,11 +63,17 @@ public interface Stackweave extends AutoCloseable {
    *
    * @throws UnknownCaptureException if none is kept under that id
    * @throws BusyException if it is still running
+   * @throws IllegalStateException with the cause, if it failed
    */
   Capture capture(long id);
 
   /** The running and the kept captures, oldest first. */
   List<CaptureSummary> captures();
+
+  /** The last captures that failed, oldest first, each with its {@link CaptureSummary#failure}. */
+  default List<CaptureSummary> failures() {
+    return List.of();
+  }
 
   /**
    * Starts continuous mode, as the {@code continuous.*} settings describe it. Does nothing if it is

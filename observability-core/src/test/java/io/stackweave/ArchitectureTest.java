@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
   private static final List<String> PIPELINE =
       List.of(
+          "host",
           "definitions",
           "arch",
           "target",
@@ -22,7 +23,6 @@ class ArchitectureTest {
           "output",
           "bridge",
           "inside",
-          "host",
           "aggregate",
           "sampling",
           "store",

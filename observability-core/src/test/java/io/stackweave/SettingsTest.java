@@ -47,6 +47,8 @@ class SettingsTest {
     "1.5s,1500",
     "5MIN,300000",
     "1h,3600000",
+    "1m30s,90000",
+    "1H2MIN3.5S,3723500",
     "0,0",
     "0s,0"
   })
@@ -56,7 +58,21 @@ class SettingsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"30", "-1s", "fast", "1,5s", "1s 2ms", "999999999999999h"})
+  @ValueSource(
+      strings = {
+        "30",
+        "-1s",
+        "fast",
+        "1,5s",
+        "1s 2ms",
+        "1m30",
+        "30s1m",
+        "1s1s",
+        "1..5s",
+        ".5s",
+        "s",
+        "999999999999999h"
+      })
   void refusesOtherDurationsByName(String text) {
     assertThatThrownBy(() -> value(text).duration("some-name", Duration.ZERO))
         .isInstanceOf(IllegalArgumentException.class)

@@ -11,6 +11,7 @@ import io.micrometer.core.instrument.binder.MeterBinder;
 import io.stackweave.Stackweave;
 import io.stackweave.internal.bridge.Diagnostics;
 import io.stackweave.internal.bridge.Diagnostics.Statistics;
+import io.stackweave.internal.bridge.Supervised;
 import io.stackweave.jmx.internal.beans.CacheRow;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -36,6 +37,7 @@ public final class StackweaveMetrics implements MeterBinder, AutoCloseable {
     binding.cost();
     diagnostics.symbolCaches().caches().forEach(binding::cache);
     binding.exports();
+    diagnostics.supervised().forEach(binding::background);
   }
 
   /** Removes the meters from every registry that they were bound to. */
@@ -118,6 +120,22 @@ public final class StackweaveMetrics implements MeterBinder, AutoCloseable {
           () -> CacheRow.of(name, cache).bytes(),
           "cache",
           name);
+    }
+
+    void background(Supervised work) {
+      counter(
+          "background.failures",
+          "Failures of a background thread's work",
+          work::failures,
+          "thread",
+          work.thread());
+      gauge(
+          "background.failing",
+          "1 from such a failure until the work resumes",
+          null,
+          () -> work.failing() ? 1 : 0,
+          "thread",
+          work.thread());
     }
 
     void exports() {

@@ -153,13 +153,18 @@ class EngineTest {
   }
 
   @Check
-  static void sixteenCapturesAreKept(Stackweave stackweave) {
-    List<Long> ids =
-        IntStream.range(0, 20).mapToObj(i -> stackweave.snapshot("main").id()).toList();
-    assertThat(stackweave.captures()).extracting(CaptureSummary::id).isEqualTo(ids.subList(4, 20));
-    assertThatThrownBy(() -> stackweave.capture(ids.get(3)))
-        .isInstanceOf(UnknownCaptureException.class)
-        .hasMessageContaining(ids.subList(4, 20).toString());
+  static void sixteenCapturesAreKept() {
+    try (Stackweave stackweave = Stackweave.open()) {
+      List<Long> ids =
+          IntStream.range(0, 20).mapToObj(i -> stackweave.snapshot("main").id()).toList();
+      assertThat(stackweave.captures())
+          .extracting(CaptureSummary::id)
+          .isEqualTo(ids.subList(4, 20));
+      assertThatThrownBy(() -> stackweave.capture(ids.get(3)))
+          .isInstanceOf(UnknownCaptureException.class)
+          .hasMessageContaining(ids.subList(4, 20).toString())
+          .hasMessageStartingWith("Capture " + ids.get(3) + " was evicted");
+    }
   }
 
   @Check
@@ -287,6 +292,12 @@ class EngineTest {
       HeldWalker.failNextTurn(stackweave, new InternalError("broken"));
       await("the report", () -> stackweave.status().contains("Sampling failed"));
       assertThat(stackweave.captures()).noneMatch(row -> row.id() == id);
+      await("the failure", () -> !stackweave.failures().isEmpty());
+      assertThat(stackweave.failures())
+          .singleElement()
+          .matches(row -> row.id() == id && row.failure().contains("InternalError: broken"));
+      assertThatThrownBy(() -> stackweave.capture(id))
+          .hasMessage("Capture " + id + " (wall) failed: java.lang.InternalError: broken");
       assertThat(hasThread("stackweave-pace")).isFalse();
       assertThat(stacks(stackweave.snapshot("main"), "main")).contains("Checks.main");
     }

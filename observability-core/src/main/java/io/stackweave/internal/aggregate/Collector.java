@@ -8,6 +8,7 @@ import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Samples;
 import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.host.HeapRoom;
 import io.stackweave.internal.walker.Gap;
 import io.stackweave.internal.walker.Place;
 import io.stackweave.internal.walker.Walk;
@@ -29,6 +30,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Collector {
   private static final int THREAD_BYTES = 300;
+  private static final long FIRST_LOOK_AT_HEAP = 256 << 10;
+
+  /** Growing until the next look, and naming the frames, take this many times its size. */
+  private static final int HEAP_FACTOR = 4;
 
   private final StackTree stacks;
   private final Samples samples = new Samples();
@@ -36,7 +41,6 @@ public final class Collector {
   private final StackTree.Memo sharedMemo = new StackTree.Memo();
   private final Set<String> notes = new LinkedHashSet<>();
   private final Counters counters;
-  private final long limitBytes;
   private final long startNanos;
   private final Instant start;
   private @Nullable Track[] tracks = new Track[64];
@@ -47,6 +51,8 @@ public final class Collector {
    */
   private @Nullable ContextTree merged;
 
+  private long limitBytes;
+  private long nextLookAtHeap = FIRST_LOOK_AT_HEAP;
   private int firstMerged;
   private boolean lastHasOwnEntry;
   private long processCpuNanos = -1;
@@ -148,6 +154,9 @@ public final class Collector {
   /** Adds a sample. It keeps nothing of the walk, which may be used again. */
   public void add(SampledThread thread, Walk walk, long timeNanos, long weight, ThreadState state) {
     lastHasOwnEntry = false;
+    if (bytes() > nextLookAtHeap) {
+      lookAtHeap();
+    }
     Track track = track(thread);
     if (track == null) {
       lose(weight, Counters.Loss.MEMORY);
@@ -207,6 +216,20 @@ public final class Collector {
     }
     track.lastSample = entry < 0 ? -1 : firstMerged + entry;
     repeat(track.thread, weight);
+  }
+
+  /** The limit says what it may take. This asks whether the host has that much. */
+  private void lookAtHeap() {
+    long needed = HEAP_FACTOR * bytes();
+    nextLookAtHeap = bytes() * 3 / 2;
+    if (nextLookAtHeap < limitBytes && HeapRoom.spare(needed) < needed) {
+      limitBytes = nextLookAtHeap;
+      stacks.limitTo(limitBytes / 2);
+      note(
+          "The heap was nearly full, so the capture kept to "
+              + (limitBytes >> 10)
+              + " KB, which is less than its share of memory-limit.");
+    }
   }
 
   private @Nullable Track track(SampledThread thread) {

@@ -23,7 +23,7 @@ final class StackTree {
   private final ContextTree tree = new ContextTree();
   private final List<Place> places = new ArrayList<>();
   private final Map<Place, Integer> placeIds = new HashMap<>();
-  private final long limitBytes;
+  private long limitBytes;
   private long memoBytes;
   private boolean lastWasCut;
 
@@ -36,6 +36,10 @@ final class StackTree {
 
   StackTree(long limitBytes) {
     this.limitBytes = limitBytes;
+  }
+
+  void limitTo(long bytes) {
+    limitBytes = bytes;
   }
 
   long bytes() {

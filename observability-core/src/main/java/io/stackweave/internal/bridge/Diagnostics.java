@@ -2,6 +2,7 @@ package io.stackweave.internal.bridge;
 
 import io.stackweave.Event;
 import io.stackweave.Stackweave;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -19,6 +20,16 @@ public interface Diagnostics {
   /** Whether continuous mode is sampling this event now. */
   default boolean continuous(Event event) {
     return false;
+  }
+
+  /** Puts a background thread, given by its name, under this Stackweave's supervisor. */
+  default Supervised supervise(String thread) {
+    return Supervised.alone(thread);
+  }
+
+  /** All background threads, those that have not started too. */
+  default List<Supervised> supervised() {
+    return List.of();
   }
 
   /**

@@ -2,6 +2,7 @@ package io.stackweave.internal.sampling;
 
 import io.stackweave.BusyException;
 import io.stackweave.internal.host.Problems;
+import io.stackweave.internal.host.ProcessLimits;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.probe.Ring;
 import io.stackweave.internal.target.SampleRecord;
@@ -56,7 +57,7 @@ public final class Sampler {
   /** Makes the probe ready, unless it is. */
   public void activate() {
     if (ring == null) {
-      int first = ProbeCalls.activate(ringBytes, stackBytes);
+      int first = ProbeCalls.activate(affordableRingBytes(), stackBytes);
       if (first < 0) {
         throw first == ProbeCalls.TOO_MANY_CLIENTS
             ? new BusyException(
@@ -72,6 +73,11 @@ public final class Sampler {
       scannedAt = fullyScannedAt = System.nanoTime();
     }
     checkSignal();
+  }
+
+  /** A ring is resident once it has been full, so it takes at most a quarter of what is free. */
+  private long affordableRingBytes() {
+    return Math.max(2 * stackBytes, Math.min(ringBytes, ProcessLimits.OWN.spareMemory() / 4));
   }
 
   /** Closes every channel without reading the ring, and gives the ring's memory back. */

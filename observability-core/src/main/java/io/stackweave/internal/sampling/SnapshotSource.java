@@ -9,6 +9,7 @@ import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.definitions.Waits;
 import io.stackweave.internal.host.Clock;
+import io.stackweave.internal.host.HeapRoom;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.threads.SystemCall;
@@ -43,6 +44,9 @@ final class SnapshotSource implements EventSource, Receiver {
   private static final long SHORTEST_PAUSE = TimeUnit.MICROSECONDS.toNanos(100);
   private static final long LONGEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(20);
   private static final int INSPECTIONS = 3;
+
+  /** For its request, and for what the JVM tells of its locks. */
+  private static final int HEAP_PER_THREAD = 2048;
 
   private final CaptureOptions options;
   private final Sampler sampler;
@@ -88,6 +92,10 @@ final class SnapshotSource implements EventSource, Receiver {
         bySerial.put(listed.thread().serial, new SnapshotRequest(listed));
       }
     }
+    HeapRoom.require(
+        (long) HEAP_PER_THREAD * bySerial.size(),
+        "A snapshot of " + bySerial.size() + " threads",
+        "Pick fewer threads by name, or raise -Xmx.");
     unanswered.addAll(bySerial.values());
     if (unanswered.isEmpty()) {
       note("No thread's name matches \"" + options.threads() + "\".");

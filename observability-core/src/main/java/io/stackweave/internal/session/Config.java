@@ -6,6 +6,7 @@ import io.stackweave.Settings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Supplier;
 
 /**
@@ -93,12 +94,17 @@ record Config(
     }
 
     Duration durationOrOff(String name, String fallback, String min, String max) {
-      boolean off =
-          settings
-              .text(name)
-              .filter(value -> value.matches("(?i)off|false|0+\\s*(m?s)?"))
-              .isPresent();
+      boolean off = settings.text(name).filter(Reader::meansOff).isPresent();
       return off ? Duration.ZERO : duration(name, fallback, min, max);
+    }
+
+    private static boolean meansOff(String value) {
+      int zeroes = 0;
+      while (value.startsWith("0", zeroes)) {
+        zeroes++;
+      }
+      String rest = value.substring(zeroes).strip().toLowerCase(Locale.ROOT);
+      return (zeroes > 0 ? List.of("", "s", "ms") : List.of("off", "false")).contains(rest);
     }
 
     <T> T orDefault(T fallback, Supplier<T> value) {

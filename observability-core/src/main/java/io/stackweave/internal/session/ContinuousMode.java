@@ -2,6 +2,7 @@ package io.stackweave.internal.session;
 
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
+import io.stackweave.internal.host.Job;
 import io.stackweave.internal.store.CaptureStore;
 import io.stackweave.internal.store.Finisher;
 import io.stackweave.internal.store.RunningCapture;
@@ -9,7 +10,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
 
 /** Continuous mode: a session in periods for each event that the settings ask for. */
 final class ContinuousMode {
@@ -19,61 +19,80 @@ final class ContinuousMode {
   private final SessionFactory factory;
   private final CaptureStore store;
   private final Finisher finisher;
+  private final Job job;
 
   /** The walker's thread changes it. */
-  private final Map<Event, PeriodSession> running = new ConcurrentHashMap<>();
+  private final Map<Event, StandingSession<PeriodSession>> running = new ConcurrentHashMap<>();
 
   ContinuousMode(
       List<CaptureOptions> wanted,
       WalkerThread walker,
       Sessions sessions,
       SessionFactory factory,
-      CaptureStore store) {
+      CaptureStore store,
+      Job job) {
     this.wanted = wanted;
     this.walker = walker;
     this.sessions = sessions;
     this.factory = factory;
     this.store = store;
+    this.job = job;
     finisher = factory.finisher();
   }
 
+  /** It stays on while it waits to be begun anew after a failure. */
   boolean on() {
-    for (PeriodSession session : running.values()) {
-      if (!session.over()) {
-        return true;
-      }
-    }
-    return false;
+    return !running.isEmpty();
   }
 
   boolean takes(Event event) {
-    return sessionOf(event) != null;
+    return running.containsKey(event);
   }
 
+  /** For a caller who should hear of a failure: it throws that, and leaves continuous mode off. */
   void start() {
+    requireEvents();
+    walker.run(
+        () -> {
+          sessions.activate();
+          startSessions();
+        });
+  }
+
+  /** For the settings, with nobody to ask again: after a failure it goes on trying. */
+  void startUnattended() {
+    requireEvents();
+    walker.run(this::startSessions);
+  }
+
+  private void requireEvents() {
     if (wanted.isEmpty()) {
       throw new IllegalStateException(
           "Both continuous.cpu-interval and continuous.wall-interval are off; set one");
     }
-    walker.run(
-        () -> {
-          for (CaptureOptions options : wanted) {
-            if (sessionOf(options.event()) == null) {
-              PeriodSession session = factory.inPeriods(options);
-              sessions.start(session);
-              running.put(options.event(), session);
-            }
-          }
-        });
+  }
+
+  private void startSessions() {
+    for (CaptureOptions options : wanted) {
+      if (!takes(options.event())) {
+        StandingSession<PeriodSession> session =
+            new StandingSession<>(
+                "Continuous mode", () -> factory.inPeriods(options), job, factory.clock());
+        running.put(options.event(), session);
+        sessions.keepRunning(session);
+      }
+    }
   }
 
   void stop() {
     walker.run(
         () -> {
-          for (PeriodSession session : sessions.ofType(PeriodSession.class)) {
-            sessions.end(session);
+          for (CaptureOptions options : wanted) {
+            StandingSession<PeriodSession> session = running.remove(options.event());
+            if (session != null) {
+              sessions.end(session);
+            }
           }
-          running.clear();
           finisher.forgetHistory();
         });
   }
@@ -86,7 +105,7 @@ final class ContinuousMode {
     CaptureOptions options = CaptureOptions.of(event).withDuration(window).withReason(reason);
     return walker.call(
         () -> {
-          PeriodSession session = sessionOf(event);
+          StandingSession<PeriodSession> session = running.get(event);
           if (session == null) {
             throw new IllegalStateException(
                 on()
@@ -97,15 +116,13 @@ final class ContinuousMode {
                         + "-interval"
                     : "Continuous mode is off; start it, or set continuous.enabled=true");
           }
-          session.endPeriod();
+          PeriodSession current = session.current();
+          if (current != null) {
+            current.endPeriod();
+          }
           RunningCapture capture = store.begin(options);
           finisher.finishFromHistory(capture);
           return capture;
         });
-  }
-
-  private @Nullable PeriodSession sessionOf(Event event) {
-    PeriodSession session = running.get(event);
-    return session == null || session.over() ? null : session;
   }
 }

@@ -9,13 +9,16 @@ import io.stackweave.Settings;
 import io.stackweave.Stackweave;
 import io.stackweave.internal.aggregate.Counters;
 import io.stackweave.internal.bridge.Diagnostics;
+import io.stackweave.internal.bridge.Supervised;
 import io.stackweave.internal.bridge.SymbolCaches;
 import io.stackweave.internal.host.Clock;
 import io.stackweave.internal.host.Daemons;
 import io.stackweave.internal.host.Host;
 import io.stackweave.internal.host.JdkNatives;
+import io.stackweave.internal.host.Job;
 import io.stackweave.internal.host.OutputDirectory;
 import io.stackweave.internal.host.Problems;
+import io.stackweave.internal.host.Supervisor;
 import io.stackweave.internal.inside.LiveProcess;
 import io.stackweave.internal.inside.TakenContext;
 import io.stackweave.internal.probe.Probe;
@@ -51,6 +54,8 @@ final class Engine implements Stackweave, Diagnostics {
   private final OutputDirectory output;
   private final Problems problems = new Problems();
   private final Counters counters = new Counters();
+  private final Supervisor supervisor;
+  private final Clock clock;
   private final NativeSymbols symbols;
   private final Sampler sampler;
   private final Unwinder unwinder;
@@ -69,8 +74,11 @@ final class Engine implements Stackweave, Diagnostics {
   Engine(Settings settings, Config config, OutputDirectory output, Clock clock) {
     this.config = config;
     this.output = output;
+    this.clock = clock;
+    supervisor = new Supervisor(clock);
     LiveProcess process = LiveProcess.open(settings, config.cacheBytes() / 4);
     symbols = new NativeSymbols(settings, config.cacheBytes() / 2, process.probe()::demangle);
+    symbols.supervisedBy(supervisor.job("stackweave-lines"));
     sampler = new Sampler(config.ringBytes(), config.stackBytes(), problems);
     unwinder = new Unwinder(process, config.cacheBytes() / 4);
     caches = new EngineCaches(symbols, process.vm(), unwinder);
@@ -78,22 +86,24 @@ final class Engine implements Stackweave, Diagnostics {
     collectors = new CollectorFactory(config.memoryBytes() / 2, counters);
     store = new CaptureStore(config.memoryBytes());
     history = new History(config.retention(), config.memoryBytes() / 2);
-    finisher = new Finisher(store, history, symbols, config.memoryBytes(), problems);
+    finisher = new Finisher(store, history, symbols, config.memoryBytes(), problems, supervisor);
 
     EventSources sources =
         new EventSources(sampler, unwinder, new WaitInspector(process.probe().memory()), clock);
     SessionFactory factory = new SessionFactory(sources, collectors, finisher, clock);
     sessions = new Sessions(sampler, unwinder, new DrainPace(unwinder, config.ringBytes()));
-    walker = new WalkerThread(sessions, problems);
+    Job walking = supervisor.job(WalkerThread.NAME);
+    walker = new WalkerThread(sessions, walking);
     onDemand = new OnDemand(walker, sessions, factory, store);
-    continuous = new ContinuousMode(config.continuousEvents(), walker, sessions, factory, store);
+    continuous =
+        new ContinuousMode(config.continuousEvents(), walker, sessions, factory, store, walking);
     JdkNatives.link();
   }
 
   /** Starts what the settings ask for. */
   void startBackgroundWork() {
     if (config.continuous()) {
-      attempt("Continuous mode", continuous::start);
+      attempt("Continuous mode", continuous::startUnattended);
     }
     if (!config.stallThreshold().isZero()) {
       attempt("Stall capture", this::watchForStalls);
@@ -117,10 +127,18 @@ final class Engine implements Stackweave, Diagnostics {
       problems.report("A stall that never ends will leave no file. " + e.getMessage());
     }
     Path report = folder.resolve("stall-" + Host.PID + ".txt");
-    Session stalls =
-        new StallSession(
-            sampler, unwinder, config.stallThreshold(), report, collectors, store, finisher);
-    walker.run(() -> sessions.start(stalls));
+    Supplier<Session> stalls =
+        () ->
+            new StallSession(
+                sampler, unwinder, config.stallThreshold(), report, collectors, store, finisher);
+    Job job = supervisor.job(WalkerThread.NAME);
+    walker.run(
+        () -> sessions.keepRunning(new StandingSession<>("Stall capture", stalls, job, clock)));
+  }
+
+  /** For tests, which break it. */
+  Finisher finisher() {
+    return finisher;
   }
 
   /** For tests, which hold the walker's thread or break a session. */
@@ -149,6 +167,7 @@ final class Engine implements Stackweave, Diagnostics {
     }
     lines.addAll(config.problems());
     lines.addAll(problems.lines());
+    lines.addAll(supervisor.statusLines());
     return String.join("\n", lines);
   }
 
@@ -199,6 +218,11 @@ final class Engine implements Stackweave, Diagnostics {
   }
 
   @Override
+  public List<CaptureSummary> failures() {
+    return store.failures();
+  }
+
+  @Override
   public void startContinuous() {
     requireOpen();
     continuous.start();
@@ -213,7 +237,7 @@ final class Engine implements Stackweave, Diagnostics {
 
   @Override
   public boolean continuous() {
-    return continuous.on();
+    return !closed && continuous.on();
   }
 
   @Override
@@ -284,6 +308,16 @@ final class Engine implements Stackweave, Diagnostics {
   @Override
   public SymbolCaches symbolCaches() {
     return caches;
+  }
+
+  @Override
+  public Supervised supervise(String thread) {
+    return new Supervised(supervisor.job(thread));
+  }
+
+  @Override
+  public List<Supervised> supervised() {
+    return supervisor.all().stream().map(Supervised::new).toList();
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.stackweave.internal.session;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
 import io.stackweave.internal.host.Clock;
+import io.stackweave.internal.host.Needs;
 import io.stackweave.internal.host.OutputDirectory;
 
 /** Opens Stackweave. */
@@ -19,6 +20,7 @@ public final class Engines {
     OutputDirectory output = new OutputDirectory(settings);
     Engine engine;
     try {
+      Needs.OPENING.require();
       engine = new Engine(settings, config, output, clock);
     } catch (IllegalStateException e) {
       return new Unavailable(String.valueOf(e.getMessage()), config.problems(), output);

@@ -61,7 +61,6 @@ final class OnDemand {
                 + ") is running; wait for it, or stop it");
       }
     }
-    sessions.activate();
     CaptureSession profile = factory.once(store.begin(options));
     sessions.start(profile);
     return profile.capture();

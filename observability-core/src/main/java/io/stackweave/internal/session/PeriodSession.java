@@ -17,7 +17,6 @@ final class PeriodSession implements Session {
   private final Clock clock;
   private @Nullable Collector collector;
   private long startedAt;
-  private volatile boolean over;
 
   PeriodSession(
       CaptureOptions options,
@@ -30,11 +29,6 @@ final class PeriodSession implements Session {
     this.collectors = collectors;
     this.finisher = finisher;
     this.clock = clock;
-  }
-
-  /** For any thread. */
-  boolean over() {
-    return over;
   }
 
   @Override
@@ -63,14 +57,12 @@ final class PeriodSession implements Session {
 
   @Override
   public void end() {
-    over = true;
     source.stop();
     deliver();
   }
 
   @Override
   public void fail(Throwable cause) {
-    over = true;
     source.abandon();
   }
 

@@ -1,7 +1,7 @@
 package io.stackweave.internal.session;
 
 import io.stackweave.internal.host.Daemons;
-import io.stackweave.internal.host.Problems;
+import io.stackweave.internal.host.Job;
 import io.stackweave.internal.probe.ProbeCalls;
 import java.time.Duration;
 import java.util.Queue;
@@ -10,25 +10,31 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one thread that drives the probe. Others hand it tasks. While idle it waits with no timer.
+ * Nothing that is thrown ends it.
  */
 final class WalkerThread implements Executor {
+  static final String NAME = "stackweave-walker";
+
   /** How long a caller waits for it. */
   static final Duration DEADLINE = Duration.ofSeconds(60);
 
+  static final String FAILED = "Sampling failed, and the running captures were ended: ";
+
   private final Sessions sessions;
-  private final Problems problems;
+  private final Job job;
   private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
-  private final Thread thread = Daemons.create("stackweave-walker", this::serve);
+  private @Nullable Thread thread;
   private volatile boolean closed;
   private volatile int tid;
   private volatile long finalCpuNanos;
 
-  WalkerThread(Sessions sessions, Problems problems) {
+  WalkerThread(Sessions sessions, Job job) {
     this.sessions = sessions;
-    this.problems = problems;
+    this.job = job;
   }
 
   /** Queues a task, and does not wait. */
@@ -37,8 +43,8 @@ final class WalkerThread implements Executor {
     if (closed) {
       throw new IllegalStateException("Stackweave is closed");
     }
-    if (thread.getState() == Thread.State.NEW) {
-      thread.start();
+    if (thread == null) {
+      thread = Daemons.start(NAME, this::serve);
     }
     tasks.add(task);
     LockSupport.unpark(thread);
@@ -60,57 +66,71 @@ final class WalkerThread implements Executor {
 
   /** Runs the tasks that wait, ends every session, and stops. */
   void close(Duration deadline) throws InterruptedException {
+    Thread running;
     synchronized (this) {
       closed = true;
+      running = thread;
     }
-    LockSupport.unpark(thread);
-    thread.join(deadline.toMillis());
+    if (running != null) {
+      LockSupport.unpark(running);
+      running.join(deadline.toMillis());
+    }
   }
 
   private void serve() {
     tid = ProbeCalls.currentTid();
-    try {
-      while (!closed || !tasks.isEmpty()) {
-        turn();
-      }
-    } finally {
-      finalCpuNanos = cpuNanos();
-      tid = 0;
+    while (!closed || !tasks.isEmpty()) {
       try {
-        sessions.endAll();
+        turn();
       } catch (RuntimeException | Error e) {
         abandon(e);
       }
     }
-  }
-
-  private void abandon(Throwable cause) {
     try {
-      sessions.abandon(cause);
-      problems.report("Sampling failed, and the running captures were ended: " + cause);
-    } catch (OutOfMemoryError stillFull) {
-      // Sampling has stopped, and this thread must live to serve the next request.
+      sessions.endAll();
+    } catch (RuntimeException | Error e) {
+      abandon(e);
     }
+    finalCpuNanos = cpuNanos();
+    tid = 0;
   }
 
   private void turn() {
-    try {
-      Runnable task = tasks.poll();
-      if (task != null) {
-        task.run();
+    Runnable task = tasks.poll();
+    if (task != null) {
+      task.run();
+    }
+    long wait = sessions.tick();
+    if (sessions.allRunning()) {
+      job.worked();
+    }
+    if (tasks.isEmpty() && !closed) {
+      pause(wait);
+    }
+  }
+
+  /**
+   * With a full heap even failing can fail. Sampling has stopped by then, and the rest can wait.
+   */
+  private void abandon(Throwable cause) {
+    do {
+      try {
+        sessions.abandon(cause);
+        break;
+      } catch (RuntimeException | Error stillFull) {
+        pause(job.failed(FAILED, cause));
       }
-      long wait = sessions.tick();
-      // An application that interrupts every thread must not make this one spin.
-      Thread.interrupted();
-      if (tasks.isEmpty() && !closed) {
-        if (wait == Sessions.IDLE) {
-          LockSupport.park(this);
-        } else {
-          LockSupport.parkNanos(this, wait);
-        }
-      }
-    } catch (RuntimeException | Error e) {
-      abandon(e);
+    } while (!closed);
+    job.failed(FAILED, cause);
+  }
+
+  private void pause(long nanos) {
+    // An application that interrupts every thread must not make this one spin.
+    Thread.interrupted();
+    if (nanos == Sessions.IDLE) {
+      LockSupport.park(this);
+    } else {
+      LockSupport.parkNanos(this, nanos);
     }
   }
 }

@@ -2,9 +2,11 @@ package io.stackweave.internal.store;
 
 import io.stackweave.Capture;
 import io.stackweave.CaptureListener;
-import io.stackweave.internal.host.Problems;
+import io.stackweave.internal.host.Supervisor;
+import io.stackweave.internal.host.Worker;
 import io.stackweave.internal.output.RecordedCapture;
 import java.time.Duration;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
@@ -19,11 +21,11 @@ public final class Announcer {
 
   private final List<CaptureListener> listeners = new CopyOnWriteArrayList<>();
   private final Stage telling;
-  private final Problems problems;
 
-  Announcer(Stage.Backlog backlog, Problems problems) {
-    telling = new Stage("stackweave-events", backlog);
-    this.problems = problems;
+  Announcer(Stage.Backlog backlog, Supervisor supervisor) {
+    telling =
+        new Stage(
+            new Worker(supervisor.job("stackweave-events"), "A capture listener threw "), backlog);
   }
 
   public void add(CaptureListener listener) {
@@ -36,7 +38,7 @@ public final class Announcer {
 
   void announce(News news, RecordedCapture capture) {
     if (!listeners.isEmpty()) {
-      telling.offer(capture.recording().bytes(), () -> tellAll(news, capture));
+      telling.offer(capture.recording().bytes(), () -> tell(listeners.iterator(), news, capture));
     }
   }
 
@@ -44,18 +46,19 @@ public final class Announcer {
     telling.close(deadline);
   }
 
-  /** Nothing may reach the application's handler of uncaught exceptions, which may well exit. */
-  private void tellAll(News news, Capture capture) {
-    for (CaptureListener listener : listeners) {
-      try {
-        switch (news) {
-          case CAPTURE -> listener.captureFinished(capture);
-          case STALL -> listener.stallCaptured(capture);
-          case PERIOD -> listener.periodEnded(capture);
-        }
-      } catch (RuntimeException | Error e) {
-        problems.report("A capture listener threw " + e);
+  /** One that throws does not keep the news from the rest. */
+  private static void tell(Iterator<CaptureListener> rest, News news, Capture capture) {
+    if (!rest.hasNext()) {
+      return;
+    }
+    try {
+      switch (news) {
+        case CAPTURE -> rest.next().captureFinished(capture);
+        case STALL -> rest.next().stallCaptured(capture);
+        case PERIOD -> rest.next().periodEnded(capture);
       }
+    } finally {
+      tell(rest, news, capture);
     }
   }
 }

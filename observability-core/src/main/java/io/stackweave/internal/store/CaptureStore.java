@@ -5,31 +5,29 @@ import io.stackweave.Capture;
 import io.stackweave.CaptureOptions;
 import io.stackweave.CaptureSummary;
 import io.stackweave.UnknownCaptureException;
+import io.stackweave.internal.host.Daemons;
 import io.stackweave.internal.output.RecordedCapture;
 import java.util.ArrayDeque;
-import java.util.Comparator;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The running captures, and the last finished ones under a cap on their number and memory.
- * Thread-safe.
- */
+/** Knows every capture by its id: running, kept, failed or evicted. Thread-safe. */
 public final class CaptureStore {
-  private static final int KEPT = 16;
   private static final int MAX_RUNNING = 32;
+  private static final int FAILURES_KEPT = 16;
 
-  private final long limitBytes;
   private final Map<Long, RunningCapture> running = new LinkedHashMap<>();
-  private final Deque<RecordedCapture> finished = new ArrayDeque<>();
+  private final KeptCaptures kept;
+  private final Deque<Summary> failed = new ArrayDeque<>();
   private long lastId;
 
   public CaptureStore(long limitBytes) {
-    this.limitBytes = limitBytes;
+    kept = new KeptCaptures(limitBytes);
   }
 
   public synchronized RunningCapture begin(CaptureOptions options) {
@@ -49,18 +47,22 @@ public final class CaptureStore {
 
   void finish(RunningCapture capture, RecordedCapture result) {
     synchronized (this) {
+      kept.add(result);
       running.remove(capture.id());
-      finished.addLast(result);
-      while (finished.size() > KEPT || (finished.size() > 1 && bytes() > limitBytes)) {
-        finished.removeFirst();
-      }
     }
     capture.result().complete(result);
   }
 
+  /** Does nothing if it has failed or finished already. */
   public void fail(RunningCapture capture, Throwable cause) {
     synchronized (this) {
-      running.remove(capture.id());
+      if (running.containsKey(capture.id())) {
+        failed.addLast(capture.summary().failedBecause(Daemons.explain(cause)));
+        running.remove(capture.id());
+        if (failed.size() > FAILURES_KEPT) {
+          failed.removeFirst();
+        }
+      }
     }
     capture.result().completeExceptionally(cause);
   }
@@ -79,45 +81,53 @@ public final class CaptureStore {
               + unfinished.options()
               + ") is still running; wait for it, or stop it");
     }
+    List<RecordedCapture> finished = kept.all();
     if (id == 0 && !finished.isEmpty()) {
-      return finished.getLast();
+      return finished.get(finished.size() - 1);
     }
-    return finished.stream()
-        .filter(capture -> capture.id() == id)
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new UnknownCaptureException(
-                    finished.isEmpty()
-                        ? "No capture has finished yet; take a snapshot or a profile first"
-                        : "There is no capture "
-                            + id
-                            + "; kept: "
-                            + finished.stream().map(Capture::id).toList()
-                            + ", and 0 for the latest"));
+    List<Long> ids = new ArrayList<>();
+    for (RecordedCapture capture : finished) {
+      if (capture.id() == id) {
+        return capture;
+      }
+      ids.add(capture.id());
+    }
+    for (Summary failure : failed) {
+      if (failure.id() == id) {
+        throw new IllegalStateException(
+            "Capture " + id + " (" + failure.event() + ") failed: " + failure.failure());
+      }
+    }
+    throw new UnknownCaptureException(whyUnknown(id, ids));
   }
 
+  private String whyUnknown(long id, List<Long> keptIds) {
+    String others = keptIds.isEmpty() ? "" : "; kept: " + keptIds + ", and 0 for the latest";
+    if (id > 0 && id <= lastId) {
+      return "Capture " + id + " was evicted to make room for newer ones" + others;
+    }
+    return keptIds.isEmpty()
+        ? "No capture has finished yet; take a snapshot or a profile first"
+        : "There is no capture " + id + others;
+  }
+
+  /** The running and the kept ones, by id. */
   public synchronized List<CaptureSummary> list() {
-    return Stream.concat(
-            running.values().stream().map(RunningCapture::summary),
-            finished.stream()
-                .<CaptureSummary>map(
-                    done ->
-                        new Summary(
-                            done.id(),
-                            done.event(),
-                            true,
-                            done.start(),
-                            done.duration(),
-                            done.interval(),
-                            done.count(),
-                            done.lost(),
-                            done.reason())))
-        .sorted(Comparator.comparingLong(CaptureSummary::id))
-        .toList();
+    Map<Long, CaptureSummary> byId = new TreeMap<>();
+    for (RunningCapture capture : running.values()) {
+      byId.put(capture.id(), capture.summary());
+    }
+    for (RecordedCapture capture : kept.all()) {
+      byId.put(capture.id(), Summary.of(capture));
+    }
+    return List.copyOf(byId.values());
+  }
+
+  public synchronized List<CaptureSummary> failures() {
+    return List.copyOf(failed);
   }
 
   public synchronized long bytes() {
-    return finished.stream().mapToLong(capture -> capture.recording().bytes()).sum();
+    return kept.bytes();
   }
 }

@@ -4,7 +4,10 @@ import io.stackweave.CaptureOptions;
 import io.stackweave.internal.aggregate.BatchNames;
 import io.stackweave.internal.aggregate.Gathered;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.host.HeapRoom;
 import io.stackweave.internal.host.Problems;
+import io.stackweave.internal.host.Supervisor;
+import io.stackweave.internal.host.Worker;
 import io.stackweave.internal.output.RecordedCapture;
 import io.stackweave.internal.symbols.nativecode.NativeSymbols;
 import java.time.Duration;
@@ -19,10 +22,11 @@ public final class Finisher {
   /** The CPU time that one capture may spend on native frames before it does without lines. */
   private static final Duration NAMING_BUDGET = Duration.ofMillis(1500);
 
+  private static final String SHORTER = "Take a shorter one, pick fewer threads, or raise -Xmx.";
+
   private final CaptureStore store;
   private final History history;
   private final NativeSymbols symbols;
-  private final Problems problems;
   private final Stage naming;
   private final Announcer announcer;
 
@@ -31,14 +35,17 @@ public final class Finisher {
       History history,
       NativeSymbols symbols,
       long maxWaitingBytes,
-      Problems problems) {
+      Problems problems,
+      Supervisor supervisor) {
     this.store = store;
     this.history = history;
     this.symbols = symbols;
-    this.problems = problems;
     Stage.Backlog backlog = new Stage.Backlog(maxWaitingBytes, problems);
-    naming = new Stage("stackweave-symbols", backlog);
-    announcer = new Announcer(backlog, problems);
+    naming =
+        new Stage(
+            new Worker(supervisor.job("stackweave-symbols"), "A capture or a period was lost: "),
+            backlog);
+    announcer = new Announcer(backlog, supervisor);
   }
 
   public Announcer announcer() {
@@ -58,7 +65,10 @@ public final class Finisher {
     CaptureOptions options = capture.options();
     keep(
         capture,
-        () -> history.join(capture.id(), options.event(), options.duration(), options.reason()),
+        () -> {
+          HeapRoom.require(history.bytes(), "Joining the last periods", "Raise -Xmx.");
+          return history.join(capture.id(), options.event(), options.duration(), options.reason());
+        },
         List.of(Announcer.News.CAPTURE));
   }
 
@@ -66,13 +76,9 @@ public final class Finisher {
     naming.offer(
         gathered.bytes(),
         () -> {
-          try {
-            Recording period = name(gathered);
-            history.add(period);
-            announcer.announce(Announcer.News.PERIOD, new RecordedCapture(period));
-          } catch (RuntimeException | Error e) {
-            problems.report("A period of continuous mode was lost: " + e);
-          }
+          Recording period = name(gathered);
+          history.add(period);
+          announcer.announce(Announcer.News.PERIOD, new RecordedCapture(period));
         });
   }
 
@@ -101,12 +107,21 @@ public final class Finisher {
               announcer.announce(one, result);
             }
           } catch (RuntimeException | Error e) {
+            // A refusal is for whoever asked. Anything else is a fault, and is for the supervisor
+            // too.
             store.fail(capture, e);
+            if (!(e instanceof IllegalStateException)) {
+              throw e;
+            }
           }
         });
   }
 
+  @SuppressWarnings("try")
   private Recording name(Gathered gathered) {
-    return gathered.name(new BatchNames(symbols.batch(NAMING_BUDGET)));
+    try (HeapRoom.Claim unused =
+        HeapRoom.claim(gathered.bytes(), "Naming a capture's frames", SHORTER)) {
+      return gathered.name(new BatchNames(symbols.batch(NAMING_BUDGET)));
+    }
   }
 }

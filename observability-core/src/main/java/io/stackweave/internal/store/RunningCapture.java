@@ -2,7 +2,6 @@ package io.stackweave.internal.store;
 
 import io.stackweave.Capture;
 import io.stackweave.CaptureOptions;
-import io.stackweave.CaptureSummary;
 import io.stackweave.Event;
 import io.stackweave.internal.aggregate.Collector;
 import java.time.Duration;
@@ -40,7 +39,7 @@ public final class RunningCapture {
     progress = collector;
   }
 
-  CaptureSummary summary() {
+  Summary summary() {
     Collector collector = progress;
     boolean timed = options.event() != Event.SNAPSHOT;
     return new Summary(
@@ -52,6 +51,7 @@ public final class RunningCapture {
         timed ? options.interval() : Duration.ZERO,
         collector == null ? 0 : collector.count(),
         collector == null ? 0 : collector.lost(),
-        options.reason());
+        options.reason(),
+        "");
   }
 }

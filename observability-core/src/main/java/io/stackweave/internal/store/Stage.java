@@ -1,10 +1,8 @@
 package io.stackweave.internal.store;
 
-import io.stackweave.internal.host.Daemons;
 import io.stackweave.internal.host.Problems;
+import io.stackweave.internal.host.Worker;
 import java.time.Duration;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Runs tasks in order on a thread of its own, and drops those that may be when too much waits. */
@@ -12,7 +10,7 @@ final class Stage {
   /** Periods that wait for slow symbols or a slow listener. More are dropped, and counted. */
   private static final int MAX_WAITING = 64;
 
-  private final ThreadPoolExecutor thread;
+  private final Worker worker;
   private final Backlog backlog;
 
   /** What waits in all stages together. */
@@ -36,34 +34,36 @@ final class Stage {
     }
   }
 
-  Stage(String threadName, Backlog backlog) {
-    thread = Daemons.inOrder(threadName);
+  Stage(Worker worker, Backlog backlog) {
+    this.worker = worker;
     this.backlog = backlog;
   }
 
   /** Queues a task that must not be dropped. */
   void execute(Runnable task) {
-    thread.execute(task);
+    if (!worker.offer(task)) {
+      throw new IllegalStateException("Stackweave is closed");
+    }
   }
 
   /** Queues a task that holds so many bytes, unless too much waits already. */
   void offer(long bytes, Runnable task) {
-    int waiting = thread.getQueue().size();
+    int waiting = worker.waiting();
     if (waiting >= MAX_WAITING
         || (waiting > 1 && backlog.bytes.get() + bytes > backlog.limitBytes)) {
       backlog.drop();
-    } else if (!thread.isShutdown()) {
-      backlog.bytes.addAndGet(bytes);
-      thread.execute(
-          () -> {
-            backlog.bytes.addAndGet(-bytes);
-            task.run();
-          });
+      return;
     }
+    Runnable counted =
+        () -> {
+          backlog.bytes.addAndGet(-bytes);
+          task.run();
+        };
+    backlog.bytes.addAndGet(bytes);
+    worker.offer(counted);
   }
 
   void close(Duration deadline) throws InterruptedException {
-    thread.shutdown();
-    thread.awaitTermination(deadline.toNanos(), TimeUnit.NANOSECONDS);
+    worker.close(deadline);
   }
 }

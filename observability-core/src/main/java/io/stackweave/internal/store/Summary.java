@@ -1,11 +1,12 @@
 package io.stackweave.internal.store;
 
+import io.stackweave.Capture;
 import io.stackweave.CaptureSummary;
 import io.stackweave.Event;
 import java.time.Duration;
 import java.time.Instant;
 
-/** One line in the list of captures. */
+/** One line in a list of captures. */
 record Summary(
     long id,
     Event event,
@@ -15,5 +16,34 @@ record Summary(
     Duration interval,
     long count,
     long lost,
-    String reason)
-    implements CaptureSummary {}
+    String reason,
+    String failure)
+    implements CaptureSummary {
+  static Summary of(Capture done) {
+    return new Summary(
+        done.id(),
+        done.event(),
+        true,
+        done.start(),
+        done.duration(),
+        done.interval(),
+        done.count(),
+        done.lost(),
+        done.reason(),
+        "");
+  }
+
+  Summary failedBecause(String cause) {
+    return new Summary(
+        id,
+        event,
+        true,
+        start,
+        Duration.between(start, Instant.now()),
+        interval,
+        0,
+        0,
+        reason,
+        cause);
+  }
+}

@@ -1,6 +1,9 @@
 package io.stackweave.internal.session;
 
 import io.stackweave.Stackweave;
+import io.stackweave.internal.aggregate.Gathered;
+import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.walker.Place;
 
 /** Lets a test keep the walker's thread from the ring, or break it. */
 public final class HeldWalker {
@@ -8,6 +11,24 @@ public final class HeldWalker {
 
   public static void during(Stackweave stackweave, Runnable task) {
     ((Engine) stackweave).onWalker(sessions -> task.run());
+  }
+
+  /** Hands the naming thread a period that throws when it is named. */
+  public static void failNaming(Stackweave stackweave, Error failure) {
+    ((Engine) stackweave)
+        .finisher()
+        .finishPeriod(
+            new Gathered() {
+              @Override
+              public long bytes() {
+                return 0;
+              }
+
+              @Override
+              public Recording name(Place.NativeNames names) {
+                throw failure;
+              }
+            });
   }
 
   /** Throws from a session, as a fault in the engine would. */

@@ -1,5 +1,11 @@
 package io.stackweave.internal.symbols.nativecode;
 
+import io.stackweave.internal.host.Clock;
+import io.stackweave.internal.host.Daemons;
+import io.stackweave.internal.host.HeapRoom;
+import io.stackweave.internal.host.Job;
+import io.stackweave.internal.host.ShortageException;
+import io.stackweave.internal.host.Supervisor;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -15,12 +21,14 @@ final class Backlog<K> implements AutoCloseable {
   private static final long CLOSE_MILLIS = 5_000;
   private static final long HOLD_BACK_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-  /** The demangler recurses on this stack, whatever -Xss says. */
-  private static final long STACK_BYTES = 2 << 20;
-
   private final Map<K, Runnable> waiting = new LinkedHashMap<>();
   private @Nullable Thread worker;
   private boolean closed;
+  private volatile Job job = new Supervisor(Clock.SYSTEM).job("stackweave-lines");
+
+  void supervisedBy(Job supervising) {
+    job = supervising;
+  }
 
   synchronized void offer(K key, Runnable lookup) {
     if (closed) {
@@ -30,13 +38,9 @@ final class Backlog<K> implements AutoCloseable {
       waiting.putIfAbsent(key, lookup);
     }
     if (worker == null) {
-      Thread thread = new Thread(null, this::drain, "stackweave-lines", STACK_BYTES, false);
-      thread.setDaemon(true);
-      thread.setContextClassLoader(Backlog.class.getClassLoader());
       try {
-        thread.start();
-        worker = thread;
-      } catch (OutOfMemoryError noMoreThreads) {
+        worker = Daemons.start(job.thread(), this::drain);
+      } catch (ShortageException noMoreThreads) {
         // The capture is good without lines, and the next one tries again.
         waiting.clear();
       }
@@ -86,11 +90,16 @@ final class Backlog<K> implements AutoCloseable {
         if (lookup == null) {
           return;
         }
+        HeapRoom.require(
+            NativeSymbols.HEAP_FOR_LINES,
+            "Reading debug files",
+            "Native frames have no lines until then.");
         lookup.run();
+        job.worked();
       } catch (RuntimeException | Error e) {
-        // Nothing may reach the application's handler of uncaught exceptions. The likely cause is
-        // a full heap, which the other lookups would only strain further.
+        // The likely cause is a full heap, which the other lookups would only strain further.
         clear();
+        job.failed("Lines of native frames were not loaded: ", e);
       }
     }
   }

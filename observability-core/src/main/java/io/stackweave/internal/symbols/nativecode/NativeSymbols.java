@@ -5,6 +5,8 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Policy;
 import io.stackweave.Settings;
 import io.stackweave.internal.definitions.Frame;
+import io.stackweave.internal.host.HeapRoom;
+import io.stackweave.internal.host.Job;
 import io.stackweave.internal.symbols.bytes.PartCache;
 import io.stackweave.internal.symbols.demangle.Demangler;
 import io.stackweave.internal.symbols.dwarf.DebugInfo.Call;
@@ -34,6 +36,9 @@ public final class NativeSymbols implements AutoCloseable {
   // object's monitor. DWARF, which can take seconds, is read outside it, under the module's lock.
   // Caffeine may evict a module on any thread, even while it is being read, so evicted modules
   // wait in a queue until they have no readers and a holder of the monitor closes them.
+
+  /** With less heap to spare than this, no debug file is read. */
+  static final long HEAP_FOR_LINES = 16 << 20;
 
   /** Bounds the file descriptors, of which a module holds at most four. */
   private static final int MOST_OPEN_MODULES = 128;
@@ -115,7 +120,12 @@ public final class NativeSymbols implements AutoCloseable {
    *     lines
    */
   public Batch batch(Duration budget) {
-    return new Batch(budget);
+    return new Batch(HeapRoom.spare(HEAP_FOR_LINES) < HEAP_FOR_LINES ? Duration.ZERO : budget);
+  }
+
+  /** Failures of the work in the background go there from now on. */
+  public void supervisedBy(Job job) {
+    backlog.supervisedBy(job);
   }
 
   /** Lookups that never wait long, for one thread. They cost least in order of address. */

@@ -1,0 +1,45 @@
+package io.stackweave.internal.bridge;
+
+import io.stackweave.internal.host.Clock;
+import io.stackweave.internal.host.Job;
+import io.stackweave.internal.host.Supervisor;
+
+/** A downstream module's background thread, as Stackweave's supervisor knows it. Thread-safe. */
+public final class Supervised {
+  private final Job job;
+
+  public Supervised(Job job) {
+    this.job = job;
+  }
+
+  /** For work that belongs to no open Stackweave: its failures are only logged. */
+  public static Supervised alone(String thread) {
+    return new Supervised(new Supervisor(Clock.SYSTEM).job(thread));
+  }
+
+  public String thread() {
+    return job.thread();
+  }
+
+  /** See {@link Job#attempt}. */
+  public boolean attempt(String what, Runnable task) {
+    return job.attempt(what, task);
+  }
+
+  /** See {@link Job#failed}. */
+  public long failed(String what, Throwable cause) {
+    return job.failed(what, cause);
+  }
+
+  public void worked() {
+    job.worked();
+  }
+
+  public long failures() {
+    return job.failures();
+  }
+
+  public boolean failing() {
+    return job.failing();
+  }
+}

@@ -1,0 +1,50 @@
+package io.stackweave.internal.host;
+
+/**
+ * What a piece of work takes from the host at the least. The figures are measured ones, rounded up;
+ * docs/reference/resources.md states them, and {@code scripts/sweep} tries them.
+ *
+ * @param work as the subject of a sentence
+ * @param memoryBytes resident memory outside the heap
+ */
+public record Needs(
+    String work, long heapBytes, long metaspaceBytes, long memoryBytes, long addressBytes) {
+  static final long MB = 1 << 20;
+
+  /** Loading the probe, JNA and the VM's tables. */
+  public static final Needs OPENING =
+      new Needs("Loading Stackweave", 4 * MB, 8 * MB, 24 * MB, 64 * MB);
+
+  /** The first capture also loads and compiles the walker, and maps the table of threads. */
+  public static final Needs FIRST_CAPTURE =
+      new Needs("The first capture", 6 * MB, 6 * MB, 32 * MB, 256 * MB);
+
+  public static final Needs CAPTURE = new Needs("A capture", 4 * MB, 2 * MB, 16 * MB, 32 * MB);
+
+  private static final String OUTSIDE =
+      ", or look from outside with the command line's --outside, which takes nothing from it.";
+
+  /** Throws {@link ShortageException} unless the host has all of it to spare. */
+  public void require() {
+    HeapRoom.require(heapBytes, work, "Raise -Xmx" + OUTSIDE);
+    long metaspace = MetaspaceRoom.spare();
+    if (metaspace < metaspaceBytes) {
+      throw new ShortageException(
+          work, metaspaceBytes, "metaspace", metaspace, "Raise -XX:MaxMetaspaceSize" + OUTSIDE);
+    }
+    long memory = ProcessLimits.OWN.spareMemory();
+    if (memory < memoryBytes) {
+      throw new ShortageException(
+          work,
+          memoryBytes,
+          "container memory",
+          memory,
+          "Raise the container's memory limit" + OUTSIDE);
+    }
+    long addresses = ProcessLimits.OWN.spareAddressSpace();
+    if (addresses < addressBytes) {
+      throw new ShortageException(
+          work, addressBytes, "address space", addresses, "Raise ulimit -v" + OUTSIDE);
+    }
+  }
+}

@@ -1,0 +1,85 @@
+package io.stackweave.internal.host;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The files are spelt as the kernel's documents of both versions of control groups give them. */
+class ProcessLimitsTest {
+  @TempDir Path root;
+
+  private ProcessLimits with(String... namesAndContents) throws IOException {
+    for (int i = 0; i < namesAndContents.length; i += 2) {
+      Path file = root.resolve(namesAndContents[i]);
+      Files.createDirectories(file.getParent());
+      Files.writeString(file, namesAndContents[i + 1]);
+    }
+    return new ProcessLimits(root.resolve("proc"), root.resolve("groups"));
+  }
+
+  @Test
+  void theTightestGroupCountsAndCachedFilesAreFree() throws IOException {
+    ProcessLimits limits =
+        with(
+            "proc/cgroup", "0::/pod/app\n",
+            "groups/pod/memory.max", "1000\n",
+            "groups/pod/memory.current", "950\n",
+            "groups/pod/memory.stat", "anon 900\ninactive_file 30\nactive_file 12\n",
+            "groups/pod/app/memory.max", "max\n",
+            "groups/pod/app/memory.current", "900\n",
+            "groups/pod/pids.max", "100\n",
+            "groups/pod/pids.current", "50\n",
+            "groups/pod/app/pids.max", "40\n",
+            "groups/pod/app/pids.current", "37\n");
+    assertThat(limits.spareMemory()).isEqualTo(92);
+    assertThat(limits.spareThreads()).isEqualTo(3);
+  }
+
+  @Test
+  void aContainerOfTheFirstVersionHasItsGroupAtTheTop() throws IOException {
+    ProcessLimits limits =
+        with(
+            "proc/cgroup", "7:pids:/docker/1f\n4:memory:/docker/1f\n3:cpu,cpuacct:/docker/1f\n",
+            "groups/memory/memory.limit_in_bytes", "1000\n",
+            "groups/memory/memory.usage_in_bytes", "990\n",
+            "groups/memory/memory.stat", "inactive_file 1\ntotal_inactive_file 5\n",
+            "groups/memory/docker/memory.limit_in_bytes", "9223372036854771712\n",
+            "groups/memory/docker/memory.usage_in_bytes", "990\n");
+    assertThat(limits.spareMemory()).isEqualTo(15);
+    assertThat(limits.spareThreads()).isEqualTo(Long.MAX_VALUE);
+  }
+
+  @Test
+  void addressSpaceIsWhatTheSoftLimitLeaves() throws IOException {
+    ProcessLimits limits =
+        with(
+            "proc/limits",
+                "Max open files  1024  4096  files\nMax address space  4096000  unlimited  bytes\n",
+            "proc/status", "Name:\tjava\nVmPeak:\t 3999 kB\nVmSize:\t    3000 kB\n");
+    assertThat(limits.spareAddressSpace()).isEqualTo(1_024_000);
+  }
+
+  @Test
+  void missingAndOddFilesMeanNoLimit() throws IOException {
+    for (ProcessLimits limits :
+        List.of(
+            with(),
+            with(
+                "proc/cgroup",
+                "odd\n0::/\n",
+                "groups/memory.max",
+                "12\n",
+                "groups/pids.max",
+                "",
+                "proc/limits",
+                "Max address space"))) {
+      assertThat(List.of(limits.spareMemory(), limits.spareThreads(), limits.spareAddressSpace()))
+          .containsOnly(Long.MAX_VALUE);
+    }
+  }
+}
