@@ -43,7 +43,7 @@
           <exclude>META-INF/native-image/**</exclude>
           <exclude>META-INF/versions/**</exclude>
           <exclude>module-info.class</exclude>
-          <exclude>%regex[com/sun/jna/(?!linux-x86-64)[^/]*-[^/]*(/.*)?]</exclude>
+          <exclude>%regex[com/sun/jna/(?!linux-x86-64|linux-aarch64)[^/]*-[^/]*(/.*)?]</exclude>
         </excludes>
       </unpackOptions>
     </dependencySet>

@@ -4,6 +4,8 @@
 
 #if defined(__x86_64__)
 #include "x86_64/processor.h"
+#elif defined(__aarch64__)
+#include "aarch64/processor.h"
 #else
 #error "The probe has no folder for this processor"
 #endif

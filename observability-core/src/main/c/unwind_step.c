@@ -54,7 +54,7 @@ static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word
   (void)space;
   const struct step *step = ((struct run *)argument)->step;
   for (int i = 0; i < TARGET_REGISTERS && !write; i++) {
-    if (unw_number[i] == number && (step->known_registers & 1ULL << i) != 0) {
+    if (unw_number(i) == number && (step->known_registers & 1ULL << i) != 0) {
       *value = step->registers[i];
       return 0;
     }
@@ -108,10 +108,11 @@ static void read_caller(unw_cursor_t *cursor, struct step *step) {
   uint64_t registers[TARGET_REGISTERS] = {0}, known = 0;
   for (int i = 0; i < TARGET_REGISTERS; i++) {
     unw_save_loc_t place = {.type = UNW_SLT_NONE};
-    unw_get_save_loc(cursor, unw_number[i], &place);
-    bool unchanged = place.type == UNW_SLT_REG && place.u.regnum == unw_number[i];
+    unw_regnum_t number = i == TARGET_REGISTERS - 1 ? UNW_REG_IP : unw_number(i);
+    unw_get_save_loc(cursor, number, &place);
+    bool unchanged = place.type == UNW_SLT_REG && place.u.regnum == number;
     step->saved_at[i] = place.type == UNW_SLT_MEMORY ? place.u.addr : !unchanged;
-    if (unw_get_reg(cursor, unw_number[i], &registers[i]) == 0) known |= 1ULL << i;
+    if (unw_get_reg(cursor, number, &registers[i]) == 0) known |= 1ULL << i;
   }
   if (step->missing == 0) {
     memcpy(step->registers, registers, sizeof registers);
@@ -122,7 +123,7 @@ static void read_caller(unw_cursor_t *cursor, struct step *step) {
 static enum result take_step(struct step *step) {
   struct run run = {.step = step};
   unw_cursor_t cursor;
-  int stepped = open_cursor(&cursor, &run) ? unw_step(&cursor) : -1;
+  int stepped = open_cursor(&cursor, &run) ? step_by_table(&cursor) : -1;
   if (stepped > 0) read_caller(&cursor, step);
   if (step->missing != 0) return NEEDS_MEMORY;
   if (stepped >= 0) return stepped > 0 ? STEPPED : ROOT;

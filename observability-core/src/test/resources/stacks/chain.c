@@ -47,9 +47,21 @@ FRAME void chain_raise(void) {
   raise(SIGUSR1);
 }
 
-// Neither has unwind tables, and both fill rbp with junk. The second also hides its way out.
+// Neither has unwind tables, and both fill the frame pointer with junk. The second also hides its way out.
 void chain_untabled(void (*callee)(void));
 void chain_hopeless(void (*callee)(void));
+#ifdef __aarch64__
+__asm__(
+    ".text\n"
+    ".globl chain_untabled; .type chain_untabled, @function\n"
+    "chain_untabled: stp x29, x30, [sp, #-16]!; sub sp, sp, #32; mov x29, #0x1234; blr x0\n"
+    "  add sp, sp, #32; ldp x29, x30, [sp], #16; ret\n"
+    ".size chain_untabled, . - chain_untabled\n"
+    ".globl chain_hopeless; .type chain_hopeless, @function\n"
+    "chain_hopeless: stp x29, x30, [sp, #-16]!; sub sp, sp, #32; mov x29, #0x1234; blr x0\n"
+    "  mov x0, #16; lsl x0, x0, #1; add sp, sp, x0; ldp x29, x30, [sp], #16; ret\n"
+    ".size chain_hopeless, . - chain_hopeless\n");
+#else
 __asm__(
     ".text\n"
     ".globl chain_untabled; .type chain_untabled, @function\n"
@@ -60,6 +72,7 @@ __asm__(
     "chain_hopeless: push %rbp; sub $32, %rsp; mov $0x1234, %rbp; call *%rdi\n"
     "  mov $32, %eax; add %rax, %rsp; pop %rbp; ret\n"
     ".size chain_hopeless, . - chain_hopeless\n");
+#endif
 
 NATIVE(void, callBack)(JNIEnv *env, jclass type, jobject body) {
   (void)type;

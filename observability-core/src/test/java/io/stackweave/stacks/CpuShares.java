@@ -148,7 +148,7 @@ public final class CpuShares {
     assertThat(inside.size()).as(routine).isGreaterThanOrEqualTo(20);
     assertThat(inside.stream().filter(Stacks::isWhole).map(Stacks::names).toList())
         .as(routine)
-        .hasSizeGreaterThanOrEqualTo(inside.size() * 8 / 10)
+        .hasSizeGreaterThanOrEqualTo(inside.size() * 99 / 100)
         .allSatisfy(
             names -> assertThat(names).containsSubsequence("CpuShares.check", "CpuShares.main"));
   }

@@ -8,6 +8,14 @@ public interface CodePatterns {
   /** The function that a call by address names, if one ends exactly here; otherwise 0. */
   long calleeBefore(long address);
 
+  /**
+   * The return address of each call of a function within a range. Only a processor with a link
+   * register needs them.
+   */
+  default long[] findCallsOf(long function, long start, long end) {
+    return new long[0];
+  }
+
   /** Whether the instruction at an address makes a system call. */
   boolean isSystemCall(long address);
 
@@ -25,4 +33,9 @@ public interface CodePatterns {
 
   /** The ranges, as pairs of addresses, in which code has dropped its frame but not yet left. */
   long[] findExits(long start, long end);
+
+  /** Likewise, those in which fp points at a saved fp, and not at the interpreted frame itself. */
+  default long[] findInnerFrames(long start, long end) {
+    return new long[0];
+  }
 }

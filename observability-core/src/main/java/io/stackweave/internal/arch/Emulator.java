@@ -24,6 +24,7 @@ public final class Emulator {
   private long search;
   private boolean returned;
   private boolean jumpedByRegister;
+  private boolean atHandler;
   private @Nullable UnwindRule rule;
 
   public Emulator(RegisterLayout layout, InstructionSet instructions) {
@@ -69,6 +70,11 @@ public final class Emulator {
   /** After {@link #unwind}, whether it jumped on through a register. */
   public boolean jumpedByRegister() {
     return !returned && jumpedByRegister;
+  }
+
+  /** After {@link #unwind}, whether the pc is an exception handler's, and not after a call. */
+  public boolean reachedHandler() {
+    return atHandler;
   }
 
   /** After {@link #unwind}, what a register held as the code left; 0 if that is not known. */
@@ -117,7 +123,7 @@ public final class Emulator {
   }
 
   private Step step(StackCopy stack, Guide guide) {
-    jumpedByRegister = false;
+    jumpedByRegister = atHandler = false;
     int frameBytes = guide.frameBytesAt(machine.pc);
     if (frameBytes > 0 || guide.isFramelessAt(machine.pc)) {
       return leave(frameBytes, false, stack, guide);
@@ -125,12 +131,16 @@ public final class Emulator {
     if (!guide.contains(machine.pc)) {
       return Step.DEAD_END;
     }
+    if (guide.dispatchesExceptions() && machine.knows(instructions.exceptionPcRegister())) {
+      // The code may fetch that pc anew from its thread, which the sample has no copy of.
+      machine.copy(machine.exceptionPc, instructions.exceptionPcRegister(), 0);
+    }
     return switch (instructions.execute(machine, stack)) {
       case NEXT -> Step.GO_ON;
       case BRANCH -> branch(instructions.target(), guide);
       case JUMP -> jump(instructions.target(), stack, guide);
       case CALL -> call(instructions.target(), stack, guide);
-      case RETURN -> leave(0, true, stack, guide);
+      case RETURN -> ret(stack, guide);
       case JUMP_BY_REGISTER -> guide.leavesByRegister() ? jumpOut(stack, guide) : Step.DEAD_END;
       case JUMP_BY_IMPORT -> jumpOut(stack, guide);
       case STOP -> Step.DEAD_END;
@@ -158,20 +168,49 @@ public final class Emulator {
     return firstVisit(target) ? Step.GO_ON : Step.DEAD_END;
   }
 
+  /** A stub may send an exception to its handler by changing its own return address. */
+  private Step ret(StackCopy stack, Guide guide) {
+    Step step = leave(0, true, stack, guide);
+    return step == Step.DEAD_END && guide.dispatchesExceptions()
+        ? dispatch(machine.returnAddress, guide)
+        : step;
+  }
+
   private Step jumpOut(StackCopy stack, Guide guide) {
     jumpedByRegister = true;
     int through = instructions.jumpRegister();
-    int register = guide.dispatchesExceptions() ? instructions.exceptionPcRegister() : through;
-    if ((guide.dispatchesExceptions() || guide.returnsByRegister())
-        && through != RegisterLayout.NONE
-        && machine.knows(layout.sp())
-        && isReturnAddress(register, guide)) {
-      machine.compute(machine.returnAddress, machine.value(register));
-      machine.copy(machine.savedFp, layout.fp(), 0);
-      returned = true;
-      return Step.LEFT;
+    if (guide.dispatchesExceptions()) {
+      return through == RegisterLayout.NONE ? Step.DEAD_END : dispatch(through, guide);
     }
-    return guide.dispatchesExceptions() ? Step.DEAD_END : leave(0, false, stack, guide);
+    return guide.returnsByRegister()
+            && through != RegisterLayout.NONE
+            && isReturnAddress(through, guide)
+        ? arriveAt(through)
+        : leave(0, false, stack, guide);
+  }
+
+  /**
+   * The pc that the exception unwinds to says more than its handler does. But unless it comes from
+   * the stack, it may be what a call has left in that register.
+   */
+  private Step dispatch(int handler, Guide guide) {
+    atHandler =
+        machine.origins[machine.exceptionPc] != Machine.LOADED
+            && machine.knows(handler)
+            && guide.isHandler(layout.codeAddress(machine.value(handler)));
+    if (atHandler) {
+      return arriveAt(handler);
+    }
+    return isReturnAddress(machine.exceptionPc, guide)
+        ? arriveAt(machine.exceptionPc)
+        : Step.DEAD_END;
+  }
+
+  private Step arriveAt(int register) {
+    machine.compute(machine.returnAddress, machine.value(register));
+    machine.copy(machine.savedFp, layout.fp(), 0);
+    returned = true;
+    return machine.knows(layout.sp()) ? Step.LEFT : Step.DEAD_END;
   }
 
   /** Pops a whole frame, if there is one, and takes the return address from where it then is. */

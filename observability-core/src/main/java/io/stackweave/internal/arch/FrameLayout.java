@@ -9,8 +9,11 @@ package io.stackweave.internal.arch;
  * @param callWrapper in an entry frame, the JavaCallWrapper, which holds the anchor of the Java
  *     frames below
  * @param senderSpRegister the register that tells the interpreter its caller's sp
+ * @param reservesOperands whether an interpreted frame keeps sp below its deepest operand stack, so
+ *     that an interpreted callee's frame may lie above that sp
  */
-public record FrameLayout(int bytecode, int fixedPart, int callWrapper, int senderSpRegister) {
+public record FrameLayout(
+    int bytecode, int fixedPart, int callWrapper, int senderSpRegister, boolean reservesOperands) {
   public static final int RETURN_ADDRESS = 8;
   public static final int CALLER_SP = 16;
 

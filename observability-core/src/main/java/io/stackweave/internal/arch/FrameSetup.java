@@ -5,10 +5,11 @@ package io.stackweave.internal.arch;
  *
  * @param start here the return address is where a call leaves it, and the frame is begun
  * @param fpSet from here on, fp is the new frame's
+ * @param senderSaved before this, the caller's sp is not yet in the frame
  */
-public record FrameSetup(long start, long fpSet) {
+public record FrameSetup(long start, long fpSet, long senderSaved) {
   /** Of code that builds no frame. */
-  public static final FrameSetup NONE = new FrameSetup(0, 0);
+  public static final FrameSetup NONE = new FrameSetup(0, 0, 0);
 
   public boolean exists() {
     return start != 0;

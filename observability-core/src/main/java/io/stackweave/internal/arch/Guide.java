@@ -38,6 +38,11 @@ public interface Guide {
     return false;
   }
 
+  /** Whether such a handler may be at an address, in a method whose frame is whole. */
+  default boolean isHandler(long address) {
+    return false;
+  }
+
   /** Whether an address may be returned to. */
   boolean isReturnAddress(long address);
 }

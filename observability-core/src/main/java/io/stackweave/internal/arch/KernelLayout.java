@@ -12,15 +12,14 @@ import java.util.List;
  * @param registerWords for each register of the {@link RegisterLayout}, its word in a set
  * @param callWords the words that hold a system call's number and its six arguments
  * @param signalInfoAt where the {@code siginfo_t} lies, from the sp that a handler returns with
- * @param signalRegistersAt likewise, the interrupted registers in the order of a set; -1 where the
- *     C library's unwind tables lead to them
+ * @param signalWords for each register, the word above that sp that holds its interrupted value
  */
 public record KernelLayout(
     int setBytes,
     List<Integer> registerWords,
     List<Integer> callWords,
     int signalInfoAt,
-    int signalRegistersAt) {
+    List<Integer> signalWords) {
   /** Where a register lies in a set. */
   public int offsetOf(int register) {
     return Long.BYTES * registerWords.get(register);
@@ -34,6 +33,20 @@ public record KernelLayout(
   /** A system call's number and arguments. They mean something only if the pc is at a call. */
   public long[] call(ByteBuffer set) {
     return pick(set, callWords);
+  }
+
+  /**
+   * Steps from a signal handler's return to the code that was interrupted. Returns false, and
+   * changes nothing, if the stack does not reach.
+   */
+  public boolean leaveSignalFrame(Registers registers, StackCopy stack) {
+    long frame = registers.sp();
+    if (!stack.holds(frame + (long) Long.BYTES * signalWords.get(registers.layout().pc()))) {
+      return false;
+    }
+    registers.load(
+        register -> stack.word(frame + (long) Long.BYTES * signalWords.get(register)), -1);
+    return true;
   }
 
   private static long[] pick(ByteBuffer set, List<Integer> words) {

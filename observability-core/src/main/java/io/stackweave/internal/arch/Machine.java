@@ -10,12 +10,15 @@ public final class Machine {
   /**
    * Origins, besides a register's number, which means that register's first value plus a constant.
    */
-  static final int LOADED = 100, COMPUTED = 101, UNKNOWN = 102;
+  static final int LOADED = 100, COMPUTED = 101, CONSTANT = 102, UNKNOWN = 103;
 
   private static final int MAX_WRITES = 512;
 
   /** Two more than the processor has, for the caller's pc and fp once code has left. */
   final int returnAddress, savedFp;
+
+  /** One more, for the last known value of the register that tells a handler where to unwind to. */
+  final int exceptionPc;
 
   final long[] values;
   final int[] origins;
@@ -43,7 +46,8 @@ public final class Machine {
     sp = layout.sp();
     returnAddress = layout.pc();
     savedFp = returnAddress + 1;
-    values = new long[savedFp + 1];
+    exceptionPc = savedFp + 1;
+    values = new long[exceptionPc + 1];
     origins = new int[values.length];
     sources = new long[values.length];
   }
@@ -53,6 +57,7 @@ public final class Machine {
       values[i] = registers.get(i);
       origins[i] = registers.has(i) ? i : UNKNOWN;
     }
+    forget(exceptionPc);
     pc = registers.pc();
     writeCount = 0;
   }
@@ -89,6 +94,16 @@ public final class Machine {
   public void compute(int register, long value) {
     values[register] = value;
     origins[register] = COMPUTED;
+  }
+
+  /** Gives a register a value that is the same for every sample. */
+  public void setConstant(int register, long value) {
+    values[register] = value;
+    origins[register] = CONSTANT;
+  }
+
+  public boolean isConstant(int register) {
+    return origins[register] == CONSTANT;
   }
 
   public void copy(int to, int from, long plus) {

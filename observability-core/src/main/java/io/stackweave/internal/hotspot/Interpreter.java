@@ -32,15 +32,23 @@ public final class Interpreter {
     private final boolean entry;
     private final FrameSetup setup;
     private final long[] exits;
+    private final long[] innerFrames;
 
     private Codelet(
-        String name, long start, long end, boolean entry, FrameSetup setup, long[] exits) {
+        String name,
+        long start,
+        long end,
+        boolean entry,
+        FrameSetup setup,
+        long[] exits,
+        long[] innerFrames) {
       this.name = name;
       this.start = start;
       this.end = end;
       this.entry = entry;
       this.setup = setup;
       this.exits = exits;
+      this.innerFrames = innerFrames;
     }
 
     public String name() {
@@ -60,12 +68,21 @@ public final class Interpreter {
      * Whether fp is the caller's at a pc, because the frame is not yet built or no longer there.
      */
     public boolean isFrameless(long pc) {
-      for (int i = 0; i < exits.length; i += 2) {
-        if (pc >= exits[i] && pc < exits[i + 1]) {
+      return isIn(exits, pc) || (entry && (!setup.exists() || pc < setup.fpSet()));
+    }
+
+    /** Whether fp is that of a small frame, around a call, on top of the interpreted one. */
+    public boolean isInInnerFrame(long pc) {
+      return isIn(innerFrames, pc);
+    }
+
+    private static boolean isIn(long[] ranges, long pc) {
+      for (int i = 0; i < ranges.length; i += 2) {
+        if (pc >= ranges[i] && pc < ranges[i + 1]) {
           return true;
         }
       }
-      return entry && (!setup.exists() || pc < setup.fpSet());
+      return false;
     }
   }
 
@@ -108,7 +125,8 @@ public final class Interpreter {
             next,
             entry,
             entry ? patterns.findFrameSetup(code, next) : FrameSetup.NONE,
-            patterns.findExits(code, next));
+            patterns.findExits(code, next),
+            patterns.findInnerFrames(code, next));
     codelets.put(at, codelet);
     return codelet;
   }

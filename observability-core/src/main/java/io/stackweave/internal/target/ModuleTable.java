@@ -198,7 +198,8 @@ public final class ModuleTable {
       long since =
           counter == 0
               ? 0
-              : links.loadedBy(mapping.header(), headers.higher(mapping.header()), loadsAfter);
+              : links.loadedBy(
+                  memory, mapping.header(), headers.higher(mapping.header()), loadsAfter);
       Entry old = entries.get(mapping.start());
       boolean same =
           old != null
@@ -252,10 +253,20 @@ public final class ModuleTable {
     /**
      * A module that is mapped but not listed is still being loaded, so it is newer than any sample.
      */
-    long loadedBy(long header, @Nullable Long nextHeader, long loads) {
+    long loadedBy(Memory memory, long header, @Nullable Long nextHeader, long loads) {
       Map.Entry<Long, Integer> link = newerByDynamic.ceilingEntry(header);
       boolean listed = link != null && (nextHeader == null || link.getKey() < nextHeader);
-      return link != null && listed ? Math.max(0, loads - link.getValue()) : loads + 1;
+      Integer newer = link != null && listed ? link.getValue() : byOwnDynamic(memory, header);
+      return newer != null ? Math.max(0, loads - newer) : loads + 1;
+    }
+
+    /** Aligned for large pages, the loader has a hole that the vDSO may lie in. */
+    private @Nullable Integer byOwnDynamic(Memory memory, long header) {
+      try {
+        return newerByDynamic.get(Image.read(memory, header).dynamic());
+      } catch (Unreadable noModule) {
+        return null;
+      }
     }
   }
 }

@@ -12,6 +12,9 @@ final class CodeSite {
 
   Place place;
 
+  /** For a stub after a method's body, its place if it proves to run in that method's frame. */
+  @Nullable Place inOwnFrame;
+
   /** Null until running ahead has found a rule, and for a pc that has none. */
   @Nullable UnwindRule rule;
 

@@ -131,11 +131,10 @@ final class CodeSites {
         deoptHandler || (interrupted && nmethod.isInPrologue(pc))
             ? vm.nmethods().outermost(nmethod, cursor.sample)
             : vm.nmethods().frames(nmethod, interrupted ? pc + 1 : pc, cursor.sample);
-    Place place =
-        interrupted && nmethod.isInStubs(pc)
-            ? CALL_STUB
-            : Place.of(PhysicalFrame.Kind.COMPILED, frames);
-    CodeSite site = new CodeSite(blob, nmethod, place);
+    Place method = Place.of(PhysicalFrame.Kind.COMPILED, frames);
+    boolean inStubs = interrupted && nmethod.isInStubs(pc);
+    CodeSite site = new CodeSite(blob, nmethod, inStubs ? CALL_STUB : method);
+    site.inOwnFrame = inStubs ? method : null;
     site.deoptHandler = deoptHandler;
     return site;
   }

@@ -117,6 +117,8 @@ final class CompiledFrames {
     boolean found = emulator.unwind(registers, cursor.sample, new Routine(site, pc));
     if (found && site.nmethod != null && registers.sp() - sp < site.blob.frameBytes()) {
       site.place = withoutInlining(site.place);
+    } else if (found && site.inOwnFrame != null) {
+      site.place = site.inOwnFrame;
     }
     cursor.walk.add(site.place, pc, sp, fp);
     cursor.walk.doubt();
@@ -132,7 +134,7 @@ final class CompiledFrames {
               UnwindRule.ofFrame(cursor.layout, site.blob.frameBytes()), Arrival.FROM_JAVA)
           : Gap.CALLER_NOT_PROVED;
     }
-    cursor.arrival = site.callerArrival;
+    cursor.arrival = emulator.reachedHandler() ? Arrival.INTERRUPTED : site.callerArrival;
     if (site.blob.isAdapter() && emulator.jumpedByRegister()) {
       // The interpreter is told the sp of a compiled caller, whose arguments have been copied below
       // it.
@@ -197,6 +199,12 @@ final class CompiledFrames {
     public boolean dispatchesExceptions() {
       String name = site.place.frames().get(0).name().toLowerCase(Locale.ROOT);
       return nmethod == null && (name.contains("exception") || name.contains("rethrow"));
+    }
+
+    @Override
+    public boolean isHandler(long address) {
+      Blob blob = codeCache.contains(address) ? codeCache.find(address) : null;
+      return blob != null && blob.isNmethod() && blob.contains(address);
     }
 
     @Override

@@ -48,8 +48,13 @@ final class InterpretedFrames {
     if (codelet.isFrameless(registers.pc())) {
       return stepFrameless(codelet);
     }
-    if (codelet.setup().exists() && registers.sp() > registers.fp() + cursor.frames.fixedPart()) {
-      return stepHalfBuilt();
+    if (codelet.isInInnerFrame(registers.pc())) {
+      registers.setFp(cursor.sample.word(registers.fp()));
+    }
+    boolean senderSaved = registers.pc() >= codelet.setup().senderSaved();
+    if (codelet.setup().exists()
+        && (!senderSaved || registers.sp() > registers.fp() + cursor.frames.fixedPart())) {
+      return stepHalfBuilt(senderSaved);
     }
     // The frame's bytecode pointer is saved only for calls that may walk the stack. A register has
     // the live one.
@@ -73,10 +78,9 @@ final class InterpretedFrames {
     return gap != null ? gap : toCaller(fp, stack.word(fp + FrameLayout.SENDER_SP));
   }
 
-  private @Nullable Gap stepHalfBuilt() {
+  private @Nullable Gap stepHalfBuilt(boolean senderSaved) {
     Registers registers = cursor.registers;
     long fp = registers.fp();
-    boolean senderSaved = registers.sp() <= fp + FrameLayout.SENDER_SP;
     Gap gap = sites.addAtEither(registers.method(), 0, 0);
     return gap != null
         ? gap
@@ -88,11 +92,13 @@ final class InterpretedFrames {
   }
 
   private @Nullable Gap toCaller(long fp, long senderSp) {
-    if (senderSp <= fp) {
+    if (senderSp <= fp && (senderSp == 0 || !cursor.frames.reservesOperands())) {
       return Gap.CALLER_NOT_PROVED;
     }
     cursor.registers.moveTo(
-        cursor.sample.word(fp + FrameLayout.RETURN_ADDRESS), senderSp, cursor.sample.word(fp));
+        cursor.sample.word(fp + FrameLayout.RETURN_ADDRESS),
+        Math.max(senderSp, fp + FrameLayout.CALLER_SP),
+        cursor.sample.word(fp));
     cursor.arrival = Arrival.FROM_JAVA;
     return null;
   }
@@ -113,8 +119,10 @@ final class InterpretedFrames {
             : Arrival.FROM_JAVA;
     if (entering && pc > codelet.setup().start()) {
       registers.moveTo(
-          cursor.sample.word(registers.sp() + FrameLayout.RETURN_ADDRESS),
-          senderSp,
+          cursor.layout.hasLink()
+              ? registers.get(cursor.layout.link())
+              : cursor.sample.word(registers.sp() + FrameLayout.RETURN_ADDRESS),
+          Math.max(senderSp, registers.sp()),
           registers.fp());
       return null;
     }

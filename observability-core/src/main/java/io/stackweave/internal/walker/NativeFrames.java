@@ -4,6 +4,7 @@ import io.stackweave.internal.arch.Architecture;
 import io.stackweave.internal.arch.CodePatterns;
 import io.stackweave.internal.arch.Emulator;
 import io.stackweave.internal.arch.Guide;
+import io.stackweave.internal.arch.KernelLayout;
 import io.stackweave.internal.arch.Registers;
 import io.stackweave.internal.arch.UnwindRule;
 import io.stackweave.internal.target.Memory;
@@ -31,6 +32,8 @@ final class NativeFrames {
   private final CodePatterns patterns;
   private final Emulator emulator;
   private final LongPredicate isReturnAddress;
+  private final KernelLayout kernel;
+  private final LeafCallers leafCallers;
   private final SiteTable<Site> sites;
   private long tablesReadAt;
 
@@ -48,7 +51,7 @@ final class NativeFrames {
       this.place = place;
       this.entry = entry;
       this.signalReturn = signalReturn;
-      rule = entry.rule();
+      rule = signalReturn ? null : entry.rule();
     }
   }
 
@@ -67,11 +70,15 @@ final class NativeFrames {
     this.isReturnAddress = isReturnAddress;
     tables = new TableUnwinder(unwindTables, architecture);
     patterns = architecture.patterns(memory);
+    kernel = architecture.kernel();
+    leafCallers =
+        new LeafCallers(cursor, modules, tables, patterns, isReturnAddress, siteLimit / 16);
     sites = new SiteTable<>(siteLimit);
   }
 
   void clear() {
     sites.clear();
+    leafCallers.clear();
   }
 
   /** Whether an address is known as one that a call returns to. */
@@ -99,7 +106,9 @@ final class NativeFrames {
       recoverFramePointer(site, rule);
     }
     if (!rule.isKnownIn(registers)) {
-      return Gap.REGISTER_NOT_KNOWN;
+      return cursor.arrival == Arrival.INTERRUPTED && registers.has(rule.base())
+          ? stepSleepingLeaf(site, rule)
+          : Gap.REGISTER_NOT_KNOWN;
     }
     if (cursor.arrival == Arrival.INTERRUPTED
         && !cursor.sample.blocked()
@@ -108,6 +117,25 @@ final class NativeFrames {
       return null;
     }
     return cursor.follow(rule, Arrival.FROM_LEAF);
+  }
+
+  /** Steps over both the leaf and its caller, whose pc may not be known exactly. */
+  private @Nullable Gap stepSleepingLeaf(Site site, UnwindRule rule) {
+    Registers registers = cursor.registers;
+    forgetChangedTables(site.module);
+    LeafCallers.Caller caller =
+        leafCallers.find(
+            site.module, site.entry.functionStart(), registers.get(rule.base()) + rule.offset());
+    if (caller == null) {
+      return Gap.REGISTER_NOT_KNOWN;
+    }
+    registers.set(cursor.layout.link(), caller.pc());
+    if (!rule.apply(registers, cursor.sample)) {
+      return Gap.REGISTER_NOT_KNOWN;
+    }
+    cursor.walk.doubt();
+    cursor.walk.add(caller.place(), registers);
+    return cursor.follow(caller.rule(), Arrival.FROM_LEAF);
   }
 
   /**
@@ -167,7 +195,8 @@ final class NativeFrames {
     forgetChangedTables(module);
     TableUnwinder.Entry entry =
         tables.describe(module.image().unwindHeader(), inside, cursor.sample);
-    boolean signalReturn = !afterCall && entry.rule() == null && patterns.isInSignalReturn(pc);
+    boolean signalReturn =
+        interrupted ? entry.rule() == null && patterns.isInSignalReturn(pc) : !afterCall;
     Site site =
         new Site(
             module,
@@ -189,16 +218,20 @@ final class NativeFrames {
   private @Nullable Gap stepWithoutRule(Site site) {
     Registers registers = cursor.registers;
     long pc = registers.pc();
+    if (site.signalReturn) {
+      cursor.arrival = Arrival.INTERRUPTED;
+      return kernel.leaveSignalFrame(registers, cursor.sample) ? null : cursor.outOfStack();
+    }
     UnwindTables.Result result = site.entry.result();
     if (result == UnwindTables.Result.STEPPED) {
       forgetChangedTables(site.module);
       if (!site.module.isStillThere()) {
         return Gap.CODE_UNLOADED;
       }
-      long inside = cursor.arrival == Arrival.INTERRUPTED || site.signalReturn ? pc : pc - 1;
+      long inside = cursor.arrival == Arrival.INTERRUPTED ? pc : pc - 1;
       result = tables.step(site.module.image().unwindHeader(), inside, registers, cursor.sample);
     }
-    cursor.arrival = site.signalReturn ? Arrival.INTERRUPTED : Arrival.FROM_LEAF;
+    cursor.arrival = Arrival.FROM_LEAF;
     cursor.atRoot = result == UnwindTables.Result.ROOT;
     if (result == UnwindTables.Result.NO_ENTRY) {
       cursor.walk.doubt();

@@ -65,6 +65,9 @@ final class TableUnwinder {
     if (result == UnwindTables.Result.STEPPED) {
       registers.load(libunwind::register, libunwind.knownRegisters());
       registers.setPc(registers.pc());
+      if (layout.hasLink()) {
+        registers.forget(layout.link());
+      }
     }
     return result;
   }
@@ -81,7 +84,7 @@ final class TableUnwinder {
         base >= 0
             && base < layout.pc()
             && offset < MAX_FRAME
-            && (layout.hasLink() ? isInFrame(returnAddress) : returnAddress == -8)
+            && isReturnSlot(returnAddress)
             && isInFrame(fp)
             && isInFrame(method)
             && isInFrame(bytecode);
@@ -89,6 +92,16 @@ final class TableUnwinder {
         ? new UnwindRule(
             (int) base, (int) offset, (int) returnAddress, (int) fp, (int) method, (int) bytecode)
         : null;
+  }
+
+  /** A few functions keep their return address in another register than the link register. */
+  private boolean isReturnSlot(long slot) {
+    if (!layout.hasLink()) {
+      return slot == -8;
+    }
+    return slot == 0
+        ? libunwind.register(layout.pc()) == (layout.link() + 2) * SPACING
+        : isInFrame(slot);
   }
 
   private static boolean isInFrame(long slot) {

@@ -1,6 +1,7 @@
 package io.stackweave.internal.arch.all;
 
 import io.stackweave.internal.arch.Architecture;
+import io.stackweave.internal.arch.aarch64.A64Architecture;
 import io.stackweave.internal.arch.x86_64.X86Architecture;
 import java.util.List;
 import java.util.Optional;
@@ -8,7 +9,8 @@ import java.util.stream.Collectors;
 
 /** Chooses the processor. No other Java code names one. */
 public final class Architectures {
-  private static final List<Architecture> ALL = List.of(new X86Architecture());
+  private static final List<Architecture> ALL =
+      List.of(new X86Architecture(), new A64Architecture());
 
   private Architectures() {}
 

@@ -17,7 +17,7 @@ public final class X86Architecture implements Architecture {
   private static final RegisterLayout REGISTERS =
       new RegisterLayout(
           SP, FP, PC, RegisterLayout.NONE, RBX, R13, 1L << FP | 1L << RBX | 1L << R13, -1);
-  private static final FrameLayout FRAMES = new FrameLayout(-64, -72, -48, R13);
+  private static final FrameLayout FRAMES = new FrameLayout(-64, -72, -48, R13, false);
 
   private static final KernelLayout KERNEL =
       new KernelLayout(
@@ -25,7 +25,7 @@ public final class X86Architecture implements Architecture {
           List.of(10, 11, 12, 5, 19, 4, 13, 14, 9, 8, 7, 6, 3, 2, 1, 0, 16),
           List.of(15, 14, 13, 12, 7, 9, 8),
           304,
-          -1);
+          List.of(18, 19, 17, 16, 20, 15, 14, 13, 5, 6, 7, 8, 9, 10, 11, 12, 21));
 
   private static final SystemCalls CALLS =
       new SystemCalls(

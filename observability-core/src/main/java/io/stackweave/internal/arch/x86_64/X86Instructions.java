@@ -10,7 +10,7 @@ import io.stackweave.internal.arch.StackCopy;
 
 /** What instructions do to the registers that lead back to a caller. */
 final class X86Instructions implements InstructionSet {
-  private static final int RDX = 2;
+  private static final int RAX = 0, RDX = 2;
 
   private final Instruction in;
   private long target;
@@ -29,6 +29,10 @@ final class X86Instructions implements InstructionSet {
     target = next + in.immediate;
     if ((in.opcode & ~0xf) == 0x70 || (in.opcode & ~0xf) == Instruction.ESCAPED + 0x80) {
       return Flow.BRANCH;
+    }
+    if (in.isCall()) {
+      machine.forget(RAX);
+      machine.forget(RDX);
     }
     return switch (in.opcode) {
       case 0xc3 -> Flow.RETURN;

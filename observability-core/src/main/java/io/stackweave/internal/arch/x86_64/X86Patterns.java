@@ -83,7 +83,7 @@ final class X86Patterns implements CodePatterns {
   public FrameSetup findFrameSetup(long start, long end) {
     for (long at = start; at != 0 && at < end; at = instruction.decode(at)) {
       if (memory.unsigned(at, 5) == BUILD_FRAME) {
-        return new FrameSetup(at + 1, at + 5);
+        return new FrameSetup(at + 1, at + 5, at + 7);
       }
     }
     return FrameSetup.NONE;
