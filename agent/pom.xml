@@ -35,6 +35,13 @@
       <version>4.7.7</version>
       <optional>true</optional>
     </dependency>
+    <!-- Only for the build's JarLinker. -->
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm-commons</artifactId>
+      <version>9.11.1</version>
+      <scope>provided</scope>
+    </dependency>
 
     <dependency>
       <groupId>io.stackweave</groupId>
@@ -150,6 +157,26 @@
                   <Add-Exports>jdk.attach/sun.tools.attach</Add-Exports>
                 </manifestEntries>
               </archive>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>link-the-jar</id>
+            <phase>package</phase>
+            <goals>
+              <goal>java</goal>
+            </goals>
+            <configuration>
+              <mainClass>io.stackweave.agent.internal.linker.JarLinker</mainClass>
+              <classpathScope>compile</classpathScope>
+              <arguments>
+                <argument>${project.build.directory}/${project.build.finalName}.jar</argument>
+              </arguments>
             </configuration>
           </execution>
         </executions>

@@ -64,11 +64,12 @@ final class IsolatedLoader extends ClassLoader {
       throw new ClassNotFoundException(name);
     }
     try (InputStream in = jar.getInputStream(entry)) {
-      byte[] bytes = JnaProperties.rename(name, in.readNBytes((int) entry.getSize()));
+      byte[] bytes = new byte[(int) entry.getSize()];
+      int length = in.readNBytes(bytes, 0, bytes.length);
       if (name.startsWith("io.stackweave.")) {
         defineVersionedPackage(name.substring(0, name.lastIndexOf('.')));
       }
-      return defineClass(name, bytes, 0, bytes.length, domain);
+      return defineClass(name, bytes, 0, length, domain);
     } catch (IOException e) {
       throw new ClassNotFoundException(name, e);
     }

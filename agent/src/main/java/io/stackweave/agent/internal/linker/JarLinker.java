@@ -1,0 +1,89 @@
+package io.stackweave.agent.internal.linker;
+
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.zip.CRC32;
+import java.util.zip.Deflater;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+import java.util.zip.ZipOutputStream;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassWriter;
+
+/** Rewrites the agent's jar in place: what a command loads is linked ahead, and not compressed. */
+public final class JarLinker {
+  private static final String FOLDER = "isolated/";
+  private static final String CLASS = ".class";
+  private static final String SELF = JarLinker.class.getPackageName().replace('.', '/');
+  private static final List<String> LOADED_BY_COMMANDS =
+      List.of("io/stackweave/", "com/sun/jna/", "com/github/benmanes/caffeine/");
+  private static final String RELOCATED = "/shaded/";
+
+  private JarLinker() {}
+
+  public static void main(String[] arguments) throws IOException {
+    Path jar = Path.of(arguments[0]);
+    Path draft = jar.resolveSibling(jar.getFileName() + ".part");
+    try (ZipFile in = new ZipFile(jar.toFile());
+        ZipOutputStream out =
+            new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(draft)))) {
+      out.setLevel(Deflater.BEST_SPEED);
+      for (ZipEntry entry : Collections.list(in.entries())) {
+        if (!entry.getName().startsWith(FOLDER + SELF)) {
+          try (InputStream content = in.getInputStream(entry)) {
+            copy(entry, content.readAllBytes(), out);
+          }
+        }
+      }
+    }
+    Files.move(draft, jar, StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  /** Returns the class and those made for its lambdas, by their internal names. */
+  static Map<String, byte[]> link(byte[] classFile) {
+    Map<String, byte[]> classes = new LinkedHashMap<>();
+    ClassReader reader = new ClassReader(classFile);
+    ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
+    reader.accept(LibraryIsolation.of(reader.getClassName(), new CallSites(writer, classes)), 0);
+    classes.put(reader.getClassName(), writer.toByteArray());
+    return classes;
+  }
+
+  private static void copy(ZipEntry entry, byte[] bytes, ZipOutputStream out) throws IOException {
+    String name = entry.getName();
+    boolean loadedByCommands =
+        LOADED_BY_COMMANDS.stream().anyMatch(prefix -> name.startsWith(FOLDER + prefix))
+            && !name.contains(RELOCATED);
+    if (!loadedByCommands || !name.endsWith(CLASS)) {
+      write(name, bytes, loadedByCommands && name.endsWith(".so"), entry, out);
+      return;
+    }
+    for (Map.Entry<String, byte[]> linked : link(bytes).entrySet()) {
+      write(FOLDER + linked.getKey() + CLASS, linked.getValue(), true, entry, out);
+    }
+  }
+
+  private static void write(
+      String name, byte[] bytes, boolean stored, ZipEntry original, ZipOutputStream out)
+      throws IOException {
+    ZipEntry entry = new ZipEntry(name);
+    entry.setTimeLocal(original.getTimeLocal());
+    if (stored) {
+      CRC32 checksum = new CRC32();
+      checksum.update(bytes);
+      entry.setMethod(ZipEntry.STORED);
+      entry.setSize(bytes.length);
+      entry.setCrc(checksum.getValue());
+    }
+    out.putNextEntry(entry);
+    out.write(bytes);
+  }
+}
