@@ -20,7 +20,9 @@ final class Concatenation {
     code.invokeConstructor(BUILDER, new Method("<init>", "()V"));
   }
 
-  /** Follows a recipe of {@link java.lang.invoke.StringConcatFactory}; its constants come after it. */
+  /**
+   * Follows a recipe of {@link java.lang.invoke.StringConcatFactory}; its constants come after it.
+   */
   static void write(GeneratorAdapter code, Object[] bootstrapArguments) {
     Concatenation result = new Concatenation(code);
     StringBuilder literal = new StringBuilder();

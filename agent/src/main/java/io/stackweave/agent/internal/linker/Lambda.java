@@ -70,7 +70,8 @@ final class Lambda {
         opcode(), target.getOwner(), target.getName(), target.getDesc(), target.isInterface());
     if (code.getReturnType().getSort() != Type.VOID) {
       Type result = constructs ? owner : Type.getReturnType(target.getDesc());
-      convert(code, result, isPrimitive(result) ? instantiated.getReturnType() : code.getReturnType());
+      convert(
+          code, result, isPrimitive(result) ? instantiated.getReturnType() : code.getReturnType());
     }
     code.returnValue();
   }

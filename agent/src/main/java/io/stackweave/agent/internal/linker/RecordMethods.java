@@ -10,7 +10,9 @@ import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.GeneratorAdapter;
 import org.objectweb.asm.commons.Method;
 
-/** A record's equals, hashCode or toString, as a static method whose first parameter is the record. */
+/**
+ * A record's equals, hashCode or toString, as a static method whose first parameter is the record.
+ */
 final class RecordMethods {
   private static final Type OBJECTS = Type.getType(Objects.class);
 

@@ -1,0 +1,122 @@
+package io.stackweave.benchmarks.peers;
+
+import com.sun.tools.attach.VirtualMachine;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import one.profiler.AsyncProfiler;
+
+/**
+ * What one CPU profile, written as a flame graph, costs a JVM that the tool has never been in. The
+ * arguments are the agent's jar, the profile's seconds and the number of rounds.
+ */
+public final class FirstProfile {
+  /** The JIT goes on compiling for a while after the work that made it begin. */
+  private static final int AFTERMATH_MILLIS = 1_500;
+
+  private static final Path OUTPUT = Path.of("benchmarks/target/first-profile.html");
+
+  private FirstProfile() {}
+
+  /** Profiles a process, and returns the milliseconds from the end of sampling to the file. */
+  private interface Tool {
+    double profile(String pid, int seconds) throws Exception;
+  }
+
+  private record Cost(
+      Map<String, Double> cpu, double megabytes, double readyMillis, double commandMillis) {
+    double cpuMillis() {
+      return cpu.values().stream().mapToDouble(Double::doubleValue).sum();
+    }
+  }
+
+  public static void main(String[] arguments) throws Exception {
+    int seconds = Integer.parseInt(arguments[1]);
+    Ratios cpu = new Ratios("CPU in the JVM, JIT and loading included", "ms");
+    Ratios withCommand = new Ratios("The same with the command's own CPU", "ms");
+    Ratios memory = new Ratios("Resident memory added", "MB");
+    Ratios ready = new Ratios("Result ready after the end", "ms");
+    for (int round = 0; round < Integer.parseInt(arguments[2]); round++) {
+      Cost ours = measure((pid, time) -> stackweave(arguments[0], pid, time), seconds);
+      StringBuilder parts = new StringBuilder();
+      ours.cpu().forEach((kind, used) -> parts.append(String.format(" %s %.0f;", kind, used)));
+      System.out.printf(
+          Locale.ROOT, "  Milliseconds:%s the command %.0f%n", parts, ours.commandMillis());
+      Cost peers = measure(FirstProfile::asyncProfiler, seconds);
+      cpu.add(ours.cpuMillis(), peers.cpuMillis());
+      withCommand.add(ours.cpuMillis() + ours.commandMillis(), peers.cpuMillis());
+      memory.add(ours.megabytes(), peers.megabytes());
+      ready.add(ours.readyMillis(), peers.readyMillis());
+    }
+    for (Ratios figure : new Ratios[] {cpu, withCommand, memory, ready}) {
+      figure.print("async-profiler");
+    }
+  }
+
+  private static Cost measure(Tool tool, int seconds) throws Exception {
+    Files.deleteIfExists(OUTPUT);
+    try (SteadyHost host = SteadyHost.start("working")) {
+      Map<String, Double> before = host.otherMillis();
+      double resident = host.residentMegabytes();
+      double children = SteadyHost.childrenMillis();
+      double ready = tool.profile(host.pid(), seconds);
+      Thread.sleep(AFTERMATH_MILLIS);
+      Map<String, Double> cpu = new TreeMap<>(host.otherMillis());
+      before.forEach((kind, used) -> cpu.merge(kind, -used, Double::sum));
+      if (!Files.readString(OUTPUT).contains("descend")) {
+        throw new IllegalStateException(OUTPUT + " does not show the workload");
+      }
+      return new Cost(
+          cpu, host.residentMegabytes() - resident, ready, SteadyHost.childrenMillis() - children);
+    }
+  }
+
+  private static double stackweave(String jar, String pid, int seconds) throws Exception {
+    String java = SteadyHost.tool("java");
+    Process command =
+        new ProcessBuilder(
+                java, "-jar", jar, "profile", pid, "-d", seconds + "s", "-o", "" + OUTPUT)
+            .start();
+    try (BufferedReader messages = command.errorReader()) {
+      // The command's first line comes when sampling has begun.
+      String first = messages.readLine();
+      long began = System.nanoTime();
+      if (command.waitFor() != 0) {
+        throw new IllegalStateException(first + messages.lines().toList());
+      }
+      return (System.nanoTime() - began) / 1e6 - 1_000.0 * seconds;
+    }
+  }
+
+  /** As its own launcher does it, which is native and takes next to no CPU. */
+  private static double asyncProfiler(String pid, int seconds) throws Exception {
+    String library = peersLibrary().toString();
+    VirtualMachine vm = VirtualMachine.attach(pid);
+    try {
+      vm.loadAgentPath(library, "start,event=cpu,interval=10ms,cstack=vmx");
+      Thread.sleep(1_000L * seconds);
+      long ended = System.nanoTime();
+      vm.loadAgentPath(library, "stop,flamegraph,file=" + OUTPUT.toAbsolutePath());
+      return (System.nanoTime() - ended) / 1e6;
+    } finally {
+      vm.detach();
+    }
+  }
+
+  private static Path peersLibrary() throws IOException {
+    String platform = System.getProperty("os.arch").equals("aarch64") ? "arm64" : "x64";
+    Path library = OUTPUT.toAbsolutePath().resolveSibling("libasyncProfiler.so");
+    try (InputStream in =
+        AsyncProfiler.class.getResourceAsStream("/linux-" + platform + "/libasyncProfiler.so")) {
+      Files.copy(Objects.requireNonNull(in), library, StandardCopyOption.REPLACE_EXISTING);
+    }
+    return library;
+  }
+}
