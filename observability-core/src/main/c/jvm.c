@@ -112,14 +112,13 @@ static bool find_thread_key(JNIEnv *env) {
   return false;
 }
 
-static bool connect_jvm(jint (*created_vms)(JavaVM **, jsize, jsize *)) {
-  jsize count = 0;
+// Not JNI_GetCreatedJavaVMs, which finds no VM while agents are starting.
+static bool connect_jvm(JNIEnv *env) {
   jvmtiEnv *environment;
-  if (created_vms(&java_vm, 1, &count) != JNI_OK || count != 1 ||
+  if ((*env)->GetJavaVM(env, &java_vm) != JNI_OK ||
       (*java_vm)->GetEnv(java_vm, (void **)&environment, JVMTI_VERSION_1_2) != JNI_OK) {
     return false;
   }
-  JNIEnv *env = jvm_jni();
   jclass thread_class = (*env)->FindClass(env, "java/lang/Thread");
   native_thread_field = (*env)->GetFieldID(env, thread_class, "eetop", "J");
   id_field = native_thread_field == NULL ? NULL : (*env)->GetFieldID(env, thread_class, "tid", "J");
@@ -136,10 +135,10 @@ static bool connect_jvm(jint (*created_vms)(JavaVM **, jsize, jsize *)) {
 }
 
 // Only the first class loader's layout is taken: a later one may arrive during a capture.
-EXPORT int sw_connect(jint (*created_vms)(JavaVM **, jsize, jsize *), const int64_t *layout) {
+EXPORT int sw_connect(JNIEnv *env, const int64_t *layout) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   pthread_mutex_lock(&lock);
-  if (vm.anchor == 0 && connect_jvm(created_vms)) {
+  if (vm.anchor == 0 && connect_jvm(env)) {
     memcpy(&vm, layout, offsetof(struct vm_layout, thread_key));
   }
   pthread_mutex_unlock(&lock);

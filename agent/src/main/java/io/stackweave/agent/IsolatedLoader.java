@@ -30,6 +30,9 @@ final class IsolatedLoader extends ClassLoader {
 
   static {
     registerAsParallelCapable();
+    // Without it our JNA, which is only given whole paths, would fork ldconfig to learn where to
+    // look.
+    System.setProperty("io.stackweave.jna.platform.library.path", "");
   }
 
   private final JarFile jar;

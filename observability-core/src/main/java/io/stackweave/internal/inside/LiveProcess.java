@@ -21,7 +21,6 @@ import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.target.UnwindTables;
 import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -43,7 +42,6 @@ public record LiveProcess(
     @Nullable HotSpot vm,
     String vmProblem,
     long impreciseUpTo) {
-  private static final String GET_VMS = "JNI_GetCreatedJavaVMs";
 
   /** Throws {@link IllegalStateException} if the probe cannot be loaded. */
   public static LiveProcess open(Settings settings, long cacheBytes) {
@@ -60,7 +58,7 @@ public record LiveProcess(
       findVmSymbols(probe, memory, symbols);
       HotSpot vm = HotSpot.read(memory, facts, cacheBytes);
       ProbeCalls.connectHeap(vm.heap().forProbe(), vm.continuations().forProbe());
-      if (!probe.connect(facts.symbol(GET_VMS), vm.probeLayout())) {
+      if (!probe.connect(vm.probeLayout())) {
         throw new UnsupportedVmException("JVMTI does not lead to its threads");
       }
       keepResident(probe.memory(), vm);
@@ -83,8 +81,7 @@ public record LiveProcess(
             .orElseThrow(() -> new UnsupportedVmException("it has no libjvm.so"));
     // It is never unloaded, and half the samples of a JVM that is warming up are in it.
     probe.memory().keepResident(libjvm.start(), libjvm.limit() - libjvm.start(), 0);
-    List<String> exported = Stream.concat(VmStructs.EXPORTS.stream(), Stream.of(GET_VMS)).toList();
-    Map<String, Long> exports = probe.exports(libjvm.path(), exported);
+    Map<String, Long> exports = probe.exports(libjvm.path(), VmStructs.EXPORTS);
     symbols.putAll(exports);
     long bias = Image.read(memory, libjvm.header()).bias();
     Map<String, Long> inFile =

@@ -1,5 +1,6 @@
 package io.stackweave.internal.probe;
 
+import com.sun.jna.JNIEnv;
 import com.sun.jna.Library;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
@@ -94,8 +95,8 @@ public final class Probe {
   }
 
   /** Tells the handler where HotSpot keeps things, in the order of {@code struct vm_layout}. */
-  public boolean connect(long getCreatedJavaVms, long[] layout) {
-    return ProbeCalls.connect(getCreatedJavaVms, layout) != 0;
+  public boolean connect(long[] layout) {
+    return ProbeCalls.connect(JNIEnv.CURRENT, layout) != 0;
   }
 
   /** Turns on a boolean flag of the VM. */

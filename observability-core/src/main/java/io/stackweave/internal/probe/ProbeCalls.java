@@ -1,5 +1,6 @@
 package io.stackweave.internal.probe;
 
+import com.sun.jna.JNIEnv;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +32,7 @@ public final class ProbeCalls {
   /** Returns how many bytes it could read. */
   static native int read(long into, long address, int length);
 
-  static native int connect(long getCreatedJavaVms, long[] layout);
+  static native int connect(JNIEnv env, long[] layout);
 
   /** Tells the handler how to read a virtual thread in the heap; see heap.h and mounted.c. */
   public static native void connectHeap(long[] heapLayout, long[] offsets);

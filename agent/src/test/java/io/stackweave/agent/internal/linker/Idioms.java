@@ -13,6 +13,7 @@ import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
 
 /** Every kind of call site that the linker replaces. Its results must be the same afterwards. */
+@SuppressWarnings({"EqualsNull", "UnnecessaryLambda"})
 public final class Idioms implements Supplier<List<Object>> {
   private final String field = "field";
 
