@@ -21,6 +21,7 @@
     <module>jmx-bridge</module>
     <module>agent</module>
     <module>spring-boot-starter</module>
+    <module>examples/leaks</module>
     <module>examples/native-work</module>
     <module>examples/spring-boot</module>
     <module>benchmarks</module>

@@ -1,5 +1,7 @@
 package io.stackweave.internal.bridge;
 
+import io.stackweave.internal.output.text.Wording;
+import io.stackweave.Event;
 import io.stackweave.internal.output.OutputFormat;
 import io.stackweave.internal.output.text.Names;
 
@@ -22,6 +24,11 @@ public final class Formats {
   /** The extension, without its dot, for a file that holds the format's bytes. */
   public static String extension(String request) {
     return OutputFormat.of(request).extension();
+  }
+
+  /** A count with its event's unit, such as {@code 12 samples}, {@code 1.2 GB} or {@code 340 ms}. */
+  public static String amount(Event event, long count) {
+    return Wording.amount(event, count);
   }
 
   /** Someone else's text as the text formats show it: on one line, with no control character. */

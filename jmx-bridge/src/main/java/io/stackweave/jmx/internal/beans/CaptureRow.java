@@ -1,5 +1,8 @@
 package io.stackweave.jmx.internal.beans;
 
+import io.stackweave.internal.bridge.Formats;
+import io.stackweave.Unit;
+import io.stackweave.CaptureOptions;
 import io.stackweave.Capture;
 import io.stackweave.CaptureSummary;
 import io.stackweave.Event;
@@ -18,6 +21,7 @@ public record CaptureRow(
     long durationMillis,
     double intervalMillis,
     long count,
+    String unit,
     long lost,
     String reason) {
 
@@ -33,6 +37,7 @@ public record CaptureRow(
         capture.duration().toMillis(),
         capture.interval().toNanos() / 1e6,
         capture.count(),
+        capture.event().unit().toString(),
         capture.lost(),
         capture.reason());
   }
@@ -47,6 +52,7 @@ public record CaptureRow(
         capture.duration().toMillis(),
         capture.interval().toNanos() / 1e6,
         capture.count(),
+        capture.event().unit().toString(),
         capture.lost(),
         capture.reason());
   }
@@ -58,17 +64,25 @@ public record CaptureRow(
             ? count + " threads"
             : String.format(
                 Locale.ROOT,
-                "%s%.1f s, %d samples",
+                "%s%.1f s, %s",
                 percentDone < 100 ? percentDone + "% of " : "",
                 durationMillis / 1e3,
-                count);
+                countsSamples() ? count + " samples" : amount(count));
     return "#"
         + id
         + " "
         + event
         + ", "
         + size
-        + (lost > 0 ? ", " + lost + " lost" : "")
+        + (lost > 0 ? ", " + (countsSamples() ? Long.toString(lost) : amount(lost)) + " lost" : "")
         + (reason.isEmpty() ? "" : " (" + reason + ")");
+  }
+
+  private boolean countsSamples() {
+    return unit.equals(Unit.INTERVALS.toString()) || unit.equals(Unit.THREADS.toString());
+  }
+
+  private String amount(long value) {
+    return Formats.amount(CaptureOptions.event(event), value);
   }
 }

@@ -35,7 +35,7 @@ record Action(
   static final List<String> SHARED = List.of("before", "save", "export", "cooldown");
 
   private static final List<String> NAMES =
-      List.of("event", "duration", "interval", "threads", "before", "save", "export", "cooldown");
+      List.of("event", "duration", "interval", "threads", "gc", "before", "save", "export", "cooldown");
   private static final Duration PROFILE = Duration.ofSeconds(10);
   private static final Pattern NEXT_OPTION = Pattern.compile("[ ,]+(?=[A-Za-z-]+ ?=)");
 
@@ -67,7 +67,8 @@ record Action(
     return new Action(
         plain
             .withDuration(given.duration("duration", PROFILE))
-            .withInterval(given.duration("interval", plain.interval()))
+            .withInterval(given.text("interval").orElse(""))
+            .withGc(given.flag("gc", false))
             .withThreads(given.text("threads").orElse("")),
         given.duration("before", before),
         given.text("save").map(Action::formats).orElse(formats),

@@ -107,13 +107,20 @@ final class Responder {
     }
   }
 
-  /** Wall samples show waiting as well as work, but continuous mode takes them only if asked. */
+  /** The samples that best explain the rule's event, of those that continuous mode takes. */
   private Capture before(Action action, String reason) {
-    if (action.capture().event() != Event.CPU) {
+    List<Event> preferred =
+        switch (action.capture().event()) {
+          case CPU, NATIVE_ALLOC, NATIVE_LIVE -> List.of();
+          case ALLOC, LIVE -> List.of(Event.ALLOC);
+          case LOCK -> List.of(Event.LOCK, Event.WALL);
+          case SNAPSHOT, WALL -> List.of(Event.WALL);
+        };
+    for (Event event : preferred) {
       try {
-        return stackweave.recent(Event.WALL, action.before(), reason);
-      } catch (IllegalStateException | IllegalArgumentException noWallSamples) {
-        return stackweave.recent(Event.CPU, action.before(), reason);
+        return stackweave.recent(event, action.before(), reason);
+      } catch (IllegalStateException | IllegalArgumentException notTaken) {
+        // Continuous mode takes these only if asked.
       }
     }
     return stackweave.recent(Event.CPU, action.before(), reason);
