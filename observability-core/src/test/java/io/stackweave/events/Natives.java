@@ -12,6 +12,10 @@ final class Natives {
     return NativeLibraries.build("events/memory.cpp", "libmemory.so");
   }
 
+  static Path mutex() {
+    return NativeLibraries.build("events/mutex.c", "libmutex.so");
+  }
+
   static Path plugin(String name, String... flags) {
     return NativeLibraries.build("events/plugin.c", name, flags);
   }
@@ -43,4 +47,10 @@ final class Natives {
       String path, boolean deepBinding, boolean closes, int count, int size);
 
   static native void newArrays(int count, int size);
+
+  static native void lock();
+
+  static native void unlock();
+
+  static native void slowCall(int millis);
 }

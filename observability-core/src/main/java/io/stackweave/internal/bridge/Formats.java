@@ -1,9 +1,9 @@
 package io.stackweave.internal.bridge;
 
-import io.stackweave.internal.output.text.Wording;
 import io.stackweave.Event;
 import io.stackweave.internal.output.OutputFormat;
 import io.stackweave.internal.output.text.Names;
+import io.stackweave.internal.output.text.Wording;
 
 /**
  * Facts about a format, named as in {@code collapsed threads}. An unknown format or option gets an
@@ -26,7 +26,9 @@ public final class Formats {
     return OutputFormat.of(request).extension();
   }
 
-  /** A count with its event's unit, such as {@code 12 samples}, {@code 1.2 GB} or {@code 340 ms}. */
+  /**
+   * A count with its event's unit, such as {@code 12 samples}, {@code 1.2 GB} or {@code 340 ms}.
+   */
   public static String amount(Event event, long count) {
     return Wording.amount(event, count);
   }

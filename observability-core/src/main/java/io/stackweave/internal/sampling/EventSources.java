@@ -29,7 +29,7 @@ public final class EventSources {
           new AllocationSource(options, sampler, unwinder, new NativeAllocator(unwinder.vm()));
       case NATIVE_LIVE ->
           new LiveSource(options, sampler, unwinder, new NativeAllocator(unwinder.vm()));
-      case LOCK -> throw new IllegalArgumentException("This build has no source of lock samples");
+      case LOCK -> new LockSource(options, sampler, unwinder);
     };
   }
 }

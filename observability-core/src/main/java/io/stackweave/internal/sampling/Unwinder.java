@@ -9,6 +9,7 @@ import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.walker.Gap;
 import io.stackweave.internal.walker.SampleWalker;
 import io.stackweave.internal.walker.Walk;
+import io.stackweave.walker.ProcessMemory;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the probe's records into samples of a capture. For the walker's thread, unless noted. */
@@ -52,6 +53,10 @@ public final class Unwinder {
   /** Reads what the walk needs of the libraries that are loaded now. */
   public void prepare() {
     walker.prepare();
+  }
+
+  ProcessMemory memory() {
+    return process.probe().memory();
   }
 
   /** Null if only native frames are shown. */

@@ -13,6 +13,8 @@ public enum Gap {
   FROZEN_FRAMES,
   DEOPTIMIZING,
   NO_ANSWER,
+  WAIT_TOO_SHORT,
+  OWNER_NOT_KNOWN,
   MEMORY_LIMIT;
 
   public String reason() {

@@ -1,11 +1,11 @@
 package io.stackweave.jmx.internal.beans;
 
-import io.stackweave.internal.bridge.Formats;
-import io.stackweave.Unit;
-import io.stackweave.CaptureOptions;
 import io.stackweave.Capture;
+import io.stackweave.CaptureOptions;
 import io.stackweave.CaptureSummary;
 import io.stackweave.Event;
+import io.stackweave.Unit;
+import io.stackweave.internal.bridge.Formats;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

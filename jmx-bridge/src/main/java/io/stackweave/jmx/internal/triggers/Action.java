@@ -35,7 +35,8 @@ record Action(
   static final List<String> SHARED = List.of("before", "save", "export", "cooldown");
 
   private static final List<String> NAMES =
-      List.of("event", "duration", "interval", "threads", "gc", "before", "save", "export", "cooldown");
+      List.of(
+          "event", "duration", "interval", "threads", "gc", "before", "save", "export", "cooldown");
   private static final Duration PROFILE = Duration.ofSeconds(10);
   private static final Pattern NEXT_OPTION = Pattern.compile("[ ,]+(?=[A-Za-z-]+ ?=)");
 

@@ -43,7 +43,9 @@ final class CallingLines {
     int caller = applicationFrame(leafFirst);
     int callee = caller - 1;
     // What the JVM does between a line and its lock says nothing.
-    while (callee > 0 && !leafFirst.get(callee).kind().isJava() && leafFirst.get(caller).kind().isJava()) {
+    while (callee > 0
+        && !leafFirst.get(callee).kind().isJava()
+        && leafFirst.get(caller).kind().isJava()) {
       callee--;
     }
     Frame frame = leafFirst.get(caller);
@@ -67,7 +69,8 @@ final class CallingLines {
       }
       if (frame.source().line() == SourceCodeLocation.NATIVE_METHOD) {
         bindings = bindingsPackage(frame.name(), stack.get(at - 1));
-      } else if (!isJdks(frame.name()) && (bindings.isEmpty() || !frame.name().startsWith(bindings))) {
+      } else if (!isJdks(frame.name())
+          && (bindings.isEmpty() || !frame.name().startsWith(bindings))) {
         return at;
       } else if (!fallbackIsJava) {
         fallback = at;

@@ -1,0 +1,183 @@
+package io.stackweave.internal.sampling;
+
+import io.stackweave.internal.aggregate.Collector;
+import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.probe.ProbeCalls;
+import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.walker.Gap;
+import io.stackweave.internal.walker.Place;
+import io.stackweave.internal.walker.Walk;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts waited time under the stack of a waiter or a holder. A stack is taken a moment after the
+ * wait was seen, so it only counts if a second look finds the same. One that sleeps on is not taken
+ * again.
+ */
+final class LockStacks {
+  /**
+   * A long wait is split into samples of this much time, so that a part of a capture has its share.
+   */
+  private static final long LONGEST_SAMPLE = TimeUnit.MILLISECONDS.toNanos(100);
+
+  /** Time that one poll has for one stack. The leaf is the lock's class. */
+  record Charge(long time, long weight, Place leaf, ThreadState state) {}
+
+  /** Charges in a row to one stack, which make one sample. */
+  private static final class Run {
+    final Charge first;
+    long weight;
+
+    Run(Charge first) {
+      this.first = first;
+    }
+  }
+
+  private static final class Track {
+    /** Charges whose stack is on its way, and the thread's CPU time when that was asked for. */
+    final List<Charge> open = new ArrayList<>();
+
+    long askedAtCpu;
+    final List<Run> runs = new ArrayList<>();
+    Place[] stack = {};
+    @Nullable SampleRecord record;
+
+    /** While its CPU time is this, it is where the stack shows it; -1 if it ran. */
+    long asleepAtCpu = -1;
+
+    boolean charged;
+  }
+
+  private final Sampler sampler;
+  private final Unwinder unwinder;
+  private final Supplier<Collector> collector;
+  private final Map<KnownThread, Track> tracks = new HashMap<>();
+  private final Walk scratch = new Walk();
+
+  LockStacks(Sampler sampler, Unwinder unwinder, Supplier<Collector> collector) {
+    this.sampler = sampler;
+    this.unwinder = unwinder;
+    this.collector = collector;
+  }
+
+  /** Returns false if the thread had moved on by the time that its stack was taken. */
+  boolean charge(Channel channel, KnownThread thread, Charge charge, BooleanSupplier stillTrue) {
+    Track track = tracks.computeIfAbsent(thread, unused -> new Track());
+    track.charged = true;
+    long cpu = ProbeCalls.threadCpuTime(thread.tid);
+    if (cpu >= 0 && cpu == track.asleepAtCpu) {
+      extend(track, charge);
+      return true;
+    }
+    Charge timed = new Charge(System.nanoTime(), charge.weight, charge.leaf, charge.state);
+    int outcome = ProbeCalls.sampleThread(thread.slot, thread.serial, channel.number(), null);
+    // A signalled thread takes its stack before it does anything else.
+    if ((outcome != ProbeCalls.COPIED && outcome != ProbeCalls.SIGNALLED)
+        || !stillTrue.getAsBoolean()) {
+      return false;
+    }
+    track.open.add(timed);
+    track.askedAtCpu = cpu;
+    return true;
+  }
+
+  /** For time that has no stack. */
+  void chargeGap(KnownThread thread, Charge charge, Gap gap) {
+    Walk walk = scratch.only(new Place[] {charge.leaf, Place.of(gap)});
+    collector.get().add(thread, walk, charge.time, charge.weight, charge.state);
+  }
+
+  void accept(KnownThread thread, SampleRecord record) {
+    Track track = tracks.get(thread);
+    if (track == null || record.type() != SampleRecord.STACK || track.open.isEmpty()) {
+      return;
+    }
+    close(thread, track, true);
+    // The leaf is filled in for each sample.
+    track.stack = unwinder.walk(record).under(Place.of(Gap.NO_ANSWER), 0);
+    track.record = record.withoutStack();
+    track.asleepAtCpu = record.blocked() ? record.cpuTime() : -1;
+    for (Iterator<Charge> open = track.open.iterator(); open.hasNext(); ) {
+      Charge charge = open.next();
+      if (charge.time - record.time() <= 0) {
+        open.remove();
+        extend(track, charge);
+      }
+    }
+  }
+
+  /** Reads the stacks that have come, and gives up on those of threads that have run on without. */
+  void beginPoll() {
+    List<KnownThread> ran = new ArrayList<>();
+    tracks.forEach(
+        (thread, track) -> {
+          if (!track.open.isEmpty() && ProbeCalls.threadCpuTime(thread.tid) != track.askedAtCpu) {
+            ran.add(thread);
+          }
+        });
+    sampler.drainAll();
+    for (KnownThread thread : ran) {
+      giveUp(thread, tracks.getOrDefault(thread, new Track()));
+    }
+    for (var entries = tracks.entrySet().iterator(); entries.hasNext(); ) {
+      var entry = entries.next();
+      Track track = entry.getValue();
+      close(entry.getKey(), track, !track.charged);
+      if (!track.charged && track.open.isEmpty()) {
+        entries.remove();
+      }
+      track.charged = false;
+    }
+  }
+
+  /** Gives the collector all that has been charged. */
+  void flush() {
+    tracks.forEach(
+        (thread, track) -> {
+          giveUp(thread, track);
+          close(thread, track, true);
+        });
+  }
+
+  private void giveUp(KnownThread thread, Track track) {
+    for (Charge charge : track.open) {
+      chargeGap(thread, charge, Gap.NO_ANSWER);
+    }
+    track.open.clear();
+  }
+
+  private static void extend(Track track, Charge charge) {
+    for (Run run : track.runs) {
+      if (run.first.state == charge.state && run.first.leaf.equals(charge.leaf)) {
+        run.weight += charge.weight;
+        return;
+      }
+    }
+    Run run = new Run(charge);
+    run.weight = charge.weight;
+    track.runs.add(run);
+  }
+
+  private void close(KnownThread thread, Track track, boolean all) {
+    SampleRecord record = track.record;
+    if (record == null
+        || track.runs.isEmpty()
+        || !(all || System.nanoTime() - track.runs.get(0).first.time > LONGEST_SAMPLE)) {
+      return;
+    }
+    for (Run run : track.runs) {
+      track.stack[0] = run.first.leaf;
+      record.restate(run.first.time, run.weight);
+      unwinder.collect(thread, scratch.only(track.stack), record, run.first.state, collector.get());
+    }
+    track.runs.clear();
+  }
+}
