@@ -7,10 +7,12 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.List;
 
 /**
  * The Spring Boot example's requests per second, in alternating windows with and without a 10 ms
- * CPU profile.
+ * CPU profile. Given a number of rounds and events, it runs those events at once, at their
+ * defaults.
  */
 public final class ServiceThroughput {
   private static final int ROUNDS = 41;
@@ -19,9 +21,13 @@ public final class ServiceThroughput {
   private final HttpClient client =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final String base;
+  private final List<String> events;
+  private final int rounds;
 
-  private ServiceThroughput(String base) {
+  private ServiceThroughput(String base, List<String> arguments) {
     this.base = base;
+    rounds = arguments.isEmpty() ? ROUNDS : Integer.parseInt(arguments.get(0));
+    events = arguments.isEmpty() ? List.of("cpu") : arguments.subList(1, arguments.size());
   }
 
   public static void main(String[] arguments) throws Exception {
@@ -36,7 +42,8 @@ public final class ServiceThroughput {
                 "--stackweave.triggers.rules=")
             .start()) {
       new ServiceThroughput(
-              "http://127.0.0.1:" + service.awaitOutput("started on port (\\d+)").group(1))
+              "http://127.0.0.1:" + service.awaitOutput("started on port (\\d+)").group(1),
+              List.of(arguments))
           .run();
     }
   }
@@ -45,10 +52,10 @@ public final class ServiceThroughput {
     for (int i = 0; i < 8; i++) {
       window(true);
     }
-    Ratios profiled = new Ratios("Throughput under a 10 ms CPU profile", "requests/s");
+    Ratios profiled = new Ratios("Throughput under " + String.join(", ", events), "requests/s");
     Ratios noise = new Ratios("The noise: unprofiled twice", "requests/s");
     double before = window(false);
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < rounds; round++) {
       double during = window(true);
       double after = window(false);
       profiled.add(during, (before + after) / 2);
@@ -60,13 +67,17 @@ public final class ServiceThroughput {
   }
 
   private double window(boolean profile) throws Exception {
-    if (profile) {
+    for (String event : profile ? events : List.<String>of()) {
       send(
           HttpRequest.newBuilder(URI.create(base + "/actuator/stackweave"))
               .header("Content-Type", "application/json")
               .POST(
                   HttpRequest.BodyPublishers.ofString(
-                      "{\"event\": \"cpu\", \"duration\": \"" + WINDOW_MILLIS + "ms\"}")));
+                      "{\"event\": \""
+                          + event
+                          + "\", \"duration\": \""
+                          + WINDOW_MILLIS
+                          + "ms\"}")));
     }
     long start = System.nanoTime();
     int requests = 0;

@@ -96,7 +96,7 @@ final class Workloads {
   }
 
   /** The benchmark's JVM is told not to inline it. */
-  private static void descend(int depth, Runnable leaf) {
+  static void descend(int depth, Runnable leaf) {
     if (depth > 1) {
       descend(depth - 1, leaf);
     } else {

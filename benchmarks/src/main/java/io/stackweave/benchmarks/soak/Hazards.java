@@ -5,6 +5,7 @@ import com.sun.jna.NativeLibrary;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,7 +13,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntBinaryOperator;
+import java.util.zip.Deflater;
 
 /** Threads that pull code, classes, threads and stacks from under a sampler, without end. */
 final class Hazards {
@@ -20,6 +23,7 @@ final class Hazards {
   private static final int SMALL_STACK = 256 * 1024;
 
   private final Map<String, AtomicLong> rounds = new ConcurrentSkipListMap<>();
+  private final ReentrantLock lock = new ReentrantLock();
   private volatile long sink;
 
   private interface Round {
@@ -58,6 +62,9 @@ final class Hazards {
     repeat("churn", 0, number -> churn());
     repeat("dlopen", 0, this::openLibrary);
     repeat("overflow", SMALL_STACK, number -> overflow());
+    repeat("native-memory", 0, this::useNativeMemory);
+    repeat("contention-1", 0, number -> contend());
+    repeat("contention-2", 0, number -> contend());
     repeat("naps", 0, number -> Thread.sleep(1));
   }
 
@@ -126,6 +133,27 @@ final class Hazards {
     String name = number % 2 == 0 ? "libj2pkcs11.so" : "libj2gss.so";
     String path = Path.of(System.getProperty("java.home"), "lib", name).toString();
     NativeLibrary.getInstance(path, Map.of(Library.OPTION_OPEN_FLAGS, RTLD_NOW)).close();
+  }
+
+  /** A direct buffer is freed by another thread, and now and then a process is forked. */
+  private void useNativeMemory(long number) throws IOException, InterruptedException {
+    sink = ByteBuffer.allocateDirect(4096).capacity();
+    new Deflater().end();
+    if (number % 256 == 0) {
+      sink = new ProcessBuilder("true").start().waitFor();
+    }
+  }
+
+  private void contend() throws InterruptedException {
+    synchronized (rounds) {
+      Thread.sleep(3);
+    }
+    lock.lock();
+    try {
+      Thread.sleep(3);
+    } finally {
+      lock.unlock();
+    }
   }
 
   private void overflow() {

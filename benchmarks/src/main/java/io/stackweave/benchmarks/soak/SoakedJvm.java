@@ -28,10 +28,11 @@ final class SoakedJvm {
     Hazards hazards = new Hazards();
     try (Stackweave stackweave = Stackweave.open(Settings.fromEnvironment())) {
       hazards.start();
+      RandomEvents events = new RandomEvents(stackweave);
       Map<String, Long> seen = new HashMap<>();
       Map<String, Long> seenAt = new HashMap<>();
       do {
-        round(stackweave);
+        round(stackweave, events);
         long now = System.nanoTime();
         hazards
             .rounds()
@@ -47,8 +48,10 @@ final class SoakedJvm {
       hazards.rounds().forEach((name, count) -> require(count.get() > 0, name + " never ran"));
       Diagnostics.Statistics totals = Diagnostics.of(stackweave).statistics();
       System.out.printf(
-          "done: rounds %s, %d classes unloaded, lost intervals %s, gaps %s%n",
+          "done: rounds %s, captures with samples %s, %d classes unloaded, lost intervals %s, gaps"
+              + " %s%n",
           hazards.rounds(),
+          events.withSamples(),
           Hazards.unloadedClasses(),
           totals.lostByReason(),
           totals.incompleteByReason());
@@ -56,15 +59,17 @@ final class SoakedJvm {
   }
 
   /** The probe is let go between rounds, so that starting and stopping are soaked too. */
-  private static void round(Stackweave stackweave) throws InterruptedException {
+  private static void round(Stackweave stackweave, RandomEvents events)
+      throws InterruptedException {
     long cpu = stackweave.start(dense(Event.CPU));
     long wall = stackweave.start(dense(Event.WALL));
     for (int i = 0; i < 3; i++) {
-      Thread.sleep(ROUND.toMillis() / 4);
+      events.runFor(ROUND.dividedBy(4));
       require(
           stackweave.snapshot("").render("text").contains("\"overflow\""),
           "a snapshot missed a thread");
     }
+    events.stopAll();
     require(stackweave.await(cpu).count() > 0, "a CPU profile is empty");
     require(stackweave.await(wall).toBytes("pprof").length > 0, "a wall profile is empty");
     String status = stackweave.status();
