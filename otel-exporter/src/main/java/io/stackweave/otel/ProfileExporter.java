@@ -1,5 +1,6 @@
 package io.stackweave.otel;
 
+import io.stackweave.internal.bridge.Supervised;
 import io.stackweave.Capture;
 import io.stackweave.CaptureListener;
 import io.stackweave.ExportStatus;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The counters count captures and periods, however many requests each one takes.
  */
 public final class ProfileExporter implements Exporter, AutoCloseable {
+  private static final String THREAD = "stackweave-export";
   private static final Outbox.Counts NOTHING = new Outbox.Counts(0, 0, 0, 0);
 
   private final Stackweave stackweave;
@@ -86,11 +88,13 @@ public final class ProfileExporter implements Exporter, AutoCloseable {
           e instanceof ExportOff off ? off.why() : Cause.BAD_SETTING);
     }
     ProfileResource resource = new ProfileResource(defaultResource, export.resource());
+    Supervised supervised =
+ stackweave instanceof Diagnostics it ? it.supervise(THREAD) : Supervised.alone(THREAD);
     ProfileExporter exporter =
         new ProfileExporter(
             stackweave,
             resource,
-            new Courier(export, resource),
+            new Courier(export, resource, supervised),
             export.destination().toString(),
             Cause.NONE);
     stackweave.addListener(exporter.periods);

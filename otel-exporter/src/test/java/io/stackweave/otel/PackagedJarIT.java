@@ -1,5 +1,10 @@
 package io.stackweave.otel;
 
+import java.util.Deque;
+import java.util.ArrayDeque;
+import java.lang.ref.Reference;
+import io.stackweave.Capture;
+import io.stackweave.ExportStatus;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -87,6 +92,60 @@ class PackagedJarIT {
               .run();
 
       assertThat(counts).contains("0 sent, 0 queued, 600 dropped");
+    }
+  }
+
+  @Test
+  void aFullHeapMakesItWaitAndASmallOneIsEnough() {
+    try (Collector collector = new Collector(directory).start()) {
+      String output =
+          Jdk.JDK17
+              .java("-Xmx64m", "-XX:+UseG1GC", "-XX:+ExitOnOutOfMemoryError")
+              .with("-cp", ClassPaths.withoutOpenTelemetry(), ShortOfHeap.class.getName())
+              .with(collector.address("http/protobuf"))
+              .run();
+
+      assertThat(output).contains("queued low-memory", "MB of free heap", "sent none");
+      assertThat(Received.by(collector).stream().mapToLong(Received::total).sum())
+          .isEqualTo(20_000);
+    }
+  }
+
+  /** Exports with 5 MB of the heap free, and then with 11 MB. */
+  static final class ShortOfHeap {
+    private static final int PIECE = 16 << 10;
+
+    public static void main(String[] address) {
+      Capture capture = Fixtures.distinct(1, 20_000);
+      ProfileExporter exporter = Fixtures.exporter("http://" + address[0], "rate-limit", "0");
+      Deque<byte[]> ballast = new ArrayDeque<>();
+      Runtime runtime = Runtime.getRuntime();
+      System.gc();
+      long free = runtime.maxMemory() - runtime.totalMemory() + runtime.freeMemory();
+      for (; free > 5 << 20; free -= PIECE + PIECE / 50) {
+        ballast.add(new byte[PIECE]);
+      }
+
+      exporter.export(capture);
+      Fixtures.awaitError(exporter);
+      print(exporter);
+      for (int piece = 0; piece < (6 << 20) / PIECE; piece++) {
+        ballast.remove();
+      }
+      // Garbage counts as used until a collection has seen it, as one of the application's would.
+      Fixtures.await(
+          exporter,
+          () -> {
+            System.gc();
+            return exporter.queued() == 0;
+          });
+      print(exporter);
+      Reference.reachabilityFence(ballast);
+    }
+
+    private static void print(ProfileExporter exporter) {
+      ExportStatus status = exporter.statusOf(1).orElseThrow();
+      System.out.println(status.state() + " " + status.cause() + ": " + status.message());
     }
   }
 

@@ -29,11 +29,6 @@ public final class OtlpProfile {
     this.apart = apart;
   }
 
-  /** The most heap that encoding and holding a request of that size takes. */
-  public static long heapNeeded(int requestBytes) {
-    return Parts.heapNeeded(requestBytes);
-  }
-
   /** Differs between two cuts of one capture, such as those of two traces, but for chance. */
   public static int fingerprint(Capture capture) {
     Samples samples = RecordedCapture.recordingOf(capture).samples();
@@ -51,6 +46,11 @@ public final class OtlpProfile {
   /** About how much heap it takes. */
   public long bytes() {
     return recording.bytes();
+  }
+
+  /** The most heap that encoding and holding one of its requests, of at most that size, takes. */
+  public long heapNeeded(int requestBytes) {
+    return Parts.heapNeeded(recording, requestBytes);
   }
 
   /** The resource attributes that tell which process it is of. */

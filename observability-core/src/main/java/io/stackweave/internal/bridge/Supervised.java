@@ -1,5 +1,6 @@
 package io.stackweave.internal.bridge;
 
+import io.stackweave.internal.host.Daemons;
 import io.stackweave.internal.host.Clock;
 import io.stackweave.internal.host.Job;
 import io.stackweave.internal.host.Supervisor;
@@ -19,6 +20,15 @@ public final class Supervised {
 
   public String thread() {
     return job.thread();
+  }
+
+  /**
+   * Starts the thread, as a daemon.
+   *
+   * @throws IllegalStateException if the process is at its limit of threads, or near it
+   */
+  public Thread start(Runnable body) {
+    return Daemons.start(job.thread(), body);
   }
 
   /** See {@link Job#attempt}. */

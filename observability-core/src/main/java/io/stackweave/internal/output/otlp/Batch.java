@@ -41,6 +41,11 @@ final class Batch {
     this.maxSamples = Math.min(MAX_SAMPLES, maxBytes / BYTES_PER_SAMPLE_ALLOWED);
   }
 
+  /** With its dictionary, and with both encoded. */
+  static long heapNeeded(int maxBytes) {
+    return 6L * maxBytes;
+  }
+
   void add(Sample sample) {
     Dictionary.Stack stack = dictionary.stack(sample.context());
     List<Integer> attributes = attributeSets.computeIfAbsent(labels.subject(sample), this::intern);

@@ -22,7 +22,7 @@ public final class OtlpWriter {
   private static final int BATCH_BYTES = 1 << 19;
 
   /** The most heap that {@link #write} takes. */
-  public static final long HEAP_NEEDED = Parts.heapNeeded(BATCH_BYTES);
+  public static final long HEAP_NEEDED = Batch.heapNeeded(BATCH_BYTES);
 
   private final Recording recording;
   private final SampleLabels labels;

@@ -49,8 +49,9 @@ public final class Parts {
   }
 
   /** The most heap that encoding and holding one request takes. */
-  public static long heapNeeded(int partBytes) {
-    return 6L * partBytes;
+  public static long heapNeeded(Recording recording, int partBytes) {
+    // A sample takes up to ten times its packed size while it is in a batch.
+    return Math.min(Batch.heapNeeded(partBytes), (1 << 18) + 10 * recording.bytes());
   }
 
   public boolean hasNext() {

@@ -1,5 +1,7 @@
 package io.stackweave.otel.internal.delivery;
 
+import io.stackweave.internal.bridge.Supervised;
+import java.time.Duration;
 import io.stackweave.Capture;
 import io.stackweave.ExportStatus;
 import io.stackweave.ExportStatus.Cause;
@@ -21,14 +23,18 @@ public final class Courier {
   /** Made in advance, for a fault that leaves no memory to describe it. */
   private static final Problem UNTOLD = new Problem(Cause.FAULT, "the exporter failed");
 
+  private static final String NOT_SENT = "A profile could not be sent: ";
+
   private final ExportSettings settings;
+  private final Supervised supervised;
   private final StoreLedger ledger = new StoreLedger();
   private final Outbox outbox;
   private final Troubles troubles;
   private final Delivery delivery;
   private @Nullable Thread thread;
 
-  public Courier(ExportSettings settings, ProfileResource resource) {
+  public Courier(ExportSettings settings, ProfileResource resource, Supervised supervised) {
+    this.supervised = supervised;
     this.settings = settings;
     String destination = settings.destination().toString();
     Problem full =
@@ -108,44 +114,32 @@ public final class Courier {
     }
   }
 
+  /** If it cannot, the next profile tries again. */
   private void start() {
     try {
-      Thread started = new Thread(null, this::run, "stackweave-export", 0, false);
-      started.setDaemon(true);
-      started.setContextClassLoader(Courier.class.getClassLoader());
-      started.start();
-      thread = started;
-    } catch (OutOfMemoryError noThread) {
-      troubles.report(
-          Cause.FAULT,
-          "No thread could be started; the next profile tries again. Raise ulimit -u or the"
-              + " container's limit on processes");
+      thread = supervised.start(this::run);
+    } catch (IllegalStateException noThread) {
+      troubles.report(Cause.FAULT, String.valueOf(noThread.getMessage()));
     }
   }
 
   private void run() {
-    try (delivery) {
-      int faults = 0;
-      for (boolean more = true; more; ) {
-        try {
-          if (faults > 0) {
-            delivery.backOff(faults - 1);
-          }
-          more = sendNext();
-          faults = 0;
-        } catch (InterruptedException e) {
-          if (outbox.closing()) {
-            abandon();
-            return;
-          }
-          // Some applications interrupt every thread that they can find.
-          recover(e);
-        } catch (Throwable fault) {
-          faults++;
-          recover(fault);
-        }
+    long restNanos = 0;
+    for (boolean more = true; more; ) {
+      try {
+        outbox.pause(Duration.ofNanos(restNanos));
+        restNanos = 0;
+        more = sendNext();
+      } catch (InterruptedException e) {
+        // Unless we gave up, it is an application that interrupts every thread it can find.
+        more = !outbox.closing();
+        restNanos = more && outbox.sending() ? recover(e) : 0;
+      } catch (Throwable fault) {
+        restNanos = recover(fault);
       }
     }
+    supervised.attempt("Export did not close: ", this::abandon);
+    supervised.attempt("Export did not close: ", delivery::close);
   }
 
   /** Returns false if the outbox is closing and empty. */
@@ -153,35 +147,40 @@ public final class Courier {
     OtlpProfile next = outbox.take();
     if (next != null) {
       outbox.finish(delivery.send(next));
+      supervised.worked();
     }
     return next != null;
   }
 
-  /** Nothing may reach the application's handler of uncaught exceptions, which may well exit. */
-  private void recover(Throwable fault) {
-    Problem problem = UNTOLD;
+  /**
+   * Drops the profile that is being sent, and returns how long to rest. It throws nothing: the
+   * application's handler of uncaught exceptions may well exit.
+   */
+  private long recover(Throwable fault) {
+    Throwable told = fault;
     try {
-      delivery.close();
-      if (outbox.sending()) {
+      Problem problem = UNTOLD;
+      try {
         problem =
             new Problem(Cause.FAULT, settings.destination().headers().redact(fault.toString()));
-        troubles.report(Cause.FAULT, "A profile could not be sent: " + problem.words());
+        told = new IllegalStateException(problem.words());
+        told.setStackTrace(fault.getStackTrace());
+        troubles.record(Cause.FAULT, NOT_SENT + problem.words());
+        delivery.close();
+      } finally {
+        outbox.finish(problem);
       }
-    } catch (Throwable another) {
-      // The profile is still counted as dropped, below.
+    } catch (Throwable heapStillFull) {
+      // The profile has been counted as dropped, and the supervisor hears of the first fault.
     }
-    try {
-      outbox.finish(problem);
-    } catch (Throwable another) {
-      // It has been counted; only its own status could not be made.
-    }
+    return supervised.failed(NOT_SENT, told);
   }
 
   private void abandon() {
     long left = outbox.abandon();
     if (left > 0 && !failing()) {
       troubles.record(
-          left + " profiles were not sent before shutdown. Raise " + setting("shutdown-timeout"));
+Cause.NONE,          left + " profiles were not sent before shutdown. Raise " + setting("shutdown-timeout"));
     }
   }
 

@@ -1,5 +1,7 @@
 package io.stackweave.otel.internal.delivery;
 
+import io.stackweave.internal.bridge.HostRoom;
+import java.util.Optional;
 import io.stackweave.ExportStatus.Cause;
 import io.stackweave.internal.bridge.OtlpProfile;
 import io.stackweave.otel.internal.config.ExportSettings;
@@ -22,6 +24,13 @@ final class Delivery implements AutoCloseable {
   private static final long FIRST_BACKOFF_MILLIS = 500;
   private static final long MAX_BACKOFF_MILLIS = 8_000;
 
+  /** For a heap that has no room for a full one. */
+  private static final int SMALL_REQUEST_BYTES = 128 << 10;
+
+  // What loading the HTTP client takes, with TLS.
+  private static final long CLIENT_HEAP = 3 << 20;
+  private static final long CLIENT_METASPACE = 8 << 20;
+
   private final ExportSettings settings;
   private final ProfileResource resource;
   private final Outbox outbox;
@@ -29,6 +38,7 @@ final class Delivery implements AutoCloseable {
   private final Troubles troubles;
   private final Transport transport;
   private volatile List<String> leftOut = List.of();
+  private boolean clientLoaded;
   private long nextRequestNanos = System.nanoTime();
 
   Delivery(
@@ -52,6 +62,14 @@ final class Delivery implements AutoCloseable {
 
   /** Returns null if all of it was accepted. */
   @Nullable Problem send(OtlpProfile profile) throws InterruptedException {
+    int requestBytes =
+        HostRoom.hasHeap(profile.heapNeeded(OtlpProfile.FULL_REQUEST_BYTES))
+            ? OtlpProfile.FULL_REQUEST_BYTES
+            : SMALL_REQUEST_BYTES;
+    Problem lack = awaitRoom(profile.heapNeeded(requestBytes));
+    if (lack != null) {
+      return lack;
+    }
     ProfileResource.Fitted fitted = resource.fit(profile.process(), settings);
     leftOut = fitted.leftOut();
     OtlpProfile.Requests requests =
@@ -61,13 +79,17 @@ final class Delivery implements AutoCloseable {
                 fitted.leftOut().size(),
                 settings.resourceOnSamples(),
                 settings.threadAttributes(),
-                OtlpProfile.FULL_REQUEST_BYTES,
+                requestBytes,
                 wanted -> ledger.freeTime(profile, wanted)));
     Problem first = null;
     while (requests.hasNext() && (first == null || outbox.overflow() == null)) {
       Problem problem = send(requests.next());
       first = first == null ? problem : first;
       pace(requests.storedBytes());
+      lack = requests.hasNext() ? awaitRoom(profile.heapNeeded(requestBytes)) : null;
+      if (lack != null) {
+        return lack;
+      }
     }
     return first;
   }
@@ -78,11 +100,30 @@ final class Delivery implements AutoCloseable {
     transport.close();
   }
 
+  /** Returns null once there is room, or the shortage if it cannot wait any longer. */
+  private @Nullable Problem awaitRoom(long heapBytes) throws InterruptedException {
+    for (int attempt = 0; ; attempt++) {
+      Optional<String> lack =
+          clientLoaded
+              ? HostRoom.lack("Sending a profile", heapBytes, 0)
+              : HostRoom.lack("Sending the first profile", heapBytes + CLIENT_HEAP, CLIENT_METASPACE);
+      if (lack.isEmpty()) {
+        return null;
+      }
+      troubles.report(Cause.LOW_MEMORY, lack.get());
+      if (outbox.closing() || outbox.overflow() != null) {
+        return new Problem(Cause.LOW_MEMORY, lack.get());
+      }
+      backOff(attempt);
+    }
+  }
+
   private @Nullable Problem send(byte[] request) throws InterruptedException {
     outbox.sleepUntil(nextRequestNanos);
     for (int attempt = 0; ; attempt++) {
       boolean lastChance = outbox.closing();
       Outcome outcome = transport.send(request);
+      clientLoaded = true;
       Cause cause =
           switch (outcome.verdict()) {
             case ACCEPTED -> Cause.NONE;
@@ -110,7 +151,7 @@ final class Delivery implements AutoCloseable {
   }
 
   /** The jitter keeps a fleet from coming back all at once. */
-  void backOff(int attempt) throws InterruptedException {
+  private void backOff(int attempt) throws InterruptedException {
     long most = Math.min(MAX_BACKOFF_MILLIS, FIRST_BACKOFF_MILLIS << Math.min(attempt, 8));
     outbox.pause(Duration.ofMillis(ThreadLocalRandom.current().nextLong(most / 2, most)));
   }

@@ -30,11 +30,11 @@ final class Troubles {
 
   /** For the exporter's thread, after each attempt. One that succeeded may have a warning. */
   void report(Cause cause, String problem) {
-    current = cause;
     if (problem.isEmpty()) {
+      current = cause;
       return;
     }
-    record(problem);
+    record(cause, problem);
     if (System.nanoTime() - nextWarningNanos >= 0) {
       nextWarningNanos = System.nanoTime() + WARNING_INTERVAL.toNanos();
       System.getLogger("io.stackweave.otel")
@@ -42,7 +42,9 @@ final class Troubles {
     }
   }
 
-  void record(String problem) {
+  /** Without logging. */
+  void record(Cause cause, String problem) {
+    current = cause;
     lastError = Instant.now().truncatedTo(ChronoUnit.SECONDS) + " " + problem;
   }
 }
