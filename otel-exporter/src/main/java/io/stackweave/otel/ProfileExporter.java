@@ -1,6 +1,5 @@
 package io.stackweave.otel;
 
-import io.stackweave.internal.bridge.Supervised;
 import io.stackweave.Capture;
 import io.stackweave.CaptureListener;
 import io.stackweave.ExportStatus;
@@ -10,6 +9,7 @@ import io.stackweave.Exporter;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
 import io.stackweave.internal.bridge.Diagnostics;
+import io.stackweave.internal.bridge.Supervised;
 import io.stackweave.otel.internal.config.ExportOff;
 import io.stackweave.otel.internal.config.ExportSettings;
 import io.stackweave.otel.internal.config.OtelVariables;
@@ -89,7 +89,7 @@ public final class ProfileExporter implements Exporter, AutoCloseable {
     }
     ProfileResource resource = new ProfileResource(defaultResource, export.resource());
     Supervised supervised =
- stackweave instanceof Diagnostics it ? it.supervise(THREAD) : Supervised.alone(THREAD);
+        stackweave instanceof Diagnostics it ? it.supervise(THREAD) : Supervised.alone(THREAD);
     ProfileExporter exporter =
         new ProfileExporter(
             stackweave,

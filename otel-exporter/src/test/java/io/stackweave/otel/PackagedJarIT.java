@@ -1,14 +1,11 @@
 package io.stackweave.otel;
 
-import java.util.Deque;
-import java.util.ArrayDeque;
-import java.lang.ref.Reference;
-import io.stackweave.Capture;
-import io.stackweave.ExportStatus;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.stackweave.Capture;
 import io.stackweave.Event;
+import io.stackweave.ExportStatus;
 import io.stackweave.testing.Child;
 import io.stackweave.testing.Collector;
 import io.stackweave.testing.Jdk;
@@ -17,7 +14,9 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -114,23 +113,23 @@ class PackagedJarIT {
   /** Exports with 5 MB of the heap free, and then with 11 MB. */
   static final class ShortOfHeap {
     private static final int PIECE = 16 << 10;
+    private static final Deque<byte[]> BALLAST = new ArrayDeque<>();
 
     public static void main(String[] address) {
       Capture capture = Fixtures.distinct(1, 20_000);
       ProfileExporter exporter = Fixtures.exporter("http://" + address[0], "rate-limit", "0");
-      Deque<byte[]> ballast = new ArrayDeque<>();
       Runtime runtime = Runtime.getRuntime();
       System.gc();
       long free = runtime.maxMemory() - runtime.totalMemory() + runtime.freeMemory();
       for (; free > 5 << 20; free -= PIECE + PIECE / 50) {
-        ballast.add(new byte[PIECE]);
+        BALLAST.add(new byte[PIECE]);
       }
 
       exporter.export(capture);
       Fixtures.awaitError(exporter);
       print(exporter);
       for (int piece = 0; piece < (6 << 20) / PIECE; piece++) {
-        ballast.remove();
+        BALLAST.remove();
       }
       // Garbage counts as used until a collection has seen it, as one of the application's would.
       Fixtures.await(
@@ -140,7 +139,6 @@ class PackagedJarIT {
             return exporter.queued() == 0;
           });
       print(exporter);
-      Reference.reachabilityFence(ballast);
     }
 
     private static void print(ProfileExporter exporter) {

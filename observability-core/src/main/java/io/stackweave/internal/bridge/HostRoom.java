@@ -21,7 +21,10 @@ public final class HostRoom {
   public static Optional<String> lack(String work, long heapBytes, long metaspaceBytes) {
     if (MetaspaceRoom.spare() < metaspaceBytes) {
       return Optional.of(
-          work + " needs " + (metaspaceBytes >> 20) + " MB of free metaspace. Raise -XX:MaxMetaspaceSize.");
+          work
+              + " needs "
+              + (metaspaceBytes >> 20)
+              + " MB of free metaspace. Raise -XX:MaxMetaspaceSize.");
     }
     try {
       HeapRoom.require(heapBytes, work, "Raise -Xmx.");

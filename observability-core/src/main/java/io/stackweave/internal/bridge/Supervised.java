@@ -1,7 +1,7 @@
 package io.stackweave.internal.bridge;
 
-import io.stackweave.internal.host.Daemons;
 import io.stackweave.internal.host.Clock;
+import io.stackweave.internal.host.Daemons;
 import io.stackweave.internal.host.Job;
 import io.stackweave.internal.host.Supervisor;
 

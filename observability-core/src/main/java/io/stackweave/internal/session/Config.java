@@ -3,11 +3,15 @@ package io.stackweave.internal.session;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
 import io.stackweave.Settings;
+import io.stackweave.internal.store.history.HistorySettings;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The settings that the engine reads. docs/reference/settings.md explains them.
@@ -28,6 +32,7 @@ record Config(
     Duration cpuInterval,
     Duration wallInterval,
     Duration retention,
+    @Nullable HistorySettings historyOnDisk,
     Duration stallThreshold,
     List<String> problems) {
   private static final long MB = 1 << 20;
@@ -36,16 +41,20 @@ record Config(
     Reader reader = new Reader(settings, new ArrayList<>());
     long heap = Runtime.getRuntime().maxMemory();
     long stack = reader.bytes("stack-limit", MB, MB / 16, 64 * MB);
+    long memory = Math.min(heap / 16, reader.bytes("memory-limit", 64 * MB, MB, 16_384 * MB));
+    Duration retention = reader.duration("continuous.retention", "5m", "1s", "24h");
+    HistorySettings onDisk = reader.historyOnDisk(retention, memory / 4);
     return new Config(
         Math.max(8 * stack, reader.bytes("ring-size", 32 * MB, MB, 1024 * MB)),
         stack,
-        Math.min(heap / 16, reader.bytes("memory-limit", 64 * MB, MB, 16_384 * MB)),
+        memory,
         Math.min(heap / 16, reader.bytes("symbols.cache-size", 64 * MB, MB, 16_384 * MB)),
-        reader.orDefault(false, () -> settings.flag("continuous.enabled", false)),
+        reader.orDefault(onDisk != null, () -> settings.flag("continuous.enabled", onDisk != null)),
         reader.duration("continuous.period", "10s", "100ms", "1h"),
         reader.durationOrOff("continuous.cpu-interval", "20ms", "1ms", "60s"),
         reader.durationOrOff("continuous.wall-interval", "0", "1ms", "60s"),
-        reader.duration("continuous.retention", "5m", "1s", "24h"),
+        retention,
+        onDisk,
         reader.durationOrOff("stall.threshold", "0", "50ms", "1h"),
         reader.problems());
   }
@@ -91,6 +100,24 @@ record Config(
                       parse(min),
                       parse(max),
                       min + " to " + max));
+    }
+
+    @Nullable HistorySettings historyOnDisk(Duration retention, long waitingBytes) {
+      String folder = settings.text(HistorySettings.FOLDER).orElse("");
+      try {
+        return folder.isEmpty()
+            ? null
+            : new HistorySettings(
+                Path.of(folder).toAbsolutePath(),
+                bytes(HistorySettings.SIZE, 100 * MB, MB / 16, 1_048_576 * MB),
+                retention,
+                waitingBytes,
+                settings.spelling(""));
+      } catch (InvalidPathException e) {
+        problems.add(
+            HistorySettings.FOLDER + " is not a path (" + e.getReason() + "). History stays off.");
+        return null;
+      }
     }
 
     Duration durationOrOff(String name, String fallback, String min, String max) {

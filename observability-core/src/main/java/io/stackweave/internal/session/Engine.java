@@ -33,6 +33,8 @@ import io.stackweave.internal.store.CaptureStore;
 import io.stackweave.internal.store.Finisher;
 import io.stackweave.internal.store.History;
 import io.stackweave.internal.store.RunningCapture;
+import io.stackweave.internal.store.history.HistorySettings;
+import io.stackweave.internal.store.history.HistoryWriter;
 import io.stackweave.internal.symbols.nativecode.NativeSymbols;
 import io.stackweave.internal.threads.WaitInspector;
 import io.stackweave.walker.ThreadContext;
@@ -62,6 +64,7 @@ final class Engine implements Stackweave, Diagnostics {
   private final CollectorFactory collectors;
   private final CaptureStore store;
   private final History history;
+  private final @Nullable HistoryWriter disk;
   private final Finisher finisher;
   private final Sessions sessions;
   private final WalkerThread walker;
@@ -86,7 +89,10 @@ final class Engine implements Stackweave, Diagnostics {
     collectors = new CollectorFactory(config.memoryBytes() / 2, counters);
     store = new CaptureStore(config.memoryBytes());
     history = new History(config.retention(), config.memoryBytes() / 2);
-    finisher = new Finisher(store, history, symbols, config.memoryBytes(), problems, supervisor);
+    HistorySettings onDisk = config.historyOnDisk();
+    disk = onDisk == null ? null : new HistoryWriter(onDisk, supervisor.job("stackweave-history"));
+    finisher =
+        new Finisher(store, history, disk, symbols, config.memoryBytes(), problems, supervisor);
 
     EventSources sources =
         new EventSources(sampler, unwinder, new WaitInspector(process.probe().memory()), clock);
@@ -102,6 +108,9 @@ final class Engine implements Stackweave, Diagnostics {
 
   /** Starts what the settings ask for. */
   void startBackgroundWork() {
+    if (disk != null) {
+      disk.start();
+    }
     if (config.continuous()) {
       attempt("Continuous mode", continuous::startUnattended);
     }
@@ -164,6 +173,9 @@ final class Engine implements Stackweave, Diagnostics {
       if (continuous.on()) {
         lines.add("Continuous mode is on.");
       }
+    }
+    if (disk != null) {
+      lines.add(disk.statusLine());
     }
     lines.addAll(config.problems());
     lines.addAll(problems.lines());

@@ -9,10 +9,12 @@ import io.stackweave.internal.host.Problems;
 import io.stackweave.internal.host.Supervisor;
 import io.stackweave.internal.host.Worker;
 import io.stackweave.internal.output.RecordedCapture;
+import io.stackweave.internal.store.history.HistoryWriter;
 import io.stackweave.internal.symbols.nativecode.NativeSymbols;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Names the native frames of what has been gathered, and passes it to the store or the history, and
@@ -26,6 +28,7 @@ public final class Finisher {
 
   private final CaptureStore store;
   private final History history;
+  private final @Nullable HistoryWriter disk;
   private final NativeSymbols symbols;
   private final Stage naming;
   private final Announcer announcer;
@@ -33,12 +36,14 @@ public final class Finisher {
   public Finisher(
       CaptureStore store,
       History history,
+      @Nullable HistoryWriter disk,
       NativeSymbols symbols,
       long maxWaitingBytes,
       Problems problems,
       Supervisor supervisor) {
     this.store = store;
     this.history = history;
+    this.disk = disk;
     this.symbols = symbols;
     Stage.Backlog backlog = new Stage.Backlog(maxWaitingBytes, problems);
     naming =
@@ -78,6 +83,9 @@ public final class Finisher {
         () -> {
           Recording period = name(gathered);
           history.add(period);
+          if (disk != null) {
+            disk.add(period);
+          }
           announcer.announce(Announcer.News.PERIOD, new RecordedCapture(period));
         });
   }
@@ -93,6 +101,9 @@ public final class Finisher {
 
   public void close(Duration deadline) throws InterruptedException {
     naming.close(deadline);
+    if (disk != null) {
+      disk.close();
+    }
     announcer.close(deadline);
   }
 

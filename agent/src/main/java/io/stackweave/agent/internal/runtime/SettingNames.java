@@ -11,6 +11,8 @@ final class SettingNames {
           "command-socket",
           "continuous.cpu-interval",
           "continuous.enabled",
+          "continuous.history-dir",
+          "continuous.history-size",
           "continuous.period",
           "continuous.retention",
           "continuous.wall-interval",

@@ -1,15 +1,15 @@
 package io.stackweave.otel.internal.delivery;
 
-import io.stackweave.internal.bridge.Supervised;
-import java.time.Duration;
 import io.stackweave.Capture;
 import io.stackweave.ExportStatus;
 import io.stackweave.ExportStatus.Cause;
 import io.stackweave.ExportStatus.State;
 import io.stackweave.internal.bridge.OtlpProfile;
+import io.stackweave.internal.bridge.Supervised;
 import io.stackweave.otel.internal.config.ExportSettings;
 import io.stackweave.otel.internal.config.ProfileResource;
 import io.stackweave.otel.internal.delivery.Outbox.Problem;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -180,7 +180,8 @@ public final class Courier {
     long left = outbox.abandon();
     if (left > 0 && !failing()) {
       troubles.record(
-Cause.NONE,          left + " profiles were not sent before shutdown. Raise " + setting("shutdown-timeout"));
+          Cause.NONE,
+          left + " profiles were not sent before shutdown. Raise " + setting("shutdown-timeout"));
     }
   }
 

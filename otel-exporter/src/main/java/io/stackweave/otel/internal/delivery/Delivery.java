@@ -1,8 +1,7 @@
 package io.stackweave.otel.internal.delivery;
 
-import io.stackweave.internal.bridge.HostRoom;
-import java.util.Optional;
 import io.stackweave.ExportStatus.Cause;
+import io.stackweave.internal.bridge.HostRoom;
 import io.stackweave.internal.bridge.OtlpProfile;
 import io.stackweave.otel.internal.config.ExportSettings;
 import io.stackweave.otel.internal.config.ProfileResource;
@@ -12,6 +11,7 @@ import io.stackweave.otel.internal.transport.Outcome.Verdict;
 import io.stackweave.otel.internal.transport.Transport;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -106,7 +106,8 @@ final class Delivery implements AutoCloseable {
       Optional<String> lack =
           clientLoaded
               ? HostRoom.lack("Sending a profile", heapBytes, 0)
-              : HostRoom.lack("Sending the first profile", heapBytes + CLIENT_HEAP, CLIENT_METASPACE);
+              : HostRoom.lack(
+                  "Sending the first profile", heapBytes + CLIENT_HEAP, CLIENT_METASPACE);
       if (lack.isEmpty()) {
         return null;
       }
