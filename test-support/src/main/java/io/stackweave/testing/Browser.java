@@ -1,5 +1,6 @@
 package io.stackweave.testing;
 
+import java.util.stream.Stream;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import java.io.IOException;
@@ -20,16 +21,19 @@ public final class Browser implements AutoCloseable {
   public static final String RIGHT = "\ue014";
   public static final String DOWN = "\ue015";
 
+  private static final String CONTROL = "\ue009";
   private static final Duration DEADLINE = Duration.ofMinutes(1);
   private static final Map<String, Object> PRESS = Map.of("type", "pointerDown", "button", 0);
   private static final Map<String, Object> RELEASE = Map.of("type", "pointerUp", "button", 0);
 
   private final BrowserKind kind;
   private final WebDriverSession session;
+  private final Path downloads;
   private int complaintsTold;
 
   private Browser(BrowserKind kind, Path folder, boolean dark) {
     this.kind = kind;
+    downloads = BrowserKind.downloads(folder);
     session = new WebDriverSession(kind, folder, dark);
     session.post("/timeouts", Map.of("script", DEADLINE.toMillis()));
     resize(1280, 800);
@@ -133,28 +137,36 @@ public final class Browser implements AutoCloseable {
 
   /** Presses keys wherever the focus is. */
   public void press(String keys) {
-    act(
-        "key",
-        keys.codePoints()
-            .mapToObj(Character::toString)
-            .flatMap(
-                key ->
-                    List.of(
-                        Map.of("type", "keyDown", "value", key),
-                        Map.of("type", "keyUp", "value", key))
-                        .stream())
-            .toList());
+    act("key", keys.codePoints().mapToObj(Character::toString).flatMap(key -> Stream.of(down(key), up(key))).toList());
+  }
+
+  public void pressWithControl(String key) {
+    act("key", List.of(down(CONTROL), down(key), up(key), up(CONTROL)));
   }
 
   /** Types over what is in a field: Control-A, Backspace, then the text. */
   public void type(String selector, String text) {
-    press(selector, "\ue009a");
+    press(selector, CONTROL + "a");
     press(selector, "\ue003" + text);
   }
 
   /** Moves the mouse to a point of the window. */
   public void pointAt(int x, int y, boolean click) {
     act("pointer", click ? List.of(move(x, y), PRESS, RELEASE) : List.of(move(x, y)));
+  }
+
+  /** Presses the mouse button where the pointer is, and holds it until {@link #mouseUp}. */
+  public void mouseDown() {
+    act("pointer", List.of(PRESS));
+  }
+
+  public void mouseUp() {
+    act("pointer", List.of(RELEASE));
+  }
+
+  /** The folder that downloads go to. */
+  public Path downloads() {
+    return downloads;
   }
 
   public void drag(int fromX, int fromY, int toX, int toY) {
@@ -192,6 +204,14 @@ public final class Browser implements AutoCloseable {
 
   private static Map<String, Object> move(int x, int y) {
     return Map.of("type", "pointerMove", "x", x, "y", y, "duration", 0);
+  }
+
+  private static Map<String, String> down(String key) {
+    return Map.of("type", "keyDown", "value", key);
+  }
+
+  private static Map<String, String> up(String key) {
+    return Map.of("type", "keyUp", "value", key);
   }
 
   private void act(String device, List<?> actions) {

@@ -34,7 +34,7 @@ public enum BrowserKind {
       }
       return Map.of(
           "goog:chromeOptions",
-          Map.of("binary", Oracles.program("chromium").toString(), "args", flags),
+          Map.of("binary", Oracles.program("chromium").toString(), "args", flags, "prefs", Map.of("download.default_directory", downloads(folder).toString())),
           "goog:loggingPrefs",
           Map.of("browser", "ALL"));
     }
@@ -51,15 +51,18 @@ public enum BrowserKind {
     @Override
     Map<String, Object> capabilities(Path folder, boolean dark) {
       Map<String, Object> preferences =
-          Map.of(
-              "network.dns.disabled", true,
-              "network.trr.mode", 5,
-              "network.proxy.type", 0,
-              "network.captive-portal-service.enabled", false,
-              "network.connectivity-service.enabled", false,
-              "dom.ipc.processPrelaunch.enabled", false,
-              "devtools.console.stdout.content", true,
-              "layout.css.prefers-color-scheme.content-override", dark ? 0 : 1);
+          Map.ofEntries(
+              Map.entry("network.dns.disabled", true),
+              Map.entry("network.trr.mode", 5),
+              Map.entry("network.proxy.type", 0),
+              Map.entry("network.captive-portal-service.enabled", false),
+              Map.entry("network.connectivity-service.enabled", false),
+              Map.entry("dom.ipc.processPrelaunch.enabled", false),
+              Map.entry("devtools.console.stdout.content", true),
+              Map.entry("browser.download.folderList", 2),
+              Map.entry("browser.download.dir", downloads(folder).toString()),
+              Map.entry("browser.download.alwaysOpenPanel", false),
+              Map.entry("layout.css.prefers-color-scheme.content-override", dark ? 0 : 1));
       String program = Oracles.program("firefox-esr").toString();
       return Map.of(
           "moz:firefoxOptions",
@@ -72,6 +75,10 @@ public enum BrowserKind {
 
   BrowserKind(String portPattern) {
     this.portPattern = portPattern;
+  }
+
+  static Path downloads(Path folder) {
+    return folder.resolve("downloads").toAbsolutePath();
   }
 
   abstract Command driver(Path folder);

@@ -27,7 +27,8 @@ final class WebDriverSession implements AutoCloseable {
   WebDriverSession(BrowserKind kind, Path folder, boolean dark) {
     Map<String, Object> wanted = kind.capabilities(folder, dark);
     try {
-      driver = kind.driver(Files.createDirectories(folder)).start();
+      Files.createDirectories(BrowserKind.downloads(folder));
+      driver = kind.driver(folder).start();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
