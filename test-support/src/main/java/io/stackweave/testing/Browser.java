@@ -1,6 +1,5 @@
 package io.stackweave.testing;
 
-import java.util.stream.Stream;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import java.io.IOException;
@@ -10,6 +9,7 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** A headless browser, used as a person would. It is costly to start, so tests share one. */
 public final class Browser implements AutoCloseable {
@@ -137,7 +137,12 @@ public final class Browser implements AutoCloseable {
 
   /** Presses keys wherever the focus is. */
   public void press(String keys) {
-    act("key", keys.codePoints().mapToObj(Character::toString).flatMap(key -> Stream.of(down(key), up(key))).toList());
+    act(
+        "key",
+        keys.codePoints()
+            .mapToObj(Character::toString)
+            .flatMap(key -> Stream.of(down(key), up(key)))
+            .toList());
   }
 
   public void pressWithControl(String key) {

@@ -34,7 +34,13 @@ public enum BrowserKind {
       }
       return Map.of(
           "goog:chromeOptions",
-          Map.of("binary", Oracles.program("chromium").toString(), "args", flags, "prefs", Map.of("download.default_directory", downloads(folder).toString())),
+          Map.of(
+              "binary",
+              Oracles.program("chromium").toString(),
+              "args",
+              flags,
+              "prefs",
+              Map.of("download.default_directory", downloads(folder).toString())),
           "goog:loggingPrefs",
           Map.of("browser", "ALL"));
     }

@@ -21,11 +21,11 @@ public final class Definitions {
   private final int[] parents;
   private final int[] frameIds;
 
-  private Definitions(Builder builder) {
-    frames = List.copyOf(builder.frames);
-    locations = List.copyOf(builder.locations);
-    parents = builder.contexts.parents();
-    frameIds = builder.contexts.values();
+  private Definitions(List<Frame> frames, List<Location> locations, int[] parents, int[] frameIds) {
+    this.frames = List.copyOf(frames);
+    this.locations = List.copyOf(locations);
+    this.parents = parents;
+    this.frameIds = frameIds;
   }
 
   public List<Frame> frames() {
@@ -59,6 +59,41 @@ public final class Definitions {
       stack.add(frame(at));
     }
     return stack;
+  }
+
+  /**
+   * Only what some leaves need, in the same order.
+   *
+   * @param contexts by context, other than 0 for a wanted leaf. It is filled with the new ids.
+   */
+  Definitions subset(int[] contexts, List<Location> keptLocations) {
+    int count = 0;
+    for (int context = contexts.length - 1; context >= 0; context--) {
+      if (contexts[context] != 0) {
+        count++;
+        if (parents[context] != NO_CONTEXT) {
+          contexts[parents[context]] = 1;
+        }
+      }
+    }
+    int[] keptParents = new int[count];
+    int[] keptFrameIds = new int[count];
+    List<Frame> keptFrames = new ArrayList<>();
+    int[] newFrameIds = new int[frames.size()];
+    Arrays.fill(newFrameIds, -1);
+    for (int context = 0, next = 0; context < contexts.length; context++) {
+      if (contexts[context] != 0) {
+        if (newFrameIds[frameIds[context]] < 0) {
+          newFrameIds[frameIds[context]] = keptFrames.size();
+          keptFrames.add(frame(context));
+        }
+        keptParents[next] =
+            parents[context] == NO_CONTEXT ? NO_CONTEXT : contexts[parents[context]];
+        keptFrameIds[next] = newFrameIds[frameIds[context]];
+        contexts[context] = next++;
+      }
+    }
+    return new Definitions(keptFrames, keptLocations, keptParents, keptFrameIds);
   }
 
   /** About how much heap they take. */
@@ -115,7 +150,7 @@ public final class Definitions {
     }
 
     public Definitions build() {
-      return new Definitions(this);
+      return new Definitions(frames, locations, contexts.parents(), contexts.values());
     }
   }
 }

@@ -1,10 +1,14 @@
 package io.stackweave.internal.definitions;
 
 import io.stackweave.Event;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A whole capture, which nobody changes. The samples of one location are in order of time.
@@ -37,26 +41,38 @@ public record Recording(Header header, Definitions definitions, Samples samples)
 
   /** Some of the samples, with only the definitions that they use. */
   public Recording keeping(Predicate<Sample> wanted) {
-    Definitions.Builder kept = new Definitions.Builder();
-    Map<Integer, Integer> locations = new HashMap<>();
-    Map<Integer, Integer> contexts = new HashMap<>();
+    return changing(sample -> wanted.test(sample) ? sample : null);
+  }
+
+  /** Likewise, with each sample replaced by another, or dropped for null. */
+  public Recording changing(Function<Sample, @Nullable Sample> change) {
+    List<Location> keptLocations = new ArrayList<>();
+    int[] locations = new int[definitions.locations().size()];
+    Arrays.fill(locations, -1);
+    int[] contexts = new int[definitions.contextCount()];
     Samples chosen = new Samples();
-    for (Sample sample : samples) {
-      if (wanted.test(sample)) {
+    for (Sample original : samples) {
+      Sample sample = change.apply(original);
+      if (sample != null) {
+        if (locations[sample.location()] < 0) {
+          locations[sample.location()] = keptLocations.size();
+          keptLocations.add(definitions.locations().get(sample.location()));
+        }
+        contexts[sample.context()] = 1;
         chosen.add(
             new Sample(
                 sample.timeNanos(),
-                locations.computeIfAbsent(
-                    sample.location(), old -> kept.location(definitions.locations().get(old))),
-                contexts.computeIfAbsent(
-                    sample.context(), old -> kept.stack(definitions.stack(old))),
+                locations[sample.location()],
+                sample.context(),
                 sample.weight(),
                 sample.state(),
                 sample.span(),
                 sample.virtualThreadId()));
       }
     }
-    return new Recording(header, kept.build(), chosen);
+    Definitions kept = definitions.subset(contexts, keptLocations);
+    chosen.translate(contexts, 0);
+    return new Recording(header, kept, chosen);
   }
 
   /** The process's CPU time that no sample covers, or -1 if that is not known. */
@@ -77,8 +93,9 @@ public record Recording(Header header, Definitions definitions, Samples samples)
           above < 0 && definitions.frame(context).kind() == FrameKind.GAP ? context : above;
     }
     Map<String, Long> gaps = new TreeMap<>();
+    boolean holders = showsHolders();
     for (Sample sample : samples) {
-      if (firstGap[sample.context()] >= 0) {
+      if (firstGap[sample.context()] >= 0 && sample.holder() == holders) {
         gaps.merge(
             definitions.frame(firstGap[sample.context()]).name(), sample.weight(), Long::sum);
       }

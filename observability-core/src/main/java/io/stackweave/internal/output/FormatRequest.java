@@ -4,67 +4,100 @@ import static java.util.stream.Collectors.joining;
 
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.output.slice.Slice;
+import io.stackweave.internal.output.slice.TimeRange;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A format with its options.
  *
- * @param traceId the trace to keep, or empty for all samples
+ * @param options those that take no value
+ * @param slice the samples to keep
  */
-public record FormatRequest(OutputFormat format, Set<String> options, String traceId) {
+public record FormatRequest(OutputFormat format, Set<String> options, Slice slice) {
   private static final int MAX_LENGTH = 256;
-  private static final String TRACE = "trace=";
   private static final String HOLDERS = "holders";
-  private static final Pattern SEPARATOR = Pattern.compile("[\\s,]+");
+  private static final String IDLE = "idle";
+  private static final String NO_IDLE = "no-idle";
+  private static final String THREAD = "thread";
+  private static final List<String> FOR_EVERY_FORMAT =
+      List.of(
+          "trace=ID",
+          HOLDERS,
+          "from=TIME",
+          "to=TIME",
+          "thread=GLOB",
+          "focus=FUNCTION",
+          IDLE,
+          NO_IDLE);
 
-  /** Reads text such as {@code collapsed threads trace=ID}, in any letter case. */
+  /** A name, and maybe a value: in quotes, a number with its unit after a space, or a word. */
+  private static final Pattern WORD =
+      Pattern.compile(
+          "([^\\s,=]+|=)(?:\\s*=\\s*(?:\"([^\"]*)\"|'([^']*)'"
+              + "|([\\d.]+ +(?i:us|ms|s|sec|m|min|h)(?![^\\s,])|[^\\s,]*)))?");
+
+  /** Reads text such as {@code collapsed threads from=5s thread="GC *"}, in any letter case. */
   public static FormatRequest parse(String text) {
     if (text.length() > MAX_LENGTH) {
       throw new IllegalArgumentException(
           "The format has " + text.length() + " characters; allowed: up to " + MAX_LENGTH);
     }
-    List<String> words =
-        SEPARATOR
-            .splitAsStream(text.strip().toLowerCase(Locale.ROOT).replaceAll("\\s*=\\s*", "="))
-            .filter(word -> !word.isEmpty())
-            .toList();
-    OutputFormat format = named(words.isEmpty() ? "" : words.get(0));
+    Matcher word = WORD.matcher(text);
+    OutputFormat format = named(word.find() ? word.group().toLowerCase(Locale.ROOT) : "");
     Set<String> options = new HashSet<>();
-    String traceId = "";
-    for (String word : words.subList(1, words.size())) {
-      if (word.startsWith(TRACE)) {
-        if (!traceId.isEmpty()) {
-          throw new IllegalArgumentException("The option trace is given twice; give it once");
-        }
-        traceId = TraceFilter.checked(word.substring(TRACE.length()));
-      } else if (format.options().contains(word) || word.equals(HOLDERS)) {
-        options.add(word);
-      } else {
-        String allowed =
-            Stream.concat(format.options().stream(), Stream.of(TRACE + "ID", HOLDERS))
-                .collect(joining(", "));
-        throw new IllegalArgumentException(
-            "Unknown option \"" + word + "\" for " + format + "; allowed: " + allowed);
+    Map<String, String> values = new HashMap<>();
+    List<String> threads = new ArrayList<>();
+    boolean inThreads = false;
+    for (int end = word.end(); word.find(); end = word.end()) {
+      String name = word.group(1).toLowerCase(Locale.ROOT);
+      String value = valueOf(word);
+      boolean listGoesOn = inThreads && text.substring(end, word.start()).contains(",");
+      inThreads = false;
+      if (value == null && (format.options().contains(name) || FOR_EVERY_FORMAT.contains(name))) {
+        options.add(name);
+      } else if (value == null ? listGoesOn : name.equals(THREAD)) {
+        threads.addAll(globs(value == null ? word.group(1) : value));
+        inThreads = true;
+      } else if (value == null
+          || FOR_EVERY_FORMAT.stream().noneMatch(o -> o.startsWith(name + "="))) {
+        throw unknown(word.group(), format, !threads.isEmpty());
+      } else if (values.put(name, value) != null) {
+        throw new IllegalArgumentException("The option " + name + " is given twice; give it once");
       }
     }
-    return new FormatRequest(format, Set.copyOf(options), traceId);
+    return new FormatRequest(format, Set.copyOf(options), slice(format, options, values, threads));
+  }
+
+  /** The format as text, with more options. A value is put in quotes if it needs them. */
+  public static String withValue(String format, String name, String value) {
+    boolean plain =
+        value.chars().noneMatch(c -> c == '\'' || c == ',' || Character.isWhitespace(c));
+    String glob = value.replace('"', '?');
+    return value.isBlank() ? format : format + " " + name + "=" + (plain ? glob : '"' + glob + '"');
   }
 
   boolean has(String option) {
     return options.contains(option);
   }
 
-  Recording select(Recording recording) {
-    Recording side = side(recording);
-    return traceId.isEmpty() ? side : TraceFilter.apply(side, traceId);
+  /** The samples that the format is to show. */
+  public Recording select(Recording recording) {
+    return slice.apply(side(recording));
   }
 
-  /** An archive that can be read again keeps both sides of a lock profile. */
+  /** The page, and an archive that can be read again, keep both sides of a lock profile. */
   private Recording side(Recording recording) {
     Event event = recording.header().event();
     if (has(HOLDERS)) {
@@ -72,10 +105,51 @@ public record FormatRequest(OutputFormat format, Set<String> options, String tra
         throw new IllegalArgumentException(
             "The option holders is for a lock profile, and this is " + event + "; leave it out");
       }
-      return recording.holders();
+      return format == OutputFormat.HTML ? recording : recording.holders();
     }
-    boolean lossless = format == OutputFormat.OTF2 && !has("enter-leave");
-    return lossless || recording.showsHolders() ? recording : recording.waiters();
+    boolean both =
+        format == OutputFormat.HTML || (format == OutputFormat.OTF2 && !has("enter-leave"));
+    return both || recording.showsHolders() ? recording : recording.waiters();
+  }
+
+  private static Slice slice(
+      OutputFormat format, Set<String> options, Map<String, String> values, List<String> threads) {
+    if (options.contains(IDLE) && options.contains(NO_IDLE)) {
+      throw new IllegalArgumentException("The options idle and no-idle disagree; give one of them");
+    }
+    Slice.Idle idle = options.contains(NO_IDLE) ? Slice.Idle.DROPPED : Slice.Idle.KEPT;
+    if (format == OutputFormat.TEXT && idle == Slice.Idle.KEPT && !options.contains(IDLE)) {
+      idle = Slice.Idle.DROPPED_BY_DEFAULT;
+    }
+    String trace = values.get("trace");
+    return new Slice(
+        TimeRange.parse(values.getOrDefault("from", ""), values.getOrDefault("to", "")),
+        threads,
+        trace == null ? "" : Slice.checkedTraceId(trace),
+        values.getOrDefault("focus", "").strip(),
+        idle);
+  }
+
+  private static @Nullable String valueOf(Matcher word) {
+    return Stream.of(2, 3, 4).map(word::group).filter(Objects::nonNull).findFirst().orElse(null);
+  }
+
+  private static List<String> globs(String list) {
+    return Stream.of(list.split(",", -1)).map(String::strip).filter(g -> !g.isEmpty()).toList();
+  }
+
+  private static IllegalArgumentException unknown(
+      String word, OutputFormat format, boolean afterThread) {
+    String allowed =
+        Stream.concat(format.options().stream(), FOR_EVERY_FORMAT.stream()).collect(joining(", "));
+    return new IllegalArgumentException(
+        "Unknown option \""
+            + word
+            + "\" for "
+            + format
+            + "; allowed: "
+            + allowed
+            + (afterThread ? ". Put a thread name that has spaces in quotes" : ""));
   }
 
   private static OutputFormat named(String name) {

@@ -8,13 +8,15 @@ import java.util.stream.Stream;
 
 /** The formats that a capture can be written in. */
 public enum OutputFormat {
-  TEXT("text/plain; charset=utf-8", List.of("txt", "text"), List.of("grouped")),
+  TEXT("text/plain; charset=utf-8", List.of("txt", "text"), List.of("grouped", "tree")),
   COLLAPSED("text/plain; charset=utf-8", List.of("collapsed", "folded"), List.of("threads")),
   JSON("application/json", List.of("json"), List.of()),
   HTML("text/html; charset=utf-8", List.of("html", "htm"), List.of("threads")),
   PPROF("application/octet-stream", List.of("pb.gz", "pprof", "pprof.gz"), List.of()),
   OTLP("application/x-protobuf", List.of("otlp", "otlp.pb"), List.of()),
-  OTF2("application/zip", List.of("otf2.zip", "otf2", "zip"), List.of("enter-leave"));
+  OTF2("application/zip", List.of("otf2.zip", "otf2", "zip"), List.of("enter-leave")),
+  JFR("application/octet-stream", List.of("jfr"), List.of()),
+  SPEEDSCOPE("application/json", List.of("speedscope.json", "speedscope"), List.of());
 
   private final String contentType;
 
@@ -40,7 +42,8 @@ public enum OutputFormat {
     String lower = name.strip().toLowerCase(Locale.ROOT);
     return Stream.of(values())
         .filter(format -> format.extensions.stream().anyMatch(end -> lower.endsWith("." + end)))
-        .findFirst();
+        // Of two that fit, the later is the more exact: .speedscope.json, not .json.
+        .reduce((earlier, later) -> later);
   }
 
   /** Every extension that {@link #forFileName} knows, for a message. */
@@ -62,7 +65,7 @@ public enum OutputFormat {
 
   /** Whether the bytes are UTF-8 text. */
   public boolean isText() {
-    return this == TEXT || this == COLLAPSED || this == JSON || this == HTML;
+    return this == TEXT || this == COLLAPSED || this == JSON || this == HTML || this == SPEEDSCOPE;
   }
 
   List<String> options() {

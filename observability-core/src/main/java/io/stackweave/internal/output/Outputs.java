@@ -3,18 +3,22 @@ package io.stackweave.internal.output;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.stackweave.Event;
+import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.dump.ThreadDump;
-import io.stackweave.internal.output.html.FlameGraph;
+import io.stackweave.internal.output.html.Explorer;
 import io.stackweave.internal.output.html.ThreadView;
+import io.stackweave.internal.output.jfr.JfrWriter;
 import io.stackweave.internal.output.otf2.ArchiveFiles;
 import io.stackweave.internal.output.otf2.ArchiveWriter;
 import io.stackweave.internal.output.otlp.OtlpWriter;
 import io.stackweave.internal.output.pprof.PprofWriter;
+import io.stackweave.internal.output.slice.Slice;
 import io.stackweave.internal.output.text.CollapsedWriter;
 import io.stackweave.internal.output.text.JsonWriter;
-import io.stackweave.internal.output.text.ProfileTable;
+import io.stackweave.internal.output.text.ProfileReport;
+import io.stackweave.internal.output.text.SpeedscopeWriter;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -30,6 +34,12 @@ import java.util.Locale;
 public final class Outputs {
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+  // What the writers' tables take, with the slack of growing arrays. OutputMemoryTest checks them.
+  private static final long BUFFER_BYTES = 4 << 20;
+  private static final long BYTES_PER_CONTEXT = 16;
+  private static final long BYTES_PER_STACK = 120;
+  private static final long BYTES_PER_NAME = 400;
 
   private Outputs() {}
 
@@ -49,7 +59,7 @@ public final class Outputs {
         if (snapshot) {
           ThreadDump.write(recording, request.has("grouped"), text);
         } else {
-          ProfileTable.write(recording, text);
+          ProfileReport.write(recording, request.has("tree"), request.slice().focus(), text);
         }
       }
       case PPROF -> PprofWriter.write(recording, out);
@@ -57,11 +67,13 @@ public final class Outputs {
       case OTF2 -> archive(recording, request).writeZip(out);
       case COLLAPSED -> CollapsedWriter.write(recording, request.has("threads"), out);
       case JSON -> JsonWriter.write(recording, text);
+      case JFR -> JfrWriter.write(recording, out);
+      case SPEEDSCOPE -> SpeedscopeWriter.write(recording, text);
       case HTML -> {
         if (snapshot) {
           ThreadView.write(recording, text);
         } else {
-          FlameGraph.write(recording, request.has("threads"), text);
+          Explorer.write(recording, request.has("threads"), request.has("holders"), text);
         }
       }
     }
@@ -94,6 +106,22 @@ public final class Outputs {
     } else {
       WholeFiles.replace(file, out -> write(recording, request, out));
     }
+  }
+
+  /**
+   * The most heap that streaming a format takes, besides the recording. It leaves out what the otlp
+   * and otf2 writers add.
+   */
+  public static long heapNeeded(Recording recording, String format) {
+    FormatRequest request = FormatRequest.parse(format);
+    Definitions definitions = recording.definitions();
+    boolean copies = !request.slice().equals(Slice.ALL) || recording.header().event() == Event.LOCK;
+    long stacks = Math.min(recording.samples().size(), definitions.contextCount());
+    return BUFFER_BYTES
+        + (copies ? 2 * recording.bytes() : 0)
+        + BYTES_PER_CONTEXT * definitions.contextCount()
+        + BYTES_PER_STACK * (request.has("threads") ? recording.samples().size() : stacks)
+        + BYTES_PER_NAME * (definitions.frames().size() + definitions.locations().size());
   }
 
   /** A file name without its extension, such as {@code stackweave-4711-cpu-3-20260131-120000}. */

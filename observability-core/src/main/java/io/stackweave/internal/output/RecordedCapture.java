@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.stackweave.Capture;
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.output.slice.Slice;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -88,7 +89,7 @@ public final class RecordedCapture implements Capture {
 
   @Override
   public Capture forTrace(String traceId) {
-    return new RecordedCapture(TraceFilter.apply(recording, traceId));
+    return new RecordedCapture(Slice.ofTrace(traceId).apply(recording));
   }
 
   @Override
@@ -97,7 +98,8 @@ public final class RecordedCapture implements Capture {
     if (!named.isText()) {
       throw new IllegalArgumentException(
           named
-              + " is not text, so save or download it; allowed here: text, collapsed, json, html");
+              + " is not text, so save or download it; allowed here: text, collapsed, json, html,"
+              + " speedscope");
     }
     return inMemory(format).toString(UTF_8);
   }

@@ -15,9 +15,11 @@ import io.stackweave.internal.definitions.Samples;
 import io.stackweave.internal.definitions.SourceCodeLocation;
 import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.definitions.ThreadState;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Stream;
 
 /** Recordings for the formats' tests. */
 public final class Examples {
@@ -60,6 +62,22 @@ public final class Examples {
     SourceCodeLocation source = new SourceCodeLocation("/src/deflate.c", 41);
     Region region = new Region(name, name, ZLIB);
     return new Frame(region, source, FrameKind.NATIVE, false, -1, 0, ZLIB.start() + 0x123);
+  }
+
+  public static Frame in(String library, String function) {
+    Region region =
+        new Region(function, function, new Mapping(library, "/lib/" + library, "", "", 1, 2, 0));
+    return new Frame(region, SourceCodeLocation.UNKNOWN, FrameKind.NATIVE, false, -1, 0, 1);
+  }
+
+  /** Java methods, leaf first, above the frames that start a Java thread. */
+  public static List<Frame> inJavaThread(String... methods) {
+    List<Frame> stack = new ArrayList<>(Stream.of(methods).map(Examples::java).toList());
+    stack.add(Frame.stub("call_stub"));
+    Stream.of("JavaCalls::call_helper", "thread_entry", "Thread::call_run", "thread_native_entry")
+        .forEach(function -> stack.add(in("libjvm.so", function)));
+    stack.addAll(List.of(in("libc.so.6", "start_thread"), in("libc.so.6", "clone3")));
+    return stack;
   }
 
   public static Location thread(String name, int tid) {

@@ -101,7 +101,8 @@ class RecordedCaptureTest {
             .run();
 
     assertThat(printed)
-        .contains("save it to a file", "leave out the option threads")
+        .contains("save it to a file")
+        .containsPattern("(?m)^\\d+$")
         .contains("saved 42 MB");
   }
 

@@ -1,5 +1,7 @@
 package io.stackweave.agent.internal.cli;
 
+import io.stackweave.internal.output.diff.Comparison;
+import io.stackweave.internal.output.diff.DiffTable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -30,7 +32,9 @@ final class DiffCommand implements Callable<Integer> {
     if (limit < 1) {
       throw new IllegalArgumentException("--limit is " + limit + "; allowed: 1 or more");
     }
-    Destination.print(new Diff(Archives.read(before), Archives.read(after), total).table(limit));
+    Destination.print(
+        new DiffTable(new Comparison(Archives.read(before), Archives.read(after)), total)
+            .text(limit));
     return 0;
   }
 }

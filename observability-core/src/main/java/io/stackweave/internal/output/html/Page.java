@@ -2,14 +2,14 @@ package io.stackweave.internal.output.html;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.text.JsonObject;
-import io.stackweave.internal.output.text.Wording;
+import io.stackweave.internal.output.text.Names;
 import java.io.IOException;
 import java.io.InputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.IntFunction;
 
@@ -18,28 +18,31 @@ import java.util.function.IntFunction;
  * only into text nodes and on the canvas. A content policy allows nothing else to run or load.
  */
 final class Page {
-  private final String name;
+  private final String folder;
+  private final String script;
   private final Appendable out;
 
-  /** The name is that of the page's resources. */
-  Page(String name, Appendable out) {
-    this.name = name;
+  /** The folder has the page's body, its style, and the scripts, which are joined into one. */
+  Page(String folder, List<String> scripts, Appendable out) throws IOException {
+    this.folder = folder;
     this.out = out;
+    StringBuilder joined = new StringBuilder(resource("page.js") + resource("address.js"));
+    for (String name : scripts) {
+      joined.append(resource(folder + "/" + name + ".js"));
+    }
+    script = joined.toString();
   }
 
-  /** Writes all up to the data's own arrays. */
-  void begin(Recording recording) throws IOException {
+  /** Writes all up to the data's own arrays. The title is ours, and no text of the user's. */
+  void begin(String title, List<String> facts, List<String> remarks, JsonObject data)
+      throws IOException {
     out.append(
         resource("page.html")
-            .replace("{{script-hash}}", sha256(script()))
-            .replace("{{title}}", Wording.title(recording.header()))
-            .replace("{{style}}", resource("page.css") + resource(name + ".css"))
-            .replace("{{body}}", resource(name + ".html")));
-    JsonObject data =
-        new JsonObject()
-            .put("intervalNanos", recording.header().generator().periodNanos())
-            .putTexts("facts", Wording.facts(recording))
-            .putTexts("remarks", Wording.remarks(recording));
+            .replace("{{script-hash}}", sha256(script))
+            .replace("{{title}}", title)
+            .replace("{{style}}", resource("page.css") + resource(folder + "/style.css"))
+            .replace("{{body}}", resource(folder + "/body.html")));
+    data.putTexts("facts", facts).putTexts("remarks", remarks);
     out.append("<script id=\"data\" type=\"application/json\">").append(data.unclosed());
   }
 
@@ -52,12 +55,18 @@ final class Page {
     out.append(']');
   }
 
-  void end() throws IOException {
-    out.append("}</script>\n<script>").append(script()).append("</script>\n");
+  void texts(String member, List<String> texts) throws IOException {
+    array(member, texts.size(), i -> Names.json(Names.oneLine(texts.get(i))));
   }
 
-  private String script() throws IOException {
-    return resource("page.js") + resource(name + ".js");
+  /** Adds a member that holds many numbers. Nothing else may be added until they are closed. */
+  PackedNumbers packed(String member) throws IOException {
+    out.append(",\n\"").append(member).append("\":");
+    return new PackedNumbers(out);
+  }
+
+  void end() throws IOException {
+    out.append("}</script>\n<script type=\"module\">").append(script).append("</script>\n");
   }
 
   /** A browser hashes a script after it has made every line end a line feed. */

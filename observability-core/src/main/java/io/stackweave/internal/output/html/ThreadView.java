@@ -1,5 +1,7 @@
 package io.stackweave.internal.output.html;
 
+import static java.util.stream.Collectors.joining;
+
 import io.stackweave.internal.definitions.ContextTree;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
@@ -9,13 +11,17 @@ import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.SourceCodeLocation;
 import io.stackweave.internal.definitions.SpanLink;
+import io.stackweave.internal.definitions.Virtual;
 import io.stackweave.internal.definitions.Waits;
-import io.stackweave.internal.output.text.Interner;
+import io.stackweave.internal.output.analysis.Interner;
 import io.stackweave.internal.output.text.JsonObject;
 import io.stackweave.internal.output.text.Names;
+import io.stackweave.internal.output.text.Wording;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 
 /**
  * Writes a snapshot as a thread view. Stacks count as equal when they read the same, so the view
@@ -41,8 +47,9 @@ public final class ThreadView {
     List<String> frames = shown.values();
     List<Location> threads = definitions.locations();
     List<Sample> samples = recording.samples();
-    Page page = new Page("thread-view", out);
-    page.begin(recording);
+    Page page = new Page("threads", List.of("model", "text", "cards", "findings", "threads"), out);
+    String title = Wording.title(recording.header());
+    page.begin(title, Wording.facts(recording), Wording.remarks(recording), new JsonObject());
     page.array("frames", frames.size(), frames::get);
     page.array("parent", stacks.size(), stack -> Integer.toString(stacks.parent(stack)));
     page.array("frame", stacks.size(), stack -> Integer.toString(stacks.value(stack)));
@@ -56,9 +63,8 @@ public final class ThreadView {
     StringJoiner place = new StringJoiner(", ");
     if (source.line() == SourceCodeLocation.NATIVE_METHOD) {
       place.add("native method");
-    } else if (!source.file().isEmpty()) {
-      String file = source.file().substring(source.file().lastIndexOf('/') + 1);
-      place.add(source.line() > 0 ? file + ":" + source.line() : file);
+    } else if (!Names.place(source).isEmpty()) {
+      place.add(Names.place(source));
     }
     Mapping module = frame.region().mapping();
     if (module != null && !frame.name().startsWith(module.name() + "+0x")) {
@@ -76,26 +82,50 @@ public final class ThreadView {
 
   private static String thread(Location thread) {
     Waits waits = Waits.of(thread);
+    Virtual virtual = Virtual.of(thread);
     JsonObject json =
         new JsonObject()
             .put("name", Names.oneLine(thread.name()))
             .put("tid", thread.tid())
-            .put("javaId", thread.javaId())
-            .put("daemon", thread.daemon())
-            .put("cpuNanos", thread.cpuNanos())
-            .putTexts("holds", waits.held().stream().map(Waits.Lock::describe).toList())
-            .put("deadlocked", waits.deadlocked())
-            .put("heldUpSafepoint", "true".equals(thread.properties().get("stall.not-stopped")))
-            .put("kernelState", waits.kernelState())
-            .put("systemCall", waits.systemCall())
-            .put("target", waits.target());
+            .put("javaId", thread.javaId());
+    // What is false or empty is left out: there may be ten thousand of them.
+    new TreeMap<>(
+            Map.of(
+                "daemon", thread.daemon() && !thread.isVirtual(),
+                "virtual", thread.isVirtual(),
+                "deadlocked", waits.deadlocked(),
+                "heldUpSafepoint", "true".equals(thread.properties().get("stall.not-stopped"))))
+        .forEach(
+            (name, flag) -> {
+              if (flag) {
+                json.put(name, true);
+              }
+            });
+    new TreeMap<>(
+            Map.of(
+                "holds", waits.held().stream().map(Waits.Lock::describe).collect(joining(", ")),
+                "kernelState", waits.kernelState(),
+                "systemCall", (waits.systemCall() + " " + waits.target()).strip(),
+                "carrier", virtual.carrier(),
+                "pinnedBy", virtual.pinnedBy()))
+        .forEach(
+            (name, text) -> {
+              if (!text.isEmpty()) {
+                json.put(name, Names.oneLine(text));
+              }
+            });
+    if (thread.cpuNanos() >= 0) {
+      json.put("cpuNanos", thread.cpuNanos());
+    }
     Waits.Lock awaited = waits.awaited();
     if (awaited != null) {
       json.put("awaited", awaited.describe());
     }
     Waits.Owner owner = waits.owner();
     if (owner != null) {
-      json.put("ownerTid", owner.tid()).put("ownerName", Names.oneLine(owner.name()));
+      json.put("ownerTid", owner.tid())
+          .put("ownerId", owner.javaId())
+          .put("ownerName", Names.oneLine(owner.name()));
     }
     return json.toString();
   }

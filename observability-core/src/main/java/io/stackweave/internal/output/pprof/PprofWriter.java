@@ -15,6 +15,7 @@ import io.stackweave.internal.output.protobuf.Message;
 import io.stackweave.internal.output.protobuf.PhysicalStacks;
 import io.stackweave.internal.output.protobuf.ProfileType;
 import io.stackweave.internal.output.protobuf.Table;
+import io.stackweave.internal.output.text.Wording;
 import java.io.BufferedOutputStream;
 import java.io.FilterOutputStream;
 import java.io.IOException;
@@ -28,7 +29,7 @@ import java.util.zip.GZIPOutputStream;
 /** Writes a recording for pprof. Field numbers are those of its profile.proto. */
 public final class PprofWriter {
   /** Bounds the memory for merging equal samples. pprof merges what is left. */
-  private static final int MAX_PENDING_SAMPLES = 1 << 16;
+  private static final int MAX_PENDING_SAMPLES = 1 << 14;
 
   /** pprof takes the first mapping for the program, so it is the one that holds the JVM's code. */
   private static final Mapping JVM_CODE = new Mapping("java", "java", "", "", 0, 0, 0);
@@ -99,6 +100,7 @@ public final class PprofWriter {
               + ": "
               + header.lost());
     }
+    Wording.uncovered(recording).ifPresent(comments::add);
     return profile.numbers(13, comments.stream().mapToLong(strings::intern).toArray());
   }
 

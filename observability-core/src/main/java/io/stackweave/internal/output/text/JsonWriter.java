@@ -10,8 +10,11 @@ import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.SourceCodeLocation;
 import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.output.analysis.Interner;
+import io.stackweave.internal.output.analysis.Tally;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +26,29 @@ public final class JsonWriter {
   private record Stack(
       int location, ThreadState state, @Nullable SpanLink span, long virtualThreadId) {}
 
+  /** Keeps the text of recent frames only, since that of all could outweigh the recording. */
+  private static final class FrameTexts {
+    private static final int SLOTS = 8192;
+
+    private final List<Frame> frames;
+    private final int[] ids = new int[SLOTS];
+    private final String[] texts = new String[SLOTS];
+
+    FrameTexts(List<Frame> frames) {
+      this.frames = frames;
+      Arrays.fill(ids, -1);
+    }
+
+    String get(int id) {
+      int slot = id % SLOTS;
+      if (ids[slot] != id) {
+        ids[slot] = id;
+        texts[slot] = frame(frames.get(id)).toString();
+      }
+      return texts[slot];
+    }
+  }
+
   private JsonWriter() {}
 
   public static void write(Recording recording, Appendable out) throws IOException {
@@ -33,7 +59,7 @@ public final class JsonWriter {
       counts.add(stacks.idOf(stack), s.context(), s.weight());
     }
     Definitions definitions = recording.definitions();
-    List<String> frames = definitions.frames().stream().map(f -> frame(f).toString()).toList();
+    FrameTexts frames = new FrameTexts(definitions.frames());
     out.append(header(recording).unclosed()).append(",\"stacks\":[");
     String separator = "\n";
     for (int entry : counts.heaviestFirst()) {
@@ -131,6 +157,9 @@ public final class JsonWriter {
       json.put("javaId", thread.javaId())
           .put("daemon", thread.daemon())
           .put("priority", thread.priority());
+    }
+    if (thread.isVirtual()) {
+      json.put("virtual", true);
     }
     if (stack.virtualThreadId() != 0) {
       json.put("virtualThreadId", stack.virtualThreadId());

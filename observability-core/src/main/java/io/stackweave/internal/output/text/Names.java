@@ -1,6 +1,7 @@
 package io.stackweave.internal.output.text;
 
 import io.stackweave.internal.definitions.Location;
+import io.stackweave.internal.definitions.SourceCodeLocation;
 import java.util.HexFormat;
 import java.util.regex.Pattern;
 
@@ -12,7 +13,13 @@ public final class Names {
 
   /** The frame that stands for a thread. */
   public static String threadFrame(Location thread) {
-    return "[" + thread.name() + " tid=" + thread.tid() + "]";
+    return "[" + thread.name() + (thread.isVirtual() ? " virtual" : " tid=" + thread.tid()) + "]";
+  }
+
+  /** Such as {@code deflate.c:41}: the file without its folders, and the line if it is known. */
+  public static String place(SourceCodeLocation source) {
+    String file = source.file().substring(source.file().lastIndexOf('/') + 1);
+    return source.line() > 0 ? (file.isEmpty() ? "line " : file + ":") + source.line() : file;
   }
 
   /** The name with control characters, line ends and lone surrogates as Java escapes. */

@@ -1,9 +1,12 @@
 package io.stackweave.internal.output.text;
 
 import io.stackweave.Event;
+import io.stackweave.Unit;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.InterruptGenerator;
+import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.Sample;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Instant;
@@ -11,8 +14,10 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
 
-/** What the table and the pages tell people about a capture as a whole. */
+/** What the report and the pages tell people about a capture as a whole. */
 public final class Wording {
   private Wording() {}
 
@@ -29,22 +34,67 @@ public final class Wording {
     };
   }
 
-  /** Where, when and how much, in a few words each. */
+  /** How much, when and where, in a few words each. */
   public static List<String> facts(Recording recording) {
+    return Stream.concat(totals(recording).stream(), origin(recording.header()).stream()).toList();
+  }
+
+  static List<String> totals(Recording recording) {
     Header header = recording.header();
-    List<String> facts = new ArrayList<>();
-    Instant start = Instant.EPOCH.plusNanos(header.startNanos());
-    facts.add(start.truncatedTo(ChronoUnit.SECONDS).toString());
-    if (header.generator().interval() > 0) {
-      facts.add("ran " + time(header.durationNanos()));
-      facts.add(total(header.generator(), recording.count()));
+    InterruptGenerator generator = header.generator();
+    List<String> totals = new ArrayList<>();
+    if (generator.unit() == Unit.INTERVALS && generator.interval() > 0) {
+      String kind = header.event() == Event.CPU ? " of CPU time" : " of threads' time";
+      totals.add(measure(generator, recording.count()) + kind);
     }
-    facts.add(count(recording.definitions().locations().size(), "thread"));
-    facts.add("pid " + header.pid() + (header.host().isEmpty() ? "" : " on " + header.host()));
+    if (header.event() != Event.SNAPSHOT) {
+      totals.add(total(generator, recording.count()));
+      if (header.durationNanos() > 0) {
+        totals.add("ran " + time(header.durationNanos()));
+      }
+    }
+    totals.add(count(threadCount(recording), "thread"));
+    return totals;
+  }
+
+  /** In a snapshot, a row that virtual threads share counts for each of them. */
+  private static long threadCount(Recording recording) {
+    List<Location> threads = recording.definitions().locations();
+    long count = threads.size();
+    if (recording.header().event() == Event.SNAPSHOT) {
+      for (Sample sample : recording.samples()) {
+        Location thread = threads.get(sample.location());
+        count += thread.isVirtual() && thread.javaId() == 0 ? sample.weight() - 1 : 0;
+      }
+    }
+    return count;
+  }
+
+  /** A file of another tool may tell none of these. */
+  static List<String> origin(Header header) {
+    List<String> origin = new ArrayList<>();
+    if (header.startNanos() != 0) {
+      Instant start = Instant.EPOCH.plusNanos(header.startNanos());
+      origin.add(start.truncatedTo(ChronoUnit.SECONDS).toString());
+    }
+    if (header.pid() != 0) {
+      origin.add("pid " + header.pid() + (header.host().isEmpty() ? "" : " on " + header.host()));
+    }
     if (!header.vm().isEmpty()) {
-      facts.add(header.vm());
+      origin.add(header.vm());
     }
-    return facts;
+    return origin;
+  }
+
+  /** Why a profile may have no samples. */
+  public static String whyEmpty(Event event) {
+    return "No samples: "
+        + switch (event.unit()) {
+          case THREADS, INTERVALS ->
+              "no chosen thread ran, or the profile was shorter than its interval.";
+          case BYTES -> "the chosen threads took or kept less memory than about one interval.";
+          case NANOSECONDS -> "no chosen thread was seen waiting for a lock.";
+        };
   }
 
   /** Why it was taken, and what it misses. */
@@ -57,26 +107,36 @@ public final class Wording {
     if (header.lost() > 0) {
       remarks.add("Lost: " + amount(header.event(), header.lost()));
     }
-    long uncovered = recording.uncoveredCpuNanos();
-    if (uncovered > 0) {
-      remarks.add(
-          "Not covered by samples: "
-              + time(uncovered)
-              + " of the process's "
-              + time(header.processCpuNanos())
-              + " of CPU time");
-    }
+    uncovered(recording).ifPresent(remarks::add);
     recording
         .gaps()
         .forEach((gap, weight) -> remarks.add(gap + " in " + amount(header.event(), weight)));
-    if (header.event() == Event.LOCK && !recording.samples().isEmpty()) {
-      remarks.add(
-          recording.showsHolders()
-              ? "These stacks held the locks. The time is how long other threads waited."
-              : "These stacks waited. The format option holders shows those that held the locks.");
-    }
     remarks.addAll(header.notes());
     return remarks;
+  }
+
+  /** The CPU time that no sample covers, if there is any. */
+  public static Optional<String> uncovered(Recording recording) {
+    long uncovered = recording.uncoveredCpuNanos();
+    return uncovered <= 0
+        ? Optional.empty()
+        : Optional.of(
+            "Not covered by samples: "
+                + time(uncovered)
+                + " of the process's "
+                + time(recording.header().processCpuNanos())
+                + " of CPU time");
+  }
+
+  /** Like {@link #amount}, but gives intervals as the time that they stand for. */
+  public static String measure(InterruptGenerator generator, long weight) {
+    return generator.periodNanos() > 0
+        ? time(weight * generator.periodNanos())
+        : amount(generator.event(), weight);
+  }
+
+  public static String share(long part, long whole) {
+    return String.format(Locale.ROOT, "%.1f%%", 100.0 * part / Math.max(1, whole));
   }
 
   /** A weight with its unit, such as {@code 12 samples}, {@code 1.2 GB} or {@code 340 ms}. */
@@ -89,6 +149,9 @@ public final class Wording {
   }
 
   private static String total(InterruptGenerator generator, long weight) {
+    if (generator.interval() == 0) {
+      return amount(generator.event(), weight);
+    }
     return amount(generator.event(), weight)
         + switch (generator.unit()) {
           case THREADS, INTERVALS -> " of " + time(generator.interval());
@@ -111,7 +174,7 @@ public final class Wording {
   }
 
   /** Three significant digits, in milliseconds or seconds. */
-  static String time(long nanos) {
+  public static String time(long nanos) {
     boolean seconds = nanos >= 999_500_000;
     BigDecimal value = BigDecimal.valueOf(nanos, seconds ? 9 : 6);
     int digits = Math.max(3, value.precision() - value.scale());
@@ -119,7 +182,7 @@ public final class Wording {
         + (seconds ? " s" : " ms");
   }
 
-  static String count(long count, String noun) {
+  public static String count(long count, String noun) {
     return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
   }
 }

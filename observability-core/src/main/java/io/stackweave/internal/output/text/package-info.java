@@ -1,4 +1,4 @@
-/** The collapsed, JSON and table formats, and the sums that they share with the HTML pages. */
+/** The formats that are plain text: the terminal report, collapsed, JSON and speedscope. */
 @NullMarked
 package io.stackweave.internal.output.text;
 

@@ -1,4 +1,4 @@
-'use strict';
+// What both pages use. The scripts of a page are joined, in order, into one module.
 
 const byId = id => document.getElementById(id);
 const data = JSON.parse(byId('data').textContent);
@@ -11,6 +11,15 @@ function element(tag, className, ...children) {
   return made;
 }
 
+function button(className, action, ...children) {
+  const made = element('button', className, ...children);
+  made.addEventListener('click', action);
+  return made;
+}
+
+/** Puts real text between the parts, so that it is there when they are copied. */
+const joined = (parts, separator) => parts.flatMap((part, i) => i ? [separator, part] : [part]);
+
 function swatch(colour) {
   const made = element('span', 'swatch');
   made.style.background = `var(--${colour})`;
@@ -19,10 +28,11 @@ function swatch(colour) {
 
 const count = (n, noun) => `${n.toLocaleString('en')} ${noun}${n === 1 ? '' : 's'}`;
 
-function time(nanos) {
-  const [value, unit] = nanos >= 1e9 ? [nanos / 1e9, 's'] : [nanos / 1e6, 'ms'];
-  return `${value.toLocaleString('en', {maximumFractionDigits: value < 100 ? 2 : 0})} ${unit}`;
-}
+const threeDigits = value =>
+  value.toLocaleString('en', value < 100 ? {maximumSignificantDigits: 3} : {maximumFractionDigits: 0});
+
+const time = nanos =>
+  nanos >= 999.5e6 ? `${threeDigits(nanos / 1e9)} s` : `${threeDigits(nanos / 1e6)} ms`;
 
 /** Tests for text, where * is anything, or for a /regular expression/. Null if that is malformed. */
 function matcher(query) {
@@ -47,13 +57,30 @@ function matcher(query) {
   }
 }
 
+const MALFORMED = 'Not a regular expression';
+
 addEventListener('keydown', event => {
   if (event.key === '/' && !event.target.matches('input')) {
     event.preventDefault();
-    document.querySelector('input').select();
+    document.querySelector('input[type=search]').select();
   }
 });
 
-for (const list of ['facts', 'remarks']) {
-  data[list].forEach(text => byId(list).append(element('li', '', text)));
+function showHeader() {
+  byId('facts').append(...joined(data.facts.map(text => element('li', '', text)), ' · '));
+  const filters = data.remarks.filter(text => /^(Only |No thread |Idle threads )/.test(text));
+  byId('remarks').append(...[...new Set([...filters, ...data.remarks])].map(text => element('li', '', text)));
+  byId('filtered').hidden = filters.length === 0;
+  byId('filtered').title = filters.join('\n');
+  byId('about').addEventListener('click', ({target}) =>
+    target.setAttribute('aria-expanded', target.getAttribute('aria-expanded') === 'false'));
+  // Spring Boot's actuator serves the page under its list of captures.
+  const list = location.protocol.startsWith('http')
+    && /^(.*)\/(captures\/\d+|threaddump)$/.exec(location.pathname);
+  if (list) {
+    byId('all-captures').href = `${location.origin}${list[1]}`;
+    byId('all-captures').hidden = false;
+  }
 }
+
+showHeader();

@@ -63,9 +63,71 @@ class FlameGraphTest extends PageTest {
     assertThat(colourAt(0.2, 3)).isEqualTo("#000000");
 
     browser.pointAt(1, 1, false);
-    browser.press("#graph", Browser.DOWN + Browser.RIGHT + Browser.DOWN + Browser.ENTER);
+    browser.press("#graph", Browser.DOWN + Browser.DOWN + Browser.LEFT + Browser.ENTER);
     assertThat(browser.text("#details .name")).isEqualTo("app.Sum.add");
     assertThat(colourAt(0.9, 2)).isEqualTo(colourOf("interpreted"));
+  }
+
+  @Test
+  void tabMarksAFrameAndDownGoesToTheHeaviestChild() throws IOException {
+    open(Examples.profile(), "html");
+    browser.pointAt(1, 1, false);
+    assertThat(colourAt(0.5, 0, 0)).isEqualTo(colourOf("thread"));
+
+    browser.press("#plumbing", Browser.TAB);
+    assertThat(browser.evaluate("document.activeElement.id").getAsString()).isEqualTo("graph");
+    assertThat(colourAt(0.5, 0, 0)).isEqualTo(colourOf("accent"));
+
+    browser.press(Browser.DOWN + Browser.DOWN);
+    assertThat(browser.text("#details .name")).isEqualTo("app.Zip.pack");
+    assertThat(colourAt(0.8, 2, 0)).isEqualTo(colourOf("accent"));
+  }
+
+  @Test
+  void scrollingDescribesTheFrameThatIsNowUnderThePointer() throws IOException {
+    open(
+        profileOf(
+            List.of(
+                IntStream.range(0, 200)
+                    .mapToObj(i -> Examples.java("app.A.at" + (200 - i)))
+                    .toList())),
+        "html");
+    pointAt(0.5, 3, false);
+    assertThat(browser.text("#details .name")).isEqualTo("app.A.at3");
+
+    browser.evaluate("scroller.scrollTop = arguments[0]", 10 * ROW);
+    browser.await("document.querySelector('#details .name').textContent === 'app.A.at13'");
+  }
+
+  @Test
+  void aFrameShowsItsFileAndHottestLines() throws IOException {
+    open(Examples.profile(), "html");
+
+    pointAt(0.3, 2, true);
+    assertThat(browser.text("#details .lines")).isEqualTo("App.java:8 55.6% · App.java:9 44.4%");
+    assertThat(browser.texts("#lines li")).containsExactly("App.java:855.6%", "App.java:944.4%");
+  }
+
+  @Test
+  void theInverseHasTheLeavesOnTop() throws IOException {
+    open(Examples.profile(), "html");
+    browser.click("button[value=inverse]");
+
+    pointAt(0.9, 1, false);
+    assertThat(browser.text("#details")).startsWith("deflate").contains("10 samples");
+    pointAt(0.9, 2, false);
+    assertThat(browser.text("#details .name")).isEqualTo("app.Zip.pack");
+  }
+
+  @Test
+  void aThreadsStartIsFoldedUntilAskedFor() throws IOException {
+    open(profileOf(List.of(Examples.inJavaThread("app.Job.run", "java.lang.Thread.run"))), "html");
+    pointAt(0.5, 1, false);
+    assertThat(browser.text("#details .name")).isEqualTo("java.lang.Thread.run");
+
+    browser.click("#plumbing");
+    pointAt(0.6, 1, false);
+    assertThat(browser.text("#details .name")).isEqualTo("clone3");
   }
 
   @Test
@@ -79,6 +141,10 @@ class FlameGraphTest extends PageTest {
     browser.type("#search", "/^def|stub$/");
     assertThat(browser.text("#matches")).startsWith("11 samples, 55.0%");
     assertThat(colourAt(0.9, 3)).isEqualTo(colourOf("match"));
+    browser.type("#search", "deflate.c");
+    assertThat(browser.text("#matches")).startsWith("10 samples, 50.0%");
+    browser.type("#search", "libz.so");
+    assertThat(browser.text("#matches")).startsWith("10 samples, 50.0%");
     browser.type("#search", "/(/");
     assertThat(browser.text("#matches")).isEqualTo("Not a regular expression");
   }
@@ -142,6 +208,10 @@ class FlameGraphTest extends PageTest {
 
   /** The colour of the canvas just under a row's top, above its text. Black where it is empty. */
   private static String colourAt(double across, int row) {
+    return colourAt(across, row, 2);
+  }
+
+  private static String colourAt(double across, int row, int belowTop) {
     String expression =
         """
         (copy => {
@@ -151,7 +221,7 @@ class FlameGraphTest extends PageTest {
           return '#' + pixel.map(part => part.toString(16).padStart(2, '0')).join('');
         })(new OffscreenCanvas(1, 1).getContext('2d'))
         """;
-    return browser.evaluate(expression, across, row * ROW + 1).getAsString();
+    return browser.evaluate(expression, across, row * ROW + belowTop).getAsString();
   }
 
   private static String colourOf(String kind) {

@@ -8,22 +8,29 @@ import io.stackweave.testing.Browser;
 import io.stackweave.testing.BrowserKind;
 import java.io.IOException;
 import java.nio.file.Path;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
-/** Gives a page's tests a browser, and demands that no page complains or loads anything. */
+/** Runs a page's tests in each browser, and demands that no page complains or loads anything. */
+@ParameterizedClass
+@EnumSource(BrowserKind.class)
 abstract class PageTest {
   @TempDir static Path folder;
   static Browser browser;
 
-  @BeforeAll
-  static void startBrowser() {
-    browser = Browser.start(BrowserKind.CHROMIUM, folder.resolve("browser"));
+  @Parameter BrowserKind kind;
+
+  @BeforeParameterizedClassInvocation
+  static void startBrowser(BrowserKind kind) {
+    browser = Browser.start(kind, folder.resolve(kind.name()));
   }
 
-  @AfterAll
+  @AfterParameterizedClassInvocation
   static void endBrowser() {
     if (browser != null) {
       browser.close();
@@ -43,5 +50,41 @@ abstract class PageTest {
 
   static void open(Recording recording, String format) throws IOException {
     browser.open(new RecordedCapture(recording).save(format, folder));
+    awaitPage();
+  }
+
+  static void awaitPage() {
+    browser.await("document.body.dataset.ready");
+  }
+
+  /** Goes to another page, and comes Back. */
+  static void leaveAndComeBack() {
+    browser.open("about:blank");
+    browser.back();
+    awaitPage();
+  }
+
+  static String valueOf(String id) {
+    return browser.evaluate("document.getElementById(arguments[0]).value", id).getAsString();
+  }
+
+  /** Where an element is in the window: {@code x}, {@code top}, {@code width} and so on. */
+  static int edge(String selector, String side) {
+    return browser
+        .evaluate(
+            "document.querySelector(arguments[0]).getBoundingClientRect()[arguments[1]]",
+            selector,
+            side)
+        .getAsInt();
+  }
+
+  /** Runs steps in a phone's window, or in Firefox's narrowest. */
+  static void onAPhone(Runnable steps) {
+    browser.resize(390, 700);
+    try {
+      steps.run();
+    } finally {
+      browser.resize(1280, 800);
+    }
   }
 }

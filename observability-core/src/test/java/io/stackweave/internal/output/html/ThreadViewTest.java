@@ -17,11 +17,13 @@ import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.Samples;
 import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.definitions.Virtual;
 import io.stackweave.internal.definitions.Waits;
 import io.stackweave.internal.output.Examples;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class ThreadViewTest extends PageTest {
@@ -72,10 +74,7 @@ class ThreadViewTest extends PageTest {
 
   @Test
   void aDeadlockComesFirst() throws IOException {
-    add(thread("idle", 3), WAITING, java("app.Idle.rest"));
-    add(waiting(thread("left", 1), thread("right", 2), true), BLOCKED, java("app.Left.go"));
-    add(waiting(thread("right", 2), thread("left", 1), true), BLOCKED, java("app.Right.go"));
-    open();
+    open(deadlock(), "html");
 
     assertThat(browser.texts("#findings li"))
         .singleElement()
@@ -153,6 +152,134 @@ class ThreadViewTest extends PageTest {
     assertThat(browser.text(".group:first-child .title")).isEqualTo("worker-1001-x");
   }
 
+  @Test
+  void aCardCopiesAsItsWholeStackAndEveryThread() throws IOException {
+    for (int id = 1; id <= 20; id++) {
+      add(thread("pool-1-thread-" + id, id), WAITING, deepStack());
+    }
+    open();
+    assertThat(browser.text(".members")).endsWith("pool-1-thread-7, pool-1-thread-8 and 12 more");
+    browser.evaluate(
+        "addEventListener('copy', event => window.copied ="
+            + " event.clipboardData.getData('text/plain'))");
+
+    browser.click(".copy");
+    String copied = browser.evaluate("window.copied").getAsString();
+    assertThat(copied.lines()).hasSize(1 + 300);
+    assertThat(copied)
+        .startsWith("\"pool-1-thread-1\", ")
+        .contains("\"pool-1-thread-20\" WAITING\n\tat app.Deep.at0(App.java:7)\n")
+        .endsWith("\tnative start (deflate.c:41, libz.so.1)\n");
+
+    browser.evaluate(
+        "(window.copied = '', getSelection().selectAllChildren(document.querySelector('.group')))");
+    browser.pressWithControl("c");
+    assertThat(browser.evaluate("window.copied").getAsString()).isEqualTo(copied);
+  }
+
+  @Test
+  void theFiltersApplyAfterBackAndReload() throws IOException {
+    open(deadlock(), "html");
+    browser.type("#name", "t");
+    browser.click("button[value=BLOCKED]");
+    browser.type("#frame", "left.go");
+
+    leaveAndComeBack();
+    assertThat(browser.texts(".title")).containsExactly("left");
+    browser.reload();
+    assertThat(valueOf("frame")).isEqualTo("left.go");
+    assertThat(browser.texts(".title")).containsExactly("left");
+    browser.back();
+    assertThat(browser.texts(".title")).containsExactly("left", "right");
+    assertThat(valueOf("frame")).isEmpty();
+  }
+
+  @Test
+  void aMatchDeepInAStackIsMarkedAndInViewAndCountsAndFindingsFollow() throws IOException {
+    add(waiting(thread("left", 1), thread("right", 2), false), BLOCKED, java("app.Left.go"));
+    add(thread("right", 2), RUNNABLE, java("app.Right.go"));
+    add(thread("deep", 3), RUNNABLE, deepStack());
+    open();
+    assertThat(browser.text("#findings")).startsWith("right holds up");
+
+    for (String frame : List.of("Deep.at200", "start")) {
+      browser.type("#frame", frame);
+      assertThat(browser.text("mark")).endsWith(frame);
+      String seen =
+          "(box => document.elementFromPoint(box.x + 4, box.y +"
+              + " 4)?.tagName)(document.querySelector('mark').getBoundingClientRect())";
+      assertThat(browser.evaluate(seen).getAsString()).isEqualTo("MARK");
+    }
+    assertThat(browser.texts("#states button")).containsExactly("runnable 1", "blocked 0");
+    assertThat(browser.text("#findings")).isEmpty();
+  }
+
+  @Test
+  void aMalformedPatternIsAnErrorAndAnIdFindsItsThread() throws IOException {
+    open(deadlock(), "html");
+    browser.type("#name", "/(/");
+    assertThat(browser.text("#empty")).startsWith("Not a regular expression: /(/");
+
+    for (String id : List.of("2", "nid=0x2", "#1002")) {
+      browser.type("#name", id);
+      assertThat(browser.texts(".title")).containsExactly("right");
+    }
+  }
+
+  @Test
+  void onAPhoneALinkToAHolderShowsItsTitle() throws IOException {
+    add(waiting(thread("left", 1), thread("right", 2), false), BLOCKED, deepStack());
+    add(thread("right", 2), RUNNABLE, deepStack());
+    open();
+    onAPhone(
+        () -> {
+          browser.click("#findings a");
+          String seen =
+              "(box => document.elementFromPoint(box.x + 4, box.y +"
+                  + " 4).textContent)(document.querySelector('.target"
+                  + " .title').getBoundingClientRect())";
+          assertThat(browser.evaluate(seen).getAsString()).isEqualTo("right");
+        });
+  }
+
+  @Test
+  void aHundredThousandVirtualThreadsFoldIntoOneCardBesideTheOneThatHoldsALock()
+      throws IOException {
+    Frame parked = java("app.Request.await");
+    for (int id = 1; id <= 10_000; id++) {
+      add(Virtual.PLAIN.toLocation("", 0, 5000 + id), WAITING, parked);
+    }
+    int shared = definitions.location(Virtual.PLAIN.toLocation("", 0, 0));
+    samples.append(Examples.START, shared, definitions.stack(List.of(parked)), 90_000, WAITING);
+    Location holder = new Virtual("carrier", "it holds a monitor").toLocation("job", 7, 77);
+    add(holder, WAITING, parked);
+    add(thread("carrier", 7), RUNNABLE, java("app.Carrier.run"));
+    add(waiting(thread("waiter", 8), holder, false), BLOCKED, java("app.Left.go"));
+    open();
+
+    assertThat(browser.texts(".title"))
+        .containsExactly("job", "waiter", "100,000 virtual threads", "carrier");
+    assertThat(browser.texts(".thread")).containsExactly("(unnamed virtual threads) ×100,000");
+    assertThat(browser.texts(".remark"))
+        .contains("holds up waiter", "pinned, because it holds a monitor");
+    assertThat(browser.text("#shown, #facts"))
+        .contains("100,003 threads ·", "100,003 threads, 4 stacks");
+  }
+
+  static Recording deadlock() {
+    ThreadViewTest made = new ThreadViewTest();
+    made.add(thread("idle", 3), WAITING, java("app.Idle.rest"));
+    made.add(waiting(thread("left", 1), thread("right", 2), true), BLOCKED, java("app.Left.go"));
+    made.add(waiting(thread("right", 2), thread("left", 1), true), BLOCKED, java("app.Right.go"));
+    return made.snapshot();
+  }
+
+  private static Frame[] deepStack() {
+    return IntStream.range(0, 300)
+        .mapToObj(depth -> depth < 299 ? java("app.Deep.at" + depth) : zlib("start"))
+        .toArray(Frame[]::new);
+  }
+
   private static Location waiting(Location thread, Location owner, boolean deadlocked) {
     Waits waits = new Waits(LOCK, Waits.Owner.of(owner), List.of(), deadlocked, "", "", "");
     return thread.withProperties(waits.toProperties());
@@ -163,9 +290,12 @@ class ThreadViewTest extends PageTest {
     samples.append(Examples.START, definitions.location(thread), stack, 1, state);
   }
 
+  private Recording snapshot() {
+    return new Recording(
+        Examples.header(Event.SNAPSHOT, "", List.of()), definitions.build(), samples);
+  }
+
   private void open() throws IOException {
-    open(
-        new Recording(Examples.header(Event.SNAPSHOT, "", List.of()), definitions.build(), samples),
-        "html");
+    open(snapshot(), "html");
   }
 }

@@ -8,16 +8,11 @@ import com.google.gson.JsonElement;
 import com.google.gson.Strictness;
 import io.stackweave.Capture;
 import io.stackweave.Event;
-import io.stackweave.internal.definitions.Definitions;
-import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
-import io.stackweave.internal.definitions.Samples;
-import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.output.Examples;
 import io.stackweave.internal.output.RecordedCapture;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -117,59 +112,39 @@ class TextFormatsTest {
   }
 
   @Test
-  void theTableRanksMethodsThreadsSpansAndStacks() {
-    assertThat(profile.render("text"))
-        .isEqualTo(
-            """
-            CPU profile: 2023-11-14T22:13:20Z, ran 1 s, 20 samples of 10 ms, 2 threads, \
-            pid 42 on box, VM 17
-            # Reason: load test
-            # Lost: 2 samples
-            # Not covered by samples: 50 ms of the process's 250 ms of CPU time
-            # [gap: cut] in 1 sample
-            # A note.
+  void cpuTimeThatNoSampleCoversIsALineOfCollapsedOnceItIsMoreThanChance() {
+    Recording whole = Examples.profile();
+    Capture few = new RecordedCapture(whole.keeping(sample -> sample.weight() < 5));
 
-            Hottest methods
-                 self             total          kind    method
-                   10   50.0%        10   50.0%  native  deflate
-                    9   45.0%         9   45.0%  java    app.Sum.add
-                    1    5.0%         1    5.0%  stub    call_stub
-
-            Hottest threads
-                   19   95.0%  "main" tid=43
-                    1    5.0%  "zip 😀\\u0000" tid=44
-
-            Hottest virtual threads
-                    4   20.0%  #77
-
-            Hottest spans
-                   10   50.0%  trace=8af7651916cd43dd0048eb211c80319c span=ffffffffffffffff
-
-            Hottest stacks
-                   10   50.0%  deflate
-                               app.Zip.pack
-                               app.Main.run
-
-                    9   45.0%  app.Sum.add
-                               app.Main.run
-
-                    1    5.0%  call_stub
-                               [gap: cut]
-            """);
+    assertThat(few.render("collapsed")).endsWith("\n[gap: CPU time that no sample covers] 15\n");
+    assertThat(few.render("collapsed thread=*")).doesNotContain("covers");
+    for (String format : List.of("text", "html", "speedscope")) {
+      assertThat(few.render(format)).contains("Not covered by samples: 150 ms");
+    }
   }
 
   @Test
-  void theTableCountsRecursionOnceAndShortensADeepStack() {
-    Definitions.Builder definitions = new Definitions.Builder();
-    List<Frame> stack = Collections.nCopies(5000, Examples.java("app.Deep.down"));
-    Samples samples = new Samples();
-    int thread = definitions.location(Examples.thread("main", 1));
-    samples.append(Examples.START, thread, definitions.stack(stack), 3, ThreadState.RUNNABLE);
-    Recording deep =
-        new Recording(Examples.header(Event.WALL, "", List.of()), definitions.build(), samples);
+  void speedscopeHasAProfileForEachThreadWithRootFirstStacks() {
+    var json = parse(profile.render("speedscope")).getAsJsonObject();
 
-    assertThat(new RecordedCapture(deep).render("text"))
-        .contains("3  100.0%         3  100.0%  java    app.Deep.down", "... 4,936 more frames");
+    assertThat(json.get("$schema").getAsString())
+        .isEqualTo("https://www.speedscope.app/file-format-schema.json");
+    assertThat(json.getAsJsonObject("shared").getAsJsonArray("frames"))
+        .map(frame -> frame.getAsJsonObject().get("name").getAsString())
+        .containsExactly(
+            "app.Main.run", "app.Zip.pack", "deflate", "app.Sum.add", "[gap: cut]", "call_stub");
+    assertThat(json.getAsJsonArray("profiles"))
+        .hasSize(2)
+        .first()
+        .isEqualTo(
+            parse(
+                """
+                {"type": "sampled", "name": "main tid=43", "unit": "nanoseconds", "startValue": 0,
+                 "endValue": 190000000, "samples": [[0, 1, 2], [0, 3], [0, 3], [0, 3]],
+                 "weights": [100000000, 40000000, 30000000, 20000000]}
+                """));
+    assertThat(parse(odd.render("speedscope")).getAsJsonObject().getAsJsonArray("profiles"))
+        .hasSameSizeAs(Examples.ODD_NAMES);
   }
 
   private static JsonElement parse(String json) {

@@ -1,0 +1,82 @@
+package io.stackweave.internal.output.analysis;
+
+import io.stackweave.internal.definitions.Frame;
+import io.stackweave.internal.definitions.FrameKind;
+import io.stackweave.internal.definitions.Mapping;
+import java.util.List;
+
+/** Tells whose code a frame ran. */
+public final class Code {
+  private static final List<String> JDK_PACKAGES = List.of("java.", "jdk.", "sun.", "com.sun.net.");
+  private static final int LIBRARY_PACKAGE_PARTS = 3;
+
+  private Code() {}
+
+  /** A Java method that someone wrote, as opposed to the glue that the JVM makes for a lambda. */
+  public static boolean isWrittenJava(Frame frame) {
+    return frame.kind().isJava()
+        && !frame.name().contains("$$Lambda")
+        && !frame.name().startsWith("java.lang.invoke.");
+  }
+
+  /** Java code from outside the JDK. */
+  public static boolean isApplication(Frame frame) {
+    return isWrittenJava(frame) && !isJdk(frame.name());
+  }
+
+  /** Whether it is a function with a symbol, and not just a place in a library. */
+  public static boolean isNamed(Frame frame) {
+    return frame.kind() != FrameKind.GAP
+        && !(frame.kind() == FrameKind.NATIVE && frame.name().contains("+0x"));
+  }
+
+  /** The file name of a native library, or empty. */
+  public static String module(Frame frame) {
+    Mapping module = frame.region().mapping();
+    return module == null ? "" : module.name();
+  }
+
+  /** A Java method's package, or empty. */
+  public static String packageOf(Frame frame) {
+    int classEnd = frame.kind().isJava() ? frame.name().lastIndexOf('.') : -1;
+    return frame.name().substring(0, Math.max(0, frame.name().lastIndexOf('.', classEnd - 1)));
+  }
+
+  /**
+   * A native library, or {@code Java: } and the start of the package. It is empty for a stub or a
+   * gap, which count for their caller's.
+   */
+  public static String library(Frame frame) {
+    if (frame.kind() == FrameKind.NATIVE) {
+      return module(frame).isEmpty() ? "native code" : module(frame);
+    }
+    if (!frame.kind().isJava()) {
+      return "";
+    }
+    if (isJdk(frame.name())) {
+      return "Java: JDK";
+    }
+    String whole = packageOf(frame);
+    int end = -1;
+    for (int part = 0; part < LIBRARY_PACKAGE_PARTS && end < whole.length(); part++) {
+      int dot = whole.indexOf('.', end + 1);
+      end = dot < 0 ? whole.length() : dot;
+    }
+    return "Java: " + (whole.isEmpty() ? "no package" : whole.substring(0, end));
+  }
+
+  /** The name without a Java method's package. */
+  public static String shortName(Frame frame) {
+    int length = packageOf(frame).length();
+    return frame.name().substring(length == 0 ? 0 : length + 1);
+  }
+
+  private static boolean isJdk(String name) {
+    for (String prefix : JDK_PACKAGES) {
+      if (name.startsWith(prefix)) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

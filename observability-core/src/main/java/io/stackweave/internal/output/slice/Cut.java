@@ -1,0 +1,166 @@
+package io.stackweave.internal.output.slice;
+
+import io.stackweave.internal.definitions.Globs;
+import io.stackweave.internal.definitions.Header;
+import io.stackweave.internal.definitions.Location;
+import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.Sample;
+import io.stackweave.internal.definitions.SpanLink;
+import io.stackweave.internal.output.analysis.Focus;
+import io.stackweave.internal.output.analysis.IdleThreads;
+import io.stackweave.internal.output.analysis.Ticks;
+import io.stackweave.internal.output.text.Wording;
+import java.util.BitSet;
+import java.util.HexFormat;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Applies one slice to one recording. */
+final class Cut {
+  private final Slice slice;
+  private final Recording whole;
+  private final Header header;
+  private final TimeRange range;
+  private final Ticks ticks;
+  private final boolean timed;
+  private final Predicate<Sample> wanted;
+  private final Predicate<Sample> idle;
+  private final Predicate<Sample> inFocus;
+
+  Cut(Slice slice, Recording whole) {
+    this.slice = slice;
+    this.whole = whole;
+    header = whole.header();
+    timed = !slice.range().equals(TimeRange.ALL);
+    range = slice.range().in(whole);
+    ticks = new Ticks(whole);
+    wanted = ofThreads().and(ofTrace());
+    idle = slice.idle() == Slice.Idle.KEPT ? sample -> false : IdleThreads.in(whole);
+    inFocus = ofFocus();
+  }
+
+  Recording make(boolean narrows) {
+    long chosen = weightOf(sample -> true);
+    long focused = weightOf(inFocus);
+    long resting = weightOf(inFocus.and(idle));
+    boolean dropIdle = resting > 0 && (resting < focused || slice.idle() == Slice.Idle.DROPPED);
+    if (!narrows && !dropIdle) {
+      return whole;
+    }
+    Set<String> notes = new LinkedHashSet<>(header.notes());
+    whatIsChosen(notes);
+    if (!slice.focus().isEmpty()) {
+      notes.add(
+          "Only stacks with \"" + slice.focus() + "\" are shown: " + partOf(focused, chosen) + ".");
+    }
+    if (dropIdle) {
+      notes.add(
+          "Idle threads are left out: "
+              + partOf(resting, focused)
+              + (slice.idle() == Slice.Idle.DROPPED ? "." : ". The option idle shows them."));
+    }
+    Predicate<Sample> kept = dropIdle ? inFocus.and(idle.negate()) : inFocus;
+    Recording cut = whole.changing(sample -> kept.test(sample) ? chosenPart(sample) : null);
+    return new Recording(headerWith(notes), cut.definitions(), cut.samples());
+  }
+
+  private @Nullable Sample chosenPart(Sample sample) {
+    if (!wanted.test(sample)) {
+      return null;
+    }
+    return timed ? range.cut(sample, ticks, header.startNanos()) : sample;
+  }
+
+  private long weightOf(Predicate<Sample> test) {
+    boolean holders = whole.showsHolders();
+    long weight = 0;
+    for (Sample sample : whole.samples()) {
+      Sample part = sample.holder() == holders && test.test(sample) ? chosenPart(sample) : null;
+      weight += part == null ? 0 : part.weight();
+    }
+    return weight;
+  }
+
+  private String partOf(long part, long all) {
+    return Wording.share(part, all) + " of " + Wording.measure(header.generator(), all);
+  }
+
+  private void whatIsChosen(Set<String> notes) {
+    if (timed) {
+      notes.add(
+          "Only the part from "
+              + TimeRange.seconds(range.fromNanos())
+              + " to "
+              + TimeRange.seconds(range.toNanos())
+              + " of a capture of "
+              + TimeRange.seconds(header.durationNanos())
+              + " is shown.");
+    }
+    if (!slice.threads().isEmpty()) {
+      String globs = '"' + String.join(",", slice.threads()) + '"';
+      notes.add(
+          whole.samples().stream().anyMatch(ofThreads())
+              ? "Only threads that match " + globs + " are shown."
+              : "No thread of the capture matches " + globs + ".");
+    }
+    if (!slice.traceId().isEmpty()) {
+      notes.add("Only the samples of trace " + slice.traceId() + " are shown.");
+    }
+  }
+
+  /** The process's CPU time says nothing of a part. A lost sample may have been one of its. */
+  private Header headerWith(Set<String> notes) {
+    return new Header(
+        header.id(),
+        header.generator(),
+        header.startNanos() + range.fromNanos(),
+        range.toNanos() - range.fromNanos(),
+        header.lost(),
+        -1,
+        header.reason(),
+        List.copyOf(notes),
+        header.host(),
+        header.pid(),
+        header.vm());
+  }
+
+  private Predicate<Sample> ofThreads() {
+    if (slice.threads().isEmpty()) {
+      return sample -> true;
+    }
+    List<Location> locations = whole.definitions().locations();
+    BitSet chosen = new BitSet();
+    for (int id = 0; id < locations.size(); id++) {
+      Location thread = locations.get(id);
+      String tid = Integer.toString(thread.tid());
+      chosen.set(
+          id,
+          slice.threads().stream()
+              .anyMatch(glob -> glob.equals(tid) || Globs.matches(glob, thread.name().strip())));
+    }
+    return sample -> chosen.get(sample.location());
+  }
+
+  private Predicate<Sample> ofTrace() {
+    if (slice.traceId().isEmpty()) {
+      return sample -> true;
+    }
+    long high = HexFormat.fromHexDigitsToLong(slice.traceId(), 0, 16);
+    long low = HexFormat.fromHexDigitsToLong(slice.traceId(), 16, 32);
+    return sample -> {
+      SpanLink span = sample.span();
+      return span != null && span.traceHigh() == high && span.traceLow() == low;
+    };
+  }
+
+  private Predicate<Sample> ofFocus() {
+    if (slice.focus().isEmpty()) {
+      return sample -> true;
+    }
+    Focus focus = new Focus(whole.definitions(), slice.focus());
+    return sample -> focus.covers(sample.context());
+  }
+}

@@ -1,0 +1,50 @@
+package io.stackweave.internal.output.slice;
+
+import io.stackweave.Event;
+import io.stackweave.internal.definitions.Recording;
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * The samples that a reader asked for. What it leaves out is said in the result's notes.
+ *
+ * @param threads globs on names, or kernel ids; none for all threads
+ * @param traceId the trace to keep, or empty for all
+ * @param focus a glob for the function that stacks must pass through, or empty
+ */
+public record Slice(
+    TimeRange range, List<String> threads, String traceId, String focus, Idle idle) {
+  public static final Slice ALL = new Slice(TimeRange.ALL, List.of(), "", "", Idle.KEPT);
+
+  /** What becomes of a wall profile's idle threads. */
+  public enum Idle {
+    KEPT,
+    DROPPED,
+    /** For a reader who did not ask: they stay if nothing else would. */
+    DROPPED_BY_DEFAULT
+  }
+
+  public Slice {
+    threads = List.copyOf(threads);
+  }
+
+  public static Slice ofTrace(String traceId) {
+    return new Slice(TimeRange.ALL, List.of(), checkedTraceId(traceId), "", Idle.KEPT);
+  }
+
+  public static String checkedTraceId(String traceId) {
+    String id = traceId.strip().toLowerCase(Locale.ROOT);
+    if (!id.matches("[0-9a-f]{32}")) {
+      String shown = id.length() > 64 ? id.substring(0, 64) + "..." : id;
+      throw new IllegalArgumentException(
+          "The trace id is \"" + shown + "\"; give 32 hexadecimal digits");
+    }
+    return id;
+  }
+
+  public Recording apply(Recording whole) {
+    boolean mayBeIdle = idle != Idle.KEPT && whole.header().event() == Event.WALL;
+    boolean narrows = !new Slice(range, threads, traceId, focus, Idle.KEPT).equals(ALL);
+    return narrows || mayBeIdle ? new Cut(this, whole).make(narrows) : whole;
+  }
+}

@@ -1,0 +1,83 @@
+package io.stackweave.internal.output.slice;
+
+import io.stackweave.Settings;
+import io.stackweave.internal.definitions.Header;
+import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.Sample;
+import io.stackweave.internal.output.analysis.Ticks;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A part of a capture, counted from its start: from one time to just before another.
+ *
+ * @param toNanos may lie past the capture's end
+ */
+public record TimeRange(long fromNanos, long toNanos) {
+  public static final TimeRange ALL = new TimeRange(0, Long.MAX_VALUE);
+
+  /** Reads durations such as {@code 5s}. An empty one leaves that end open. */
+  public static TimeRange parse(String from, String to) {
+    Settings ends = Settings.empty().with(Map.of("from", from, "to", to));
+    TimeRange range =
+        new TimeRange(
+            ends.duration("from", Duration.ZERO).toNanos(),
+            ends.duration("to", Duration.ofNanos(Long.MAX_VALUE)).toNanos());
+    if (range.fromNanos >= range.toNanos) {
+      throw new IllegalArgumentException(
+          "The range from "
+              + seconds(range.fromNanos)
+              + " to "
+              + seconds(range.toNanos)
+              + " is empty; to must be later than from, and both count from the capture's start");
+    }
+    return range;
+  }
+
+  /** Refuses a range that has no part in a capture of this length. */
+  public void checkWithin(long durationNanos) {
+    if (!equals(ALL) && fromNanos >= durationNanos) {
+      throw new IllegalArgumentException(
+          "The range begins at "
+              + seconds(fromNanos)
+              + ", but the capture is only "
+              + seconds(durationNanos)
+              + " long; from and to count from its start");
+    }
+  }
+
+  /** The part of this range that a capture has. */
+  TimeRange in(Recording recording) {
+    Header header = recording.header();
+    if (!equals(ALL) && !new Ticks(recording).known()) {
+      throw new IllegalArgumentException(
+          "from and to need the times of the samples, which JSON and collapsed files do not keep;"
+              + " save the capture as otf2 or jfr");
+    }
+    checkWithin(header.durationNanos());
+    return new TimeRange(fromNanos, Math.min(toNanos, header.durationNanos()));
+  }
+
+  /** The part of a sample that lies in the range, if any. */
+  @Nullable Sample cut(Sample sample, Ticks ticks, long startNanos) {
+    long weight = ticks.weightBefore(sample, toNanos) - ticks.weightBefore(sample, fromNanos);
+    long offset = Math.max(fromNanos, Math.min(toNanos - 1, sample.timeNanos() - startNanos));
+    return weight == 0
+        ? null
+        : new Sample(
+            startNanos + offset,
+            sample.location(),
+            sample.context(),
+            weight,
+            sample.state(),
+            sample.span(),
+            sample.virtualThreadId());
+  }
+
+  /** To the millisecond, which three digits would not give in a long capture. */
+  static String seconds(long nanos) {
+    return BigDecimal.valueOf(nanos / 1_000_000, 3).stripTrailingZeros().toPlainString() + " s";
+  }
+}
