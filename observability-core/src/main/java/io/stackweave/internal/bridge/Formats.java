@@ -4,6 +4,8 @@ import io.stackweave.Event;
 import io.stackweave.internal.output.OutputFormat;
 import io.stackweave.internal.output.text.Names;
 import io.stackweave.internal.output.text.Wording;
+import java.util.LinkedHashMap;
+import java.util.Map;
 
 /**
  * Facts about a format, named as in {@code collapsed threads}. An unknown format or option gets an
@@ -31,6 +33,15 @@ public final class Formats {
    */
   public static String amount(Event event, long count) {
     return Wording.amount(event, count);
+  }
+
+  /** Every format's name, with its extension. */
+  public static Map<String, String> extensions() {
+    Map<String, String> extensions = new LinkedHashMap<>();
+    for (OutputFormat format : OutputFormat.values()) {
+      extensions.put(format.toString(), format.extension());
+    }
+    return extensions;
   }
 
   /** Someone else's text as the text formats show it: on one line, with no control character. */

@@ -178,8 +178,9 @@ final class ProfilerBean implements ProfilerMXBean {
     if (seconds < 1) {
       throw new IllegalArgumentException("seconds is " + seconds + "; allowed: 1 or more");
     }
-    String reason = "the last " + seconds + "s of continuous mode";
-    return stackweave.recent(sampled(event), Duration.ofSeconds(seconds), reason).id();
+    return stackweave
+        .recent(sampled(event), Duration.ofSeconds(seconds), CaptureRow.FROM_HISTORY)
+        .id();
   }
 
   private Capture take(CaptureOptions options) {

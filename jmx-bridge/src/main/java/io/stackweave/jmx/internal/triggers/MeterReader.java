@@ -120,12 +120,12 @@ final class MeterReader {
     List<Meter> all = registry.getMeters();
     List<Meter> named = all.stream().filter(meter -> isNamed(meter.getId().getName())).toList();
     if (named.isEmpty()) {
-      throw new IllegalStateException(
+      throw new NoMeterYetException(
           "no meter named " + rule.meter() + " has appeared" + similarNames(all));
     }
     List<Meter> tagged = named.stream().filter(meter -> isTagged(meter.getId())).toList();
     if (tagged.isEmpty()) {
-      throw new IllegalStateException(
+      throw new NoMeterYetException(
           "no meter named "
               + rule.meter()
               + " has appeared with these tags; one has "

@@ -148,10 +148,13 @@ public final class Triggers {
   public List<String> statusLines() {
     List<String> lines = new ArrayList<>();
     int count = watches.size();
+    int fired = firedInLastHour();
     lines.add(
         "Triggers: "
             + (count == 0 ? "no rules" : count + (count == 1 ? " rule" : " rules"))
-            + (firedInLastHour() == 0 ? "" : ", " + firedInLastHour() + " fired in the last hour"));
+            + (fired == 0
+                ? ""
+                : ". Captures that a rule or a stall started in the last hour: " + fired));
     problems().forEach(problem -> lines.add("Triggers: " + problem));
     return lines;
   }

@@ -115,7 +115,9 @@ final class Watch {
         failure instanceof IllegalStateException && failure.getMessage() != null
             ? failure.getMessage()
             : "the meter cannot be read: " + failure;
-    row = new RuleRow(number, rule.text(), "waiting for its meter", Double.NaN, fired, problem);
+    String state =
+        failure instanceof NoMeterYetException ? RuleRow.WAITING : "cannot read its meter";
+    row = new RuleRow(number, rule.text(), state, Double.NaN, fired, problem);
     if (!warned && nanos - createdNanos > PATIENCE.toNanos()) {
       warned = true;
       Log.write(Level.WARNING, "The trigger " + row.line());
