@@ -13,7 +13,7 @@ import org.objectweb.asm.Opcodes;
  * as plausible as can be.
  */
 final class CallGraph {
-  static final String HUB = "io.stackweave.stacks.CallGraphOracle.hub";
+
   static final String ENTRY = "applyAsLong";
   private static final int LINES_PER_METHOD = 10;
   private static final int LAYERS = 8;
@@ -21,7 +21,15 @@ final class CallGraph {
   /** For each method, its callees; -1 is the hub. */
   private final int[][] callees;
 
+  /** The class whose methods work and live call the graph, and whose method hub it calls. */
+  final String host;
+
   CallGraph(long seed, int width) {
+    this(seed, width, CallGraphOracle.class.getName());
+  }
+
+  CallGraph(long seed, int width, String host) {
+    this.host = host;
     SplittableRandom random = new SplittableRandom(seed);
     callees = new int[1 + width * LAYERS][];
     callees[0] = IntStream.range(0, 8).map(i -> 1 + random.nextInt(width)).toArray();
@@ -50,7 +58,11 @@ final class CallGraph {
     int call = line - LINES_PER_METHOD * method - 2;
     return call < 0 || call >= callees[method].length
         ? null
-        : callees[method][call] < 0 ? HUB : "m" + callees[method][call];
+        : callees[method][call] < 0 ? hub() : "m" + callees[method][call];
+  }
+
+  String hub() {
+    return host + ".hub";
   }
 
   java.util.function.LongUnaryOperator load(String name) throws ReflectiveOperationException {
@@ -64,10 +76,10 @@ final class CallGraph {
     return (java.util.function.LongUnaryOperator) type.getConstructor().newInstance();
   }
 
-  private byte[] generate(String name) {
+  byte[] generate(String name) {
     ClassWriter type = new ClassWriter(ClassWriter.COMPUTE_FRAMES);
     type.visit(
-        Opcodes.V17,
+        Opcodes.V1_8,
         Opcodes.ACC_PUBLIC,
         name,
         null,
@@ -113,7 +125,7 @@ final class CallGraph {
       int callee = callees[method][call];
       code.visitMethodInsn(
           Opcodes.INVOKESTATIC,
-          callee < 0 ? "io/stackweave/stacks/CallGraphOracle" : owner,
+          callee < 0 ? host.replace('.', '/') : owner,
           callee < 0 ? "hub" : "m" + callee,
           "(J)J",
           false);

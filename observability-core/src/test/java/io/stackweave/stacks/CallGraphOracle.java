@@ -41,7 +41,7 @@ public final class CallGraphOracle {
   private static final CallGraph LARGE = new CallGraph(2, 60);
   private static final long SHORT_LIFE = TimeUnit.MILLISECONDS.toNanos(40);
   private static final long LONG_LIFE = TimeUnit.MILLISECONDS.toNanos(3_000);
-  private static final String SELF = CallGraphOracle.class.getName();
+
   private static final AtomicLong NUMBERS = new AtomicLong();
   private static final MutableCallSite SWITCH =
       new MutableCallSite(MethodHandles.constant(long.class, 0L));
@@ -191,7 +191,7 @@ public final class CallGraphOracle {
     }
   }
 
-  private static String problem(List<Frame> stack, CallGraph graph, String prefix) {
+  static String problem(List<Frame> stack, CallGraph graph, String prefix) {
     for (int i = 0; i < stack.size(); i++) {
       String name = stack.get(i).name();
       if (name.startsWith("generated.") && !name.startsWith(prefix)) {
@@ -205,8 +205,8 @@ public final class CallGraphOracle {
       String allowed =
           fromGraph
               ? graph.calleeAt(caller.name().substring(prefix.length()), caller.source().line())
-              : caller.name().equals(SELF + ".live") ? CallGraph.ENTRY : null;
-      if ((fromGraph || name.startsWith(prefix) || name.equals(CallGraph.HUB))
+              : caller.name().equals(graph.host + ".live") ? CallGraph.ENTRY : null;
+      if ((fromGraph || name.startsWith(prefix) || name.equals(graph.hub()))
           && !name.replace(prefix, "").equals(allowed)) {
         return caller.name() + " cannot call " + name + " there";
       }
@@ -214,7 +214,8 @@ public final class CallGraphOracle {
     boolean rooted =
         !Stacks.isWhole(stack)
             || Collections.indexOfSubList(
-                    Stacks.names(stack), List.of("CallGraphOracle.live", "CallGraphOracle.work"))
+                    stack.stream().map(Frame::name).toList(),
+                    List.of(graph.host + ".live", graph.host + ".work"))
                 >= 0;
     return rooted ? null : "The worker's own frames are missing";
   }

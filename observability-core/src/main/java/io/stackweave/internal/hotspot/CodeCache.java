@@ -38,20 +38,20 @@ public final class CodeCache {
 
   CodeCache(Memory memory, VmStructs structs, Ledger ledger) {
     this.memory = memory;
-    low = memory.word(structs.get("CodeCache::_low_bound"));
-    high = memory.word(structs.get("CodeCache::_high_bound"));
-    long array = memory.word(structs.get("CodeCache::_heaps"));
-    int count =
-        Unreadable.within(memory.i32(array + structs.get("GrowableArrayBase::_len")), 0, MAX_HEAPS);
-    for (int i = 0; i < count; i++) {
-      long heap =
-          memory.word(memory.word(array + structs.get("GrowableArray<int>::_data")) + 8L * i);
+    long lowest = Long.MAX_VALUE;
+    long highest = 0;
+    for (long heap : heapAddresses(structs)) {
+      Space code = space(structs, heap + structs.get("CodeHeap::_memory"));
+      lowest = Math.min(lowest, code.start());
+      highest = Math.max(highest, code.end());
       heaps.add(
           new Heap(
-              space(structs, heap + structs.get("CodeHeap::_memory")),
+              code,
               space(structs, heap + structs.get("CodeHeap::_segmap")),
               memory.i32(heap + structs.get("CodeHeap::_log2_segment_size"))));
     }
+    low = lowest;
+    high = highest;
     blockUsed = structs.get("HeapBlock::Header::_used");
     blockSize = structs.get("sizeof HeapBlock");
     name = structs.get("CodeBlob::_name");
@@ -59,6 +59,20 @@ public final class CodeCache {
     frameComplete = ledger.reader(Varying.FRAME_COMPLETE);
     codeStart = ledger.reader(Varying.CODE_START);
     codeEnd = ledger.reader(Varying.CODE_END);
+  }
+
+  private long[] heapAddresses(VmStructs structs) {
+    if (structs.has("CodeCache::_heap")) {
+      return new long[] {memory.word(structs.get("CodeCache::_heap"))};
+    }
+    long array = memory.word(structs.get("CodeCache::_heaps"));
+    int count = memory.i32(array + structs.get("GrowableArrayBase::_len"));
+    long data = memory.word(array + structs.get("GrowableArray<int>::_data"));
+    long[] addresses = new long[Unreadable.within(count, 0, MAX_HEAPS)];
+    for (int i = 0; i < addresses.length; i++) {
+      addresses[i] = memory.word(data + 8L * i);
+    }
+    return addresses;
   }
 
   private Space space(VmStructs structs, long at) {

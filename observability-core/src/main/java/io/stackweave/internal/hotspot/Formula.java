@@ -23,6 +23,15 @@ record Formula(List<Term> terms) {
     return of((memory, structs) -> object -> value);
   }
 
+  /** What the VM's tables have under a name: a field's offset, or a constant. */
+  static Formula named(String name) {
+    return of((memory, structs) -> constant(structs.get(name)).bind(memory, structs));
+  }
+
+  static Formula u8(String field) {
+    return field(field, Memory::u8);
+  }
+
   static Formula pointer(String field) {
     return field(field, Memory::word);
   }

@@ -32,16 +32,22 @@ public final class HeapLayout {
   public long[] forProbe() {
     try {
       if (flags.isOn("UseZGC")) {
-        boolean generational =
-            structs.has("ZGlobalsForVMStructs::_ZPointerLoadGoodMask")
-                && flags.find("ZGenerational").map(VmFlags.Flag::on).orElse(true);
-        return generational ? layout(GENERATIONAL_Z, generationalZ()) : layout(Z, singleZ());
+        ZPointers z = zPointers();
+        return layout(z.generational() ? GENERATIONAL_Z : Z, z.forProbe());
       }
       return layout(flags.isOn("UseShenandoahGC") ? SHENANDOAH : PAUSING, new long[Z_FIELDS]);
     } catch (UnsupportedVmException fieldMissing) {
       return LongStream.concat(LongStream.of(UNKNOWN), LongStream.of(new long[7 + Z_FIELDS]))
           .toArray();
     }
+  }
+
+  /** For a VM that uses ZGC. Throws {@link UnsupportedVmException} if its tables are not found. */
+  ZPointers zPointers() {
+    boolean generational =
+        structs.has("ZGlobalsForVMStructs::_ZPointerLoadGoodMask")
+            && flags.find("ZGenerational").map(VmFlags.Flag::on).orElse(true);
+    return generational ? generationalZ() : singleZ();
   }
 
   private long[] layout(long collector, long[] zFields) {
@@ -64,13 +70,13 @@ public final class HeapLayout {
   }
 
   /** While both kinds of ZGC exist, the names of the older one begin with X. */
-  private long[] singleZ() {
+  private ZPointers singleZ() {
     String z = structs.has("XHeap::_forwarding_table") ? "X" : "Z";
     long table = zHeap(z) + structs.get(z + "Heap::_forwarding_table");
     return zFields(z, global(z, "AddressGoodMask"), global(z, "AddressWeakBadMask"), table, table);
   }
 
-  private long[] generationalZ() {
+  private ZPointers generationalZ() {
     return zFields(
         "Z",
         global("Z", "PointerLoadGoodMask"),
@@ -79,19 +85,20 @@ public final class HeapLayout {
         forwardingTable(Statics.OLD_GENERATION));
   }
 
-  private long[] zFields(String z, long goodMask, long staleMask, long youngTable, long oldTable) {
+  private ZPointers zFields(
+      String z, long goodMask, long staleMask, long youngTable, long oldTable) {
     long map = structs.get(z + "GranuleMapForForwarding::_map");
-    return new long[] {
-      goodMask,
-      staleMask,
-      memory.word(global(z, "AddressOffsetMask")),
-      memory.word(youngTable + map),
-      memory.word(oldTable + map),
-      structs.get(z + "Forwarding::_virtual") + structs.get(z + "VirtualMemory::_start"),
-      structs.get(z + "Forwarding::_object_alignment_shift"),
-      structs.get(z + "Forwarding::_entries"),
-      structs.get("sizeof " + z + "Forwarding")
-    };
+    return new ZPointers(
+        staleMask == 0,
+        goodMask,
+        staleMask,
+        memory.word(global(z, "AddressOffsetMask")),
+        memory.word(youngTable + map),
+        memory.word(oldTable + map),
+        structs.get(z + "Forwarding::_virtual") + structs.get(z + "VirtualMemory::_start"),
+        structs.get(z + "Forwarding::_object_alignment_shift"),
+        structs.get(z + "Forwarding::_entries"),
+        structs.get("sizeof " + z + "Forwarding"));
   }
 
   private long forwardingTable(String generationSymbol) {

@@ -41,7 +41,7 @@ public record HotSpot(
     MethodReader reader = new MethodReader(memory, structs, ledger);
     // Only the Zero VM enters Java through a C++ function, and has no stub to return to.
     boolean isZero = memory.word(structs.get("StubRoutines::_call_stub_return_address")) == 0;
-    Methods methods = new Methods(reader, stamps, cacheBytes * 3 / 4);
+    Methods methods = new Methods(reader, stamps, ledger, cacheBytes * 3 / 4);
     CodeCache codeCache = new CodeCache(memory, structs, ledger);
     VmFlags flags = new VmFlags(memory, structs);
     return new HotSpot(
@@ -49,12 +49,12 @@ public record HotSpot(
         facts,
         flags,
         stamps,
-        new JavaThreads(structs),
+        new JavaThreads(structs, ledger),
         methods,
         codeCache,
         new Nmethods(memory, structs, ledger, codeCache, methods, stamps, cacheBytes / 4),
         new Interpreter(memory, structs, facts.architecture().patterns(memory)),
-        new Stubs(memory, structs, facts, codeCache),
+        new Stubs(memory, structs, ledger, facts, codeCache),
         new Continuations(memory, structs, facts, ledger),
         new HeapLayout(memory, structs, facts, flags, ledger),
         isZero ? ZeroLayout.find(memory, structs, facts, reader) : null);

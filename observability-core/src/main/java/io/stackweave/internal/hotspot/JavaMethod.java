@@ -48,6 +48,11 @@ public final class JavaMethod {
     return isNative;
   }
 
+  /** The bytecode pointer for an index; any other value stays as it is. */
+  long pointerTo(long index) {
+    return index >= 0 && index < codeSize ? codeStart + index : index;
+  }
+
   /** The index of a bytecode pointer, or -1 if it is not in this method. */
   public int bci(long bytecodePointer) {
     return bytecodePointer >= codeStart && bytecodePointer < codeStart + codeSize

@@ -14,13 +14,13 @@ public final class JavaThreads {
   private final VmStructs structs;
   private final long inJava, inVm, blocked, monitorWait, runnable, wrapperAnchor;
 
-  JavaThreads(VmStructs structs) {
+  JavaThreads(VmStructs structs, Ledger ledger) {
     this.structs = structs;
     inJava = structs.get("_thread_in_Java");
     inVm = structs.get("_thread_in_vm");
     blocked = structs.get("_thread_blocked");
-    monitorWait = structs.get("MONITOR_WAIT");
-    runnable = structs.get("RUNNABLE");
+    monitorWait = ledger.value(Varying.OS_MONITOR_WAIT);
+    runnable = ledger.value(Varying.OS_RUNNABLE);
     wrapperAnchor = structs.get("JavaCallWrapper::_anchor");
   }
 

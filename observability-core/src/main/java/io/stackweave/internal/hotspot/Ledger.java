@@ -4,20 +4,30 @@ import static io.stackweave.internal.hotspot.Formula.SELF;
 import static io.stackweave.internal.hotspot.Formula.constant;
 import static io.stackweave.internal.hotspot.Formula.i16;
 import static io.stackweave.internal.hotspot.Formula.i32;
+import static io.stackweave.internal.hotspot.Formula.named;
 import static io.stackweave.internal.hotspot.Formula.pointer;
 import static io.stackweave.internal.hotspot.Formula.u16;
+import static io.stackweave.internal.hotspot.Formula.u8;
 import static io.stackweave.internal.hotspot.Varying.BYTE_ARRAY_ALIGNMENT;
+import static io.stackweave.internal.hotspot.Varying.CLASS_DIES_ALONE;
 import static io.stackweave.internal.hotspot.Varying.CODE_END;
 import static io.stackweave.internal.hotspot.Varying.CODE_START;
 import static io.stackweave.internal.hotspot.Varying.DEOPT_HANDLER;
 import static io.stackweave.internal.hotspot.Varying.DEOPT_METHOD_HANDLE_HANDLER;
+import static io.stackweave.internal.hotspot.Varying.FRAMES_MAY_HOLD_BCI;
 import static io.stackweave.internal.hotspot.Varying.FRAME_COMPLETE;
 import static io.stackweave.internal.hotspot.Varying.METADATA;
 import static io.stackweave.internal.hotspot.Varying.MONITORS_PIN;
+import static io.stackweave.internal.hotspot.Varying.MONITOR_OBJECT_SLOT;
+import static io.stackweave.internal.hotspot.Varying.OS_MONITOR_WAIT;
+import static io.stackweave.internal.hotspot.Varying.OS_RUNNABLE;
+import static io.stackweave.internal.hotspot.Varying.OS_STATE_AT;
 import static io.stackweave.internal.hotspot.Varying.PCS_END;
 import static io.stackweave.internal.hotspot.Varying.PCS_START;
 import static io.stackweave.internal.hotspot.Varying.SCOPES_END;
 import static io.stackweave.internal.hotspot.Varying.SCOPES_START;
+import static io.stackweave.internal.hotspot.Varying.STUB_RANGE_AT;
+import static io.stackweave.internal.hotspot.Varying.THREAD_OBJECT_SLOT;
 import static io.stackweave.internal.hotspot.Varying.UNUSED_BYTE_VALUES;
 
 import io.stackweave.internal.target.Memory;
@@ -38,6 +48,9 @@ import java.util.function.LongUnaryOperator;
  * ones take renamings over: code may ask {@link VmStructs} for a field by any of its names.
  */
 public final class Ledger {
+  /** The oldest release that can be read, from outside. */
+  public static final int OLDEST = 8;
+
   /** The oldest release that can load Stackweave. */
   public static final int OLDEST_INSIDE = 17;
 
@@ -49,21 +62,71 @@ public final class Ledger {
   private static final List<Entry> ENTRIES =
       List.of(
           // An nmethod's tables follow its code, in its blob.
-          new Entry(17)
-              .keeps(CODE_START, pointer("CodeBlob::_code_begin"))
-              .keeps(CODE_END, pointer("CodeBlob::_code_end"))
+          new Entry(OLDEST)
+              .keeps(CODE_START, SELF.plus(i32("CodeBlob::_code_offset")))
+              .keeps(CODE_END, SELF.plus(i32("CodeBlob::_data_offset")))
               .keeps(FRAME_COMPLETE, i32("CodeBlob::_frame_complete_offset"))
               .keeps(METADATA, SELF.plus(i32("nmethod::_metadata_offset")))
-              .keeps(SCOPES_START, pointer("CompiledMethod::_scopes_data_begin"))
+              .keeps(SCOPES_START, SELF.plus(i32("nmethod::_scopes_data_offset")))
               .keeps(SCOPES_END, SELF.plus(i32("nmethod::_scopes_pcs_offset")))
               .keeps(PCS_START, SELF.plus(i32("nmethod::_scopes_pcs_offset")))
               .keeps(PCS_END, SELF.plus(i32("nmethod::_dependencies_offset")))
-              .keeps(DEOPT_HANDLER, pointer("CompiledMethod::_deopt_handler_begin"))
-              .keeps(
-                  DEOPT_METHOD_HANDLE_HANDLER, pointer("CompiledMethod::_deopt_mh_handler_begin"))
+              .keeps(DEOPT_HANDLER, SELF.plus(i32("nmethod::_deoptimize_offset")))
+              .keeps(DEOPT_METHOD_HANDLE_HANDLER, SELF.plus(i32("nmethod::_deoptimize_mh_offset")))
               .keeps(UNUSED_BYTE_VALUES, constant(0))
               .keeps(BYTE_ARRAY_ALIGNMENT, constant(8))
               .keeps(MONITORS_PIN, constant(1))
+              .keeps(CLASS_DIES_ALONE, constant(1))
+              .keeps(STUB_RANGE_AT, constant(32))
+              .keeps(FRAMES_MAY_HOLD_BCI, constant(1))
+              .keeps(OS_STATE_AT, constant(16))
+              .keeps(OS_RUNNABLE, constant(2))
+              .keeps(OS_MONITOR_WAIT, constant(3))
+              .keeps(THREAD_OBJECT_SLOT, SELF.plus(named("JavaThread::_threadObj")))
+              .keeps(MONITOR_OBJECT_SLOT, SELF.plus(named("ObjectMonitor::_object"))),
+          // A blob holds addresses for offsets. The code cache has several heaps.
+          new Entry(9)
+              .keeps(CODE_START, pointer("CodeBlob::_code_begin"))
+              .keeps(CODE_END, pointer("CodeBlob::_code_end"))
+              .keeps(SCOPES_START, pointer("CompiledMethod::_scopes_data_begin"))
+              .keeps(DEOPT_HANDLER, pointer("CompiledMethod::_deopt_handler_begin"))
+              .keeps(
+                  DEOPT_METHOD_HANDLE_HANDLER, pointer("CompiledMethod::_deopt_mh_handler_begin"))
+              .keeps(STUB_RANGE_AT, constant(24))
+              .keeps(FRAMES_MAY_HOLD_BCI, constant(0))
+              .renames("Symbol::_body", "Symbol::_body[0]")
+              .renames("InstanceKlass::_class_loader_data", "Klass::_class_loader_data"),
+          new Entry(11)
+              .keeps(CLASS_DIES_ALONE, u8("ClassLoaderData::_is_anonymous"))
+              .keeps(OS_STATE_AT, named("OSThread::_state"))
+              .keeps(OS_RUNNABLE, named("RUNNABLE"))
+              .keeps(OS_MONITOR_WAIT, named("MONITOR_WAIT"))
+              .renames("Flag::flags", "JVMFlag::flags")
+              .renames("Flag::numFlags", "JVMFlag::numFlags")
+              .renames("Flag::_name", "JVMFlag::_name")
+              .renames("Flag::_addr", "JVMFlag::_addr")
+              .renames("Flag::_flags", "JVMFlag::_flags")
+              .renames("sizeof Flag", "sizeof JVMFlag"),
+          new Entry(13)
+              .renames("ClassLoaderData::_is_anonymous", "ClassLoaderData::_is_unsafe_anonymous")
+              .renames("Universe::_narrow_oop._base", "CompressedOops::_narrow_oop._base")
+              .renames("Universe::_narrow_oop._shift", "CompressedOops::_narrow_oop._shift")
+              .renames(
+                  "Universe::_narrow_klass._base", "CompressedKlassPointers::_narrow_klass._base")
+              .renames(
+                  "Universe::_narrow_klass._shift",
+                  "CompressedKlassPointers::_narrow_klass._shift"),
+          // The VM's pointers into the heap move behind handles.
+          new Entry(16)
+              .keeps(THREAD_OBJECT_SLOT, pointer("JavaThread::_threadObj"))
+              .keeps(MONITOR_OBJECT_SLOT, pointer("ObjectMonitor::_object"))
+              .renames(
+                  "ClassLoaderData::_is_unsafe_anonymous",
+                  "ClassLoaderData::_has_class_mirror_holder")
+              .renames("GenericGrowableArray::_len", "GrowableArrayBase::_len"),
+          new Entry(17)
+              .renames("Thread::_current_pending_monitor", "JavaThread::_current_pending_monitor")
+              .renames("Thread::_current_waiting_monitor", "JavaThread::_current_waiting_monitor")
               .renames("Thread::_stack_base", "JavaThread::_stack_base")
               .renames("Thread::_stack_size", "JavaThread::_stack_size"),
           // JDK-8292758. The sweeper is gone too, which Stamps tells by its symbol.
@@ -96,7 +159,12 @@ public final class Ledger {
               .keeps(MONITORS_PIN, constant(0))
               .renames("JavaThread::_osthread", "Thread::_osthread")
               .renames("CompressedOops::_narrow_oop._base", "CompressedOops::_base")
-              .renames("CompressedOops::_narrow_oop._shift", "CompressedOops::_shift"),
+              .renames("CompressedOops::_narrow_oop._shift", "CompressedOops::_shift")
+              .renames(
+                  "CompressedKlassPointers::_narrow_klass._base", "CompressedKlassPointers::_base")
+              .renames(
+                  "CompressedKlassPointers::_narrow_klass._shift",
+                  "CompressedKlassPointers::_shift"),
           // Metadata leaves the code cache too, and follows the relocations.
           new Entry(25)
               .keeps(
@@ -129,7 +197,14 @@ public final class Ledger {
 
   /** For messages. */
   public static String supportedRange() {
-    return "HotSpot " + OLDEST_INSIDE + " to " + NEWEST;
+    return "HotSpot "
+        + OLDEST_INSIDE
+        + " to "
+        + NEWEST
+        + ", or from outside "
+        + OLDEST
+        + " to "
+        + NEWEST;
   }
 
   /** A function from an object's address to one of its values. Fails if the VM lacks a field. */

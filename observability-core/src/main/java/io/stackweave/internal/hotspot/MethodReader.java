@@ -2,16 +2,12 @@ package io.stackweave.internal.hotspot;
 
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.Unreadable;
-import java.io.ByteArrayInputStream;
-import java.io.DataInputStream;
-import java.io.IOException;
+import java.util.function.LongUnaryOperator;
 import java.util.regex.Pattern;
 
 /** Copies a Method out of metaspace. Anything that is not one is {@link Unreadable}. */
 final class MethodReader {
   private static final int ACC_NATIVE = 0x100;
-  private static final int UTF8_TAG = 1;
-  private static final int ARRAY_DATA = 4;
   private static final int MAX_LINES = 1 << 16;
 
   /**
@@ -33,15 +29,11 @@ final class MethodReader {
       flags,
       hasLines,
       constMethodSize;
-  private final long poolHolder, poolLength, poolTags, poolSize, sourceFileIndex;
-  private final long className,
-      classConstants,
-      loaderData,
-      loaderHandle,
-      mirrorHolder,
-      nextLoader,
-      symbolLength,
-      symbolBody;
+  private final long poolHolder, sourceFileIndex;
+  private final boolean poolNamesSource;
+  private final Symbols symbols;
+  private final LongUnaryOperator diesAlone;
+  private final long className, classConstants, loaderData, loaderHandle, nextLoader;
   private long loaderName;
 
   MethodReader(Memory memory, VmStructs structs, Ledger ledger) {
@@ -57,18 +49,17 @@ final class MethodReader {
     hasLines = structs.get("ConstMethodFlags::_misc_has_linenumber_table");
     constMethodSize = structs.get("sizeof ConstMethod");
     poolHolder = structs.get("ConstantPool::_pool_holder");
-    poolLength = structs.get("ConstantPool::_length");
-    poolTags = structs.get("ConstantPool::_tags");
-    poolSize = structs.get("sizeof ConstantPool");
-    sourceFileIndex = structs.get("ConstantPool::_source_file_name_index");
+    symbols = new Symbols(memory, structs);
+    poolNamesSource = !structs.has("InstanceKlass::_source_file_name_index");
+    sourceFileIndex =
+        structs.get(
+            (poolNamesSource ? "ConstantPool" : "InstanceKlass") + "::_source_file_name_index");
     classConstants = structs.get("InstanceKlass::_constants");
     className = structs.get("Klass::_name");
     loaderData = structs.get("Klass::_class_loader_data");
     loaderHandle = structs.get("ClassLoaderData::_class_loader");
-    mirrorHolder = structs.get("ClassLoaderData::_has_class_mirror_holder");
+    diesAlone = ledger.reader(Varying.CLASS_DIES_ALONE);
     nextLoader = structs.get("ClassLoaderData::_next");
-    symbolLength = structs.get("Symbol::_length");
-    symbolBody = structs.get("Symbol::_body[0]");
   }
 
   long pool(long method) {
@@ -92,11 +83,11 @@ final class MethodReader {
     int size = memory.u16(body + codeSize);
     char[] lines =
         (memory.u16(body + flags) & hasLines) == 0 ? new char[0] : readLines(code + size);
-    String descriptor = constant(pool, memory.u16(body + signatureIndex));
+    String descriptor = symbols.constant(pool, memory.u16(body + signatureIndex));
     Unreadable.within(descriptor.indexOf('('), 0, 0);
     return new JavaMethod(
         holder,
-        constant(pool, memory.u16(body + nameIndex)),
+        symbols.constant(pool, memory.u16(body + nameIndex)),
         descriptor,
         isNative(method),
         code,
@@ -108,10 +99,10 @@ final class MethodReader {
     long klass = memory.word(pool + poolHolder);
     // A method handle's intrinsic has a pool of its own, with nothing but its name.
     long classPool = memory.word(klass + classConstants);
-    int file = memory.u16(classPool + sourceFileIndex);
+    int file = memory.u16((poolNamesSource ? classPool : klass) + sourceFileIndex);
     return JavaClass.of(
-        symbol(memory.word(klass + className)),
-        file == 0 ? "" : constant(classPool, file),
+        symbols.text(memory.word(klass + className)),
+        file == 0 ? "" : symbols.constant(classPool, file),
         loader(memory.word(klass + loaderData)));
   }
 
@@ -119,7 +110,7 @@ final class MethodReader {
     if (memory.word(data + loaderHandle) == 0) {
       return "bootstrap";
     }
-    if (memory.u8(data + mirrorHolder) != 0) {
+    if (diesAlone.applyAsLong(data) != 0) {
       return "";
     }
     for (int word = 1; loaderName == 0 && word <= LOADER_NAME_REACH; word++) {
@@ -131,29 +122,10 @@ final class MethodReader {
 
   private String loaderNameAt(long field) {
     try {
-      String name = symbol(memory.word(field));
+      String name = symbols.text(memory.word(field));
       return loaderName != 0 || LOADER_NAME.matcher(name).matches() ? name : "";
     } catch (Unreadable notASymbol) {
       return "";
-    }
-  }
-
-  private String constant(long pool, int index) {
-    Unreadable.within(index, 1, memory.i32(pool + poolLength) - 1L);
-    Unreadable.within(
-        memory.u8(memory.word(pool + poolTags) + ARRAY_DATA + index), UTF8_TAG, UTF8_TAG);
-    return symbol(memory.word(pool + poolSize + 8L * index));
-  }
-
-  private String symbol(long symbol) {
-    int length = Unreadable.within(memory.u16(symbol + symbolLength), 1, 0xffff);
-    byte[] text = memory.bytes(symbol + symbolBody - 2, length + 2);
-    text[0] = (byte) (length >> 8);
-    text[1] = (byte) length;
-    try {
-      return new DataInputStream(new ByteArrayInputStream(text)).readUTF();
-    } catch (IOException notModifiedUtf8) {
-      throw new Unreadable();
     }
   }
 

@@ -17,6 +17,7 @@ public final class Methods {
 
   private final MethodReader reader;
   private final Stamps stamps;
+  private final boolean framesMayHoldBci;
   private final Upkeep methodsUpkeep = new Upkeep();
   private final Upkeep classesUpkeep = new Upkeep();
   private final Cache<Long, JavaMethod> methods;
@@ -38,8 +39,9 @@ public final class Methods {
     }
   }
 
-  Methods(MethodReader reader, Stamps stamps, long cacheBytes) {
+  Methods(MethodReader reader, Stamps stamps, Ledger ledger, long cacheBytes) {
     this.reader = reader;
+    framesMayHoldBci = ledger.value(Varying.FRAMES_MAY_HOLD_BCI) != 0;
     this.stamps = stamps;
     methods =
         Caffeine.newBuilder()
@@ -55,6 +57,11 @@ public final class Methods {
             .maximumWeight(cacheBytes / 8)
             .<Long, Sighting>weigher((pool, seen) -> 250 + seen.type.name().length())
             .build();
+  }
+
+  /** The bytecode pointer that an interpreted frame's saved word stands for. */
+  public long savedPointer(JavaMethod method, long saved) {
+    return framesMayHoldBci ? method.pointerTo(saved) : saved;
   }
 
   public Map<String, Cache<?, ?>> caches() {

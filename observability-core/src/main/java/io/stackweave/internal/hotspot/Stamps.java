@@ -3,6 +3,7 @@ package io.stackweave.internal.hotspot;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.ProcessFacts;
 import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.target.Unreadable;
 import java.util.Arrays;
 
 /**
@@ -27,7 +28,7 @@ public final class Stamps {
     long sweeps = facts.symbol(Statics.SWEEPS);
     marksCode = marking != 0;
     sweepsCode = sweeps != 0;
-    long unloaded = perfCounter(memory, structs);
+    long unloaded = perfCounterIfThere(memory, structs);
     // Every counter is read by its low half. Where one is missing, a count that moves more often
     // stands in.
     addresses[SampleRecord.CODE] = marksCode ? marking : sweepsCode ? sweeps : collections;
@@ -88,6 +89,15 @@ public final class Stamps {
   /** Whether a stub that is there now was there for a sample. */
   public boolean provesStub(SampleRecord sample, Blob blob) {
     return blob.isPermanent() || provesCode(sample, 0);
+  }
+
+  /** A core file leaves the performance data out, since a file shares it. */
+  private static long perfCounterIfThere(Memory memory, VmStructs structs) {
+    try {
+      return perfCounter(memory, structs);
+    } catch (Unreadable leftOut) {
+      return 0;
+    }
   }
 
   /**

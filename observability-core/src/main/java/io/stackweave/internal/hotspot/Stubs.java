@@ -12,13 +12,14 @@ public final class Stubs {
    * The fields of a StubCodeDesc, which no table exports. Each entry is checked against the code
    * cache.
    */
-  private static final int NEXT = 0, NAME = 16, BEGIN = 24, END = 32;
+  private static final int NEXT = 0, NAME = 16;
 
   private static final int MAX_STUBS = 10_000;
 
   private final Memory memory;
   private final CodeCache codeCache;
   private final long list;
+  private final long range;
   private final long callReturn;
   private final long returnBarrier;
   private final NavigableMap<Long, Stub> stubs = new TreeMap<>();
@@ -26,9 +27,10 @@ public final class Stubs {
 
   private record Stub(String name, long end) {}
 
-  Stubs(Memory memory, VmStructs structs, ProcessFacts facts, CodeCache codeCache) {
+  Stubs(Memory memory, VmStructs structs, Ledger ledger, ProcessFacts facts, CodeCache codeCache) {
     this.memory = memory;
     this.codeCache = codeCache;
+    range = ledger.value(Varying.STUB_RANGE_AT);
     list = facts.symbol(Statics.STUB_LIST);
     callReturn = memory.word(structs.get("StubRoutines::_call_stub_return_address"));
     long barrierAt = facts.symbol(Statics.RETURN_BARRIER);
@@ -65,8 +67,8 @@ public final class Stubs {
     for (long at = head;
         at != newest && at != 0 && count++ < MAX_STUBS;
         at = memory.word(at + NEXT)) {
-      long start = memory.word(at + BEGIN);
-      long end = memory.word(at + END);
+      long start = memory.word(at + range);
+      long end = memory.word(at + range + Long.BYTES);
       if (codeCache.contains(start) && end > start && codeCache.contains(end - 1)) {
         stubs.put(start, new Stub(memory.text(memory.word(at + NAME)), end));
       } else if (at == head) {

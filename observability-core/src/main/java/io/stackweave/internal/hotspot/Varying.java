@@ -27,5 +27,21 @@ enum Varying {
   /** The elements of a byte array start at a multiple of this. */
   BYTE_ARRAY_ALIGNMENT,
   /** 1 if a virtual thread cannot leave its carrier while it holds or waits for a monitor. */
-  MONITORS_PIN
+  MONITORS_PIN,
+  /** Of a class loader's data: not 0 if its class may be unloaded before the loader. */
+  CLASS_DIES_ALONE,
+  /**
+   * 1 if, during a full collection, interpreted frames hold an index for their bytecode pointer.
+   */
+  FRAMES_MAY_HOLD_BCI,
+  /** Where a StubCodeDesc, which no table exports, has its first address and then its last. */
+  STUB_RANGE_AT,
+  /** Where an OSThread has its state, and two of the states. */
+  OS_STATE_AT,
+  OS_RUNNABLE,
+  OS_MONITOR_WAIT,
+  /** Of a JavaThread: the address of the pointer to its java.lang.Thread. */
+  THREAD_OBJECT_SLOT,
+  /** Of an ObjectMonitor: the address of the pointer to its object. */
+  MONITOR_OBJECT_SLOT
 }

@@ -4,7 +4,6 @@ import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.threads.TaskFiles;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,8 +11,6 @@ import org.jspecify.annotations.Nullable;
  * walker's thread.
  */
 public final class KnownThread implements SampledThread {
-  /** The kernel keeps 15 bytes, which cuts the names of the JIT's threads. */
-  private static final Set<String> CUT_NAMES = Set.of("C1 CompilerThre", "C2 CompilerThre");
 
   final int slot;
   final int serial;
@@ -98,9 +95,6 @@ public final class KnownThread implements SampledThread {
   }
 
   private String kernelName() {
-    return TaskFiles.read(tid, "comm")
-        .map(line -> line.endsWith("\n") ? line.substring(0, line.length() - 1) : line)
-        .map(comm -> CUT_NAMES.contains(comm) ? comm + "ad" : comm)
-        .orElseGet(() -> name == null ? "thread-" + tid : name);
+    return TaskFiles.OWN.name(tid).orElseGet(() -> name == null ? "thread-" + tid : name);
   }
 }

@@ -15,10 +15,6 @@ import org.jspecify.annotations.Nullable;
 record Sleep(long cpu, @Nullable SystemCall call) {
   static final int WORDS = 10;
 
-  private static final int FUTEX_COMMAND = 0x7f;
-  private static final int FUTEX_WAIT = 0;
-  private static final int FUTEX_WAIT_BITSET = 9;
-
   /** Reads the probe's {@code struct sleep}. */
   static Sleep of(long[] words) {
     return new Sleep(
@@ -33,13 +29,9 @@ record Sleep(long cpu, @Nullable SystemCall call) {
                 words[9]));
   }
 
-  /** Whether it is a futex wait with no timeout, which the kernel resumes after a handler. */
+  /** Whether the kernel resumes its call after a handler. */
   boolean restartsUnseen() {
-    if (call == null || !call.isFutex() || call.arguments()[3] != 0) {
-      return false;
-    }
-    long command = call.arguments()[1] & FUTEX_COMMAND;
-    return command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET;
+    return call != null && call.restartsUnseen();
   }
 
   /** Whether a signal found the thread about to resume this call. */

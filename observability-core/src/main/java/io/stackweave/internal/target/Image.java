@@ -1,6 +1,8 @@
 package io.stackweave.internal.target;
 
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.List;
 
 /**
  * What the program headers of a mapped module say.
@@ -17,12 +19,16 @@ public record Image(long bias, long unwindHeader, long dynamic, String buildId) 
   private static final int NT_GNU_BUILD_ID = 3;
   private static final int GNU = 0x00554e47;
   private static final int HEADER_SIZE = 56;
+  private static final int PF_X = 1;
+  private static final int PAGE = 4096;
+
+  /** A segment in memory, in whole pages. */
+  public record Load(long start, long end, long fileOffset, boolean isCode) {}
 
   /** Throws {@link Unreadable} if there is no ELF header at that address. */
   public static Image read(Memory memory, long header) {
-    Unreadable.within(memory.i32(header), ELF_MAGIC, ELF_MAGIC);
-    long first = header + memory.word(header + 32);
-    long end = first + (long) HEADER_SIZE * Unreadable.within(memory.u16(header + 56), 1, 256);
+    long first = firstHeader(memory, header);
+    long end = first + tableBytes(memory, header);
     long firstLoad = first;
     while (memory.i32(firstLoad) != PT_LOAD) {
       firstLoad += HEADER_SIZE;
@@ -43,6 +49,31 @@ public record Image(long bias, long unwindHeader, long dynamic, String buildId) 
       }
     }
     return new Image(bias, unwindHeader, dynamic, buildId);
+  }
+
+  /** The parts that the loader mapped, in order of address. There is at least one. */
+  public static List<Load> loads(Memory memory, long header) {
+    long bias = read(memory, header).bias();
+    long first = firstHeader(memory, header);
+    List<Load> loads = new ArrayList<>();
+    for (long at = first; at < first + tableBytes(memory, header); at += HEADER_SIZE) {
+      if (memory.i32(at) == PT_LOAD) {
+        long start = bias + memory.word(at + 16);
+        long end = start + memory.word(at + 40) + PAGE - 1;
+        boolean isCode = (memory.i32(at + 4) & PF_X) != 0;
+        loads.add(new Load(start & -PAGE, end & -PAGE, memory.word(at + 8) & -PAGE, isCode));
+      }
+    }
+    return loads;
+  }
+
+  private static long firstHeader(Memory memory, long header) {
+    Unreadable.within(memory.i32(header), ELF_MAGIC, ELF_MAGIC);
+    return header + memory.word(header + 32);
+  }
+
+  private static long tableBytes(Memory memory, long header) {
+    return (long) HEADER_SIZE * Unreadable.within(memory.u16(header + 56), 1, 256);
   }
 
   private static String buildId(Memory memory, long notes, long size) {

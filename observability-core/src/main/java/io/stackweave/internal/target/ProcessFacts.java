@@ -3,6 +3,7 @@ package io.stackweave.internal.target;
 import io.stackweave.internal.arch.Architecture;
 import io.stackweave.internal.arch.all.Architectures;
 import java.io.BufferedReader;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
@@ -48,11 +49,15 @@ public record ProcessFacts(
 
   /** The lines of this process's maps file that bear on modules. */
   public static List<String> ownMaps() {
+    return readMaps("/proc/self/maps");
+  }
+
+  /** Likewise of any process. */
+  public static List<String> readMaps(String file) {
     // Unlike Files.lines, this reader survives a path that is not UTF-8.
     try (BufferedReader reader =
         new BufferedReader(
-            new InputStreamReader(
-                new java.io.FileInputStream("/proc/self/maps"), StandardCharsets.UTF_8))) {
+            new InputStreamReader(new FileInputStream(file), StandardCharsets.UTF_8))) {
       return reader
           .lines()
           .filter(line -> line.indexOf('/') > 0 || line.endsWith("[vdso]"))

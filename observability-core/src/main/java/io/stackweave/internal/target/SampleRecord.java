@@ -214,9 +214,13 @@ public final class SampleRecord implements StackCopy {
 
   /** The copied part of the stack, which ends at {@link #stackEnd}. */
   public byte[] stackBytes() {
-    byte[] stack = new byte[(int) (lastWord + Long.BYTES)];
+    byte[] stack = new byte[stackLength()];
     bytes.get(at + STACK_AT, stack);
     return stack;
+  }
+
+  public int stackLength() {
+    return (int) (lastWord + Long.BYTES);
   }
 
   public long stackEnd() {

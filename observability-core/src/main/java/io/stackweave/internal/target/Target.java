@@ -2,6 +2,7 @@ package io.stackweave.internal.target;
 
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.walker.ProcessMemory;
+import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,11 @@ public interface Target extends AutoCloseable {
 
   /** Its modules, its release, and the addresses that lead to the VM's tables. */
   ProcessFacts facts();
+
+  /** Where we find the file of a module, given the path that the target knows it by. */
+  default Path locate(String path) {
+    return Path.of(path);
+  }
 
   /** The threads that it has now, Java's and native ones. */
   List<Location> threads();

@@ -20,10 +20,13 @@ final class CallTargets {
   private static final int PATH_STEP = 64;
 
   private final ProcessMemory memory;
-  private final Sockets sockets = new Sockets();
+  private final Sockets sockets;
+  private final TaskFiles files;
   private final Map<Integer, String> descriptors = new HashMap<>();
 
-  CallTargets(ProcessMemory memory) {
+  CallTargets(ProcessMemory memory, TaskFiles files) {
+    this.files = files;
+    sockets = new Sockets(files);
     this.memory = memory;
   }
 
@@ -44,7 +47,7 @@ final class CallTargets {
 
   private String lookUp(int fd) {
     try {
-      String link = Files.readSymbolicLink(Path.of("/proc/self/fd/" + fd)).toString();
+      String link = Files.readSymbolicLink(Path.of(files.folder + "fd/" + fd)).toString();
       String prefix = "socket:[";
       String target =
           link.startsWith(prefix)

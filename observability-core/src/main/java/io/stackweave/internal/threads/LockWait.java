@@ -10,4 +10,4 @@ import org.jspecify.annotations.Nullable;
  * @param timed whether it ends by itself
  * @param serial for a Java lock, a number that changes each time the thread begins to wait
  */
-record LockWait(Lock lock, @Nullable Owner owner, boolean timed, long serial) {}
+public record LockWait(Lock lock, @Nullable Owner owner, boolean timed, long serial) {}

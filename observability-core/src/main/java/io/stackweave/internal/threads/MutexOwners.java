@@ -13,7 +13,7 @@ public final class MutexOwners {
   private final Map<Integer, Owner> known = new HashMap<>();
 
   public MutexOwners(ProcessMemory memory) {
-    mutexes = new PthreadMutexes(memory);
+    mutexes = new PthreadMutexes(new OwnProcess(memory));
   }
 
   /** The owner's tid; 0 if the call waits for no mutex, and -1 if the owner has ended. */

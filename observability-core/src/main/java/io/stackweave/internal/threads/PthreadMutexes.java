@@ -4,20 +4,15 @@ import io.stackweave.internal.definitions.Waits.Kind;
 import io.stackweave.internal.definitions.Waits.Lock;
 import io.stackweave.internal.definitions.Waits.Owner;
 import io.stackweave.walker.ProcessMemory;
-import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,13 +48,15 @@ final class PthreadMutexes {
   private static final Pattern GLIBC_CODE =
       Pattern.compile("(\\p{XDigit}+)-(\\p{XDigit}+) r-x.*/lib(?:c|pthread)[-.][^/]*");
 
+  private final Inspected process;
   private final ProcessMemory memory;
   private volatile @Nullable List<Range> glibcCode;
 
   private record Range(long start, long limit) {}
 
-  PthreadMutexes(ProcessMemory memory) {
-    this.memory = memory;
+  PthreadMutexes(Inspected process) {
+    this.process = process;
+    memory = process.memory();
   }
 
   /** The mutex that a call waits for. Owners are looked up once, and kept by tid in the map. */
@@ -84,9 +81,7 @@ final class PthreadMutexes {
       return Optional.empty();
     }
     Owner owner =
-        owners.computeIfAbsent(
-            mutex.getInt(OWNER),
-            tid -> TaskFiles.name(tid).map(name -> new Owner(tid, 0, name)).orElse(null));
+        owners.computeIfAbsent(mutex.getInt(OWNER), tid -> process.thread(tid).orElse(null));
     return Optional.of(new LockWait(new Lock(Kind.PTHREAD_MUTEX, address, ""), owner, timed, 0));
   }
 
@@ -125,10 +120,10 @@ final class PthreadMutexes {
   private List<Range> glibcCode() {
     List<Range> ranges = glibcCode;
     if (ranges == null) {
-      try (Stream<String> maps =
-          Files.lines(Path.of("/proc/self/maps"), StandardCharsets.ISO_8859_1)) {
+      try {
         ranges =
-            maps.map(GLIBC_CODE::matcher)
+            process.maps().stream()
+                .map(GLIBC_CODE::matcher)
                 .filter(Matcher::matches)
                 .map(
                     line ->
@@ -136,7 +131,7 @@ final class PthreadMutexes {
                             Long.parseUnsignedLong(line.group(1), 16),
                             Long.parseUnsignedLong(line.group(2), 16)))
                 .toList();
-      } catch (IOException | UncheckedIOException outOfDescriptors) {
+      } catch (UncheckedIOException outOfDescriptors) {
         return List.of();
       }
       glibcCode = ranges;

@@ -28,7 +28,13 @@ final class Sockets {
       new ArrayDeque<>(List.of("tcp6", "tcp", "unix", "udp6", "udp"));
   private final Map<String, Row> rows = new HashMap<>();
 
+  private final TaskFiles files;
+
   private record Row(String table, String line) {}
+
+  Sockets(TaskFiles files) {
+    this.files = files;
+  }
 
   Optional<String> describe(String inode) {
     while (!rows.containsKey(inode) && !unread.isEmpty()) {
@@ -53,7 +59,7 @@ final class Sockets {
   private void read(String table) {
     int inodeColumn = table.equals("unix") ? 6 : 9;
     try (BufferedReader in =
-        new BufferedReader(new FileReader("/proc/self/net/" + table, StandardCharsets.UTF_8))) {
+        new BufferedReader(new FileReader(files.folder + "net/" + table, StandardCharsets.UTF_8))) {
       in.lines()
           .skip(1)
           .limit(MAX_ROWS)

@@ -7,6 +7,7 @@ import io.stackweave.internal.definitions.Waits.Owner;
 import io.stackweave.walker.ProcessMemory;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -15,12 +16,17 @@ import java.util.Set;
 
 /** Finds out, right after a snapshot and with no safepoint, what its threads wait for. */
 public final class WaitInspector {
-  private final ProcessMemory memory;
+  private final Inspected process;
   private final PthreadMutexes mutexes;
 
+  /** For this process. */
   public WaitInspector(ProcessMemory memory) {
-    this.memory = memory;
-    mutexes = new PthreadMutexes(memory);
+    this(new OwnProcess(memory));
+  }
+
+  public WaitInspector(Inspected process) {
+    this.process = process;
+    mutexes = new PthreadMutexes(process);
   }
 
   /**
@@ -50,7 +56,7 @@ public final class WaitInspector {
       }
     }
 
-    CallTargets targets = new CallTargets(memory);
+    CallTargets targets = new CallTargets(process.memory(), process.files());
     List<Location> inspected = new ArrayList<>(threads.size());
     for (Location thread : threads) {
       LockWait wait = waits.get(thread);
@@ -72,7 +78,7 @@ public final class WaitInspector {
 
   private Map<Location, LockWait> lockWaits(
       List<Location> threads, Map<Integer, SystemCall> callsByTid) {
-    Map<Location, LockWait> waits = JavaLocks.waits(threads);
+    Map<Location, LockWait> waits = process.javaWaits(threads);
     Map<Integer, Owner> owners = new HashMap<>();
     for (Location thread : threads) {
       SystemCall call = callsByTid.get(thread.tid());
@@ -89,17 +95,20 @@ public final class WaitInspector {
    */
   private boolean isDeadlock(List<Location> cycle, Map<Location, LockWait> waits) {
     Map<Integer, SystemCall> calls = new HashMap<>();
+    Set<Lock> locks = new HashSet<>();
     for (Location thread : cycle) {
-      if (Objects.requireNonNull(waits.get(thread)).timed()) {
+      LockWait wait = Objects.requireNonNull(waits.get(thread));
+      // A lock that is twice in a cycle has had two owners, so it changes hands.
+      if (wait.timed() || !locks.add(wait.lock())) {
         return false;
       }
-      TaskFiles.systemCall(thread.tid()).ifPresent(call -> calls.put(thread.tid(), call));
+      process.systemCall(thread.tid()).ifPresent(call -> calls.put(thread.tid(), call));
     }
     Map<Location, LockWait> again = lockWaits(cycle, calls);
     return cycle.stream().allMatch(thread -> Objects.equals(waits.get(thread), again.get(thread)));
   }
 
-  private static String kernelState(Location thread, SystemCall call) {
-    return CallTable.onlySleeps(call) ? "sleeping" : TaskFiles.blockedState(thread.tid());
+  private String kernelState(Location thread, SystemCall call) {
+    return CallTable.onlySleeps(call) ? "sleeping" : process.files().blockedState(thread.tid());
   }
 }

@@ -37,10 +37,11 @@ final class BytecodeSites {
       return null;
     }
     Site whole = wholeMethod(method);
-    if (whole != null && !whole.method().isNative() && whole.method().bci(bytecode) < 0) {
+    long pointer = whole == null ? bytecode : methods.savedPointer(whole.method(), bytecode);
+    if (whole != null && !whole.method().isNative() && whole.method().bci(pointer) < 0) {
       return Gap.CALLER_NOT_PROVED;
     }
-    return add(whole, bytecode);
+    return add(whole, pointer);
   }
 
   /**

@@ -219,7 +219,7 @@ final class WaitScenes {
     SystemCall call;
     do {
       Thread.sleep(5);
-      call = TaskFiles.systemCall(tid).orElse(null);
+      call = TaskFiles.OWN.systemCall(tid).orElse(null);
     } while (call == null || call.arguments()[0] != Pointer.nativeValue(mutex));
     unlock(mutex);
     awaitStillness();
@@ -245,7 +245,7 @@ final class WaitScenes {
       Thread.sleep(20);
       List<Long> now =
           TIDS.stream()
-              .map(tid -> TaskFiles.systemCall(tid).map(SystemCall::sp).orElse(0L))
+              .map(tid -> TaskFiles.OWN.systemCall(tid).map(SystemCall::sp).orElse(0L))
               .toList();
       same = now.equals(last) && !now.contains(0L) ? same + 1 : 0;
       last = now;

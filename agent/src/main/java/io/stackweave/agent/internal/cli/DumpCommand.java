@@ -2,19 +2,42 @@ package io.stackweave.agent.internal.cli;
 
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
+import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.outside.Outside;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
 @Command(
     name = "dump",
-    description = "Shows what each thread of a JVM is doing now, and what it waits for.")
+    description = "Shows what each thread of a JVM is doing and waits for, now or when it crashed.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class DumpCommand implements Callable<Integer> {
   @ParentCommand private Main main;
-  @Mixin private JvmChoice jvm;
+
+  @Parameters(
+      index = "0",
+      paramLabel = "PID|FILE",
+      description = "The JVM's process id, as the list command shows it, or its core file.")
+  private String subject;
+
+  @Mixin private SourceChoice jvm;
+
+  @Option(
+      names = "--root",
+      paramLabel = "DIR",
+      order = 91,
+      description =
+          "For a core file from another machine or a container: a folder with its JDK and"
+              + " libraries.")
+  private @Nullable Path root;
 
   @Option(
       names = {"-g", "--grouped"},
@@ -27,7 +50,32 @@ final class DumpCommand implements Callable<Integer> {
   public Integer call() throws Exception {
     Destination destination = shared.destination().with(grouped ? "grouped" : "");
     String globs = CaptureOptions.of(Event.SNAPSHOT).withThreads(shared.threads()).threads();
-    destination.write(jvm.capture(main.jar, source -> source.dump(globs)));
+    destination.write(subject.strip().matches("\\d{1,18}") ? dumpProcess(globs) : dumpCore(globs));
     return 0;
+  }
+
+  private Recording dumpProcess(String globs) throws IOException, InterruptedException {
+    if (root != null) {
+      throw new IllegalArgumentException(
+          "--root is for a core file; a process's libraries are found without it. For a file named "
+              + subject
+              + ", write ./"
+              + subject);
+    }
+    return jvm.capture(
+        Long.parseLong(subject.strip()), main.jar, Event.SNAPSHOT, source -> source.dump(globs));
+  }
+
+  private Recording dumpCore(String globs) throws IOException {
+    Path core = Path.of(subject);
+    if (Files.notExists(core)) {
+      throw new IllegalArgumentException(
+          "\""
+              + subject
+              + "\" is neither a process id nor a file; the list command shows the JVMs");
+    }
+    try (Outside reader = Outside.ofCore(core, root, jvm.ownSettings())) {
+      return reader.dump(globs);
+    }
   }
 }

@@ -1,6 +1,5 @@
 package io.stackweave.agent.internal.cli;
 
-
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
 import io.stackweave.Settings;
@@ -8,6 +7,7 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
 @Command(
@@ -17,7 +17,11 @@ import picocli.CommandLine.ParentCommand;
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class ProfileCommand implements Callable<Integer> {
   @ParentCommand private Main main;
-  @Mixin private JvmChoice jvm;
+
+  @Parameters(index = "0", paramLabel = "PID", description = JvmChoice.PID_HELP)
+  private long pid;
+
+  @Mixin private SourceChoice jvm;
 
   @Option(
       names = {"-e", "--event"},
@@ -61,7 +65,9 @@ final class ProfileCommand implements Callable<Integer> {
   public Integer call() throws Exception {
     CaptureOptions options = options();
     Destination destination = shared.destination();
-    String summary = destination.keep(jvm.capture(main.jar, source -> source.profile(options)));
+    String summary =
+        destination.keep(
+            jvm.capture(pid, main.jar, options.event(), source -> source.profile(options)));
     if (destination.file() != null) {
       System.err.println(summary);
     }

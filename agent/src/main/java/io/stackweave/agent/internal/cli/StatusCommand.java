@@ -3,6 +3,7 @@ package io.stackweave.agent.internal.cli;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
 @Command(
@@ -11,11 +12,15 @@ import picocli.CommandLine.ParentCommand;
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class StatusCommand implements Callable<Integer> {
   @ParentCommand private Main main;
+
+  @Parameters(index = "0", paramLabel = "PID", description = JvmChoice.PID_HELP)
+  private long pid;
+
   @Mixin private JvmChoice jvm;
 
   @Override
   public Integer call() throws Exception {
-    Destination.print(jvm.inside(main.jar).status() + "\n");
+    Destination.print(jvm.inside(pid, main.jar).status() + "\n");
     return 0;
   }
 }

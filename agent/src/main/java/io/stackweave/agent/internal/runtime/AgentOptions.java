@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
  *
  * @param problems a sentence for each part that is wrong
  */
-record AgentOptions(Map<String, String> values, List<String> problems) {
+public record AgentOptions(Map<String, String> values, List<String> problems) {
   private static final int MAX_LENGTH = 16_384;
   private static final Pattern OPTION =
       Pattern.compile("\\s*(?i:stackweave[._-])?([A-Za-z][\\w.-]*)\\s*(?:=(.*))?", Pattern.DOTALL);
@@ -23,7 +23,7 @@ record AgentOptions(Map<String, String> values, List<String> problems) {
    * Reads {@code name=value,name=value}. A bare name means {@code true}. A value runs on over
    * commas until the next name, or to its closing quote.
    */
-  static AgentOptions parse(String text) {
+  public static AgentOptions parse(String text) {
     Map<String, String> values = new LinkedHashMap<>();
     List<String> problems = new ArrayList<>();
     if (text.length() > MAX_LENGTH) {

@@ -19,6 +19,10 @@ public final class X86Architecture implements Architecture {
           SP, FP, PC, RegisterLayout.NONE, RBX, R13, 1L << FP | 1L << RBX | 1L << R13, -1);
   private static final FrameLayout FRAMES = new FrameLayout(-64, -72, -48, R13, false);
 
+  /** Before JDK 9, an interpreted frame did not hold its class. */
+  private static final FrameLayout FRAMES_WITHOUT_MIRROR =
+      new FrameLayout(-56, -64, -48, R13, false);
+
   private static final KernelLayout KERNEL =
       new KernelLayout(
           27 * Long.BYTES,
@@ -80,7 +84,7 @@ public final class X86Architecture implements Architecture {
 
   @Override
   public FrameLayout frames(int release) {
-    return FRAMES;
+    return release > 8 ? FRAMES : FRAMES_WITHOUT_MIRROR;
   }
 
   @Override

@@ -7,7 +7,9 @@ import io.stackweave.internal.symbols.bytes.Cursor;
 import io.stackweave.internal.target.LoadedModule;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** A module as the loader mapped it: segments and dynamic symbols, but no sections. */
 public final class ElfImage {
@@ -54,6 +56,17 @@ public final class ElfImage {
     return compared;
   }
 
+  /** Whether a file has the same first page, which holds the build id and every part's size. */
+  public boolean startsLike(Bytes file) {
+    return Arrays.equals(
+        memory(module.base(), PAGE).toArray(PAGE), file.slice(0, PAGE).toArray(PAGE));
+  }
+
+  /** The link-time addresses of those of the names that it exports. */
+  public Map<String, Long> exports(Set<String> names) {
+    return SymbolSearch.find(symbols(), strings(), names);
+  }
+
   public Optional<String> soname() {
     return dynamic(DT_SONAME).map(offset -> table(DT_STRTAB).at(offset).string());
   }
@@ -63,8 +76,8 @@ public final class ElfImage {
     if (dynamic(DT_SYMTAB).isEmpty()) {
       return Optional.empty();
     }
-    Bytes symbols = table(DT_SYMTAB).slice(0, symbolCount() * SymbolTable.ENTRY_SIZE);
-    Bytes strings = table(DT_STRTAB).slice(0, dynamic(DT_STRSZ).orElse(0L));
+    Bytes symbols = symbols();
+    Bytes strings = strings();
     heap.spend(symbols.size() + strings.size());
     return Optional.of(
         new SymbolTable(
@@ -72,6 +85,14 @@ public final class ElfImage {
             Bytes.of(strings.toArray(strings.size())),
             module.base() - module.bias(),
             heap));
+  }
+
+  private Bytes symbols() {
+    return table(DT_SYMTAB).slice(0, symbolCount() * SymbolTable.ENTRY_SIZE);
+  }
+
+  private Bytes strings() {
+    return table(DT_STRTAB).slice(0, dynamic(DT_STRSZ).orElse(0L));
   }
 
   /** Only the hash tables tell. In GNU's, the last symbol ends the chain that starts last. */

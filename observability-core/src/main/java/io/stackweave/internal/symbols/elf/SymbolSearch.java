@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Finds a few variables and functions in a file's {@code .symtab}, which also has those that dlsym
@@ -27,14 +28,24 @@ public final class SymbolSearch {
    * has no entry, nor has any name in a stripped or unreadable file.
    */
   public static Map<String, Long> find(Path elfFile, Set<String> names) {
+    return find(elfFile, any -> true, names);
+  }
+
+  /** Likewise, and with no entries either if the file is not the wanted one. */
+  public static Map<String, Long> find(Path elfFile, Predicate<Bytes> wanted, Set<String> names) {
     try (FileBytes file = FileBytes.open(elfFile)) {
       ElfFile elf = new ElfFile(file);
       return elf.section(".symtab")
-          .map(table -> addresses(elf.contents(table), offsets(elf.stringsOf(table), names)))
+          .filter(table -> wanted.test(file))
+          .map(table -> find(elf.contents(table), elf.stringsOf(table), names))
           .orElse(Map.of());
     } catch (BadFileException unreadable) {
       return Map.of();
     }
+  }
+
+  static Map<String, Long> find(Bytes symbols, Bytes strings, Set<String> names) {
+    return addresses(symbols, offsets(strings, names));
   }
 
   /** Linkers let one name be the tail of another, so a match need not follow a zero byte. */

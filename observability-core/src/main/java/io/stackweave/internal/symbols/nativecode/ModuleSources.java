@@ -9,10 +9,12 @@ import io.stackweave.internal.symbols.elf.ElfFile;
 import io.stackweave.internal.symbols.elf.ElfImage;
 import io.stackweave.internal.symbols.elf.SymbolTable;
 import io.stackweave.internal.target.LoadedModule;
+import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -43,6 +45,7 @@ final class ModuleSources implements AutoCloseable {
 
   ModuleSources(
       LoadedModule module,
+      Function<String, Path> locator,
       Resources resources,
       DebugFiles debugFiles,
       JarSearch jars,
@@ -52,7 +55,7 @@ final class ModuleSources implements AutoCloseable {
     this.resources = resources;
     String path = module.path();
     Originals originals = new Originals(module, resources, watchedSince);
-    Optional<Located> onDisk = resources.attempt(path, originals::atPath);
+    Optional<Located> onDisk = resources.attempt(path, () -> originals.at(locator.apply(path)));
     Optional<Located> inJar =
         path.startsWith("/") && (onDisk.isEmpty() || looksExtracted(path))
             ? resources.attempt(path, () -> originals.inJars(jars, onDisk))

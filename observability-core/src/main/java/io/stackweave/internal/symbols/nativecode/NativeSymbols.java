@@ -14,6 +14,7 @@ import io.stackweave.internal.symbols.elf.AddressRange;
 import io.stackweave.internal.target.LoadedModule;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
+import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.Comparator;
@@ -26,6 +27,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +55,7 @@ public final class NativeSymbols implements AutoCloseable {
   private final Queue<ModuleSources> evicted = new ConcurrentLinkedQueue<>();
   private final Backlog<Address> backlog = new Backlog<>();
   private final DebugFiles debugFiles;
+  private final Function<String, Path> locator;
   private final JarSearch jars;
   private final FrameNamer namer;
   private final long moduleBytes;
@@ -69,6 +72,16 @@ public final class NativeSymbols implements AutoCloseable {
    * @param cxxDemangler {@code __cxa_demangle}, returning its input when it fails
    */
   public NativeSymbols(Settings settings, long cacheBytes, UnaryOperator<String> cxxDemangler) {
+    this(settings, cacheBytes, cxxDemangler, Path::of);
+  }
+
+  /** For another process, whose modules' files may lie elsewhere than their paths say. */
+  public NativeSymbols(
+      Settings settings,
+      long cacheBytes,
+      UnaryOperator<String> cxxDemangler,
+      Function<String, Path> locator) {
+    this.locator = locator;
     // Links the clock's native method now: later the loader's lock may be what is stuck.
     threadNanos();
     debugFiles = new DebugFiles(settings);
@@ -282,7 +295,7 @@ public final class NativeSymbols implements AutoCloseable {
     if (sources == null || sources.isStale()) {
       // Even the largest module must leave room for the others in its stacks.
       Resources resources = new Resources(pages, moduleBytes / 8 * 5);
-      sources = new ModuleSources(module, resources, debugFiles, jars, units, started);
+      sources = new ModuleSources(module, locator, resources, debugFiles, jars, units, started);
       keep(module.serial(), sources);
     }
     sources.readers++;

@@ -28,8 +28,7 @@ final class Originals {
     this.watchedSince = watchedSince;
   }
 
-  Optional<Located> atPath() {
-    Path path = Path.of(module.path());
+  Optional<Located> at(Path path) {
     if (!path.isAbsolute() || !Files.exists(path)) {
       return Optional.empty();
     }

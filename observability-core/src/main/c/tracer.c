@@ -1,0 +1,143 @@
+// Reads another process. A thread is stopped, copied and let go within one call, so nothing that
+// happens in our own JVM can prolong its stop. Nothing here knows the processor.
+#include <elf.h>
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <sys/wait.h>
+#include <time.h>
+
+#include "probe.h"
+
+OLDEST(pthread_detach);
+BIND(pthread_timedjoin_np, OLDEST_GLIBC_OF_DLADDR1);  // The two came with one release.
+
+enum { MAX_WORDS = 16, SET_WORDS = 64 };
+
+struct stack_range {
+  uint64_t low, top;  // of the thread's own stack; both 0 if it is not known
+  uint64_t red_zone;
+  uint64_t limit;
+  uint64_t unknown_bytes;  // how much to copy if sp lies elsewhere
+};
+
+// Tracer.java has these offsets.
+struct trace {
+  struct stack_range range;
+  uint64_t sp_index;  // in the kernel's register set
+  uint64_t word_count;
+  uint64_t addresses[MAX_WORDS];
+  // The results.
+  uint64_t words[MAX_WORDS];
+  uint64_t registers[SET_WORDS];
+  uint64_t stack_start, stack_length;
+  uint8_t stack[];
+};
+_Static_assert(offsetof(struct trace, addresses) == 56, "Tracer.java has these offsets");
+_Static_assert(offsetof(struct trace, stack) == 840, "Tracer.java has these offsets");
+
+enum stage { WAITING, COPYING, ABANDONED };
+
+// Whoever is last to use it frees it: the caller, unless it has abandoned it.
+struct job {
+  pid_t tid;
+  struct trace *trace;
+  _Atomic int stage;
+  int error;
+};
+
+// Returns how many bytes it could read, or minus errno.
+EXPORT int sw_process_read(int pid, void *into, uintptr_t address, int length) {
+  struct iovec local = {into, (size_t)length}, remote = {(void *)address, (size_t)length};
+  ssize_t count = process_vm_readv(pid, &local, 1, &remote, 1, 0);
+  return count < 0 ? -errno : (int)count;
+}
+
+// Copies the words and the stack of a thread that stands still.
+EXPORT void sw_process_copy(int tid, struct trace *trace, uintptr_t sp) {
+  struct iovec local = {trace->words, 8 * trace->word_count}, remote[MAX_WORDS];
+  for (size_t i = 0; i < trace->word_count; i++) {
+    remote[i] = (struct iovec){(void *)trace->addresses[i], 8};
+    trace->words[i] = 0;
+  }
+  process_vm_readv(tid, &local, 1, remote, trace->word_count, 0);
+
+  const struct stack_range *range = &trace->range;
+  uintptr_t start = sp & ~(uintptr_t)7;
+  size_t length = start >= range->low && start < range->top ? range->top - start : range->unknown_bytes;
+  if (length > range->limit) length = range->limit;
+  // The red zone may reach into a guard page.
+  size_t below = range->red_zone;
+  int count = sw_process_read(tid, trace->stack, start - below, (int)(below + length));
+  if (count < 0) count = sw_process_read(tid, trace->stack, start - (below = 0), (int)length);
+  trace->stack_start = start - below;
+  trace->stack_length = count < 0 ? 0 : (uint64_t)count;
+}
+
+// Returns what the thread has stopped with: a signal, and above it an event. -1 if it has ended.
+// WNOWAIT leaves a signal with the thread, so that it is delivered even if we are killed now.
+static int await_stop(pid_t tid) {
+  siginfo_t info = {0};
+  while (waitid(P_PID, (id_t)tid, &info, WSTOPPED | WEXITED | WNOWAIT | __WALL) != 0) {
+    if (errno == EINTR) continue;
+    // Before Linux 4.7 only waitpid knows __WALL.
+    int status;
+    return errno == EINVAL && waitpid(tid, &status, __WALL) == tid && WIFSTOPPED(status) ? status >> 8 : -1;
+  }
+  return info.si_code == CLD_TRAPPED ? info.si_status : -1;
+}
+
+static int copy_stopped(pid_t tid, struct trace *trace) {
+  struct iovec set = {trace->registers, sizeof trace->registers};
+  if (ptrace(PTRACE_GETREGSET, tid, (void *)NT_PRSTATUS, &set) != 0) return errno;
+  sw_process_copy(tid, trace, trace->registers[trace->sp_index]);
+  return 0;
+}
+
+// The tracer is a thread of its own because only a stopped thread can be let go. If the stop is
+// slow to come, the caller moves on, and this one stays to let go at once when it does come.
+static void *run_job(void *argument) {
+  struct job *job = argument;
+  pid_t tid = job->tid;
+  int error = 0, stop = -1;
+  if (ptrace(PTRACE_SEIZE, tid, NULL, NULL) != 0 || ptrace(PTRACE_INTERRUPT, tid, NULL, NULL) != 0) {
+    error = errno;
+  } else if ((stop = await_stop(tid)) < 0) {
+    error = ESRCH;
+  }
+  bool wanted = atomic_exchange(&job->stage, COPYING) == WAITING;
+  if (stop >= 0) {
+    if (wanted) error = copy_stopped(tid, job->trace);
+    // A stop with no event is for a signal, which is passed on. A stopped process stays stopped.
+    ptrace(PTRACE_DETACH, tid, NULL, (void *)(uintptr_t)(stop >> 8 == 0 ? stop : 0));
+  }
+  job->error = error;
+  if (!wanted) free(job);
+  return NULL;
+}
+
+// Stops a thread, copies its registers, words and stack, and lets it go. Returns 0 or an errno.
+EXPORT int sw_process_trace(int tid, struct trace *trace, int patience_seconds) {
+  struct job *job = malloc(sizeof *job);
+  if (job == NULL) return ENOMEM;
+  *job = (struct job){tid, trace, WAITING, 0};
+  pthread_t tracer;
+  int error = pthread_create(&tracer, NULL, run_job, job);
+  if (error == 0) {
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += patience_seconds;
+    if (pthread_timedjoin_np(tracer, NULL, &deadline) != 0) {
+      if (atomic_exchange(&job->stage, ABANDONED) == WAITING) {
+        pthread_detach(tracer);
+        return ETIMEDOUT;
+      }
+      pthread_join(tracer, NULL);
+    }
+    error = job->error;
+  }
+  free(job);
+  return error;
+}

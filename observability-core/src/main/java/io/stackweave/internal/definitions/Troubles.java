@@ -1,0 +1,12 @@
+package io.stackweave.internal.definitions;
+
+/** The keys in {@link Location#properties} that mark the threads which a dump shows first. */
+public final class Troubles {
+  /** {@code true} for a thread that kept the JVM from reaching its safepoint. */
+  public static final String NOT_STOPPED = "stall.not-stopped";
+
+  /** For the thread that crashed, what of, as in {@code SIGSEGV at address 0x10}. */
+  public static final String CRASHED = "crash.cause";
+
+  private Troubles() {}
+}

@@ -1,0 +1,155 @@
+package io.stackweave.internal.hotspot;
+
+import io.stackweave.internal.target.Memory;
+import io.stackweave.internal.target.Unreadable;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads Java objects by their addresses. A collection may move them at any time, so each step
+ * checks the class of what it finds, and throws {@link Unreadable} if that is not what it should
+ * be.
+ */
+final class JavaHeap {
+  private static final int KLASS_AT = 8;
+  private static final int FORWARDED = 3;
+  private static final int COMPACT_KLASS_SHIFT = 42;
+  private static final int MAX_SUPERCLASSES = 256;
+  private static final int MAX_TEXT = 4096;
+  private static final String STRING = "java.lang.String";
+
+  private final Memory memory;
+  private final Symbols symbols;
+  private final ClassFields fields;
+  private final @Nullable ZPointers z;
+  private final boolean narrowOops, narrowKlasses, compactHeaders, forwards;
+  private final long oopBase, klassBase, klassName, superclass, layoutHelper;
+  private final int oopShift, klassShift;
+
+  /** Only of the JDK's own classes, which are never unloaded. */
+  private final Map<String, Map<String, Integer>> offsetsByClass = new HashMap<>();
+
+  JavaHeap(Memory memory, VmStructs structs, Ledger ledger, VmFlags flags, @Nullable ZPointers z) {
+    this.z = z;
+    this.memory = memory;
+    symbols = new Symbols(memory, structs);
+    fields = new ClassFields(memory, structs, ledger, symbols);
+    narrowOops = flags.isOn("UseCompressedOops");
+    // A VM that has no such flag always compresses them.
+    narrowKlasses = flags.find("UseCompressedClassPointers").map(VmFlags.Flag::on).orElse(true);
+    compactHeaders = flags.isOn("UseCompactObjectHeaders");
+    forwards = flags.isOn("UseShenandoahGC");
+    oopBase = memory.word(structs.get("CompressedOops::_base"));
+    oopShift = memory.i32(structs.get("CompressedOops::_shift"));
+    klassBase = memory.word(structs.get("CompressedKlassPointers::_base"));
+    klassShift = memory.i32(structs.get("CompressedKlassPointers::_shift"));
+    klassName = structs.get("Klass::_name");
+    superclass = structs.get("Klass::_super");
+    layoutHelper = structs.get("Klass::_layout_helper");
+  }
+
+  /** The object that a slot outside the heap points to; 0 for none. */
+  long root(long slot) {
+    return slot == 0 ? 0 : newest(memory.word(slot));
+  }
+
+  /** Likewise for a slot of a thread's own, which generational ZGC leaves without colours. */
+  long local(long slot) {
+    return z != null && z.generational() ? memory.word(slot) : root(slot);
+  }
+
+  /** The object that a field or element points to; 0 for none. */
+  long reference(long field) {
+    long stored = memory.unsigned(field, narrowOops ? 4 : 8);
+    return newest(narrowOops && stored != 0 ? oopBase + (stored << oopShift) : stored);
+  }
+
+  String className(long object) {
+    return name(klass(object));
+  }
+
+  /** An object as an instance of one of the JDK's classes, or null if it is none. */
+  @Nullable Instance as(long object, String className) {
+    long klass = klass(object);
+    for (int depth = 0; klass != 0 && depth < MAX_SUPERCLASSES; depth++) {
+      if (name(klass).equals(className)) {
+        long holder = klass;
+        return new Instance(
+            object, offsetsByClass.computeIfAbsent(className, unused -> fields.of(holder)));
+      }
+      klass = memory.word(klass + superclass);
+    }
+    return null;
+  }
+
+  /** As {@link #as}, for an object that must be one. */
+  Instance expect(long object, String className) {
+    Instance instance = as(object, className);
+    if (instance == null) {
+      throw new Unreadable();
+    }
+    return instance;
+  }
+
+  /** The text of a String or a char array, up to a length that no name needs. */
+  String text(long object) {
+    Instance string = as(object, STRING);
+    long array = string == null ? object : reference(string.field("value"));
+    String type = className(array);
+    boolean isChars = type.equals("[C");
+    if (!isChars && !type.equals("[B")) {
+      throw new Unreadable();
+    }
+    boolean isLatin1 = !isChars && string != null && memory.u8(string.field("coder")) == 0;
+    int lengthAt = compactHeaders ? 8 : narrowKlasses ? 12 : 16;
+    long size = (isChars ? 2L : 1L) * Unreadable.within(memory.i32(array + lengthAt), 0, 1 << 30);
+    int header = memory.u8(klass(array) + layoutHelper + 2);
+    return new String(
+        memory.bytes(array + header, (int) Math.min(size, 2 * MAX_TEXT)),
+        isLatin1 ? StandardCharsets.ISO_8859_1 : StandardCharsets.UTF_16LE);
+  }
+
+  /** An object, with the fields of one of its classes. */
+  record Instance(long address, Map<String, Integer> offsets) {
+    boolean has(String name) {
+      return offsets.containsKey(name);
+    }
+
+    /** The address of a field. */
+    long field(String name) {
+      Integer offset = offsets.get(name);
+      if (offset == null) {
+        throw new Unreadable();
+      }
+      return address + offset;
+    }
+  }
+
+  private String name(long klass) {
+    return symbols.text(memory.word(klass + klassName)).replace('/', '.');
+  }
+
+  private long klass(long object) {
+    if (!compactHeaders && !narrowKlasses) {
+      return memory.word(object + KLASS_AT);
+    }
+    long narrow =
+        compactHeaders
+            ? memory.word(object) >>> COMPACT_KLASS_SHIFT
+            : memory.unsigned(object + KLASS_AT, 4);
+    return klassBase + (narrow << klassShift);
+  }
+
+  /**
+   * A concurrent collector may have moved it. Shenandoah leaves the new address in the old copy.
+   */
+  private long newest(long object) {
+    if (z != null) {
+      return z.follow(memory, object);
+    }
+    long mark = forwards && object != 0 ? memory.word(object) : 0;
+    return (mark & FORWARDED) == FORWARDED ? mark & ~FORWARDED : object;
+  }
+}

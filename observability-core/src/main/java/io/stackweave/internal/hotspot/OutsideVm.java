@@ -1,0 +1,51 @@
+package io.stackweave.internal.hotspot;
+
+import io.stackweave.internal.target.Memory;
+import io.stackweave.internal.target.ProcessFacts;
+import io.stackweave.internal.target.Unreadable;
+
+/**
+ * A VM as it is read from outside, where neither JVMTI nor Java code can be asked about threads.
+ *
+ * @param errorThreadAt where the VM notes the thread that reports a fatal error; 0 if unknown
+ */
+public record OutsideVm(
+    HotSpot hotSpot,
+    ThreadTable threads,
+    ThreadWords words,
+    ThreadObjects objects,
+    MonitorOwners monitors,
+    long errorThreadAt) {
+
+  public static OutsideVm read(
+      Memory memory, ProcessFacts facts, VmStructs structs, long cacheBytes) {
+    HotSpot vm = HotSpot.read(memory, facts, structs, cacheBytes);
+    if (vm.zero() != null) {
+      throw new UnsupportedVmException("the Zero VM can be read only from inside");
+    }
+    Ledger ledger = new Ledger(memory, structs, facts.release());
+    ThreadObjects objects = new ThreadObjects(vm, structs, ledger);
+    return new OutsideVm(
+        vm,
+        new ThreadTable(memory, structs),
+        new ThreadWords(vm, structs, ledger),
+        objects,
+        new MonitorOwners(memory, structs, ledger, objects),
+        structs.getOrZero("VMError::_thread"));
+  }
+
+  /** Whether the VM has met a fatal error in a thread. */
+  public boolean hasCrashedIn(ThreadTable.Entry thread) {
+    try {
+      return errorThreadAt != 0
+          && hotSpot.memory().counter(errorThreadAt, Long.BYTES) == thread.address();
+    } catch (Unreadable ended) {
+      return false;
+    }
+  }
+
+  /** Whether the JIT records inlining at every instruction, and not only at calls. */
+  public boolean recordsAllInlining() {
+    return hotSpot.flags().isOn("DebugNonSafepoints");
+  }
+}

@@ -1,0 +1,161 @@
+package io.stackweave.internal.hotspot;
+
+import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.hotspot.JavaHeap.Instance;
+import io.stackweave.internal.target.Memory;
+import io.stackweave.internal.target.Unreadable;
+import java.util.Optional;
+import java.util.function.LongUnaryOperator;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What only the Java heap knows of a thread. Every answer is empty if the heap does not tell. */
+public final class ThreadObjects {
+  private static final String THREAD = "java.lang.Thread";
+  private static final String OWNABLE = "java.util.concurrent.locks.AbstractOwnableSynchronizer";
+  private static final int ATTEMPTS = 3;
+
+  /** JVMTI's bits for a thread's state. */
+  private static final int RUNNABLE = 0x4, WAITING = 0x10, TIMED = 0x20, BLOCKED = 0x400;
+
+  private final Memory memory;
+  private final JavaHeap heap;
+  private final boolean hidden;
+  private final LongUnaryOperator threadSlot, monitorSlot;
+  private final long collections, mountedHandle;
+
+  /** A java.lang.Thread. */
+  public record Description(
+      String name, long id, boolean daemon, int priority, ThreadState state) {}
+
+  /**
+   * An object that a thread waits for.
+   *
+   * @param ownerId the thread that holds it, if it is a synchronizer that one can; otherwise 0
+   */
+  public record Awaited(long address, String className, long ownerId) {}
+
+  ThreadObjects(HotSpot vm, VmStructs structs, Ledger ledger) {
+    memory = vm.memory();
+    boolean usesZ = vm.flags().isOn("UseZGC");
+    ZPointers z = usesZ ? zPointers(vm) : null;
+    heap = new JavaHeap(memory, structs, ledger, vm.flags(), z);
+    hidden = usesZ && z == null;
+    threadSlot = ledger.reader(Varying.THREAD_OBJECT_SLOT);
+    monitorSlot = ledger.reader(Varying.MONITOR_OBJECT_SLOT);
+    mountedHandle = structs.getOrZero("JavaThread::_vthread");
+    collections =
+        memory.word(structs.get("Universe::_collectedHeap"))
+            + structs.get("CollectedHeap::_total_collections");
+  }
+
+  /** Whether the collector has pointers that cannot be followed, as in a stripped libjvm. */
+  public boolean areHidden() {
+    return hidden;
+  }
+
+  public Optional<Description> describe(ThreadTable.Entry entry) {
+    return read(
+        () -> {
+          Instance thread = threadOf(entry);
+          Instance holder =
+              thread.has("holder")
+                  ? heap.expect(heap.reference(thread.field("holder")), THREAD + "$FieldHolder")
+                  : thread;
+          return new Description(
+              heap.text(heap.reference(thread.field("name"))),
+              memory.word(thread.field("tid")),
+              memory.u8(holder.field("daemon")) != 0,
+              memory.i32(holder.field("priority")),
+              stateOf(memory.i32(holder.field("threadStatus"))));
+        });
+  }
+
+  /** The id of the thread that runs on a JavaThread now, which may be a virtual one. */
+  public Optional<Long> mountedId(ThreadTable.Entry entry) {
+    return mountedHandle == 0
+        ? Optional.empty()
+        : read(() -> idOf(heap.root(memory.word(entry.address() + mountedHandle))));
+  }
+
+  /** What a parked thread has named as its reason. */
+  public Optional<Awaited> blocker(ThreadTable.Entry entry) {
+    return read(
+        () -> {
+          long blocker = heap.reference(threadOf(entry).field("parkBlocker"));
+          Instance ownable = heap.as(blocker, OWNABLE);
+          long owner = ownable == null ? 0 : heap.reference(ownable.field("exclusiveOwnerThread"));
+          return new Awaited(blocker, heap.className(blocker), owner == 0 ? 0 : idOf(owner));
+        });
+  }
+
+  /** The object that one of the VM's monitors stands for. */
+  public Optional<Awaited> objectOf(long monitor) {
+    return read(
+        () -> {
+          long object = heap.root(monitorSlot.applyAsLong(monitor));
+          return new Awaited(object, heap.className(object), 0);
+        });
+  }
+
+  /** The object that a slot of the VM points to now, or 0. */
+  long at(long slot) {
+    return hidden ? 0 : heap.root(slot);
+  }
+
+  /** Likewise for a slot of a thread's own. */
+  long atLocal(long slot) {
+    return heap.local(slot);
+  }
+
+  private static @Nullable ZPointers zPointers(HotSpot vm) {
+    try {
+      return vm.heap().zPointers();
+    } catch (UnsupportedVmException | Unreadable notFound) {
+      return null;
+    }
+  }
+
+  private Instance threadOf(ThreadTable.Entry entry) {
+    return heap.expect(heap.root(threadSlot.applyAsLong(entry.address())), THREAD);
+  }
+
+  private long idOf(long thread) {
+    return memory.word(heap.expect(thread, THREAD).field("tid"));
+  }
+
+  /** An answer counts if no collection began while it was read. */
+  private <T> Optional<T> read(Supplier<T> reader) {
+    try {
+      for (int attempt = 0; attempt < ATTEMPTS && !hidden; attempt++) {
+        memory.forget();
+        long before = memory.counter(collections, Integer.BYTES);
+        Optional<T> answer = attempt(reader);
+        if (before == memory.counter(collections, Integer.BYTES)) {
+          return answer;
+        }
+      }
+    } catch (Unreadable ended) {
+      // The process has gone, and with it the answer.
+    }
+    return Optional.empty();
+  }
+
+  private static <T> Optional<T> attempt(Supplier<T> reader) {
+    try {
+      return Optional.of(reader.get());
+    } catch (Unreadable absentOrMoved) {
+      return Optional.empty();
+    }
+  }
+
+  private static ThreadState stateOf(int status) {
+    if ((status & BLOCKED) != 0) {
+      return ThreadState.BLOCKED;
+    }
+    if ((status & (WAITING | TIMED)) != 0) {
+      return (status & TIMED) != 0 ? ThreadState.TIMED_WAITING : ThreadState.WAITING;
+    }
+    return (status & RUNNABLE) != 0 ? ThreadState.RUNNABLE : ThreadState.UNKNOWN;
+  }
+}

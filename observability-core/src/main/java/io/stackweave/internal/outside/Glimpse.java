@@ -1,0 +1,21 @@
+package io.stackweave.internal.outside;
+
+import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.hotspot.ThreadWords.Safepoint;
+import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.threads.SystemCall;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A thread's sample, and what else was so at that very moment.
+ *
+ * @param call the call that it slept in; null if it ran
+ * @param state as the VM had it, which does not tell whether a wait is timed
+ * @param monitor the VM's monitor that it waited for or on, or 0
+ */
+record Glimpse(
+    SampleRecord sample,
+    @Nullable SystemCall call,
+    ThreadState state,
+    long monitor,
+    Safepoint safepoint) {}

@@ -1,0 +1,210 @@
+package io.stackweave.internal.outside;
+
+import io.stackweave.Settings;
+import io.stackweave.internal.aggregate.Origin;
+import io.stackweave.internal.definitions.Location;
+import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.hotspot.HotSpot;
+import io.stackweave.internal.hotspot.OutsideVm;
+import io.stackweave.internal.hotspot.ThreadTable;
+import io.stackweave.internal.hotspot.ThreadWords.Safepoint;
+import io.stackweave.internal.hotspot.UnsupportedVmException;
+import io.stackweave.internal.hotspot.VmStructs;
+import io.stackweave.internal.hotspot.VmVersion;
+import io.stackweave.internal.outside.access.Access;
+import io.stackweave.internal.outside.access.CopyPlan;
+import io.stackweave.internal.outside.access.ThreadCopy;
+import io.stackweave.internal.outside.core.CoreFile;
+import io.stackweave.internal.outside.process.OtherProcess;
+import io.stackweave.internal.probe.Probe;
+import io.stackweave.internal.symbols.bytes.BadFileException;
+import io.stackweave.internal.target.Memory;
+import io.stackweave.internal.target.ProcessFacts;
+import io.stackweave.internal.target.SampleBuilder;
+import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.target.Target;
+import io.stackweave.internal.target.Unreadable;
+import io.stackweave.walker.ProcessMemory;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Another process or a core file as a target: what the kernel knows, joined with what the VM does.
+ */
+public final class OutsideJvm implements Target {
+  static final long CACHE_BYTES = 32 << 20;
+
+  final Access access;
+  final Memory memory;
+  final Roster roster;
+
+  /** Null for a core that has lost the VM's tables, and so gives only native frames. */
+  final @Nullable OutsideVm vm;
+
+  private final Tables tables;
+
+  private record Tables(
+      ProcessFacts facts, @Nullable OutsideVm vm, String vmName, String problem) {}
+
+  private OutsideJvm(Access access) throws IOException {
+    this.access = access;
+    memory = new Memory(access.memory());
+    tables = readTables();
+    vm = tables.vm();
+    roster = new Roster(access, vm);
+  }
+
+  /** The message of a failure has the cause and the cure. */
+  public static OutsideJvm ofProcess(long pid, Settings settings) throws IOException {
+    Probe.load(settings);
+    return through(OtherProcess.open(pid));
+  }
+
+  /** Likewise. The root is a folder with the libraries of the machine that the core comes from. */
+  public static OutsideJvm ofCore(Path core, @Nullable Path root, Settings settings)
+      throws IOException {
+    Probe.load(settings);
+    return through(CoreFile.open(core, root));
+  }
+
+  /** Closing the result closes the access, and so does a failure. */
+  public static OutsideJvm through(Access access) throws IOException {
+    try {
+      return new OutsideJvm(access);
+    } catch (IOException | RuntimeException e) {
+      access.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public ProcessMemory memory() {
+    return access.memory();
+  }
+
+  @Override
+  public ProcessFacts facts() {
+    return tables.facts();
+  }
+
+  @Override
+  public List<Location> threads() {
+    return roster.refresh(true).stream().map(OutsideThread::toLocation).toList();
+  }
+
+  @Override
+  public @Nullable SampleRecord copy(int tid) {
+    OutsideThread thread = roster.byTid(tid);
+    Glimpse glimpse = thread == null ? null : glimpse(thread, true);
+    return glimpse == null ? null : glimpse.sample();
+  }
+
+  @Override
+  public Path locate(String path) {
+    return access.locate(path);
+  }
+
+  @Override
+  public void close() {
+    access.close();
+  }
+
+  /** The VM's tables, if they could be read. */
+  public @Nullable HotSpot hotSpot() {
+    return vm == null ? null : vm.hotSpot();
+  }
+
+  Origin origin() {
+    return new Origin(access.host(), access.pid(), tables.vmName());
+  }
+
+  /** What a reader should know about all that was read so far. */
+  List<String> notes() {
+    List<String> notes = new ArrayList<>(access.notes());
+    if (vm == null) {
+      notes.add("There are no Java frames or thread names. " + tables.problem());
+    } else if (vm.objects().areHidden()) {
+      notes.add(
+          "This JVM's ZGC hides the Java heap from outside, so threads have only the kernel's name"
+              + " of 15 bytes, and may lack their Java id, exact state and locks.");
+    }
+    return notes;
+  }
+
+  /** Null if the thread has ended, or cannot be stopped. */
+  @Nullable Glimpse glimpse(OutsideThread thread, boolean allRegisters) {
+    ThreadTable.Entry entry = thread.entry;
+    CopyPlan plan =
+        new CopyPlan(
+            vm == null ? new long[0] : vm.words().addresses(entry),
+            entry == null ? 0 : entry.stackLow(),
+            entry == null ? 0 : entry.stackTop(),
+            allRegisters);
+    long time = System.nanoTime();
+    ThreadCopy copy = access.copy(thread.tid, plan);
+    if (copy == null) {
+      return null;
+    }
+    SampleBuilder builder = start(copy);
+    boolean isJava = vm != null && entry != null && vm.words().areOf(entry, copy.words());
+    if (vm != null) {
+      vm.words().stamp(builder, copy.words());
+      if (isJava) {
+        vm.words().describeJavaThread(builder, copy.words());
+      }
+    }
+    SampleRecord sample = builder.build(thread.tid, time);
+    ThreadState byKernel = sample.blocked() ? ThreadState.WAITING : ThreadState.RUNNABLE;
+    return new Glimpse(
+        sample,
+        copy.call(),
+        vm != null && isJava ? vm.hotSpot().threads().state(sample) : byKernel,
+        vm != null && isJava ? vm.words().monitor(copy.words()) : 0,
+        vm == null ? Safepoint.NONE : vm.words().safepoint(copy.words()));
+  }
+
+  private SampleBuilder start(ThreadCopy copy) {
+    SampleBuilder sample =
+        new SampleBuilder(access.architecture(), copy.stackStart(), copy.stack())
+            .blocked(copy.call() != null && copy.call().number() >= 0)
+            .cut(copy.stack().length >= CopyPlan.STACK_LIMIT);
+    for (long left = copy.known(); left != 0; left &= left - 1) {
+      int number = Long.numberOfTrailingZeros(left);
+      sample.register(number, copy.registers()[number]);
+    }
+    return sample;
+  }
+
+  /** A live JVM that cannot be read is refused. Of a dead one, even a little is welcome. */
+  private Tables readTables() throws IOException {
+    String problem;
+    try {
+      Map<String, Long> symbols = new JvmSearch(access, memory).symbols();
+      VmStructs structs = VmStructs.read(memory, factsOf(0, symbols));
+      VmVersion version = VmVersion.read(memory, structs);
+      access.expectVm(version.build());
+      ProcessFacts facts = factsOf(version.release(), symbols);
+      return new Tables(
+          facts, OutsideVm.read(memory, facts, structs, CACHE_BYTES), version.name(), "");
+    } catch (IOException | UnsupportedVmException e) {
+      problem = String.valueOf(e.getMessage());
+    } catch (Unreadable | BadFileException e) {
+      problem =
+          access.isLive()
+              ? access.name() + " is starting or ending, so its JVM cannot be read; try again"
+              : "The JVM's own tables are not in the core, or are damaged.";
+    }
+    if (access.isLive()) {
+      throw new IOException(problem);
+    }
+    return new Tables(factsOf(0, Map.of()), null, "JVM", problem);
+  }
+
+  private ProcessFacts factsOf(int release, Map<String, Long> symbols) {
+    return new ProcessFacts(access.architecture(), release, symbols, access::maps);
+  }
+}
