@@ -1,28 +1,32 @@
 package io.stackweave.internal.hotspot;
 
-import java.util.regex.Pattern;
-
 /**
  * The class that holds a method.
  *
  * @param name as {@link Class#getName} gives it
- * @param stableName without the address that ends a hidden class's name, so that processes compare
+ * @param stableName without the address and the counter that end a hidden class's name, so that
+ *     processes compare
  * @param loader HotSpot's name and id for its loader, or empty if the class can be unloaded before
  *     its loader
  */
-record JavaClass(String name, String stableName, String file, String loader) {
-  private static final Pattern HIDDEN = Pattern.compile("\\+(0x\\p{XDigit}+)$");
+public record JavaClass(String name, String stableName, String file, String loader) {
+  private static final String LAMBDA = "$$Lambda";
 
   static JavaClass of(String internalName, String file, String loader) {
     String dotted = internalName.replace('/', '.');
-    if (!dotted.contains("+0x")) {
+    int address = dotted.lastIndexOf("+0x");
+    if (address < 0) {
       return new JavaClass(dotted, dotted, file, loader);
     }
+    String plain = dotted.substring(0, address);
     return new JavaClass(
-        HIDDEN.matcher(dotted).replaceFirst("/$1"),
-        HIDDEN.matcher(dotted).replaceFirst(""),
-        file,
-        loader);
+        plain + "/" + dotted.substring(address + 1), withoutCounter(plain), file, loader);
+  }
+
+  /** Up to JDK 20, a lambda's class is numbered by how many were linked before it, in any class. */
+  public static String withoutCounter(String hiddenName) {
+    int counter = hiddenName.lastIndexOf(LAMBDA + "$");
+    return counter < 0 ? hiddenName : hiddenName.substring(0, counter + LAMBDA.length());
   }
 
   boolean isIdentified() {

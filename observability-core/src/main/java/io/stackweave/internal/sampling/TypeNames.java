@@ -1,5 +1,7 @@
 package io.stackweave.internal.sampling;
 
+import io.stackweave.internal.hotspot.JavaClass;
+
 /** Spells a type as source code does. */
 final class TypeNames {
   private TypeNames() {}
@@ -25,6 +27,7 @@ final class TypeNames {
   /** A hidden class, such as a lambda's, has its address after a dot, which differs in each run. */
   private static String className(String internal) {
     int dot = internal.indexOf('.');
-    return (dot < 0 ? internal : internal.substring(0, dot)).replace('/', '.');
+    return (dot < 0 ? internal : JavaClass.withoutCounter(internal.substring(0, dot)))
+        .replace('/', '.');
   }
 }
