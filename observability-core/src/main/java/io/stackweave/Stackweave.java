@@ -1,6 +1,6 @@
 package io.stackweave;
 
-import io.stackweave.internal.session.Engines;
+import io.stackweave.internal.spi.Implementations;
 import io.stackweave.walker.FrameWalker;
 import io.stackweave.walker.ThreadContext;
 import java.io.IOException;
@@ -31,7 +31,7 @@ public interface Stackweave extends AutoCloseable {
 
   /** Loads the probe. A failure to load is not thrown: {@link #status} says why. */
   static Stackweave open(Settings settings) {
-    return Engines.open(settings);
+    return Implementations.<Settings, Stackweave>engines().open(settings);
   }
 
   boolean available();

@@ -1,16 +1,24 @@
 package io.stackweave;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class ArchitectureTest {
   private static final List<String> PIPELINE =
       List.of(
+          "spi",
           "host",
           "definitions",
           "arch",
@@ -51,6 +59,36 @@ class ArchitectureTest {
         .resideOutsideOfPackages(packages.toArray(String[]::new))
         .should()
         .resideInAPackage("..internal..")
+        .check(CORE);
+  }
+
+  @Test
+  void coreHasNoPackageCycle() {
+    slices().matching("(**)").should().beFreeOfCycles().check(CORE);
+  }
+
+  @Test
+  void aCycleIsSeenAtAnyDepth(@TempDir Path root) throws IOException {
+    Path sources = Files.createDirectories(root.resolve("module/src/main/java"));
+    Map<String, String> uses = Map.of("a", "a.b.c.d", "a.b.c.d", "e", "e", "a", "f", "a");
+    for (Map.Entry<String, String> use : uses.entrySet()) {
+      Files.writeString(
+          sources.resolve(use.getKey() + ".java"),
+          "package io.stackweave.%s;\nimport io.stackweave.%s.Type;\n"
+              .formatted(use.getKey(), use.getValue()));
+    }
+    assertThat(PackageGraph.ofSourcesUnder(root).packagesInCycles())
+        .containsOnlyKeys("io.stackweave.a", "io.stackweave.a.b.c.d", "io.stackweave.e");
+  }
+
+  @Test
+  void aggregatingKnowsNoProbe() {
+    noClasses()
+        .that()
+        .resideInAPackage("..internal.aggregate..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("..internal.probe..", "..internal.inside..")
         .check(CORE);
   }
 

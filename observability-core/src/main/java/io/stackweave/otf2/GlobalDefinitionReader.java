@@ -1,9 +1,8 @@
 package io.stackweave.otf2;
 
 import io.stackweave.Capture;
-import io.stackweave.internal.output.RecordedCapture;
-import io.stackweave.internal.output.otf2.ArchiveWriter;
-import io.stackweave.internal.output.otf2.DefinitionDecoder;
+import io.stackweave.internal.spi.ArchiveOpener;
+import io.stackweave.internal.spi.Implementations;
 import io.stackweave.otf2.GlobalDefinitionCallbacks.Next;
 import java.io.Closeable;
 import java.io.IOException;
@@ -39,16 +38,16 @@ public final class GlobalDefinitionReader implements Closeable {
    */
   public record Result(long records, Stop stop) {}
 
-  private final DefinitionDecoder decoder;
+  private final ArchiveOpener.Records<GlobalDefinition> decoder;
 
-  GlobalDefinitionReader(DefinitionDecoder decoder) {
+  GlobalDefinitionReader(ArchiveOpener.Records<GlobalDefinition> decoder) {
     this.decoder = decoder;
   }
 
   /** Reads the definitions that the capture's archive would have, with no file. */
   public static GlobalDefinitionReader of(Capture capture) {
     return new GlobalDefinitionReader(
-        ArchiveWriter.definitionsInMemory(RecordedCapture.recordingOf(capture)));
+        Implementations.<Capture, GlobalDefinition>archives().definitionsOf(capture));
   }
 
   /** Reads until the end or an interrupt. */

@@ -1,9 +1,8 @@
 package io.stackweave.otf2;
 
 import io.stackweave.Capture;
-import io.stackweave.internal.output.RecordedCapture;
-import io.stackweave.internal.output.otf2.ArchiveFiles;
-import io.stackweave.internal.output.otf2.RecordingReader;
+import io.stackweave.internal.spi.ArchiveOpener;
+import io.stackweave.internal.spi.Implementations;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -14,15 +13,15 @@ import java.util.Map;
  * Otf2FormatException}.
  */
 public final class Otf2Archive implements Closeable {
-  private final ArchiveFiles files;
+  private final ArchiveOpener.Archive<Capture, GlobalDefinition> files;
 
-  private Otf2Archive(ArchiveFiles files) {
+  private Otf2Archive(ArchiveOpener.Archive<Capture, GlobalDefinition> files) {
     this.files = files;
   }
 
   /** Opens an archive by its anchor file, by the folder that holds that, or as a zip. */
   public static Otf2Archive open(Path path) throws IOException {
-    return new Otf2Archive(ArchiveFiles.open(path));
+    return new Otf2Archive(Implementations.<Capture, GlobalDefinition>archives().open(path));
   }
 
   /** Opens an archive that Stackweave wrote, reads its capture, and closes it. */
@@ -34,12 +33,12 @@ public final class Otf2Archive implements Closeable {
 
   /** The program that wrote the archive, or empty. */
   public String creator() {
-    return files.anchor().creator();
+    return files.creator();
   }
 
   /** The anchor file's properties, such as {@code STACKWEAVE::FORMAT_VERSION}. */
   public Map<String, String> properties() {
-    return files.anchor().properties();
+    return files.properties();
   }
 
   /** A new reader at the first global definition. Close it before the archive. */
@@ -49,7 +48,7 @@ public final class Otf2Archive implements Closeable {
 
   /** Reads a capture that equals the one that Stackweave saved. */
   public Capture capture() throws IOException {
-    return new RecordedCapture(RecordingReader.read(files));
+    return files.capture();
   }
 
   @Override

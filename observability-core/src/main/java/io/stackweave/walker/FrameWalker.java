@@ -1,6 +1,6 @@
 package io.stackweave.walker;
 
-import io.stackweave.internal.tooling.OpenWalker;
+import io.stackweave.internal.spi.Implementations;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -31,12 +31,13 @@ public interface FrameWalker extends AutoCloseable {
    * Opens it on this process, through a wrapper of its memory, such as one that records each read.
    */
   static FrameWalker open(UnaryOperator<ProcessMemory> around) {
-    return OpenWalker.openLive(around);
+    return Implementations.<FrameWalker, ProcessMemory, ThreadContext>walkers().openLive(around);
   }
 
   /** Opens it on a recorded process, given what {@link #describeProcess} returned there. */
   static FrameWalker open(ProcessMemory memory, String description) {
-    return OpenWalker.open(memory, description);
+    return Implementations.<FrameWalker, ProcessMemory, ThreadContext>walkers()
+        .openRecorded(memory, description);
   }
 
   /**

@@ -1,6 +1,6 @@
 package io.stackweave.walker;
 
-import io.stackweave.internal.inside.TakenContext;
+import io.stackweave.internal.spi.Implementations;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,12 +11,12 @@ import org.jspecify.annotations.Nullable;
 public interface ThreadContext {
   /** The context's pc, as libunwind reads it; 0 for a null or invalid context. */
   static long pc(@Nullable ThreadContext context) {
-    return TakenContext.pcOf(context);
+    return Implementations.<FrameWalker, ProcessMemory, ThreadContext>walkers().pcOf(context);
   }
 
   /** Reads what {@link #toBytes} gave. */
   static ThreadContext fromBytes(byte[] saved) {
-    return TakenContext.fromBytes(saved);
+    return Implementations.<FrameWalker, ProcessMemory, ThreadContext>walkers().readContext(saved);
   }
 
   /** The kernel's id of the thread. */

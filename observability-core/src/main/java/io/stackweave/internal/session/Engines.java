@@ -5,13 +5,13 @@ import io.stackweave.Stackweave;
 import io.stackweave.internal.host.Clock;
 import io.stackweave.internal.host.Needs;
 import io.stackweave.internal.host.OutputDirectory;
+import io.stackweave.internal.spi.EngineOpener;
 
 /** Opens Stackweave. */
-public final class Engines {
-  private Engines() {}
-
+public final class Engines implements EngineOpener<Settings, Stackweave> {
   /** A failure to load is not thrown: what is returned then only says why. */
-  public static Stackweave open(Settings settings) {
+  @Override
+  public Stackweave open(Settings settings) {
     return open(settings, Clock.SYSTEM);
   }
 

@@ -2,6 +2,7 @@ package io.stackweave.internal.output.otf2;
 
 import static io.stackweave.otf2.GlobalDefinition.UNDEFINED;
 
+import io.stackweave.internal.spi.ArchiveOpener;
 import io.stackweave.otf2.AttributeValue;
 import io.stackweave.otf2.GlobalDefinition;
 import io.stackweave.otf2.GlobalDefinition.Attribute;
@@ -43,7 +44,6 @@ import io.stackweave.otf2.GlobalDefinition.SystemTreeNode;
 import io.stackweave.otf2.GlobalDefinition.SystemTreeNodeDomain;
 import io.stackweave.otf2.GlobalDefinition.SystemTreeNodeProperty;
 import io.stackweave.otf2.GlobalDefinition.Unknown;
-import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,7 +53,7 @@ import org.jspecify.annotations.Nullable;
  * Decodes a global definitions file, record by record. Java evaluates arguments from left to right,
  * so a constructor call that reads its arguments spells out the layout on disk.
  */
-public final class DefinitionDecoder implements Closeable {
+public final class DefinitionDecoder implements ArchiveOpener.Records<GlobalDefinition> {
   private interface Field<T> {
     T read() throws IOException;
   }
@@ -70,6 +70,7 @@ public final class DefinitionDecoder implements Closeable {
   }
 
   /** Returns the next definition, or null at the end. */
+  @Override
   public @Nullable GlobalDefinition next() throws IOException {
     if (failure != null) {
       throw failure;
