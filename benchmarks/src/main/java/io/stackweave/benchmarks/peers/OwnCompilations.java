@@ -12,12 +12,16 @@ import jdk.jfr.consumer.RecordingFile;
 
 /** The time that the JIT spends on Stackweave's methods and its libraries', as JFR reports it. */
 final class OwnCompilations {
-  private static final Pattern OWN =
-      Pattern.compile("io\\.stackweave\\.(?!benchmarks)|com\\.sun\\.jna|com\\.github\\.benmanes");
-
+  private final Pattern own;
   private final Recording recording = new Recording();
 
   OwnCompilations() {
+    this("io\\.stackweave\\.(?!benchmarks)|com\\.sun\\.jna|com\\.github\\.benmanes");
+  }
+
+  /** Of the classes whose names begin with a match. */
+  OwnCompilations(String classes) {
+    own = Pattern.compile(classes);
     recording.enable("jdk.Compilation").withThreshold(Duration.ZERO);
     recording.start();
   }
@@ -29,7 +33,7 @@ final class OwnCompilations {
       recording.stop();
       recording.dump(file);
       return RecordingFile.readAllEvents(file).stream()
-          .filter(OwnCompilations::isOwn)
+          .filter(this::isOwn)
           .mapToDouble(event -> event.getDuration().toNanos() / 1e3)
           .sum();
     } finally {
@@ -37,8 +41,8 @@ final class OwnCompilations {
     }
   }
 
-  private static boolean isOwn(RecordedEvent compilation) {
+  private boolean isOwn(RecordedEvent compilation) {
     RecordedMethod method = compilation.getValue("method");
-    return method != null && OWN.matcher(method.getType().getName()).lookingAt();
+    return method != null && own.matcher(method.getType().getName()).lookingAt();
   }
 }
