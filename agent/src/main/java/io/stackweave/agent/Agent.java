@@ -6,6 +6,8 @@ import java.io.UncheckedIOException;
 import java.lang.instrument.Instrumentation;
 import java.lang.reflect.InvocationTargetException;
 import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Objects;
@@ -52,6 +54,9 @@ public final class Agent {
   }
 
   static void premain(String options, Instrumentation instrumentation) throws InterruptedException {
+    if (runsCommandLine()) {
+      return;
+    }
     FirstUseHook.watch(instrumentation, LOADER);
     CountDownLatch sampling = new Start(Way.LAUNCH, options, instrumentation).begin();
     if (maySampleFromStart(options)) {
@@ -98,6 +103,23 @@ public final class Agent {
     }
     String all = given.toString().toLowerCase(Locale.ROOT);
     return all.contains("profile") || (all.contains("continuous") && all.contains("delay"));
+  }
+
+  /**
+   * Whether this JVM is our own command line, which JAVA_TOOL_OPTIONS reaches too. It would
+   * otherwise export its profiles as the service's.
+   */
+  private static boolean runsCommandLine() {
+    String classPath = System.getProperty("java.class.path", "");
+    // Only with -jar is the class path also the first word of the command.
+    if (classPath.isEmpty() || !System.getProperty("sun.java.command", "").startsWith(classPath)) {
+      return false;
+    }
+    try {
+      return Files.isSameFile(Path.of(classPath), ownJar());
+    } catch (IOException | InvalidPathException notOurs) {
+      return false;
+    }
   }
 
   private static Path ownJar() {

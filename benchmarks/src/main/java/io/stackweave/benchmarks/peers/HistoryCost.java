@@ -43,8 +43,8 @@ public final class HistoryCost {
       List<File> files = walk.sorted(Comparator.reverseOrder()).map(Path::toFile).toList();
       System.out.printf(
           Locale.ROOT,
-          "  %s: %.2f%% of a core (its thread %.0f ms, the JIT %.0f ms, in %d s); the largest period"
-              + " takes %d KB%n",
+          "  %s: %.2f%% of a core (its thread %.0f ms, the JIT %.0f ms, in %d s); the largest"
+              + " period takes %d KB%n",
           arguments[0],
           (threadMicros + jitMicros) / seconds / 1e4,
           threadMicros / 1e3,
