@@ -32,6 +32,7 @@ class ArchitectureTest {
           "bridge",
           "inside",
           "aggregate",
+          "virtual",
           "sampling",
           "store",
           "session",

@@ -44,6 +44,13 @@ public final class Collector {
   private final long startNanos;
   private final Instant start;
   private @Nullable Track[] tracks = new Track[64];
+  private final Map<SampledThread, Track> slotlessTracks = new HashMap<>();
+  private final VirtualRows virtualRows = new VirtualRows(this::note);
+
+  /** By a carrier's serial, its last sample, if that went to the virtual thread on it. */
+  private final Map<Integer, Integer> carried = new HashMap<>();
+
+  private int lastAdded = -1;
 
   /**
    * Once samples fill their share, those of one thread, stack and state are merged: this finds
@@ -151,23 +158,70 @@ public final class Collector {
     counters.lose((weight + weightPerSample - 1) / weightPerSample, reason);
   }
 
+  public VirtualRows virtualRows() {
+    return virtualRows;
+  }
+
   /** Adds a sample. It keeps nothing of the walk, which may be used again. */
   public void add(SampledThread thread, Walk walk, long timeNanos, long weight, ThreadState state) {
-    lastHasOwnEntry = false;
-    if (bytes() > nextLookAtHeap) {
-      lookAtHeap();
-    }
-    Track track = track(thread);
+    Track track = begin(thread, weight);
     if (track == null) {
-      lose(weight, Counters.Loss.MEMORY);
       return;
     }
     // Most threads sleep, and have one sample, which resembles the last thread's.
     if (track.memo == null && track.lastSample >= 0 && stacks.hasRoomForMemo()) {
       track.memo = new StackTree.Memo();
     }
-    int node = stacks.add(walk, track.memo == null ? sharedMemo : track.memo);
+    int node = stackOf(walk, track.memo == null ? sharedMemo : track.memo);
+    append(track, node, timeNanos, weight, state);
+  }
+
+  /** A number that is the same for equal stacks, under which samples may be added later. */
+  public int stackOf(Walk walk) {
+    lookAtHeapIfDue();
+    return stackOf(walk, sharedMemo);
+  }
+
+  /** Adds a sample of a stack that {@link #stackOf} has numbered. */
+  public void add(SampledThread thread, int stack, long timeNanos, long weight, ThreadState state) {
+    Track track = begin(thread, weight);
+    if (track != null) {
+      append(track, stack, timeNanos, weight, state);
+    }
+  }
+
+  /** Says that the sample that was added last is a carrier's too, so that its repeats go there. */
+  public void carriedBy(SampledThread carrier) {
+    carried.put(carrier.serial(), lastAdded);
+  }
+
+  private int stackOf(Walk walk, StackTree.Memo memo) {
+    int node = stacks.add(walk, memo);
     counters.count(stacks.lastWasCut() ? Gap.MEMORY_LIMIT : walk.gap());
+    return node;
+  }
+
+  private void lookAtHeapIfDue() {
+    if (bytes() > nextLookAtHeap) {
+      lookAtHeap();
+    }
+  }
+
+  private @Nullable Track begin(SampledThread thread, long weight) {
+    lastHasOwnEntry = false;
+    lastAdded = -1;
+    lookAtHeapIfDue();
+    if (!carried.isEmpty() && thread.slot() != SampledThread.NO_SLOT) {
+      carried.remove(thread.serial());
+    }
+    Track track = track(thread);
+    if (track == null) {
+      lose(weight, Counters.Loss.MEMORY);
+    }
+    return track;
+  }
+
+  private void append(Track track, int node, long timeNanos, long weight, ThreadState state) {
     track.lastTime = Math.max(track.lastTime, timeNanos - startNanos);
     lastTime = Math.max(lastTime, track.lastTime);
     if (merged == null && samples.bytes() > limitBytes / 4) {
@@ -183,7 +237,7 @@ public final class Collector {
     }
     samples.append(track.lastTime, track.location, node, weight, state);
     lastHasOwnEntry = true;
-    track.lastSample = samples.size() - 1;
+    lastAdded = track.lastSample = samples.size() - 1;
     // A holder's time is counted under its waiters.
     count.addAndGet(state == ThreadState.HOLDING ? 0 : weight);
   }
@@ -197,11 +251,18 @@ public final class Collector {
 
   /** Adds weight to a thread's last sample. */
   public void repeat(SampledThread thread, long weight) {
+    Integer onCarrier = carried.isEmpty() ? null : carried.get(thread.serial());
     Track track = thread.slot() < tracks.length ? tracks[thread.slot()] : null;
-    if (track == null || track.thread.serial() != thread.serial() || track.lastSample < 0) {
+    boolean known = track != null && track.thread.serial() == thread.serial();
+    addWeight(
+        onCarrier != null ? onCarrier : track != null && known ? track.lastSample : -1, weight);
+  }
+
+  private void addWeight(int sample, long weight) {
+    if (sample < 0) {
       lose(weight, Counters.Loss.MEMORY);
     } else {
-      samples.addWeight(track.lastSample, weight);
+      samples.addWeight(sample, weight);
       count.addAndGet(weight);
     }
   }
@@ -214,8 +275,8 @@ public final class Collector {
       entry = index.child(key, node);
       samples.append(track.lastTime, track.location, node, 0, state);
     }
-    track.lastSample = entry < 0 ? -1 : firstMerged + entry;
-    repeat(track.thread, weight);
+    lastAdded = track.lastSample = entry < 0 ? -1 : firstMerged + entry;
+    addWeight(track.lastSample, weight);
   }
 
   /** The limit says what it may take. This asks whether the host has that much. */
@@ -233,6 +294,9 @@ public final class Collector {
   }
 
   private @Nullable Track track(SampledThread thread) {
+    if (thread.slot() == SampledThread.NO_SLOT) {
+      return slotlessTracks.computeIfAbsent(thread, this::newTrack);
+    }
     if (thread.slot() >= tracks.length) {
       tracks = Arrays.copyOf(tracks, 2 * thread.slot());
     }
@@ -244,14 +308,20 @@ public final class Collector {
       stacks.release(track.memo);
       track.memo = null;
     }
+    track = newTrack(thread);
+    if (track != null) {
+      tracks[thread.slot()] = track;
+    }
+    return track;
+  }
+
+  private @Nullable Track newTrack(SampledThread thread) {
     if ((long) THREAD_BYTES * threads.size() > limitBytes) {
       return null;
     }
     thread.name();
     threads.add(thread);
-    track = new Track(thread, threads.size() - 1);
-    tracks[thread.slot()] = track;
-    return track;
+    return new Track(thread, threads.size() - 1);
   }
 
   /** Ends the gathering. */

@@ -4,11 +4,18 @@ import io.stackweave.internal.definitions.Location;
 
 /** A thread as a {@link Collector} knows it. Equal ones share a location in the recording. */
 public interface SampledThread {
+  /** The slot of a thread that the kernel does not know. */
+  int NO_SLOT = -1;
+
   /** A small number that no other live thread has. */
-  int slot();
+  default int slot() {
+    return NO_SLOT;
+  }
 
   /** Tells apart the kernel threads that have had one slot. */
-  int serial();
+  default int serial() {
+    return 0;
+  }
 
   /** Asked at its first sample, while the thread is still there to tell. */
   String name();

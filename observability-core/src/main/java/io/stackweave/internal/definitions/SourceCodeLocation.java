@@ -11,4 +11,12 @@ public record SourceCodeLocation(String file, int line) {
   public static final int NATIVE_METHOD = -2;
 
   public static final SourceCodeLocation UNKNOWN = new SourceCodeLocation("", 0);
+
+  /** What a Java stack trace has between the parentheses. */
+  public String inStackTrace() {
+    if (line == NATIVE_METHOD) {
+      return "Native Method";
+    }
+    return file.isEmpty() ? "Unknown Source" : line > 0 ? file + ":" + line : file;
+  }
 }

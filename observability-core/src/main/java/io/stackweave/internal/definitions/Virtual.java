@@ -2,7 +2,6 @@ package io.stackweave.internal.definitions;
 
 import java.util.HashMap;
 import java.util.Map;
-import java.util.regex.Pattern;
 
 /**
  * What is known of a virtual thread besides its stack. It is kept in {@link Location#properties()}.
@@ -15,6 +14,9 @@ public record Virtual(String carrier, String pinnedBy) {
   /** The name of every virtual thread that has none. */
   public static final String UNNAMED = "(unnamed virtual threads)";
 
+  /** The name of a row that threads with unlike names share. */
+  public static final String OTHERS = "(other virtual threads)";
+
   /** On no carrier, or in a profile. */
   public static final Virtual PLAIN = new Virtual("", "");
 
@@ -22,7 +24,6 @@ public record Virtual(String carrier, String pinnedBy) {
   private static final String CARRIER = "virtual.carrier";
   private static final String PINNED_BY = "virtual.pinned-by";
   private static final int PRIORITY = Thread.NORM_PRIORITY;
-  private static final Pattern NUMBER = Pattern.compile("\\d+");
 
   public static Virtual of(Location thread) {
     return new Virtual(
@@ -32,7 +33,15 @@ public record Virtual(String carrier, String pinnedBy) {
 
   /** The name of the row that a thread shares with its like: {@code job-*} for {@code job-17}. */
   public static String sharedName(String name) {
-    return name.isEmpty() ? UNNAMED : NUMBER.matcher(name).replaceAll("*");
+    StringBuilder shared = new StringBuilder(name.length());
+    for (int i = 0; i < name.length(); i++) {
+      if (!Character.isDigit(name.charAt(i))) {
+        shared.append(name.charAt(i));
+      } else if (i == 0 || !Character.isDigit(name.charAt(i - 1))) {
+        shared.append('*');
+      }
+    }
+    return name.isEmpty() ? UNNAMED : shared.toString();
   }
 
   /**

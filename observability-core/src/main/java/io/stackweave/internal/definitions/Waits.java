@@ -59,13 +59,14 @@ public record Waits(
   /**
    * A Java object or a pthread mutex.
    *
-   * @param id a Java object's identity hash code, or a mutex's address
+   * @param id a Java object's identity hash code, or a mutex's address; 0 stands for several
+   *     objects of one class
    * @param className a Java object's class, or empty
    */
   public record Lock(Kind kind, long id, String className) {
     /** Such as {@code monitor java.lang.Object@1b6d3586} or {@code pthread mutex 0x7fd52ca4e0}. */
     public String describe() {
-      String object = className + "@" + Long.toHexString(id);
+      String object = id == 0 ? className : className + "@" + Long.toHexString(id);
       return switch (kind) {
         case MONITOR -> "monitor " + object;
         case SYNCHRONIZER -> "lock " + object;

@@ -139,6 +139,44 @@ public final class Nmethods {
 
   /** The source frames, innermost first, of the first described pc at or after an address. */
   public List<Frame> frames(Nmethod nmethod, long pc, SampleRecord sample) {
+    int scope = scopeAt(nmethod, pc);
+    List<Frame> frames = new ArrayList<>(2);
+    while (scope != 0) {
+      scope = enter(nmethod, scope, frames.size());
+      int index = Unreadable.within(ints.unsigned(), 1, 1 << 20);
+      int bci = ints.unsigned() + INVOCATION_ENTRY_BCI;
+      frames.add(
+          methods
+              .read(memory.word(nmethod.metadata + 8L * (index - 1)), sample)
+              .frame(FrameKind.COMPILED, Math.max(bci, 0), scope != 0, nmethod.tier));
+    }
+    return frames.isEmpty() ? outermost(nmethod, sample) : frames;
+  }
+
+  /** The index, among the {@link #frames} at a call, of the first that holds a monitor; or -1. */
+  public int monitorHolder(Nmethod nmethod, long pc) {
+    for (int frame = 0, scope = scopeAt(nmethod, pc); scope != 0; frame++) {
+      scope = enter(nmethod, scope, frame);
+      // The method, the bci, the locals and the operands come before the offset of the monitors.
+      for (int skipped = 0; skipped < 4; skipped++) {
+        ints.unsigned();
+      }
+      if (ints.unsigned() != 0) {
+        return frame;
+      }
+    }
+    return -1;
+  }
+
+  /** Starts to read a scope, and returns its caller's. */
+  private int enter(Nmethod nmethod, int scope, int depth) {
+    Unreadable.within(depth, 0, MAX_INLINING);
+    ints.position =
+        nmethod.scopes + Unreadable.within(scope, 1, nmethod.scopesEnd - nmethod.scopes);
+    return ints.unsigned();
+  }
+
+  private int scopeAt(Nmethod nmethod, long pc) {
     int low = 0;
     int high = nmethod.pcCount;
     while (low < high) {
@@ -151,20 +189,6 @@ public final class Nmethods {
     }
     // A scope is the offset of its caller's scope, which is 0 for none, a method's index from 1,
     // and a bci.
-    int scope = low >= nmethod.pcCount ? 0 : memory.i32(nmethod.pcs + low * pcSize + pcScope);
-    List<Frame> frames = new ArrayList<>(2);
-    while (scope != 0) {
-      Unreadable.within(frames.size(), 0, MAX_INLINING);
-      ints.position =
-          nmethod.scopes + Unreadable.within(scope, 1, nmethod.scopesEnd - nmethod.scopes);
-      scope = ints.unsigned();
-      int index = Unreadable.within(ints.unsigned(), 1, 1 << 20);
-      int bci = ints.unsigned() + INVOCATION_ENTRY_BCI;
-      frames.add(
-          methods
-              .read(memory.word(nmethod.metadata + 8L * (index - 1)), sample)
-              .frame(FrameKind.COMPILED, Math.max(bci, 0), scope != 0, nmethod.tier));
-    }
-    return frames.isEmpty() ? outermost(nmethod, sample) : frames;
+    return low >= nmethod.pcCount ? 0 : memory.i32(nmethod.pcs + low * pcSize + pcScope);
   }
 }

@@ -37,6 +37,8 @@ public final class ProbeCalls {
   /** Tells the handler how to read a virtual thread in the heap; see heap.h and mounted.c. */
   public static native void connectHeap(long[] heapLayout, long[] offsets);
 
+  static native long lookupFunction();
+
   static native long spanTable();
 
   static native long loadCounter();

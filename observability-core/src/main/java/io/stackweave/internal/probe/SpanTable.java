@@ -1,5 +1,6 @@
 package io.stackweave.internal.probe;
 
+import io.stackweave.internal.definitions.SpanLink;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -65,6 +66,27 @@ public final class SpanTable {
         countDisplaced(table, -1);
       }
     }
+  }
+
+  /** The span of a thread that does not run, or null. */
+  public static @Nullable SpanLink of(long thread) {
+    Views table = shared;
+    for (int probe = 0; table != null && probe < PROBES; probe++) {
+      LongBuffer words = table.words();
+      int slot = slot(thread, probe);
+      if (words.get(slot) == thread) {
+        long span = words.get(slot + SPAN);
+        VarHandle.acquireFence();
+        SpanLink link =
+            new SpanLink(words.get(slot + TRACE_HIGH), words.get(slot + TRACE_LOW), span);
+        VarHandle.acquireFence();
+        // It may have woken meanwhile.
+        return span != 0 && words.get(slot + SPAN) == span && words.get(slot) == thread
+            ? link
+            : null;
+      }
+    }
+    return null;
   }
 
   /** Null until the probe is there. */

@@ -5,6 +5,7 @@ import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.aggregate.Counters;
 import io.stackweave.internal.aggregate.ThreadFilter;
 import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.virtual.VirtualThreads;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -60,7 +61,7 @@ abstract class ChannelSource implements EventSource, Receiver {
 
   @Override
   public final void start(Collector into) {
-    collector = into;
+    collectInto(into);
     open(channel());
   }
 
@@ -72,12 +73,14 @@ abstract class ChannelSource implements EventSource, Receiver {
       if ((thread.refusedBy & bit) == 0) {
         collector().repeat(thread, record.weight());
       }
-    } else if (takes(thread)) {
+    } else if (takes(thread) || takesMounted(record)) {
       thread.refusedBy &= ~bit;
       collect(thread, record, collector());
     } else {
       thread.refusedBy |= bit;
-      onNamed(thread);
+      if (!VirtualThreads.mayCarry(thread.name())) {
+        onNamed(thread);
+      }
     }
   }
 
@@ -88,7 +91,7 @@ abstract class ChannelSource implements EventSource, Receiver {
   @Override
   public void onNamed(KnownThread thread) {
     if (!filter.takesAll()) {
-      channel().select(thread, takes(thread));
+      channel().select(thread, takes(thread) || VirtualThreads.mayCarry(thread.name()));
     }
   }
 
@@ -114,7 +117,7 @@ abstract class ChannelSource implements EventSource, Receiver {
 
   @Override
   public void resume(Collector into) {
-    collector = into;
+    collectInto(into);
   }
 
   @Override
@@ -127,6 +130,16 @@ abstract class ChannelSource implements EventSource, Receiver {
     if (channel != null) {
       channel.discard();
     }
+  }
+
+  private void collectInto(Collector into) {
+    collector = into;
+    into.virtualRows().take(filter);
+  }
+
+  private boolean takesMounted(SampleRecord record) {
+    return record.type() == SampleRecord.STACK
+        && collector().virtualRows().takes(record.virtualThreadName());
   }
 
   private void selectThreads() {

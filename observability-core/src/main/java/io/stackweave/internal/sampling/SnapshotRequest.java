@@ -5,12 +5,17 @@ import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.definitions.Waits;
 import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.virtual.VirtualThreads;
 import org.jspecify.annotations.Nullable;
 
 /** What a snapshot has asked of one thread, and learned so far. */
 final class SnapshotRequest implements SampledThread {
   final KnownThread thread;
   final @Nullable Thread java;
+
+  /** If not, it is asked only for the sake of the virtual thread that it may carry. */
+  final boolean wanted;
+
   ThreadState state = ThreadState.UNKNOWN;
   long firstCpu = -1;
   long cpu = -1;
@@ -28,7 +33,8 @@ final class SnapshotRequest implements SampledThread {
 
   long signalledAt;
 
-  SnapshotRequest(ThreadCatalog.Listed listed) {
+  SnapshotRequest(ThreadCatalog.Listed listed, boolean wanted) {
+    this.wanted = wanted;
     thread = listed.thread();
     java = listed.java();
   }
@@ -50,16 +56,7 @@ final class SnapshotRequest implements SampledThread {
 
   /** Reads the state that Java gives the thread now. */
   void readState() {
-    state =
-        java == null
-            ? ThreadState.UNKNOWN
-            : switch (java.getState()) {
-              case RUNNABLE -> ThreadState.RUNNABLE;
-              case BLOCKED -> ThreadState.BLOCKED;
-              case WAITING -> ThreadState.WAITING;
-              case TIMED_WAITING -> ThreadState.TIMED_WAITING;
-              case NEW, TERMINATED -> ThreadState.UNKNOWN;
-            };
+    state = java == null ? ThreadState.UNKNOWN : VirtualThreads.stateOf(java);
   }
 
   /** A wait is shown only beside the stack that waited. The locks that it holds always are. */

@@ -3,6 +3,7 @@ package io.stackweave.internal.sampling;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
 import io.stackweave.internal.aggregate.Collector;
+import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.aggregate.ThreadFilter;
 import io.stackweave.internal.definitions.InterruptGenerator;
 import io.stackweave.internal.definitions.Location;
@@ -14,6 +15,8 @@ import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.threads.SystemCall;
 import io.stackweave.internal.threads.WaitInspector;
+import io.stackweave.internal.virtual.VirtualSnapshot;
+import io.stackweave.internal.virtual.VirtualThreads;
 import io.stackweave.internal.walker.Gap;
 import io.stackweave.internal.walker.Walk;
 import java.util.ArrayList;
@@ -57,6 +60,7 @@ final class SnapshotSource implements EventSource, Receiver {
   private final Set<SnapshotRequest> unanswered = new LinkedHashSet<>();
   private @Nullable Channel channel;
   private @Nullable Collector collector;
+  private @Nullable VirtualSnapshot virtual;
   private long deadline;
   private long pause;
 
@@ -81,15 +85,20 @@ final class SnapshotSource implements EventSource, Receiver {
   @Override
   public void prepare() {
     channel = sampler.allot(this);
+    VirtualThreads.exist();
   }
 
   @Override
   public void start(Collector into) {
     collector = into;
     ThreadFilter filter = new ThreadFilter(options.threads());
+    if (VirtualThreads.exist()) {
+      virtual = new VirtualSnapshot(filter, into, unwinder.unmountedStacks(), unwinder.vm());
+    }
     for (ThreadCatalog.Listed listed : sampler.listThreads()) {
-      if (filter.takesAll() || filter.takes(listed.thread().name())) {
-        bySerial.put(listed.thread().serial, new SnapshotRequest(listed));
+      boolean wanted = filter.takesAll() || filter.takes(listed.thread().name());
+      if (wanted || (virtual != null && VirtualThreads.mayCarry(listed.thread().name()))) {
+        bySerial.put(listed.thread().serial, new SnapshotRequest(listed, wanted));
       }
     }
     HeapRoom.require(
@@ -97,9 +106,6 @@ final class SnapshotSource implements EventSource, Receiver {
         "A snapshot of " + bySerial.size() + " threads",
         "Pick fewer threads by name, or raise -Xmx.");
     unanswered.addAll(bySerial.values());
-    if (unanswered.isEmpty()) {
-      note("No thread's name matches \"" + options.threads() + "\".");
-    }
     channel().open(ProbeCalls.SNAPSHOT, 0);
     copyAndInspect();
     sampler.drainAll();
@@ -140,6 +146,17 @@ final class SnapshotSource implements EventSource, Receiver {
     channel().close();
     for (SnapshotRequest request : List.copyOf(unanswered)) {
       giveUp(request);
+    }
+    if (virtual != null) {
+      virtual.finish(
+          bySerial.values().stream()
+              .filter(request -> request.wanted)
+              .map(request -> new VirtualSnapshot.Platform(request, request.java))
+              .toList(),
+          sampler::drainAll);
+    }
+    if (!collector().hasThreads()) {
+      note("No thread's name matches \"" + options.threads() + "\".");
     }
     collector().stoppedAt(System.nanoTime());
   }
@@ -235,7 +252,7 @@ final class SnapshotSource implements EventSource, Receiver {
     }
     if (request.incomplete != null) {
       collect(request, unwinder.walk(request.incomplete), request.incomplete);
-    } else {
+    } else if (request.wanted) {
       request.cpu = ProbeCalls.threadCpuTime(request.thread.tid);
       collector()
           .add(request, new Walk().only(Gap.NO_ANSWER), System.nanoTime(), 1, ThreadState.RUNNABLE);
@@ -287,7 +304,11 @@ final class SnapshotSource implements EventSource, Receiver {
             ? request.state
             : unwinder.state(
                 request.incomplete != null && sleep != null ? request.incomplete : record);
-    unwinder.collect(request, walk, record, state, collector());
+    SampledThread mounted =
+        virtual == null ? null : virtual.takeOver(request, request.wanted, walk, record, state);
+    if (mounted != null || request.wanted) {
+      unwinder.collect(mounted == null ? request : mounted, walk, record, state, collector());
+    }
   }
 
   private Channel channel() {

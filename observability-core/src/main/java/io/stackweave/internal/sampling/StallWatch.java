@@ -4,6 +4,7 @@ import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.aggregate.Counters;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.virtual.VirtualThreads;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -113,6 +114,11 @@ public final class StallWatch implements Receiver {
               : "The JVM was waiting for these threads to reach a safepoint: "
                   + names(notStopped)
                   + ".");
+      if (VirtualThreads.exist()) {
+        stall.note(
+            "Virtual threads that were on no carrier are left out, because they cannot be listed"
+                + " while Java stands still. They did not run, so they did not cause the stall.");
+      }
       for (KnownThread thread : notStopped) {
         stall.describe(thread, Map.of(NOT_STOPPED, "true"));
       }

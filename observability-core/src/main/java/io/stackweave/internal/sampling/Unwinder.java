@@ -2,10 +2,12 @@ package io.stackweave.internal.sampling;
 
 import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.aggregate.SampledThread;
+import io.stackweave.internal.aggregate.VirtualRow;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.inside.LiveProcess;
 import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.virtual.UnmountedStacks;
 import io.stackweave.internal.walker.Gap;
 import io.stackweave.internal.walker.SampleWalker;
 import io.stackweave.internal.walker.Walk;
@@ -64,6 +66,10 @@ public final class Unwinder {
     return vm;
   }
 
+  UnmountedStacks unmountedStacks() {
+    return new UnmountedStacks(vm, walker);
+  }
+
   boolean showsJavaFrames() {
     return vm != null;
   }
@@ -103,7 +109,14 @@ public final class Unwinder {
     if (vm == null) {
       collector.note(nativeOnlyNote);
     }
-    collector.add(thread, walk, record.time(), record.weight(), state);
+    String mounted = record.type() == SampleRecord.STACK ? record.virtualThreadName() : null;
+    if (mounted != null && collector.virtualRows().takes(mounted)) {
+      VirtualRow row = collector.virtualRows().of(record.virtualThreadId(), mounted);
+      collector.add(row, walk, record.time(), record.weight(), state);
+      collector.carriedBy(thread);
+    } else {
+      collector.add(thread, walk, record.time(), record.weight(), state);
+    }
     if (record.type() == SampleRecord.STACK) {
       collector.tagLast(
           record.traceHigh(), record.traceLow(), record.span(), record.virtualThreadId());

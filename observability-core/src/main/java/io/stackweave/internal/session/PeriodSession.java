@@ -35,7 +35,7 @@ final class PeriodSession implements Session {
   public void start() {
     source.prepare();
     startedAt = clock.now();
-    collector = collectors.startingAt(System.nanoTime());
+    collector = startingAt(System.nanoTime());
     source.start(collector);
   }
 
@@ -51,7 +51,7 @@ final class PeriodSession implements Session {
   void endPeriod() {
     startedAt = clock.now();
     source.flush();
-    collector = collectors.startingAt(deliver());
+    collector = startingAt(deliver());
     source.resume(collector);
   }
 
@@ -64,6 +64,12 @@ final class PeriodSession implements Session {
   @Override
   public void fail(Throwable cause) {
     source.abandon();
+  }
+
+  private Collector startingAt(long nanos) {
+    Collector period = collectors.startingAt(nanos);
+    period.virtualRows().shareAll();
+    return period;
   }
 
   private long left() {

@@ -44,6 +44,14 @@ public final class MountedPart {
     };
   }
 
+  /** The bytes of a part that has only the name. */
+  byte[] withoutFrames() {
+    byte[] part = new byte[HEADER + nameBytes()];
+    bytes.get(at + NAME_BYTES, part, NAME_BYTES, HEADER - NAME_BYTES);
+    bytes.get(end() - nameBytes(), part, HEADER, nameBytes());
+    return part;
+  }
+
   int end() {
     return at + HEADER + frozenBytes() + nameBytes();
   }

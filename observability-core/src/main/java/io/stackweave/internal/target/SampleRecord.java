@@ -153,6 +153,12 @@ public final class SampleRecord implements StackCopy {
             bytes, at + STACK_AT + ((int) (lastWord + 2 * Long.BYTES - 1) & -Long.BYTES));
   }
 
+  /** Empty if that thread has no name; null if there is none, or its name could not be read. */
+  public @Nullable String virtualThreadName() {
+    MountedPart mounted = virtualThreadId() == 0 ? null : mounted();
+    return mounted == null ? null : mounted.name();
+  }
+
   public long anchorSp() {
     return int64(ANCHOR_AT);
   }
@@ -252,9 +258,11 @@ public final class SampleRecord implements StackCopy {
 
   /** A copy that outlives the ring's record. It has all but the stack. */
   public SampleRecord withoutStack() {
-    byte[] header = new byte[STACK_AT];
-    bytes.get(at, header);
-    return of(header);
+    MountedPart mounted = mounted();
+    byte[] name = mounted == null ? new byte[0] : mounted.withoutFrames();
+    ByteBuffer copy = ByteBuffer.allocate(STACK_AT + name.length).order(ByteOrder.LITTLE_ENDIAN);
+    copy.put(0, bytes, at, STACK_AT).putLong(STACK_LENGTH_AT, 0).put(STACK_AT, name);
+    return of(copy.array());
   }
 
   /** Changes a copy from {@link #withoutStack}. */

@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 final class GeneratedFrames implements JavaFrames {
   private static final Place ENTRY =
       Place.of(PhysicalFrame.Kind.ENTRY, List.of(Frame.stub("call_stub")));
-  private static final String CONTINUATION_RUN = "jdk.internal.vm.Continuation.run";
   private static final String FREEZING = "jdk.internal.vm.Continuation.doYield";
 
   private final Cursor cursor;
@@ -219,9 +218,9 @@ final class GeneratedFrames implements JavaFrames {
       return registers.fp() > registers.sp()
           && bytecodeSites
               .name(cursor.sample.word(registers.fp() + FrameLayout.METHOD))
-              .equals(CONTINUATION_RUN);
+              .equals(VirtualWalks.CARRIER_METHOD);
     }
     CodeSite site = codeSites.atCursor();
-    return site != null && site.place.frames().get(0).name().equals(CONTINUATION_RUN);
+    return site != null && site.place.frames().get(0).name().equals(VirtualWalks.CARRIER_METHOD);
   }
 }

@@ -4,10 +4,12 @@ import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.definitions.Virtual;
 import io.stackweave.internal.definitions.Waits;
 import io.stackweave.internal.definitions.Waits.Lock;
 import io.stackweave.internal.definitions.Waits.Owner;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 final class DumpedThread {
   private static final Comparator<DumpedThread> JAVA_FIRST =
       Comparator.comparing((DumpedThread thread) -> !thread.isJava())
+          .thenComparing(thread -> !thread.isVirtual())
+          .thenComparing(DumpedThread::isShared)
           .thenComparing(thread -> thread.location.javaId())
           .thenComparing(thread -> thread.location.tid());
   private static final Comparator<DumpedThread> MOST_TELLING_FIRST =
@@ -47,7 +51,10 @@ final class DumpedThread {
   @Nullable DumpedThread owner;
 
   /** How many other threads wait for it, directly or through others. */
-  int heldUp;
+  long heldUp;
+
+  /** The virtual thread on it, if that has an entry of its own. */
+  @Nullable DumpedThread carried;
 
   private DumpedThread(Location location) {
     this.location = location;
@@ -59,13 +66,18 @@ final class DumpedThread {
     List<Location> locations = recording.definitions().locations();
     Map<Integer, DumpedThread> byLocation = new LinkedHashMap<>();
     Map<Integer, StackText> stacks = new HashMap<>();
+    Map<Integer, StackText> sourceStacks = new HashMap<>();
     for (Sample sample : recording.samples()) {
       DumpedThread thread =
           byLocation.computeIfAbsent(sample.location(), id -> new DumpedThread(locations.get(id)));
       thread.samples.add(sample);
+      // A crowd's stacks differ in what the JIT had inlined when each thread stopped.
+      boolean marksInlining = !thread.isUnmounted();
       thread.stacks.add(
-          stacks.computeIfAbsent(
-              sample.context(), context -> StackText.of(recording.definitions().stack(context))));
+          (marksInlining ? stacks : sourceStacks)
+              .computeIfAbsent(
+                  sample.context(),
+                  context -> StackText.of(recording.definitions().stack(context), marksInlining)));
     }
     List<DumpedThread> threads = new ArrayList<>(byLocation.values());
     threads.sort(JAVA_FIRST);
@@ -75,7 +87,38 @@ final class DumpedThread {
   }
 
   boolean isJava() {
-    return location.javaId() != 0;
+    return location.isJava();
+  }
+
+  boolean isVirtual() {
+    return location.isVirtual();
+  }
+
+  boolean isUnmounted() {
+    return isVirtual() && location.tid() == 0;
+  }
+
+  /** Whether it stands for virtual threads that were counted, and not listed one by one. */
+  boolean isShared() {
+    return isVirtual() && location.javaId() == 0;
+  }
+
+  /** How many threads it stands for. */
+  long count() {
+    return isShared() ? samples.get(0).weight() : 1;
+  }
+
+  static long count(Collection<DumpedThread> threads) {
+    return threads.stream().mapToLong(DumpedThread::count).sum();
+  }
+
+  /** Why a virtual thread cannot leave its carrier, or empty. */
+  String pinnedBy() {
+    return Virtual.of(location).pinnedBy();
+  }
+
+  boolean waitsForCarrier() {
+    return isUnmounted() && samples.get(0).state() == ThreadState.RUNNABLE;
   }
 
   boolean heldUpSafepoint() {
@@ -83,7 +126,7 @@ final class DumpedThread {
   }
 
   String quotedName() {
-    return Text.quoted(location.name());
+    return Text.name(location.name(), location.javaId());
   }
 
   /** This thread, its lock's owner, that one's, and so on until the chain ends or repeats. */
@@ -106,28 +149,39 @@ final class DumpedThread {
           case MONITOR -> sample.state() == ThreadState.BLOCKED;
           case SYNCHRONIZER -> stack.isParked();
           case OBJECT ->
-              sample.virtualThreadId() == 0 && (stack.isParked() || stack.isInObjectWait());
+              (isVirtual() || sample.virtualThreadId() == 0)
+                  && (stack.isParked() || stack.isInObjectWait());
         };
   }
 
   private static void link(List<DumpedThread> threads) {
     Map<Integer, DumpedThread> byTid = new HashMap<>();
-    threads.forEach(thread -> byTid.put(thread.location.tid(), thread));
+    Map<Long, DumpedThread> byJavaId = new HashMap<>();
     for (DumpedThread thread : threads) {
+      // Virtual threads come first, and a carrier's kernel locks are theirs.
+      byTid.putIfAbsent(thread.location.tid(), thread);
+      byJavaId.put(thread.location.javaId(), thread);
+    }
+    byTid.remove(0);
+    byJavaId.remove(0L);
+    for (DumpedThread thread : threads) {
+      thread.carried =
+          thread.isVirtual() ? null : byJavaId.get(thread.samples.get(0).virtualThreadId());
       Lock lock = thread.waits.awaited();
       if (lock == null || !thread.showsWaitFor(lock)) {
         continue;
       }
       thread.awaited = lock;
       Owner named = thread.waits.owner();
-      DumpedThread owner = named == null || named.tid() == 0 ? null : byTid.get(named.tid());
+      DumpedThread owner =
+          named == null ? null : byJavaId.getOrDefault(named.javaId(), byTid.get(named.tid()));
       if (owner != null) {
         thread.owner = owner;
         owner.waiters.computeIfAbsent(lock, unused -> new ArrayList<>()).add(thread);
       }
     }
     for (DumpedThread thread : threads) {
-      thread.chain().stream().skip(1).forEach(owner -> owner.heldUp++);
+      thread.chain().stream().skip(1).forEach(owner -> owner.heldUp += thread.count());
     }
   }
 }

@@ -9,8 +9,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 
-/** What a reader wants first: deadlocks, and the threads that hold up the most others. */
+/**
+ * What a reader wants first: deadlocks, the threads that hold up the most others, and what keeps
+ * virtual threads from running.
+ */
 final class Findings {
   private static final int MAX_HOLDERS = 5;
 
@@ -37,7 +41,7 @@ final class Findings {
       out.append("# held up the safepoint: ").append(Text.someNames(notStopped)).append('\n');
     }
     for (List<DumpedThread> cycle : deadlocks) {
-      int others = cycle.get(0).heldUp - (cycle.size() - 1);
+      long others = cycle.get(0).heldUp - (cycle.size() - 1);
       out.append("# DEADLOCK of ").append(Text.count(cycle.size(), "thread"));
       out.append(others == 0 ? ":\n" : ", which holds up " + others + " more:\n");
       for (DumpedThread thread : cycle) {
@@ -52,11 +56,23 @@ final class Findings {
             .toList();
     for (DumpedThread holder : holders) {
       List<DumpedThread> waiters = holder.waiters.values().stream().flatMap(List::stream).toList();
-      int indirect = holder.heldUp - waiters.size();
+      long indirect = holder.heldUp - DumpedThread.count(waiters);
       out.append("# ").append(holder.quotedName()).append(" holds up ");
       out.append(Text.count(holder.heldUp, "thread")).append(": ");
       out.append(Text.someNames(waiters));
       out.append(indirect > 0 ? ", with " + indirect + " waiting behind\n" : "\n");
+    }
+    writeVirtual(
+        thread -> !thread.pinnedBy().isEmpty(), "pinned to a carrier, which can run no other", out);
+    writeVirtual(DumpedThread::waitsForCarrier, "ready to run, but waiting for a carrier", out);
+  }
+
+  private void writeVirtual(Predicate<DumpedThread> which, String what, Appendable out)
+      throws IOException {
+    List<DumpedThread> some = threads.stream().filter(which).toList();
+    if (!some.isEmpty()) {
+      out.append("# ").append(Text.count(DumpedThread.count(some), "virtual thread")).append(' ');
+      out.append(what).append(": ").append(Text.someNames(some)).append('\n');
     }
   }
 

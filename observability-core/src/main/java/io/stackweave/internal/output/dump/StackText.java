@@ -2,7 +2,6 @@ package io.stackweave.internal.output.dump;
 
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Mapping;
-import io.stackweave.internal.definitions.SourceCodeLocation;
 import io.stackweave.internal.output.text.Names;
 import java.util.List;
 import java.util.StringJoiner;
@@ -13,7 +12,7 @@ import java.util.StringJoiner;
  * @param topMethod that frame's name, or empty
  */
 record StackText(String head, String tail, String topMethod) {
-  static StackText of(List<Frame> leafFirst) {
+  static StackText of(List<Frame> leafFirst, boolean marksInlining) {
     StringBuilder lines = new StringBuilder();
     String topMethod = "";
     int cut = -1;
@@ -25,7 +24,7 @@ record StackText(String head, String tail, String topMethod) {
         lines.append("\t# inlined: the ");
         lines.append(inlined == 1 ? "frame" : inlined + " frames").append(" above\n");
       }
-      inlined = java && frame.inlined() ? inlined + 1 : 0;
+      inlined = marksInlining && java && frame.inlined() ? inlined + 1 : 0;
       lines.append('\t').append(Names.oneLine(line(frame))).append('\n');
       if (java && cut < 0) {
         topMethod = frame.name();
@@ -37,7 +36,8 @@ record StackText(String head, String tail, String topMethod) {
   }
 
   boolean isParked() {
-    return topMethod.equals("jdk.internal.misc.Unsafe.park");
+    return topMethod.equals("jdk.internal.misc.Unsafe.park")
+        || topMethod.startsWith("java.lang.VirtualThread.park");
   }
 
   boolean isInObjectWait() {
@@ -45,24 +45,19 @@ record StackText(String head, String tail, String topMethod) {
   }
 
   boolean isSleeping() {
-    return topMethod.startsWith("java.lang.Thread.sleep");
+    return topMethod.startsWith("java.lang.Thread.sleep")
+        || tail.startsWith("\tat java.lang.VirtualThread.sleepNanos");
   }
 
   private static String line(Frame frame) {
     return switch (frame.kind()) {
-      case INTERPRETED, COMPILED -> "at " + frame.name() + "(" + javaPlace(frame.source()) + ")";
+      case INTERPRETED, COMPILED ->
+          "at " + frame.name() + "(" + frame.source().inStackTrace() + ")";
       case NATIVE ->
           "native " + frame.name() + nativePlace(frame) + (frame.inlined() ? " [inlined]" : "");
       case STUB -> "stub " + frame.name();
       case GAP -> frame.name();
     };
-  }
-
-  private static String javaPlace(SourceCodeLocation source) {
-    if (source.line() == SourceCodeLocation.NATIVE_METHOD) {
-      return "Native Method";
-    }
-    return source.file().isEmpty() ? "Unknown Source" : withLine(source.file(), source.line());
   }
 
   private static String nativePlace(Frame frame) {

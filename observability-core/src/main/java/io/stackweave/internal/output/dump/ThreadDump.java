@@ -20,11 +20,13 @@ import java.util.Map;
 public final class ThreadDump {
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss", Locale.ROOT);
-  private static final int NAMES_WIDTH = 100;
 
   private ThreadDump() {}
 
-  /** Writes every thread or, if grouped, every distinct stack with the names of its threads. */
+  /**
+   * Writes every thread or, if grouped, every distinct stack with the names of its threads. Waiting
+   * virtual threads are always grouped.
+   */
   public static void write(Recording recording, boolean grouped, Appendable out)
       throws IOException {
     List<DumpedThread> threads = DumpedThread.allOf(recording);
@@ -35,14 +37,14 @@ public final class ThreadDump {
     Map<Object, List<ThreadText>> groups = new LinkedHashMap<>();
     for (DumpedThread thread : threads) {
       ThreadText text = new ThreadText(thread);
-      groups.computeIfAbsent(grouped ? text.groupKey() : text, key -> new ArrayList<>()).add(text);
+      groups.computeIfAbsent(text.groupKey(grouped), key -> new ArrayList<>()).add(text);
     }
     for (List<ThreadText> group : groups.values()) {
       out.append('\n');
-      if (group.size() == 1) {
+      if (group.size() == 1 && !group.get(0).thread.isShared()) {
         writeThread(group.get(0), out);
       } else {
-        writeGroup(group, out);
+        new GroupText(group).write(out);
       }
     }
     findings.writeJavaDeadlocks(out);
@@ -54,10 +56,12 @@ public final class ThreadDump {
     out.append(TIME.format(start.atZone(ZoneId.systemDefault()))).append('\n');
     String vmAndVersion = header.vm().replaceFirst(" (\\d[^ ()]*)$", " ($1)");
     out.append("Full thread dump ").append(Names.oneLine(vmAndVersion)).append(":\n\n");
-    long javaThreads = threads.stream().filter(DumpedThread::isJava).count();
+    long java = DumpedThread.count(threads.stream().filter(DumpedThread::isJava).toList());
+    long virtual = DumpedThread.count(threads.stream().filter(DumpedThread::isVirtual).toList());
     out.append("# Stackweave snapshot " + header.id() + " of process " + header.pid());
     out.append(header.host().isEmpty() ? "" : " on " + Names.oneLine(header.host()));
-    out.append(": " + Text.count(threads.size(), "thread") + ", " + javaThreads + " Java\n");
+    out.append(": " + Text.count(DumpedThread.count(threads), "thread") + ", " + java + " Java");
+    out.append(virtual == 0 ? "\n" : ", " + virtual + " of those virtual\n");
     if (!header.reason().isEmpty()) {
       out.append("# reason: ").append(Names.oneLine(header.reason())).append('\n');
     }
@@ -72,30 +76,5 @@ public final class ThreadDump {
       out.append("\t# ").append(remark).append('\n');
     }
     out.append(thread.frames(thread.waitLine())).append(thread.heldLines());
-  }
-
-  private static void writeGroup(List<ThreadText> group, Appendable out) throws IOException {
-    ThreadText first = group.get(0);
-    StringBuilder names = new StringBuilder(group.size() + " threads:");
-    Map<String, List<DumpedThread>> remarks = new LinkedHashMap<>();
-    int lineStart = 0;
-    for (ThreadText member : group) {
-      String name = member.thread.quotedName();
-      if (names.length() - lineStart + name.length() > NAMES_WIDTH) {
-        lineStart = names.append("\n  ").length();
-      }
-      names.append(' ').append(name).append(',');
-      for (String remark : member.remarks()) {
-        remarks.computeIfAbsent(remark, key -> new ArrayList<>()).add(member.thread);
-      }
-    }
-    out.append(names, 0, names.length() - 1).append('\n').append(first.stateLine());
-    for (Map.Entry<String, List<DumpedThread>> remark : remarks.entrySet()) {
-      List<DumpedThread> subjects = remark.getValue();
-      String who = subjects.size() == group.size() ? "" : Text.someNames(subjects) + " ";
-      out.append("\t# ").append(who).append(remark.getKey()).append('\n');
-    }
-    boolean sameLock = group.stream().map(ThreadText::waitLine).distinct().count() == 1;
-    out.append(first.frames(sameLock ? first.waitLine() : ""));
   }
 }

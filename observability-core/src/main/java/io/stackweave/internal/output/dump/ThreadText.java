@@ -4,6 +4,7 @@ import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.definitions.Virtual;
 import io.stackweave.internal.definitions.Waits;
 import io.stackweave.internal.definitions.Waits.Kind;
 import io.stackweave.internal.definitions.Waits.Lock;
@@ -28,17 +29,28 @@ final class ThreadText {
     stacks = thread.stacks;
   }
 
-  /** Equal for threads that the grouped form folds. One that others wait for stands alone. */
-  Object groupKey() {
-    return thread.heldUp > 0 || waits.deadlocked() || thread.heldUpSafepoint()
+  /**
+   * Equal for threads that are folded: all if {@code grouped}, and otherwise the virtual ones that
+   * are on no carrier. One that others wait for stands alone.
+   */
+  Object groupKey(boolean grouped) {
+    boolean alone =
+        thread.heldUp > 0
+            || waits.deadlocked()
+            || thread.heldUpSafepoint()
+            || !(grouped || thread.isUnmounted());
+    return alone
         ? thread
-        : List.of(stateLine(), stacks.stream().distinct().toList());
+        : List.of(thread.isVirtual(), stateLine(), stacks.stream().distinct().toList());
   }
 
   String headerLine() {
     Location location = thread.location;
-    StringBuilder line = new StringBuilder(thread.quotedName());
-    if (thread.isJava()) {
+    boolean unnamed = thread.isVirtual() && location.name().equals(Virtual.UNNAMED);
+    StringBuilder line = new StringBuilder(unnamed ? "\"\"" : thread.quotedName());
+    if (thread.isVirtual()) {
+      line.append(" #").append(location.javaId()).append(" virtual");
+    } else if (thread.isJava()) {
       line.append(" #").append(location.javaId()).append(location.daemon() ? " daemon" : "");
       line.append(" prio=").append(location.priority());
     }
@@ -46,7 +58,9 @@ final class ThreadText {
       BigDecimal millis = BigDecimal.valueOf(location.cpuNanos(), 6);
       line.append(" cpu=").append(millis.setScale(2, RoundingMode.HALF_UP)).append("ms");
     }
-    line.append(" nid=0x").append(Integer.toHexString(location.tid()));
+    if (!thread.isUnmounted()) {
+      line.append(" nid=0x").append(Integer.toHexString(location.tid()));
+    }
     String activity =
         switch (first.state()) {
           case UNKNOWN -> "unknown state";
@@ -67,10 +81,10 @@ final class ThreadText {
     String detail = "";
     if (first.state() == ThreadState.BLOCKED || (isWaiting() && stack.isInObjectWait())) {
       detail = " (on object monitor)";
-    } else if (isWaiting() && stack.isParked()) {
-      detail = " (parking)";
     } else if (isWaiting() && stack.isSleeping()) {
       detail = " (sleeping)";
+    } else if (isWaiting() && stack.isParked()) {
+      detail = " (parking)";
     }
     return "   java.lang.Thread.State: " + first.state() + detail + "\n";
   }
@@ -86,7 +100,7 @@ final class ThreadText {
       remarks.add((waits.deadlocked() ? "waits (deadlock): " : "waits: ") + lockAndOwner(waits));
     }
     if (awaited == null && first.state() == ThreadState.BLOCKED && !thread.waiters.isEmpty()) {
-      remarks.add("moved on: its wait ended between the taking of its stack and of the locks");
+      remarks.add("moved on: it got the lock just after this stack was taken, and waits no longer");
     }
     thread.waiters.forEach(
         (held, waiters) ->
@@ -101,9 +115,7 @@ final class ThreadText {
       String target = waits.target().isEmpty() ? "" : ", " + waits.target();
       remarks.add(Names.oneLine("kernel: " + state + call + target));
     }
-    if (first.virtualThreadId() != 0) {
-      remarks.add("carries: virtual thread #" + first.virtualThreadId());
-    }
+    addCarrying(remarks);
     SpanLink span = first.span();
     if (span != null) {
       remarks.add("span: trace " + span.traceId() + ", span " + span.spanId());
@@ -111,18 +123,40 @@ final class ThreadText {
     return remarks;
   }
 
+  private void addCarrying(List<String> remarks) {
+    String carrier = Virtual.of(thread.location).carrier();
+    if (!thread.pinnedBy().isEmpty()) {
+      remarks.add(
+          "pinned: to the carrier "
+              + Text.quoted(carrier)
+              + ", because "
+              + Names.oneLine(thread.pinnedBy()));
+    } else if (!carrier.isEmpty()) {
+      remarks.add("runs on: the carrier " + Text.quoted(carrier));
+    } else if (first.virtualThreadId() != 0) {
+      DumpedThread carried = thread.carried;
+      boolean named = carried != null && !carried.location.name().equals(Virtual.UNNAMED);
+      remarks.add(
+          "carries: virtual thread #"
+              + first.virtualThreadId()
+              + (carried != null && named ? " " + carried.quotedName() : ""));
+    }
+  }
+
   /** Such as {@code pthread mutex 0x7fd52ca4e060, held by "flusher"}. */
   static String lockAndOwner(Waits waits) {
     Lock lock = waits.awaited();
     Owner owner = waits.owner();
     return (lock == null ? "a lock" : Names.oneLine(lock.describe()))
-        + (owner == null ? ", owner unknown" : ", held by " + Text.quoted(owner.name()));
+        + (owner == null
+            ? ", owner unknown"
+            : ", held by " + Text.name(owner.name(), owner.javaId()));
   }
 
   /** jstack's line for the awaited lock, or nothing. */
   String waitLine() {
     Lock lock = thread.awaited;
-    if (lock == null || lock.kind() == Kind.PTHREAD_MUTEX) {
+    if (lock == null || lock.kind() == Kind.PTHREAD_MUTEX || lock.id() == 0) {
       return "";
     }
     if (lock.kind() == Kind.MONITOR) {

@@ -1,0 +1,138 @@
+package io.stackweave.internal.virtual;
+
+import io.stackweave.internal.aggregate.Collector;
+import io.stackweave.internal.aggregate.VirtualRow;
+import io.stackweave.internal.aggregate.VirtualRows;
+import io.stackweave.internal.definitions.SpanLink;
+import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.probe.ProbeCalls;
+import io.stackweave.internal.probe.SpanTable;
+import io.stackweave.internal.walker.Walk;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Adds to a wall profile the time that virtual threads spend on no carrier. Once in each interval,
+ * at a random moment so that it falls into step with nothing, it looks at a bounded number of them.
+ * It skips intervals when it has used its share of the CPU, and the next look then weighs more.
+ */
+public final class UnmountedSampler {
+  private static final int THREADS_PER_LOOK = 256;
+
+  /** It may use one part in this many of a core, and this much ahead, which covers a cold start. */
+  private static final int CPU_SHARE = 50;
+
+  private static final long CPU_ADVANCE = TimeUnit.MILLISECONDS.toNanos(200);
+
+  /** How often it asks whether the first virtual thread has been made. */
+  private static final long ABSENT_PAUSE = TimeUnit.MILLISECONDS.toNanos(100);
+
+  private static final String ESTIMATED =
+      "There are too many virtual threads to look at each. The time that they wait is estimated"
+          + " from about "
+          + THREADS_PER_LOOK
+          + " that are picked at random each time, so a rare stack or span may be missing or count"
+          + " too much.";
+
+  private final UnmountedStacks stacks;
+  private final long interval;
+  private final int tid = ProbeCalls.currentTid();
+  private final Map<Entry, long[]> weights = new LinkedHashMap<>();
+
+  /** The intervals up to here have been counted. */
+  private long countedUntil;
+
+  private long nextLook;
+  private long cpuCredit = CPU_ADVANCE;
+
+  /** What one look makes one sample of. */
+  private record Entry(VirtualRow row, int stack, ThreadState state, @Nullable SpanLink span) {}
+
+  public UnmountedSampler(UnmountedStacks stacks, long intervalNanos) {
+    this.stacks = stacks;
+    interval = intervalNanos;
+  }
+
+  /** Loads and links what a look needs, so that the first one is not late. */
+  public void prepare() {
+    if (VirtualThreads.canBeListed()) {
+      VirtualThreads.visit(1, (thread, weight) -> stacks.walk(thread, false));
+    }
+  }
+
+  public void start(long now) {
+    countedUntil = now;
+    nextLook = now + ThreadLocalRandom.current().nextLong(interval);
+  }
+
+  /** Returns within how many nanoseconds it wants the next call. */
+  public long tick(Collector collector) {
+    long now = System.nanoTime();
+    if (now - nextLook < 0) {
+      return nextLook - now;
+    }
+    if (!VirtualThreads.canBeListed()) {
+      start(now);
+      return ABSENT_PAUSE;
+    }
+    long intervals = (now - countedUntil) / interval + 1;
+    long cpuBefore = ProbeCalls.threadCpuTime(tid);
+    look(collector, now, intervals);
+    countedUntil += intervals * interval;
+    cpuCredit = Math.min(CPU_ADVANCE, cpuCredit + intervals * interval / CPU_SHARE);
+    cpuCredit -= ProbeCalls.threadCpuTime(tid) - cpuBefore;
+    nextLook =
+        countedUntil
+            + Math.max(0, -cpuCredit) * CPU_SHARE
+            + ThreadLocalRandom.current().nextLong(interval);
+    return Math.max(0, nextLook - System.nanoTime());
+  }
+
+  /** Counts the whole intervals that have passed since the last look. */
+  public void settle(Collector collector) {
+    long now = System.nanoTime();
+    long intervals = (now - countedUntil) / interval;
+    if (intervals > 0 && VirtualThreads.canBeListed()) {
+      look(collector, now, intervals);
+      countedUntil += intervals * interval;
+      nextLook = Math.max(nextLook, countedUntil + ThreadLocalRandom.current().nextLong(interval));
+    }
+    VirtualThreads.noteUnlisted(collector::note);
+  }
+
+  private void look(Collector collector, long now, long intervals) {
+    VirtualThreads.visit(THREADS_PER_LOOK, (thread, weight) -> add(collector, thread, weight));
+    weights.forEach(
+        (entry, weight) -> {
+          collector.add(entry.row(), entry.stack(), now, weight[0] * intervals, entry.state());
+          SpanLink span = entry.span();
+          if (span != null) {
+            collector.tagLast(span.traceHigh(), span.traceLow(), span.span(), 0);
+          }
+        });
+    weights.clear();
+  }
+
+  private void add(Collector collector, Thread thread, long weight) {
+    VirtualRows rows = collector.virtualRows();
+    String name = thread.getName();
+    if (weight > 1) {
+      collector.note(ESTIMATED);
+    }
+    if (!rows.takes(name)) {
+      return;
+    }
+    ThreadState state = VirtualThreads.stateOf(thread);
+    SpanLink span = SpanTable.of(thread.getId());
+    Walk walk =
+        state == ThreadState.UNKNOWN ? null : stacks.walk(thread, state == ThreadState.RUNNABLE);
+    if (walk != null) {
+      VirtualRow row = weight == 1 ? rows.of(thread.getId(), name) : rows.sharedBy(name);
+      Entry entry = new Entry(row, collector.stackOf(walk), state, span);
+      weights.computeIfAbsent(entry, first -> new long[1])[0] += weight;
+    }
+  }
+}

@@ -1,0 +1,155 @@
+package io.stackweave.internal.virtual;
+
+import io.stackweave.internal.hotspot.Continuations;
+import io.stackweave.internal.hotspot.Continuations.Field;
+import io.stackweave.internal.hotspot.HotSpot;
+import io.stackweave.internal.target.FrozenStack;
+import io.stackweave.internal.target.SampleBuilder;
+import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.walker.SampleWalker;
+import io.stackweave.internal.walker.VirtualWalks;
+import io.stackweave.internal.walker.Walk;
+import java.lang.invoke.VarHandle;
+import java.nio.LongBuffer;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The stack of a virtual thread that is on no carrier. Its chunks are copied, and walked as those
+ * of a mounted thread are. The thread is not held, so it may run at any moment: a copy counts only
+ * if a second one, after the stamps were read, is the same. For the walker's thread.
+ */
+public final class UnmountedStacks {
+  private static final int MAX_WORDS = 1 << 17;
+  private static final int TORN = -1;
+
+  private final SampleWalker walker;
+  private final @Nullable Chunks chunks;
+  private final VirtualWalks walks = new VirtualWalks();
+  private long[] words = new long[1024];
+  private boolean cut;
+  private @Nullable SampleRecord stamped;
+
+  /** Offsets in a Continuation and in a StackChunk. */
+  private record Chunks(
+      HotSpot vm, int tail, int parent, int size, int sp, int bottom, int arguments, int stack) {
+    static Chunks of(HotSpot vm, Continuations layout) {
+      return new Chunks(
+          vm,
+          layout.offset(Field.TAIL),
+          layout.offset(Field.CHUNK_PARENT),
+          layout.offset(Field.CHUNK_SIZE),
+          layout.offset(Field.CHUNK_SP),
+          layout.offset(Field.CHUNK_BOTTOM),
+          layout.offset(Field.CHUNK_ARGUMENTS),
+          layout.offset(Field.CHUNK_STACK));
+    }
+  }
+
+  /** Without a VM whose chunks can be read, it asks the JDK for each stack. */
+  public UnmountedStacks(@Nullable HotSpot vm, SampleWalker walker) {
+    this.walker = walker;
+    chunks =
+        vm != null && vm.continuations().areReadable() ? Chunks.of(vm, vm.continuations()) : null;
+  }
+
+  /**
+   * Returns null if the thread is on a carrier, or has ended. The result is valid until the next
+   * walk. The stack of one that is ready to run ends in a frame that says so.
+   */
+  public @Nullable Walk walk(Thread thread, boolean runnable) {
+    Object continuation = VirtualThreads.continuationOf(thread);
+    if (continuation == null || VirtualThreads.carrierOf(thread) != null) {
+      return null;
+    }
+    if (chunks == null) {
+      return askJdk(thread, runnable);
+    }
+    int length = copy(chunks, continuation, false);
+    SampleRecord when = stamp(chunks.vm());
+    VarHandle.acquireFence();
+    if (length == TORN
+        || copy(chunks, continuation, true) != length
+        || VirtualThreads.carrierOf(thread) != null) {
+      return null;
+    }
+    if (length == 0) {
+      return runnable && thread.isAlive() ? walks.notStarted() : null;
+    }
+    Walk frozen = walker.walkFrozen(when, new FrozenStack(LongBuffer.wrap(words, 0, length), cut));
+    return frozen == null ? askJdk(thread, runnable) : walks.waiting(frozen, runnable);
+  }
+
+  /** Java frames alone, wherever the thread is; null if it has ended. It holds the thread. */
+  @Nullable Walk askJdk(Thread thread, boolean waitsForCarrier) {
+    StackTraceElement[] trace = thread.getStackTrace();
+    if (trace.length == 0) {
+      return waitsForCarrier && thread.isAlive() ? walks.notStarted() : null;
+    }
+    return walks.waiting(VirtualWalks.of(trace), waitsForCarrier);
+  }
+
+  /** Fills the words as {@link FrozenStack} wants them, or compares them. Returns their number. */
+  private int copy(Chunks layout, Object continuation, boolean compare) {
+    int length = 0;
+    cut = false;
+    for (Object chunk = Internals.reference(continuation, layout.tail());
+        chunk != null && !cut;
+        chunk = Internals.reference(chunk, layout.parent())) {
+      int size = Internals.int32(chunk, layout.size());
+      int from = Internals.int32(chunk, layout.sp()) - FrozenStack.LINK_WORDS;
+      int to =
+          layout.bottom() != 0
+              ? Internals.int32(chunk, layout.bottom())
+              : size - Internals.int32(chunk, layout.arguments());
+      // A chunk's size never changes, so these bounds keep every read inside it.
+      if (from < 0 || to > size) {
+        return TORN;
+      }
+      if (to - from > FrozenStack.LINK_WORDS) {
+        int count = Math.min(to - from, MAX_WORDS - length);
+        cut = count + length >= MAX_WORDS;
+        if (words.length <= length + count) {
+          words = Arrays.copyOf(words, Math.min(MAX_WORDS, 2 * (length + count)) + 1);
+        }
+        words[length++] = count;
+        if (!transfer(chunk, layout.stack() + (long) Long.BYTES * from, length, count, compare)) {
+          return TORN;
+        }
+        length += count;
+      }
+    }
+    return length;
+  }
+
+  private boolean transfer(Object chunk, long offset, int into, int count, boolean compare) {
+    for (int i = 0; i < count; i++) {
+      long word = Internals.int64(chunk, offset + (long) Long.BYTES * i);
+      if (compare && word != words[into + i]) {
+        return false;
+      }
+      words[into + i] = word;
+    }
+    return true;
+  }
+
+  /** A record of no stack, with the VM's counters as they are now. */
+  private SampleRecord stamp(HotSpot vm) {
+    SampleRecord last = stamped;
+    int counter = 0;
+    while (last != null
+        && counter < SampleRecord.STAMP_COUNT
+        && last.stamp(counter) == vm.stamps().now(counter)) {
+      counter++;
+    }
+    if (last != null && counter == SampleRecord.STAMP_COUNT) {
+      return last;
+    }
+    SampleBuilder builder = new SampleBuilder(vm.facts().architecture(), 0, new byte[0]);
+    for (counter = 0; counter < SampleRecord.STAMP_COUNT; counter++) {
+      builder.stamp(counter, vm.stamps().now(counter));
+    }
+    stamped = builder.build(0, System.nanoTime());
+    return stamped;
+  }
+}
