@@ -1,5 +1,6 @@
 package io.stackweave.internal.aggregate;
 
+import io.stackweave.internal.definitions.Globs;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -19,6 +20,11 @@ public final class ThreadFilter {
             .toList();
   }
 
+  /** The note that tells a capture's reader of its filter. */
+  public static String describe(String globs) {
+    return "Only threads whose names match \"" + globs + "\" were sampled.";
+  }
+
   public boolean takesAll() {
     return globs.isEmpty();
   }
@@ -26,38 +32,10 @@ public final class ThreadFilter {
   /** It runs for each sample, so it makes no stream and no iterator. */
   public boolean takes(String name) {
     for (int i = 0; i < globs.size(); i++) {
-      if (matches(globs.get(i), name.strip())) {
+      if (Globs.matches(globs.get(i), name.strip())) {
         return true;
       }
     }
     return takesAll();
-  }
-
-  /** Not a regular expression, whose backtracking many stars would make endless. */
-  private static boolean matches(String glob, String name) {
-    int star = -1;
-    int resumeAt = 0;
-    int inGlob = 0;
-    for (int inName = 0; inName < name.length(); ) {
-      char wanted = inGlob < glob.length() ? glob.charAt(inGlob) : 0;
-      if (wanted == '*') {
-        star = ++inGlob;
-        resumeAt = inName;
-      } else if (inGlob < glob.length()
-          && (wanted == '?'
-              || Character.toLowerCase(wanted) == Character.toLowerCase(name.charAt(inName)))) {
-        inGlob++;
-        inName += wanted == '?' ? Character.charCount(name.codePointAt(inName)) : 1;
-      } else if (star >= 0) {
-        inGlob = star;
-        inName = ++resumeAt;
-      } else {
-        return false;
-      }
-    }
-    while (inGlob < glob.length() && glob.charAt(inGlob) == '*') {
-      inGlob++;
-    }
-    return inGlob == glob.length();
   }
 }

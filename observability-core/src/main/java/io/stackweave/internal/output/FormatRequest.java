@@ -1,5 +1,6 @@
 package io.stackweave.internal.output;
 
+import java.time.Duration;
 import static java.util.stream.Collectors.joining;
 
 import io.stackweave.Event;
@@ -80,12 +81,16 @@ public record FormatRequest(OutputFormat format, Set<String> options, Slice slic
     return new FormatRequest(format, Set.copyOf(options), slice(format, options, values, threads));
   }
 
-  /** The format as text, with more options. A value is put in quotes if it needs them. */
-  public static String withValue(String format, String name, String value) {
-    boolean plain =
-        value.chars().noneMatch(c -> c == '\'' || c == ',' || Character.isWhitespace(c));
-    String glob = value.replace('"', '?');
-    return value.isBlank() ? format : format + " " + name + "=" + (plain ? glob : '"' + glob + '"');
+  /** An option to put after a format, with a space before it; nothing for a blank value. */
+  public static String option(String name, String value) {
+    // Quotes cannot nest, and in a glob a question mark stands for one.
+    return value.isBlank() ? "" : " " + name + "=\"" + value.replace('"', '?') + '"';
+  }
+
+  /** Refuses what cannot apply to a capture that is yet to be taken. */
+  public void checkFor(Event event, Duration duration) {
+    checkHolders(event);
+    slice.range().checkWithin(duration.toNanos());
   }
 
   boolean has(String option) {
@@ -99,17 +104,20 @@ public record FormatRequest(OutputFormat format, Set<String> options, Slice slic
 
   /** The page, and an archive that can be read again, keep both sides of a lock profile. */
   private Recording side(Recording recording) {
-    Event event = recording.header().event();
+    checkHolders(recording.header().event());
     if (has(HOLDERS)) {
-      if (event != Event.LOCK) {
-        throw new IllegalArgumentException(
-            "The option holders is for a lock profile, and this is " + event + "; leave it out");
-      }
       return format == OutputFormat.HTML ? recording : recording.holders();
     }
     boolean both =
         format == OutputFormat.HTML || (format == OutputFormat.OTF2 && !has("enter-leave"));
     return both || recording.showsHolders() ? recording : recording.waiters();
+  }
+
+  private void checkHolders(Event event) {
+    if (has(HOLDERS) && event != Event.LOCK) {
+      throw new IllegalArgumentException(
+          "The option holders is for a lock profile, and this is " + event + "; leave it out");
+    }
   }
 
   private static Slice slice(

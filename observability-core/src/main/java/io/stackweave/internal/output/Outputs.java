@@ -35,12 +35,6 @@ public final class Outputs {
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
 
-  // What the writers' tables take, with the slack of growing arrays. OutputMemoryTest checks them.
-  private static final long BUFFER_BYTES = 4 << 20;
-  private static final long BYTES_PER_CONTEXT = 16;
-  private static final long BYTES_PER_STACK = 120;
-  private static final long BYTES_PER_NAME = 400;
-
   private Outputs() {}
 
   /** Streams the format's bytes, and leaves the stream flushed and open. OTF2 comes as a zip. */
@@ -109,19 +103,10 @@ public final class Outputs {
   }
 
   /**
-   * The most heap that streaming a format takes, besides the recording. It leaves out what the otlp
-   * and otf2 writers add.
+   * The most heap that streaming a format takes, besides the recording.
    */
   public static long heapNeeded(Recording recording, String format) {
-    FormatRequest request = FormatRequest.parse(format);
-    Definitions definitions = recording.definitions();
-    boolean copies = !request.slice().equals(Slice.ALL) || recording.header().event() == Event.LOCK;
-    long stacks = Math.min(recording.samples().size(), definitions.contextCount());
-    return BUFFER_BYTES
-        + (copies ? 2 * recording.bytes() : 0)
-        + BYTES_PER_CONTEXT * definitions.contextCount()
-        + BYTES_PER_STACK * (request.has("threads") ? recording.samples().size() : stacks)
-        + BYTES_PER_NAME * (definitions.frames().size() + definitions.locations().size());
+    return HeapNeeds.of(recording, FormatRequest.parse(format));
   }
 
   /** A file name without its extension, such as {@code stackweave-4711-cpu-3-20260131-120000}. */

@@ -40,7 +40,10 @@ final class CpuSource extends ChannelSource {
   /** Before the last samples are walked, which is no part of the capture. */
   private void countProcessCpu() {
     long now = ProbeCalls.processCpuTime();
-    collector().processUsed(now - processCpuAtStart);
+    // The process's time says nothing of a few of its threads.
+    if (options.threads().isBlank()) {
+      collector().processUsed(now - processCpuAtStart);
+    }
     processCpuAtStart = now;
   }
 

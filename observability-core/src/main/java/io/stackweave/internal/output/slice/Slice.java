@@ -14,8 +14,6 @@ import java.util.Locale;
  */
 public record Slice(
     TimeRange range, List<String> threads, String traceId, String focus, Idle idle) {
-  public static final Slice ALL = new Slice(TimeRange.ALL, List.of(), "", "", Idle.KEPT);
-
   /** What becomes of a wall profile's idle threads. */
   public enum Idle {
     KEPT,
@@ -42,9 +40,16 @@ public record Slice(
     return id;
   }
 
+  /** Whether it may leave anything out of a recording. */
+  public boolean changes(Recording whole) {
+    return narrows() || (idle != Idle.KEPT && whole.header().event() == Event.WALL);
+  }
+
   public Recording apply(Recording whole) {
-    boolean mayBeIdle = idle != Idle.KEPT && whole.header().event() == Event.WALL;
-    boolean narrows = !new Slice(range, threads, traceId, focus, Idle.KEPT).equals(ALL);
-    return narrows || mayBeIdle ? new Cut(this, whole).make(narrows) : whole;
+    return changes(whole) ? new Cut(this, whole).make(narrows()) : whole;
+  }
+
+  private boolean narrows() {
+    return !(range.equals(TimeRange.ALL) && threads.isEmpty() && traceId.isEmpty() && focus.isEmpty());
   }
 }
