@@ -35,6 +35,12 @@
       <version>4.7.7</version>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <version>${gson.version}</version>
+      <optional>true</optional>
+    </dependency>
     <!-- Only for the build's JarLinker. -->
     <dependency>
       <groupId>org.ow2.asm</groupId>

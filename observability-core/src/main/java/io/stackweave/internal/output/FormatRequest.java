@@ -1,12 +1,12 @@
 package io.stackweave.internal.output;
 
-import java.time.Duration;
 import static java.util.stream.Collectors.joining;
 
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.slice.Slice;
 import io.stackweave.internal.output.slice.TimeRange;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

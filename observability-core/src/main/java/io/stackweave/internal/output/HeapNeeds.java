@@ -1,11 +1,11 @@
 package io.stackweave.internal.output;
 
 import io.stackweave.Event;
-import java.util.BitSet;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.otf2.ArchiveWriter;
 import io.stackweave.internal.output.otlp.OtlpWriter;
+import java.util.BitSet;
 
 /**
  * The most that each writer's tables take, with the slack of growing arrays. {@code HeapNeedsTest}
@@ -31,11 +31,15 @@ final class HeapNeeds {
     long tables =
         switch (request.format()) {
           case TEXT ->
-              IN_TREE_WITH_TOTALS * contexts + 2 * IN_TALLY * leaves(recording) + SPAN * spans(recording);
+              IN_TREE_WITH_TOTALS * contexts
+                  + 2 * IN_TALLY * leaves(recording)
+                  + SPAN * spans(recording);
           case COLLAPSED ->
-              IN_NAME_TREE * contexts + IN_TALLY * (request.has("threads") ? samples : leaves(recording));
+              IN_NAME_TREE * contexts
+                  + IN_TALLY * (request.has("threads") ? samples : leaves(recording));
           case JSON -> 4 * contexts + IN_TALLY * samples + SPAN * spans(recording) + names;
-          case HTML -> recording.header().event() == Event.SNAPSHOT ? 48 * contexts + names : 5 * contexts;
+          case HTML ->
+              recording.header().event() == Event.SNAPSHOT ? 48 * contexts + names : 5 * contexts;
           case PPROF -> 4 * contexts + 2 * names + 128 * Math.min(samples, 1 << 14);
           case SPEEDSCOPE -> 4 * contexts + 4 * samples;
           case JFR -> contexts;
@@ -43,7 +47,10 @@ final class HeapNeeds {
           case OTF2 -> ArchiveWriter.heapNeeded(recording);
         };
     // A slice is a copy. So is one side of a lock profile, and a slice of that.
-    long copies = (request.slice().changes(recording) ? 1 : 0) + (recording.header().event() == Event.LOCK ? 1 : 0);
+    long copies = recording.header().event() == Event.LOCK ? 1 : 0;
+    if (request.slice().changes(recording)) {
+      copies++;
+    }
     return BUFFERS + names + copies * recording.bytes() + Math.max(tables, copies * 5 * contexts);
   }
 

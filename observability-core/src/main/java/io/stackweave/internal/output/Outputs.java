@@ -3,7 +3,6 @@ package io.stackweave.internal.output;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.stackweave.Event;
-import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.dump.ThreadDump;
@@ -14,7 +13,6 @@ import io.stackweave.internal.output.otf2.ArchiveFiles;
 import io.stackweave.internal.output.otf2.ArchiveWriter;
 import io.stackweave.internal.output.otlp.OtlpWriter;
 import io.stackweave.internal.output.pprof.PprofWriter;
-import io.stackweave.internal.output.slice.Slice;
 import io.stackweave.internal.output.text.CollapsedWriter;
 import io.stackweave.internal.output.text.JsonWriter;
 import io.stackweave.internal.output.text.ProfileReport;
@@ -102,9 +100,7 @@ public final class Outputs {
     }
   }
 
-  /**
-   * The most heap that streaming a format takes, besides the recording.
-   */
+  /** The most heap that streaming a format takes, besides the recording. */
   public static long heapNeeded(Recording recording, String format) {
     return HeapNeeds.of(recording, FormatRequest.parse(format));
   }

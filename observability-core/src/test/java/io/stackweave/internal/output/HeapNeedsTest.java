@@ -1,30 +1,35 @@
 package io.stackweave.internal.output;
 
-import java.util.stream.Stream;
-import io.stackweave.internal.definitions.ThreadState;
-import io.stackweave.internal.definitions.Definitions;
-import io.stackweave.testing.Jdk;
-import io.stackweave.internal.definitions.Samples;
-import org.junit.jupiter.api.Test;
-import java.io.OutputStream;
-import java.io.IOException;
-import io.stackweave.Event;
-import io.stackweave.internal.definitions.Recording;
-import java.util.List;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.stackweave.internal.definitions.Definitions.NO_CONTEXT;
-import java.lang.ref.Reference;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.stackweave.Event;
+import io.stackweave.internal.definitions.Definitions;
+import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.Samples;
+import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.testing.Jdk;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class HeapNeedsTest {
   private static final long MEMORY_LIMIT = 64 << 20;
 
   @Test
   void everyFormatOf200000StacksIsWrittenInWhatItAsksForAndThatIsWithinTheMemoryLimit() {
-    List<String> flags = List.of("-Xmx128m", "-Xmn6m", "-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError");
+    List<String> flags =
+        List.of("-Xmx128m", "-Xmn6m", "-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError");
 
     assertThat(Jdk.JDK17.main(flags, FullHeap.class).run().lines())
         .hasSize(OutputFormat.values().length + FullHeap.WITH_OPTIONS.size())
-        .allSatisfy(line -> assertThat(Long.parseLong(line.split(" ", -1)[0])).as(line).isLessThan(MEMORY_LIMIT));
+        .allSatisfy(
+            line ->
+                assertThat(Long.parseLong(line.split(" ", -1)[0]))
+                    .as(line)
+                    .isLessThan(MEMORY_LIMIT));
   }
 
   /** Before each format, fills the heap up to what that format says that it needs. */
@@ -37,7 +42,10 @@ class HeapNeedsTest {
 
     public static void main(String[] args) throws IOException {
       Recording recording = manyStacks();
-      for (String format : Stream.concat(Stream.of(OutputFormat.values()).map(String::valueOf), WITH_OPTIONS.stream()).toList()) {
+      for (String format :
+          Stream.concat(
+                  Stream.of(OutputFormat.values()).map(String::valueOf), WITH_OPTIONS.stream())
+              .toList()) {
         long needed = Outputs.heapNeeded(recording, format);
         System.out.println(needed + " " + format);
         System.gc();
@@ -65,9 +73,11 @@ class HeapNeedsTest {
           context = definitions.context(context, stack / divisor % 5000);
         }
         context = definitions.context(definitions.context(context, 1), 2);
-        samples.append(Examples.START + stack * 50_000L, stack % 50, context, 1, ThreadState.RUNNABLE);
+        samples.append(
+            Examples.START + stack * 50_000L, stack % 50, context, 1, ThreadState.RUNNABLE);
       }
-      return new Recording(new ProfileBuilder(Event.WALL, 10_000).build().header(), definitions.build(), samples);
+      return new Recording(
+          new ProfileBuilder(Event.WALL, 10_000).build().header(), definitions.build(), samples);
     }
 
     private FullHeap() {}

@@ -8,10 +8,13 @@ import io.stackweave.internal.output.Outputs;
 import io.stackweave.internal.output.WholeFiles;
 import io.stackweave.internal.output.text.Wording;
 import java.io.BufferedOutputStream;
+import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,10 +29,11 @@ import org.jspecify.annotations.Nullable;
 public record Destination(@Nullable Path file, String format) {
   static final String FILE_HELP =
       "The file, or - for standard output. Its extension gives the format:"
-          + " .txt, .html, .collapsed, .json, .pb.gz, .otlp, .otf2 or .otf2.zip.";
+          + " .txt, .html, .collapsed, .json, .jfr, .speedscope.json, .pb.gz, .otlp, .otf2 or"
+          + " .otf2.zip.";
   static final String FORMAT_HELP =
-      "text, html, collapsed, json, pprof, otlp or otf2, with any options after it,"
-          + " as in \"collapsed threads\".";
+      "text, html, collapsed, json, jfr, speedscope, pprof, otlp or otf2, with any options after"
+          + " it, as in \"collapsed threads\".";
 
   /** Refuses now what would otherwise fail once the profile has been taken. */
   public static Destination of(String name, String format) throws IOException {
@@ -58,6 +62,25 @@ public record Destination(@Nullable Path file, String format) {
     toStandardOutput(out -> out.write(text.getBytes(StandardCharsets.UTF_8)));
   }
 
+  /** Writes text that is in no format of a capture. */
+  interface Text {
+    void writeTo(Appendable out) throws IOException;
+  }
+
+  void writeText(Text text) throws IOException {
+    WholeFiles.Content content =
+        out -> {
+          Writer writer = new BufferedWriter(new OutputStreamWriter(out, StandardCharsets.UTF_8));
+          text.writeTo(writer);
+          writer.flush();
+        };
+    if (file == null) {
+      toStandardOutput(content);
+    } else {
+      WholeFiles.replace(file, content);
+    }
+  }
+
   void write(Recording recording) throws IOException {
     if (file == null) {
       toStandardOutput(out -> Outputs.write(recording, format, out));
@@ -67,14 +90,15 @@ public record Destination(@Nullable Path file, String format) {
   }
 
   /**
-   * Writes a profile, which cannot simply be taken again: if the file cannot be written, it is kept
-   * in the temporary folder. Returns a line for the user.
+   * Writes a profile, which cannot simply be taken again: if the file cannot be written, or the
+   * profile ended before the range that was asked for, it is kept in the temporary folder. Returns
+   * a line for the user.
    */
   public String keep(Recording recording) throws IOException {
     try {
       write(recording);
-    } catch (IOException e) {
-      if (file == null) {
+    } catch (IOException | IllegalArgumentException e) {
+      if (file == null && e instanceof IOException) {
         throw e;
       }
       Path kept = Files.createTempFile("stackweave-", ".otf2.zip");

@@ -50,6 +50,9 @@ public record Slice(
   }
 
   private boolean narrows() {
-    return !(range.equals(TimeRange.ALL) && threads.isEmpty() && traceId.isEmpty() && focus.isEmpty());
+    return !(range.equals(TimeRange.ALL)
+        && threads.isEmpty()
+        && traceId.isEmpty()
+        && focus.isEmpty());
   }
 }

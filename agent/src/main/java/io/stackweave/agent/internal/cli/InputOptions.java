@@ -1,0 +1,41 @@
+package io.stackweave.agent.internal.cli;
+
+import io.stackweave.CaptureOptions;
+import io.stackweave.agent.internal.input.Inputs;
+import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.output.FormatRequest;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** What convert and diff both ask: how to read a saved capture, and which part of it. */
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class InputOptions {
+  @Option(
+      names = {"-e", "--event"},
+      paramLabel = "EVENT",
+      description =
+          "The event to take from an input that has several, or that a collapsed file counts. The"
+              + " default is cpu.")
+  private String event = "";
+
+  @Option(
+      names = {"-t", "--threads"},
+      paramLabel = "GLOBS",
+      description = "The same as --thread.")
+  private String threads = "";
+
+  @Mixin private SliceOptions slice;
+
+  Recording read(Path input) throws IOException {
+    return Inputs.read(
+        input, event.isBlank() ? Optional.empty() : Optional.of(CaptureOptions.event(event)));
+  }
+
+  /** As options to follow a format's name. */
+  String options() {
+    return slice.options() + FormatRequest.option("thread", threads);
+  }
+}

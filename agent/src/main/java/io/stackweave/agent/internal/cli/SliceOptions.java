@@ -1,0 +1,52 @@
+package io.stackweave.agent.internal.cli;
+
+import io.stackweave.internal.output.FormatRequest;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Option;
+
+/** Flags for the format options that choose a part of a capture. */
+final class SliceOptions {
+  @Option(
+      names = "--from",
+      paramLabel = "TIME",
+      description = "Leave out what came before this time, counted from the start, as in 5s.")
+  private String from = "";
+
+  @Option(names = "--to", paramLabel = "TIME", description = "Leave out what came after this time.")
+  private String to = "";
+
+  @Option(
+      names = "--thread",
+      paramLabel = "GLOBS",
+      description = "Show only threads with these names or ids, as in \"http-*,4711\".")
+  private List<String> threads = new ArrayList<>();
+
+  @Option(
+      names = "--focus",
+      paramLabel = "FUNCTION",
+      description = "Show only stacks that pass through this function, as in Orders.load.")
+  private String focus = "";
+
+  @Option(names = "--holders", description = "In a lock profile, show who held the locks.")
+  private boolean holders;
+
+  @Option(
+      names = "--idle",
+      description = "In a wall profile, keep the threads that only wait for work.")
+  private boolean idle;
+
+  @Option(names = "--no-idle", description = "Leave them out, as text and diff do by default.")
+  private boolean noIdle;
+
+  /** As options to follow a format's name. */
+  String options() {
+    return FormatRequest.option("from", from)
+        + FormatRequest.option("to", to)
+        + FormatRequest.option("thread", String.join(",", threads))
+        + FormatRequest.option("focus", focus)
+        + (holders ? " holders" : "")
+        + (idle ? " idle" : "")
+        + (noIdle ? " no-idle" : "");
+  }
+}

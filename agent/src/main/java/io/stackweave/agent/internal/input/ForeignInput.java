@@ -1,0 +1,66 @@
+package io.stackweave.agent.internal.input;
+
+import io.stackweave.Event;
+import io.stackweave.internal.definitions.Recording;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Names the files that people may well take for a capture, and that cannot be read as one. */
+final class ForeignInput implements InputKind {
+  static final String CURE =
+      "; give a capture that is saved as OTF2, JFR, JSON or collapsed stacks";
+
+  private record Format(String name, Pattern start) {
+    Format(String name, String start) {
+      this(name, Pattern.compile(start, Pattern.DOTALL));
+    }
+  }
+
+  private static final List<Format> FORMATS =
+      List.of(
+          new Format("an HTML page", "(?i)<(!doctype html|html)"),
+          new Format("an SVG picture or other XML", "<(\\?xml|svg)"),
+          new Format("a speedscope file", "\\{.{0,200}speedscope\\.app/file-format"),
+          new Format("a thread dump as text", "([^\\n]*\\n){0,3}Full thread dump"),
+          new Format("a report for the terminal", "[\\w -]{3,30} profile: "),
+          new Format("a heap dump", "JAVA PROFILE 1\\."),
+          new Format("a perf.data file", "PERFILE2"),
+          new Format("a core file, which the dump command reads", "\\x7fELF.{12}\\x04\\x00"),
+          new Format("a program or library", "\\x7fELF"),
+          new Format("a tar file, which must be unpacked first", ".{257}ustar"),
+          new Format(
+              "packed with xz, zstd or bzip2, and must be unpacked first",
+              "\\xfd7zXZ|\\(\\xb5/\\xfd|BZh\\d1AY"),
+          new Format("a part of an OTF2 archive, whose anchor file ends in .otf2", "\\x03[B#]"));
+
+  /** A protobuf message has no mark, but its first byte tells a field of one of these. */
+  private static final Pattern PROTOBUF = Pattern.compile("[\\x08\\n\\x12\\x1a\"*2H]");
+
+  private static final Pattern CONTROL = Pattern.compile("[\\x00-\\x08\\x0e-\\x19]");
+
+  @Override
+  public boolean recognises(Input input) {
+    return nameOf(input).isPresent();
+  }
+
+  @Override
+  public Recording read(Input input, Optional<Event> event) throws IOException {
+    throw input.fault("it is " + nameOf(input).orElseThrow() + CURE);
+  }
+
+  private static Optional<String> nameOf(Input input) {
+    String text = input.text();
+    for (Format format : FORMATS) {
+      if (format.start().matcher(text).lookingAt()) {
+        return Optional.of(format.name());
+      }
+    }
+    if (PROTOBUF.matcher(input.head()).lookingAt() && CONTROL.matcher(input.head()).find()) {
+      boolean otlp = input.head().contains("service.name") || input.head().contains("thread.name");
+      return Optional.of(otlp ? "an OTLP message" : "a pprof profile or other protobuf message");
+    }
+    return Optional.empty();
+  }
+}

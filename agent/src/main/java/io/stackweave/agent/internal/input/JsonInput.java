@@ -1,0 +1,233 @@
+package io.stackweave.agent.internal.input;
+
+import com.google.gson.JsonArray;
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParseException;
+import com.google.gson.JsonParser;
+import com.google.gson.stream.JsonReader;
+import com.google.gson.stream.MalformedJsonException;
+import io.stackweave.Event;
+import io.stackweave.Unit;
+import io.stackweave.internal.definitions.Definitions;
+import io.stackweave.internal.definitions.Frame;
+import io.stackweave.internal.definitions.FrameKind;
+import io.stackweave.internal.definitions.Header;
+import io.stackweave.internal.definitions.InterruptGenerator;
+import io.stackweave.internal.definitions.Location;
+import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.Region;
+import io.stackweave.internal.definitions.Sample;
+import io.stackweave.internal.definitions.Samples;
+import io.stackweave.internal.definitions.SourceCodeLocation;
+import io.stackweave.internal.definitions.SpanLink;
+import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.output.analysis.Ticks;
+import io.stackweave.internal.output.slice.Slice;
+import java.io.EOFException;
+import java.io.IOException;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Stackweave's JSON, a stack at a time. It has all but the samples' times. */
+final class JsonInput implements InputKind {
+  private static final int VERSION = 1;
+
+  @Override
+  public boolean recognises(Input input) {
+    return input.text().startsWith("{");
+  }
+
+  @Override
+  public Recording read(Input input, Optional<Event> event) throws IOException {
+    JsonObject top = new JsonObject();
+    Stacks stacks = null;
+    try (JsonReader json = new JsonReader(input.reader())) {
+      json.beginObject();
+      while (json.hasNext()) {
+        String member = json.nextName();
+        if (member.equals("stacks")) {
+          checkVersion(top, input);
+          stacks = new Stacks(json);
+        } else {
+          top.add(member, JsonParser.parseReader(json));
+        }
+      }
+      json.endObject();
+      if (stacks == null || !top.has("event")) {
+        throw input.fault(
+            "it is JSON, but not a capture in Stackweave's format" + ForeignInput.CURE);
+      }
+      checkVersion(top, input);
+      Header header = header(top);
+      stacks.samples.translate(IntStream.range(0, stacks.contexts).toArray(), header.startNanos());
+      return new Recording(header, stacks.definitions.build(), stacks.samples);
+    } catch (MalformedJsonException | EOFException | JsonParseException e) {
+      String where =
+          String.valueOf(e.getMessage()).replaceFirst("(?s).*( at line \\d+).*|.*", "$1");
+      throw input.fault("the JSON is damaged or cut short" + where + "; copy it again");
+    } catch (IllegalStateException
+        | IllegalArgumentException
+        | UnsupportedOperationException
+        | DateTimeException e) {
+      throw input.fault("it is JSON, but not in Stackweave's format: " + e.getMessage());
+    }
+  }
+
+  private static void checkVersion(JsonObject top, Input input) throws IOException {
+    if (number(top, "version", VERSION) != VERSION) {
+      throw input.fault(
+          "its format version is "
+              + top.get("version")
+              + ", and this release reads "
+              + VERSION
+              + "; use a later Stackweave");
+    }
+  }
+
+  private static Header header(JsonObject top) {
+    Event event = constant(Event.values(), text(top, "event"));
+    long interval = number(top, event.unit() == Unit.BYTES ? "intervalBytes" : "intervalNanos", 0);
+    Instant start = top.has("start") ? Instant.parse(text(top, "start")) : Instant.EPOCH;
+    Set<String> notes = new LinkedHashSet<>();
+    array(top, "notes").forEach(note -> notes.add(note.getAsString()));
+    notes.add(Ticks.UNTIMED);
+    return new Header(
+        number(top, "id", 0),
+        new InterruptGenerator(event, interval),
+        Duration.between(Instant.EPOCH, start).toNanos(),
+        number(top, "durationNanos", 0),
+        number(top, "lost", 0),
+        number(top, "processCpuNanos", -1),
+        text(top, "reason"),
+        List.copyOf(notes),
+        text(top, "host"),
+        number(top, "pid", 0),
+        text(top, "vm"));
+  }
+
+  private static final class Stacks {
+    final Definitions.Builder definitions = new Definitions.Builder();
+    final Samples samples = new Samples();
+    private final Map<Location, Integer> threads = new HashMap<>();
+    int contexts;
+
+    Stacks(JsonReader json) throws IOException {
+      json.beginArray();
+      while (json.hasNext()) {
+        add(JsonParser.parseReader(json).getAsJsonObject());
+      }
+      json.endArray();
+    }
+
+    private void add(JsonObject stack) {
+      List<Frame> frames = new ArrayList<>();
+      array(stack, "frames").forEach(frame -> frames.add(frame(frame.getAsJsonObject())));
+      long count = number(stack, "count", 0);
+      if (frames.isEmpty() || count <= 0) {
+        throw new IllegalArgumentException("a stack has no frames or no count");
+      }
+      JsonObject thread = object(stack, "thread");
+      int context = definitions.stack(frames);
+      contexts = Math.max(contexts, context + 1);
+      String state = thread.has("state") ? text(thread, "state") : ThreadState.UNKNOWN.name();
+      samples.add(
+          new Sample(
+              0,
+              threads.computeIfAbsent(location(thread), definitions::location),
+              context,
+              count,
+              constant(ThreadState.values(), state),
+              span(stack),
+              number(thread, "virtualThreadId", 0)));
+    }
+  }
+
+  private static Location location(JsonObject thread) {
+    Map<String, String> properties = new HashMap<>();
+    object(thread, "properties")
+        .asMap()
+        .forEach((name, value) -> properties.put(name, value.getAsString()));
+    return new Location(
+        text(thread, "name"),
+        (int) number(thread, "tid", 0),
+        number(thread, "javaId", 0),
+        flag(thread, "daemon"),
+        (int) number(thread, "priority", 0),
+        number(thread, "cpuNanos", -1),
+        properties);
+  }
+
+  private static @Nullable SpanLink span(JsonObject stack) {
+    if (!stack.has("traceId")) {
+      return null;
+    }
+    String trace = Slice.checkedTraceId(text(stack, "traceId"));
+    return new SpanLink(
+        HexFormat.fromHexDigitsToLong(trace, 0, 16),
+        HexFormat.fromHexDigitsToLong(trace, 16, 32),
+        HexFormat.fromHexDigitsToLong(text(stack, "spanId")));
+  }
+
+  private static Frame frame(JsonObject json) {
+    String name = text(json, "name");
+    String canonical = json.has("canonicalName") ? text(json, "canonicalName") : name;
+    int line =
+        flag(json, "nativeMethod")
+            ? SourceCodeLocation.NATIVE_METHOD
+            : (int) number(json, "line", 0);
+    return new Frame(
+        new Region(name, canonical, Frames.mapping(text(json, "module"))),
+        new SourceCodeLocation(text(json, "file"), line),
+        constant(FrameKind.values(), text(json, "kind")),
+        flag(json, "inlined"),
+        (int) number(json, "bci", -1),
+        (int) number(json, "tier", 0),
+        HexFormat.fromHexDigitsToLong(text(json, "address").replace("0x", "")));
+  }
+
+  private static <T> T constant(T[] allowed, String name) {
+    return Stream.of(allowed)
+        .filter(constant -> constant.toString().equalsIgnoreCase(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException('"' + name + "\" is not one of " + List.of(allowed)));
+  }
+
+  private static Optional<JsonElement> member(JsonObject json, String name) {
+    return Optional.ofNullable(json.get(name)).filter(value -> !value.isJsonNull());
+  }
+
+  private static String text(JsonObject json, String name) {
+    return member(json, name).map(JsonElement::getAsString).orElse("");
+  }
+
+  private static long number(JsonObject json, String name, long fallback) {
+    return member(json, name).map(JsonElement::getAsLong).orElse(fallback);
+  }
+
+  private static boolean flag(JsonObject json, String name) {
+    return member(json, name).map(JsonElement::getAsBoolean).orElse(false);
+  }
+
+  private static JsonArray array(JsonObject json, String name) {
+    return member(json, name).map(JsonElement::getAsJsonArray).orElseGet(JsonArray::new);
+  }
+
+  private static JsonObject object(JsonObject json, String name) {
+    return member(json, name).map(JsonElement::getAsJsonObject).orElseGet(JsonObject::new);
+  }
+}

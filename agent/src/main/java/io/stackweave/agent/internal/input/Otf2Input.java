@@ -1,0 +1,23 @@
+package io.stackweave.agent.internal.input;
+
+import io.stackweave.Event;
+import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.output.RecordedCapture;
+import io.stackweave.otf2.Otf2Archive;
+import java.io.IOException;
+import java.util.Optional;
+
+/** An OTF2 archive, the one format that keeps everything: its anchor file, its folder or a zip. */
+final class Otf2Input implements InputKind {
+  @Override
+  public boolean recognises(Input input) {
+    return input.isFolder()
+        || input.head().startsWith("PK\u0003\u0004")
+        || input.head().startsWith("OTF2\u0000", 2);
+  }
+
+  @Override
+  public Recording read(Input input, Optional<Event> event) throws IOException {
+    return RecordedCapture.recordingOf(Otf2Archive.readCapture(input.path()));
+  }
+}
