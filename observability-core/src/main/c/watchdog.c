@@ -96,6 +96,7 @@ static void write_report(int64_t since) {
   if (report < 0) return;
   print(report, "Java has not run for %" PRId64 " ms. Threads that have not stopped:\n",
           (monotonic_time() - since) / MILLISECOND);
+  print(report, "(For their Java frames, run: java -jar stackweave-agent.jar dump %d)\n", getpid());
   for (int i = 0; i < slot_count; i++) {
     int32_t state = slots[i].last_java_state;
     if (slots[i].tid != 0 && (state == vm.state_in_java || state == vm.state_in_vm)) {

@@ -1,6 +1,9 @@
 package io.stackweave.walker;
 
 import io.stackweave.internal.spi.Implementations;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +41,41 @@ public interface FrameWalker extends AutoCloseable {
   static FrameWalker open(ProcessMemory memory, String description) {
     return Implementations.<FrameWalker, ProcessMemory, ThreadContext>walkers()
         .openRecorded(memory, description);
+  }
+
+  /**
+   * Opens it on another JVM, of JDK 8 or later, and loads nothing into that one.
+   *
+   * @throws IOException with the cause and the cure, if it is no JVM or this process may not trace
+   *     it
+   */
+  static FrameWalker openProcess(long pid) throws IOException {
+    return Implementations.<FrameWalker, ProcessMemory, ThreadContext>walkers().openProcess(pid);
+  }
+
+  /**
+   * Opens it on a JVM's core file, whose libraries are where they were.
+   *
+   * @throws IOException if the file is no JVM's core
+   */
+  static FrameWalker openCore(Path core) throws IOException {
+    return Implementations.<FrameWalker, ProcessMemory, ThreadContext>walkers()
+        .openCore(core, null);
+  }
+
+  /** Likewise, with a folder that holds the libraries of the machine that the core comes from. */
+  static FrameWalker openCore(Path core, Path root) throws IOException {
+    return Implementations.<FrameWalker, ProcessMemory, ThreadContext>walkers()
+        .openCore(core, root);
+  }
+
+  /**
+   * Takes a context from each thread, Java's and native ones, as it is now. In a core file, the
+   * thread that took the signal comes first. A thread that does not answer has a context with no
+   * frames, and a recorded process has no threads.
+   */
+  default List<ThreadContext> threads() {
+    return List.of();
   }
 
   /**

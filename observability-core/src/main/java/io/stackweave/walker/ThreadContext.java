@@ -22,6 +22,11 @@ public interface ThreadContext {
   /** The kernel's id of the thread. */
   int tid();
 
+  /** The thread's name, if the context is from {@link FrameWalker#threads}; otherwise empty. */
+  default String name() {
+    return "";
+  }
+
   /** The context with its version. The bytes hold whatever was on the stack, secrets included. */
   byte[] toBytes();
 }

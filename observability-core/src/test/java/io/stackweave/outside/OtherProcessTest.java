@@ -16,9 +16,11 @@ import io.stackweave.testing.Command;
 import io.stackweave.testing.Jdk;
 import io.stackweave.testing.NativeLibraries;
 import io.stackweave.testing.Oracles;
+import io.stackweave.walker.FrameWalker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
@@ -214,6 +216,33 @@ class OtherProcessTest {
         new Dump(outside.dump("")).assertChain(Subject.LONG_NAME, "sleep");
       }
     }
+  }
+
+  @Test
+  void theJavaApiWalksAnotherProcessAsItWalksThisOne() throws Exception {
+    try (Subject subject = Subject.start(Jdk.JDK11.home());
+        FrameWalker theirs = FrameWalker.openProcess(subject.pid);
+        FrameWalker ours = FrameWalker.open()) {
+      subject.settledDump();
+
+      assertThat(javaFrames(theirs, Subject.LONG_NAME))
+          .startsWith(
+              "Subject.sleep false",
+              "Subject$Middle.run true",
+              "Subject.callBack false",
+              "Subject.outer true");
+      assertThat(javaFrames(ours, "Finalizer"))
+          .contains("java.lang.ref.ReferenceQueue.remove true");
+    }
+  }
+
+  /** Each method, and whether it has a bytecode index and a line. */
+  static List<String> javaFrames(FrameWalker walker, String thread) {
+    List<String> methods = new ArrayList<>();
+    walker.iterateJavaFrames(
+        walker.threads().stream().filter(context -> context.name().equals(thread)).findAny().get(),
+        (frame, method, bci, line) -> methods.add(method + " " + (bci >= 0 && line > 0)) ? 0 : 1);
+    return methods;
   }
 
   @Test

@@ -22,8 +22,14 @@ public final class TakenContext implements ThreadContext {
 
   private final int version;
   private final byte[] record;
+  private final String name;
 
   public TakenContext(int version, byte[] record) {
+    this(version, record, "");
+  }
+
+  public TakenContext(int version, byte[] record, String name) {
+    this.name = name;
     this.version = version;
     this.record = record;
   }
@@ -72,6 +78,11 @@ public final class TakenContext implements ThreadContext {
       libunwind.setRegisters(registers);
       return libunwind.pc();
     }
+  }
+
+  @Override
+  public String name() {
+    return name;
   }
 
   @Override

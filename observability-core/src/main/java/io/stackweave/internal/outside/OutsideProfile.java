@@ -97,6 +97,9 @@ final class OutsideProfile {
     if (!collector.hasThreads() && accounts.isEmpty() && !filter.takesAll()) {
       collector.note("No thread's name matches \"" + options.threads() + "\".");
     }
+    if (!filter.takesAll()) {
+      collector.note(ThreadFilter.describe(options.threads()));
+    }
     if (byCpu && filter.takesAll()) {
       collector.processUsed(lastCpu - firstCpu);
     }

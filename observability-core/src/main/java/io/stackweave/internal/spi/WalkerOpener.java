@@ -1,5 +1,7 @@
 package io.stackweave.internal.spi;
 
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +16,10 @@ public interface WalkerOpener<W, M, C> {
   W openLive(UnaryOperator<M> around);
 
   W openRecorded(M memory, String description);
+
+  W openProcess(long pid) throws IOException;
+
+  W openCore(Path core, @Nullable Path root) throws IOException;
 
   C readContext(byte[] saved);
 

@@ -2,15 +2,18 @@ package io.stackweave.internal.tooling;
 
 import io.stackweave.Settings;
 import io.stackweave.internal.definitions.Frame;
+import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.hotspot.HotSpot;
-import io.stackweave.internal.inside.LiveProcess;
 import io.stackweave.internal.inside.TakenContext;
+import io.stackweave.internal.outside.OutsideJvm;
 import io.stackweave.internal.probe.LibUnwind;
 import io.stackweave.internal.probe.Probe;
 import io.stackweave.internal.symbols.nativecode.NativeSymbols;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.ProcessFacts;
+import io.stackweave.internal.target.SampleBuilder;
 import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.target.Target;
 import io.stackweave.internal.walker.Place;
 import io.stackweave.internal.walker.SampleWalker;
 import io.stackweave.internal.walker.Walk;
@@ -18,6 +21,7 @@ import io.stackweave.walker.FrameWalker;
 import io.stackweave.walker.PhysicalFrame;
 import io.stackweave.walker.ProcessMemory;
 import io.stackweave.walker.ThreadContext;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -28,30 +32,43 @@ public final class OpenWalker implements FrameWalker {
   private static final long CACHE_BYTES = 8 << 20;
   private static final int DESCRIPTION_VERSION = 1;
 
+  private final @Nullable Target target;
   private final ProcessFacts facts;
   private final SampleWalker walker;
   private final NativeSymbols symbols;
   private boolean closed;
 
-  private OpenWalker(ProcessMemory memory, ProcessFacts facts) {
+  /** The target is null for recorded memory, which has no threads. */
+  private OpenWalker(
+      @Nullable Target target, Memory memory, ProcessFacts facts, @Nullable HotSpot vm) {
     Settings settings = Settings.fromEnvironment();
     Probe probe = Probe.load(settings);
+    this.target = target;
     this.facts = facts;
-    Memory reads = new Memory(memory);
     walker =
         new SampleWalker(
-            reads,
-            facts,
-            new LibUnwind(reads, facts.architecture()),
-            HotSpot.read(reads, facts, CACHE_BYTES),
-            CACHE_BYTES);
+            memory, facts, new LibUnwind(memory, facts.architecture()), vm, CACHE_BYTES);
     walker.prepare();
-    symbols = new NativeSymbols(settings, CACHE_BYTES, probe::demangle);
+    symbols =
+        new NativeSymbols(
+            settings, CACHE_BYTES, probe::demangle, target == null ? Path::of : target::locate);
   }
 
   public static FrameWalker openLive(UnaryOperator<ProcessMemory> around) {
-    LiveProcess process = LiveProcess.open(Settings.fromEnvironment(), CACHE_BYTES);
-    return new OpenWalker(around.apply(process.probe().memory()), process.facts());
+    Target process = new ThisProcess(Settings.fromEnvironment());
+    return reading(process, around.apply(process.memory()), process.facts());
+  }
+
+  static FrameWalker over(OutsideJvm jvm) {
+    HotSpot vm = jvm.hotSpot();
+    return new OpenWalker(
+        jvm, vm == null ? new Memory(jvm.memory()) : vm.memory(), jvm.facts(), vm);
+  }
+
+  private static FrameWalker reading(
+      @Nullable Target target, ProcessMemory memory, ProcessFacts facts) {
+    Memory reads = new Memory(memory);
+    return new OpenWalker(target, reads, facts, HotSpot.read(reads, facts, CACHE_BYTES));
   }
 
   public static FrameWalker open(ProcessMemory memory, String description) {
@@ -62,7 +79,15 @@ public final class OpenWalker implements FrameWalker {
               + DESCRIPTION_VERSION
               + "; give what FrameWalker.describeProcess returned");
     }
-    return new OpenWalker(memory, ProcessFacts.parse(description.substring(version.length())));
+    return reading(null, memory, ProcessFacts.parse(description.substring(version.length())));
+  }
+
+  @Override
+  public synchronized List<ThreadContext> threads() {
+    requireOpen();
+    return target == null
+        ? List.of()
+        : target.threads().stream().map(thread -> contextOf(target, thread)).toList();
   }
 
   @Override
@@ -101,9 +126,7 @@ public final class OpenWalker implements FrameWalker {
 
   /** A copy, so that a callback may walk another context. */
   private synchronized List<Walked> walk(@Nullable ThreadContext context) {
-    if (closed) {
-      throw new IllegalStateException("The walker is closed");
-    }
+    requireOpen();
     SampleRecord sample = TakenContext.recordOf(context);
     if (sample == null) {
       return List.of();
@@ -120,6 +143,24 @@ public final class OpenWalker implements FrameWalker {
   public synchronized void close() {
     closed = true;
     symbols.close();
+    if (target != null) {
+      target.close();
+    }
+  }
+
+  private void requireOpen() {
+    if (closed) {
+      throw new IllegalStateException("The walker is closed");
+    }
+  }
+
+  private static ThreadContext contextOf(Target target, Location thread) {
+    SampleRecord sample = target.copy(thread.tid());
+    if (sample == null) {
+      sample =
+          new SampleBuilder(target.facts().architecture(), 0, new byte[0]).build(thread.tid(), 0);
+    }
+    return new TakenContext(Probe.VERSION, sample.toBytes(), thread.name());
   }
 
   private record Walked(Place place, long pc, long sp, long fp, Place.NativeNames names)

@@ -1,10 +1,14 @@
 package io.stackweave.internal.tooling;
 
+import io.stackweave.Settings;
 import io.stackweave.internal.inside.TakenContext;
+import io.stackweave.internal.outside.OutsideJvm;
 import io.stackweave.internal.spi.WalkerOpener;
 import io.stackweave.walker.FrameWalker;
 import io.stackweave.walker.ProcessMemory;
 import io.stackweave.walker.ThreadContext;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +22,16 @@ public final class Walkers implements WalkerOpener<FrameWalker, ProcessMemory, T
   @Override
   public FrameWalker openRecorded(ProcessMemory memory, String description) {
     return OpenWalker.open(memory, description);
+  }
+
+  @Override
+  public FrameWalker openProcess(long pid) throws IOException {
+    return OpenWalker.over(OutsideJvm.ofProcess(pid, Settings.fromEnvironment()));
+  }
+
+  @Override
+  public FrameWalker openCore(Path core, @Nullable Path root) throws IOException {
+    return OpenWalker.over(OutsideJvm.ofCore(core, root, Settings.fromEnvironment()));
   }
 
   @Override
