@@ -16,6 +16,19 @@
       <artifactId>zstd-jni</artifactId>
       <version>${zstd.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.stackweave</groupId>
+      <artifactId>stackweave-test-support</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- So that it is built before the test that attaches it. -->
+    <dependency>
+      <groupId>io.stackweave</groupId>
+      <artifactId>stackweave-agent</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -50,6 +63,9 @@
             </manifestEntries>
           </archive>
         </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
       </plugin>
     </plugins>
   </build>

@@ -7,6 +7,7 @@ import java.io.File;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -53,6 +54,11 @@ class MemoryEventsTest {
             Natives.plugin("libown-allocator.so", "-DOWN_ALLOCATOR", "-fno-builtin"));
     System.out.print(
         (allocator == null ? command : command.env("LD_PRELOAD", find(allocator))).run());
+  }
+
+  @Test
+  void continuousModeTakesAllocAndLockWithTheirSpans() {
+    System.out.print(Jdk.JDK21.main(List.of(ROOMY_RING), ContinuousScenes.class).run());
   }
 
   private static File find(String library) {

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param memoryBytes the heap for kept captures. Each running capture, and continuous mode's
  *     history, may take half as much.
- * @param cpuInterval of continuous mode; zero for off, as is {@code wallInterval} and {@code
+ * @param cpuInterval of continuous mode; zero for off, as are the other intervals and {@code
  *     stallThreshold}
  * @param problems the settings that were refused, and whose defaults apply
  */
@@ -31,6 +31,8 @@ record Config(
     Duration period,
     Duration cpuInterval,
     Duration wallInterval,
+    long allocInterval,
+    Duration lockInterval,
     Duration retention,
     @Nullable HistorySettings historyOnDisk,
     Duration stallThreshold,
@@ -53,6 +55,8 @@ record Config(
         reader.duration("continuous.period", "10s", "100ms", "1h"),
         reader.durationOrOff("continuous.cpu-interval", "20ms", "1ms", "60s"),
         reader.durationOrOff("continuous.wall-interval", "0", "1ms", "60s"),
+        reader.bytesOrOff("continuous.alloc-interval", 1024, 1024 * MB),
+        reader.durationOrOff("continuous.lock-interval", "0", "1ms", "60s"),
         retention,
         onDisk,
         reader.durationOrOff("stall.threshold", "0", "50ms", "1h"),
@@ -67,6 +71,12 @@ record Config(
     }
     if (!wallInterval.isZero()) {
       events.add(inPeriods(Event.WALL).withInterval(wallInterval));
+    }
+    if (allocInterval != 0) {
+      events.add(inPeriods(Event.ALLOC).withIntervalBytes(allocInterval));
+    }
+    if (!lockInterval.isZero()) {
+      events.add(inPeriods(Event.LOCK).withInterval(lockInterval));
     }
     return events;
   }
@@ -123,6 +133,11 @@ record Config(
     Duration durationOrOff(String name, String fallback, String min, String max) {
       boolean off = settings.text(name).filter(Reader::meansOff).isPresent();
       return off ? Duration.ZERO : duration(name, fallback, min, max);
+    }
+
+    /** Zero for off, which is the default. */
+    long bytesOrOff(String name, long min, long max) {
+      return settings.text(name).map(Reader::meansOff).orElse(true) ? 0 : bytes(name, 0, min, max);
     }
 
     private static boolean meansOff(String value) {

@@ -68,7 +68,7 @@ final class ContinuousMode {
   private void requireEvents() {
     if (wanted.isEmpty()) {
       throw new IllegalStateException(
-          "Both continuous.cpu-interval and continuous.wall-interval are off; set one");
+          "continuous.cpu-interval and the intervals of wall, alloc and lock are off; set one");
     }
   }
 
@@ -99,8 +99,10 @@ final class ContinuousMode {
 
   /** Starts a capture of the last samples. */
   RunningCapture recent(Event event, Duration window, String reason) {
-    if (event == Event.SNAPSHOT) {
-      throw new IllegalArgumentException("Continuous mode takes no snapshots; allowed: cpu, wall");
+    if (!List.of(Event.CPU, Event.WALL, Event.ALLOC, Event.LOCK).contains(event)) {
+      String what = event == Event.SNAPSHOT ? "snapshots" : event + " samples";
+      throw new IllegalArgumentException(
+          "Continuous mode takes no " + what + "; allowed: cpu, wall, alloc, lock");
     }
     CaptureOptions options = CaptureOptions.of(event).withDuration(window).withReason(reason);
     return walker.call(

@@ -9,10 +9,12 @@ final class SettingNames {
   static final List<String> ALL =
       List.of(
           "command-socket",
+          "continuous.alloc-interval",
           "continuous.cpu-interval",
           "continuous.enabled",
           "continuous.history-dir",
           "continuous.history-size",
+          "continuous.lock-interval",
           "continuous.period",
           "continuous.retention",
           "continuous.wall-interval",

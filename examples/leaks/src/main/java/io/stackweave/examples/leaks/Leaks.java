@@ -23,7 +23,7 @@ public final class Leaks {
       sessions.open("visitor-" + request);
       byte[] report = reports.render(request);
       exports.archive(report);
-      if (request % 5 == 0) {
+      if (request % 2 == 0) {
         exports.preview(report);
       }
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(20));

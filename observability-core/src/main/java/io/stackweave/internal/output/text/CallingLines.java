@@ -2,15 +2,17 @@ package io.stackweave.internal.output.text;
 
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
-import io.stackweave.internal.definitions.FrameKind;
 import io.stackweave.internal.definitions.Mapping;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.SourceCodeLocation;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 
 /**
  * Sums a memory or lock profile by the line that its reader can change. Its leaves are types and
@@ -20,14 +22,15 @@ final class CallingLines {
   private static final List<String> JDK = List.of("java.", "javax.", "jdk.", "sun.", "com.sun.");
 
   /** Parts of a package's name that a library's name may have by chance. */
-  private static final List<String> COMMON = List.of("com", "org", "net", "java", "jni", "lib");
+  private static final List<String> COMMON =
+      List.of("com", "org", "net", "java", "jni", "jvm", "lib");
 
   private CallingLines() {}
 
   static Map<String, Long> weights(Recording recording) {
     Definitions definitions = recording.definitions();
     Map<Integer, String> lines = new HashMap<>();
-    Map<String, Long> weights = new HashMap<>();
+    Map<String, Long> weights = new TreeMap<>();
     for (Sample sample : recording.samples()) {
       String line = lines.computeIfAbsent(sample.context(), leaf -> of(definitions.stack(leaf)));
       weights.merge(line, sample.weight(), Long::sum);
@@ -49,54 +52,38 @@ final class CallingLines {
       callee--;
     }
     Frame frame = leafFirst.get(caller);
-    SourceCodeLocation source = frame.source();
-    String file = source.file().substring(source.file().lastIndexOf('/') + 1);
+    String place = Names.place(frame.source());
     return frame.name()
-        + (source.line() > 0 ? " (" + file + ":" + source.line() + ")" : "")
+        + (place.isEmpty() ? "" : " (" + place + ")")
         + " -> "
         + leafFirst.get(callee).name();
   }
 
   /** The innermost Java frame outside the JDK and a library's bindings; else the best there is. */
   private static int applicationFrame(List<Frame> stack) {
-    String bindings = "";
-    int fallback = 1;
-    boolean fallbackIsJava = false;
+    Set<String> libraries = new HashSet<>();
+    int fallback = 0;
     for (int at = 1; at < stack.size(); at++) {
       Frame frame = stack.get(at);
-      if (!frame.kind().isJava()) {
-        continue;
-      }
-      if (frame.source().line() == SourceCodeLocation.NATIVE_METHOD) {
-        bindings = bindingsPackage(frame.name(), stack.get(at - 1));
-      } else if (!isJdks(frame.name())
-          && (bindings.isEmpty() || !frame.name().startsWith(bindings))) {
-        return at;
-      } else if (!fallbackIsJava) {
-        fallback = at;
-        fallbackIsJava = true;
+      Mapping library = frame.region().mapping();
+      if (library != null) {
+        libraries.add(library.name().toLowerCase(Locale.ROOT));
+      } else if (frame.kind().isJava()
+          && frame.source().line() != SourceCodeLocation.NATIVE_METHOD) {
+        if (JDK.stream().noneMatch(frame.name()::startsWith) && !binds(frame.name(), libraries)) {
+          return at;
+        }
+        fallback = fallback == 0 ? at : fallback;
       }
     }
-    return fallback;
+    return Math.max(1, fallback);
   }
 
-  private static boolean isJdks(String method) {
-    return JDK.stream().anyMatch(method::startsWith);
-  }
-
-  /** A JNI library is named after its Java package, as librocksdbjni.so is after org.rocksdb. */
-  private static String bindingsPackage(String nativeMethod, Frame called) {
-    Mapping library = called.kind() == FrameKind.NATIVE ? called.region().mapping() : null;
-    String[] parts = nativeMethod.split("\\.", -1);
-    StringBuilder prefix = new StringBuilder();
-    for (int i = 0; library != null && i < parts.length - 2; i++) {
-      prefix.append(parts[i]).append('.');
-      if (parts[i].length() > 2
-          && !COMMON.contains(parts[i])
-          && library.name().toLowerCase(Locale.ROOT).contains(parts[i])) {
-        return prefix.toString();
-      }
-    }
-    return "";
+  /** A native library is named after its Java package, as librocksdbjni.so is after org.rocksdb. */
+  private static boolean binds(String method, Set<String> libraries) {
+    List<String> parts = List.of(method.split("\\.", -1));
+    return parts.subList(0, Math.max(0, parts.size() - 2)).stream()
+        .filter(part -> part.length() > 2 && !COMMON.contains(part))
+        .anyMatch(part -> libraries.stream().anyMatch(library -> library.contains(part)));
   }
 }

@@ -3,6 +3,7 @@ package io.stackweave.internal.output.text;
 import static io.stackweave.internal.definitions.Definitions.NO_CONTEXT;
 
 import io.stackweave.Event;
+import io.stackweave.Unit;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Header;
@@ -27,6 +28,7 @@ import java.util.TreeMap;
  */
 public final class ProfileReport {
   private static final int LIBRARIES = 4;
+  private static final int CALLING_LINES = 5;
   private static final int CALLERS = 8;
   private static final int THREADS = 8;
 
@@ -83,6 +85,10 @@ public final class ProfileReport {
   }
 
   private void firstScreen(NameTree tree) throws IOException {
+    if (recording.header().event().unit() != Unit.INTERVALS) {
+      lines.ranking(
+          "By calling line", CALLING_LINES, CallingLines.weights(recording), line -> line);
+    }
     Tally leaves = tree.leaves(recording.samples());
     Map<String, Long> libraries = new TreeMap<>();
     for (int entry = 0; entry < leaves.size(); entry++) {
