@@ -161,6 +161,7 @@
                   <Agent-Class>io.stackweave.agent.Entry</Agent-Class>
                   <!-- For the command line, which asks a JVM how much room it has. -->
                   <Add-Exports>jdk.attach/sun.tools.attach</Add-Exports>
+                  <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                 </manifestEntries>
               </archive>
             </configuration>

@@ -109,6 +109,9 @@ final class StackTree {
     }
     natives.sort(Place.NAMING_ORDER);
     for (Place place : natives) {
+      place.announceTo(names);
+    }
+    for (Place place : natives) {
       frameIds[id(place)] = intern(place.frames(names), definitions);
     }
     int[] contexts = new int[tree.size()];

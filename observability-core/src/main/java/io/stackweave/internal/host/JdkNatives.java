@@ -10,7 +10,9 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.zip.Adler32;
+import java.util.zip.DataFormatException;
 import java.util.zip.GZIPOutputStream;
+import java.util.zip.Inflater;
 
 /**
  * Calls, once, the JDK's native methods that a capture needs. The JVM links each at its first call,
@@ -23,6 +25,7 @@ public final class JdkNatives {
   public static void link() {
     new Throwable().getStackTrace();
     new Adler32().update(new byte[1]);
+    Inflater inflater = new Inflater();
     ManagementFactory.getThreadMXBean().getThreadInfo(Thread.currentThread().getId(), 0);
     Path program = Path.of("/proc/self/exe");
     Files.exists(program);
@@ -37,8 +40,12 @@ public final class JdkNatives {
       in.available();
       taskFile.readNBytes(64);
       zipped.write(in.read());
-    } catch (IOException unreadable) {
+      inflater.setInput(new byte[1]);
+      inflater.inflate(new byte[1]);
+    } catch (IOException | DataFormatException unreadable) {
       // They are then linked when they are first needed.
+    } finally {
+      inflater.end();
     }
   }
 }

@@ -114,11 +114,18 @@ public final class NativeFiles {
   }
 
   private static NativeLibrary library(String name, int flags) {
-    FunctionMapper snakeCase =
-        (library, method) ->
-            "sw_" + method.getName().replaceAll("[A-Z]", "_$0").toLowerCase(Locale.ROOT);
+    FunctionMapper snakeCase = (library, method) -> functionName(method.getName());
     return NativeLibrary.getInstance(
         name, Map.of(Library.OPTION_OPEN_FLAGS, flags, Library.OPTION_FUNCTION_MAPPER, snakeCase));
+  }
+
+  private static String functionName(String method) {
+    StringBuilder name = new StringBuilder("sw_");
+    for (int i = 0; i < method.length(); i++) {
+      char letter = method.charAt(i);
+      name.append(letter >= 'A' && letter <= 'Z' ? "_" : "").append(letter);
+    }
+    return name.toString().toLowerCase(Locale.ROOT);
   }
 
   /** Replaces the file by a rename, since a running JVM may have the old one mapped. */

@@ -195,6 +195,11 @@ final class Engine implements Stackweave, Diagnostics {
     return onDemand.start(options).id();
   }
 
+  AttendedCapture startAttended(CaptureOptions options) {
+    requireOpen();
+    return new AttendedCapture(onDemand, finisher, options);
+  }
+
   @Override
   public Capture await(long id) {
     RunningCapture running = store.running(id);

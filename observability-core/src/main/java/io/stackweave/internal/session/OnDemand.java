@@ -25,10 +25,15 @@ final class OnDemand {
 
   /** Returns once a profile's sampling has begun, or a snapshot has its place in the queue. */
   RunningCapture start(CaptureOptions options) {
+    return start(options, false);
+  }
+
+  /** Likewise, for an {@link AttendedCapture} too. */
+  RunningCapture start(CaptureOptions options, boolean attended) {
     if (options.event() != Event.SNAPSHOT) {
-      return walker.call(() -> startProfile(options));
+      return walker.call(() -> startProfile(options, attended));
     }
-    RunningCapture capture = store.begin(options);
+    RunningCapture capture = begin(options, attended);
     try {
       walker.execute(() -> queueSnapshot(capture));
     } catch (RuntimeException | Error e) {
@@ -49,7 +54,15 @@ final class OnDemand {
         });
   }
 
-  private RunningCapture startProfile(CaptureOptions options) {
+  private RunningCapture begin(CaptureOptions options, boolean attended) {
+    RunningCapture capture = store.begin(options);
+    if (attended) {
+      capture.attend();
+    }
+    return capture;
+  }
+
+  private RunningCapture startProfile(CaptureOptions options, boolean attended) {
     for (CaptureSession profile : sessions.ofType(CaptureSession.class)) {
       RunningCapture busy = profile.capture();
       if (busy.options().event() == options.event()) {
@@ -61,7 +74,7 @@ final class OnDemand {
                 + ") is running; wait for it, or stop it");
       }
     }
-    CaptureSession profile = factory.once(store.begin(options));
+    CaptureSession profile = factory.once(begin(options, attended));
     sessions.start(profile);
     return profile.capture();
   }

@@ -11,9 +11,12 @@ import io.stackweave.internal.host.Worker;
 import io.stackweave.internal.output.RecordedCapture;
 import io.stackweave.internal.store.history.HistoryWriter;
 import io.stackweave.internal.symbols.nativecode.NativeSymbols;
+import io.stackweave.internal.walker.Place;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,7 +61,24 @@ public final class Finisher {
   }
 
   public void finish(RunningCapture capture, Gathered gathered) {
-    keep(capture, () -> name(gathered), List.of(Announcer.News.CAPTURE));
+    naming.execute(
+        () -> {
+          Handover handover = capture.handover();
+          if (handover == null || !handover.offer(gathered)) {
+            keepNow(capture, () -> name(gathered), List.of(Announcer.News.CAPTURE));
+          }
+        });
+  }
+
+  /**
+   * For a capture with a {@link Handover}: waits until it has ended, and names it on this thread.
+   */
+  public void finishOnCaller(
+      RunningCapture capture, UnaryOperator<Place.NativeNames> names, Duration deadline) {
+    Gathered gathered = Objects.requireNonNull(capture.handover()).take(capture, deadline);
+    if (gathered != null) {
+      keepNow(capture, () -> name(gathered, names), List.of(Announcer.News.CAPTURE));
+    }
   }
 
   public void finishStall(RunningCapture capture, Gathered gathered) {
@@ -109,30 +129,35 @@ public final class Finisher {
 
   private void keep(
       RunningCapture capture, Supplier<Recording> recording, List<Announcer.News> news) {
-    naming.execute(
-        () -> {
-          try {
-            RecordedCapture result = new RecordedCapture(recording.get());
-            store.finish(capture, result);
-            for (Announcer.News one : news) {
-              announcer.announce(one, result);
-            }
-          } catch (RuntimeException | Error e) {
-            // A refusal is for whoever asked. Anything else is a fault, and is for the supervisor
-            // too.
-            store.fail(capture, e);
-            if (!(e instanceof IllegalStateException)) {
-              throw e;
-            }
-          }
-        });
+    naming.execute(() -> keepNow(capture, recording, news));
+  }
+
+  private void keepNow(
+      RunningCapture capture, Supplier<Recording> recording, List<Announcer.News> news) {
+    try {
+      RecordedCapture result = new RecordedCapture(recording.get());
+      store.finish(capture, result);
+      for (Announcer.News one : news) {
+        announcer.announce(one, result);
+      }
+    } catch (RuntimeException | Error e) {
+      // A refusal is for whoever asked. Anything else is a fault, and is for the supervisor too.
+      store.fail(capture, e);
+      if (!(e instanceof IllegalStateException)) {
+        throw e;
+      }
+    }
+  }
+
+  private Recording name(Gathered gathered) {
+    return name(gathered, own -> own);
   }
 
   @SuppressWarnings("try")
-  private Recording name(Gathered gathered) {
+  private Recording name(Gathered gathered, UnaryOperator<Place.NativeNames> names) {
     try (HeapRoom.Claim unused =
         HeapRoom.claim(gathered.bytes(), "Naming a capture's frames", SHORTER)) {
-      return gathered.name(new BatchNames(symbols.batch(NAMING_BUDGET)));
+      return gathered.name(names.apply(new BatchNames(symbols.batch(NAMING_BUDGET))));
     }
   }
 }

@@ -2,8 +2,6 @@ package io.stackweave.internal.target;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * An executable line of the maps file.
@@ -12,41 +10,46 @@ import java.util.regex.Pattern;
  */
 public record CodeMapping(
     long start, long limit, long fileOffset, long inode, String path, long header) {
-  private static final Pattern LINE =
-      Pattern.compile(
-          "(\\p{XDigit}+)-(\\p{XDigit}+) .(.)(.)p (\\p{XDigit}+) \\S+ (\\d+) +(.*?)(?:"
-              + " \\(deleted\\))?");
+  private static final String DELETED = " (deleted)";
 
+  /** The range, permissions, offset, device, inode and path. */
+  private static final int FIELDS = 6;
+
+  /**
+   * With no regular expression, which the JIT would spend longer on than all the rest of a load.
+   */
   public static List<CodeMapping> parse(List<String> lines) {
     List<CodeMapping> mappings = new ArrayList<>();
     String file = "";
     long header = 0;
     boolean pastData = false;
-    for (String text : lines) {
-      Matcher line = LINE.matcher(text);
-      if (!line.matches()) {
+    for (String line : lines) {
+      String[] fields = line.split(" ", FIELDS);
+      int dash = fields[0].indexOf('-');
+      if (fields.length < FIELDS || dash < 0 || fields[1].indexOf('p') != 3) {
         continue;
       }
-      long start = Long.parseUnsignedLong(line.group(1), 16);
-      long offset = Long.parseUnsignedLong(line.group(5), 16);
+      String path = withoutMark(fields[5].stripLeading());
+      boolean writable = fields[1].charAt(1) == 'w';
+      long start = Long.parseUnsignedLong(fields[0].substring(0, dash), 16);
+      long offset = Long.parseUnsignedLong(fields[2], 16);
       // lld maps the first page more than once, so only data ends a module.
-      if (!line.group(7).equals(file) || (offset == 0 && pastData && line.group(3).equals("-"))) {
-        file = line.group(7);
+      if (!path.equals(file) || (offset == 0 && pastData && !writable)) {
+        file = path;
         header = offset == 0 ? start : 0;
         pastData = false;
       }
-      pastData |= line.group(3).equals("w");
-      if (line.group(4).equals("x") && header != 0) {
-        mappings.add(
-            new CodeMapping(
-                start,
-                Long.parseUnsignedLong(line.group(2), 16),
-                offset,
-                Long.parseUnsignedLong(line.group(6)),
-                file,
-                header));
+      pastData |= writable;
+      if (fields[1].charAt(2) == 'x' && header != 0) {
+        long limit = Long.parseUnsignedLong(fields[0].substring(dash + 1), 16);
+        long inode = Long.parseUnsignedLong(fields[4]);
+        mappings.add(new CodeMapping(start, limit, offset, inode, file, header));
       }
     }
     return mappings;
+  }
+
+  private static String withoutMark(String path) {
+    return path.endsWith(DELETED) ? path.substring(0, path.length() - DELETED.length()) : path;
   }
 }

@@ -92,8 +92,15 @@ public final class Memory implements Code {
   /** Reads text up to its NUL. */
   public String text(long address) {
     int length = 0;
-    while (u8(address + length) != 0) {
-      Unreadable.within(++length, 0, MAX_TEXT);
+    for (boolean ended = false; !ended; ) {
+      int from = index(address + length);
+      int blockEnd = from - from % BLOCK + BLOCK;
+      int at = from;
+      while (at < blockEnd && blocks[at] != 0) {
+        at++;
+      }
+      ended = at < blockEnd;
+      length = Unreadable.within(length + at - from, 0, MAX_TEXT);
     }
     return new String(bytes(address, length), StandardCharsets.UTF_8);
   }

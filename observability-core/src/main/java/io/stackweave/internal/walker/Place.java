@@ -80,6 +80,14 @@ public final class Place {
   public interface NativeNames {
     List<Frame> frames(LoadedModule module, long address, long functionStart);
 
+    /** Told of every address, in the order in which they will come, before the first is wanted. */
+    default void expect(LoadedModule module, long address, long functionStart) {}
+
+    /** Whether the module's files have been read already, so that its names cost little. */
+    default boolean hasOpened(LoadedModule module) {
+      return false;
+    }
+
     /** What a reader should know about the answers so far. */
     default List<String> notes() {
       return List.of();
@@ -107,6 +115,13 @@ public final class Place {
 
   long functionStart() {
     return functionStart;
+  }
+
+  /** Says that {@link #frames(NativeNames)} will be called. */
+  public void announceTo(NativeNames names) {
+    if (module != null) {
+      names.expect(module, address, functionStart);
+    }
   }
 
   /** The source frames, innermost first. */

@@ -21,8 +21,6 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
 
 /** All use of the {@code jdk.attach} module, which a JRE lacks. */
@@ -31,8 +29,6 @@ public final class Attacher {
   private static final int MAX_OPTION_BYTES = 700;
 
   private static final int MAX_PATH_BYTES = 300;
-  private static final int ANSWER_SECONDS = 5;
-  private static final int LOAD_SECONDS = 40;
 
   private final LinuxProcess process;
 
@@ -75,20 +71,18 @@ public final class Attacher {
       throws IOException, InterruptedException {
     RoomCheck room = new RoomCheck(process.pid());
     room.requireKernelLimits(process);
-    VirtualMachine vm =
-        within(ANSWER_SECONDS, () -> VirtualMachine.attach(Long.toString(process.pid())));
+    VirtualMachine vm = inTime(() -> VirtualMachine.attach(Long.toString(process.pid())));
     try {
-      within(
-          ANSWER_SECONDS,
+      inTime(
           () -> {
             room.requireJvmLimits(command -> jcmd(vm, command));
             return vm;
           });
       if (canLoadInPlace(jar)) {
-        return within(LOAD_SECONDS, () -> loadAndConnect(vm, jar.toString(), options));
+        return inTime(() -> loadAndConnect(vm, jar.toString(), options));
       }
       try (JarCopy copy = copy(jar)) {
-        return within(LOAD_SECONDS, () -> loadAndConnect(vm, copy.path(), options));
+        return inTime(() -> loadAndConnect(vm, copy.path(), options));
       }
     } finally {
       vm.detach();
@@ -134,17 +128,13 @@ public final class Attacher {
   }
 
   /** The attach mechanism waits for ever for a JVM that is stuck in a pause. */
-  private <T> T within(int seconds, Callable<T> step) throws IOException, InterruptedException {
+  private <T> T inTime(Callable<T> step) throws IOException, InterruptedException {
     FutureTask<T> task = new FutureTask<>(step);
     Thread thread = new Thread(task, "stackweave-attach");
     thread.setDaemon(true);
     thread.start();
     try {
-      return task.get(seconds, TimeUnit.SECONDS);
-    } catch (TimeoutException e) {
-      throw new CannotLoadException(
-          "Process " + process.pid() + " did not answer in " + seconds + " s",
-          "If the machine is only busy, try again");
+      return Patience.await(process.pid(), task);
     } catch (ExecutionException e) {
       throw explained(e);
     }

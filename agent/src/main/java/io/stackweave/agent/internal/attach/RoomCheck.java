@@ -1,9 +1,9 @@
 package io.stackweave.agent.internal.attach;
 
 import static io.stackweave.agent.internal.attach.CannotLoadException.START_WITH_AGENT;
-import static io.stackweave.agent.internal.attach.ProcessLimits.number;
 
 import io.stackweave.agent.internal.control.LinuxProcess;
+import io.stackweave.internal.host.ProcessLimits;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.OptionalLong;
@@ -17,10 +17,12 @@ import java.util.regex.Pattern;
  */
 final class RoomCheck {
   private static final long MB = 1 << 20;
+  private static final long UNLIMITED = Long.MAX_VALUE;
   private static final long HEAP = 10 * MB;
   private static final long METASPACE = 12 * MB;
   private static final long CLASS_SPACE = 2 * MB;
   private static final long MEMORY = 40 * MB;
+  private static final long ADDRESS_SPACE = 320 * MB;
   private static final long DESCRIPTORS = 16;
   private static final long THREADS = 8;
 
@@ -42,16 +44,20 @@ final class RoomCheck {
 
   /** Comes first, since even the JVM's own attach listener takes a thread and descriptors. */
   void requireKernelLimits(LinuxProcess process) throws CannotLoadException {
-    ProcessLimits limits = new ProcessLimits(process, Path.of("/sys/fs/cgroup"));
+    String[] open = process.file("fd").toFile().list();
+    long mostOpen = number(process.optional("limits"), "Max open files\\s+").orElse(UNLIMITED);
     require(
-        limits.freeDescriptors(),
+        open == null ? UNLIMITED : mostOpen - open.length,
         DESCRIPTORS,
         1,
         "file descriptors",
         "Raise its limit, as in: prlimit --pid " + pid + " --nofile=65536");
-    require(limits.freeThreads(), THREADS, 1, "threads", "Raise its container's limit on pids");
+    // Its groups are named as this process sees them.
+    ProcessLimits limits = new ProcessLimits(process.file(""), Path.of("/sys/fs/cgroup"));
+    require(limits.spareThreads(), THREADS, 1, "threads", "Raise its container's limit on pids");
+    require(limits.spareMemory(), MEMORY, MB, "MB of its container's memory", "Raise that limit");
     require(
-        limits.freeMemory(), MEMORY, MB, "MB of its container's memory", "Raise that memory limit");
+        limits.spareAddressSpace(), ADDRESS_SPACE, MB, "MB of address space", "Raise ulimit -v");
   }
 
   void requireJvmLimits(Jcmd jcmd) throws IOException, InterruptedException {
@@ -79,10 +85,10 @@ final class RoomCheck {
     for (int look = 0; look < HEAP_LOOKS && most < HEAP; look++) {
       Thread.sleep(look == 0 ? 0 : LOOK_PAUSE_MILLIS);
       OptionalLong room = HeapInfo.room(jcmd.run("GC.heap_info"), max.getAsLong(), maxYoung);
-      most = Math.max(most, room.orElse(Long.MAX_VALUE));
+      most = Math.max(most, room.orElse(UNLIMITED));
     }
     require(
-        OptionalLong.of(most),
+        most,
         HEAP,
         MB,
         "MB of heap",
@@ -106,23 +112,27 @@ final class RoomCheck {
         "Raise -XX:CompressedClassSpaceSize");
   }
 
-  private static OptionalLong left(OptionalLong limit, String report, String row) {
+  private static long left(OptionalLong limit, String report, String row) {
     // Without compressed class pointers, the report has one row, with no name.
     String committed = " bytes reserved, +";
     OptionalLong used = number(report, " " + row + ": +\\d+" + committed);
     if (used.isEmpty() && row.equals("Both")) {
       used = number(report, committed);
     }
-    return limit.isPresent() && used.isPresent()
-        ? OptionalLong.of(Math.max(0, limit.getAsLong() - used.getAsLong()))
-        : OptionalLong.empty();
+    return limit.isPresent() && used.isPresent() ? limit.getAsLong() - used.getAsLong() : UNLIMITED;
   }
 
-  private void require(OptionalLong free, long needed, long unit, String what, String cure)
+  /** The number that follows a pattern. One with more digits stands for no limit. */
+  private static OptionalLong number(String text, String before) {
+    Matcher number = Pattern.compile(before + "(\\d{1,18})(?!\\d)").matcher(text);
+    return number.find() ? OptionalLong.of(Long.parseLong(number.group(1))) : OptionalLong.empty();
+  }
+
+  private void require(long free, long needed, long unit, String what, String cure)
       throws CannotLoadException {
-    if (free.orElse(needed) < needed) {
+    if (free < needed) {
       throw new CannotLoadException(
-          ("Process " + pid + " has only " + free.getAsLong() / unit + " " + what + " free,")
+          ("Process " + pid + " has only " + Math.max(0, free) / unit + " " + what + " free,")
               + (" and Stackweave needs " + needed / unit + " to work inside it"),
           cure);
     }

@@ -4,13 +4,16 @@ import io.stackweave.CaptureOptions;
 import io.stackweave.agent.internal.attach.Attacher;
 import io.stackweave.agent.internal.attach.CannotLoadException;
 import io.stackweave.agent.internal.attach.FailedStarts;
+import io.stackweave.agent.internal.attach.Patience;
 import io.stackweave.agent.internal.attach.ProcessCheck;
 import io.stackweave.agent.internal.control.Connection;
 import io.stackweave.agent.internal.control.LinuxProcess;
+import io.stackweave.agent.internal.control.NamingQuestion;
 import io.stackweave.agent.internal.control.Reply;
 import io.stackweave.agent.internal.control.Request;
 import io.stackweave.agent.internal.control.UnavailableException;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.host.Daemons;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -29,40 +32,46 @@ final class Inside implements Source {
   private final LinuxProcess process;
   private final Path jar;
   private final String settings;
+  private final FrameNaming naming;
 
-  Inside(LinuxProcess process, Path jar, String settings) {
+  Inside(LinuxProcess process, Path jar, String settings, boolean allLines) {
     this.process = process;
     this.jar = jar;
     this.settings = settings;
+    naming = new FrameNaming(process, allLines);
   }
 
   String status() throws IOException, InterruptedException {
-    return ((Reply.Text) ask(new Request(Request.Kind.STATUS, ""))).text();
+    try (Connection connection = connect()) {
+      return ((Reply.Text) ask(connection, new Request(Request.Kind.STATUS, ""))).text();
+    }
   }
 
   @Override
   public Recording dump(String threads) throws IOException, InterruptedException {
-    return recording(ask(new Request(Request.Kind.DUMP, threads)));
+    prepareNaming();
+    try (Connection connection = connect()) {
+      return recording(connection, ask(connection, new Request(Request.Kind.DUMP, threads)));
+    }
   }
 
   @Override
   public Recording profile(CaptureOptions options) throws IOException, InterruptedException {
     try (Connection connection = connect()) {
       Request request = new Request(Request.Kind.PROFILE, options.toString());
-      String id = ((Reply.Text) awaitFirst(connection.ask(request))).text();
+      String id = ((Reply.Text) ask(connection, request)).text();
       CompletableFuture<Void> interrupted = Interrupt.catchSignals();
       CompletableFuture<Reply> result = connection.nextReply();
+      prepareNaming();
       String title = options.event() + " profile " + id + " of process " + process.pid();
       Progress.await(title, options.duration(), CompletableFuture.anyOf(interrupted, result));
       connection.finishProfile();
-      return recording(await(result));
+      return recording(connection, await(result));
     }
   }
 
-  private Reply ask(Request request) throws IOException, InterruptedException {
-    try (Connection connection = connect()) {
-      return awaitFirst(connection.ask(request));
-    }
+  private void prepareNaming() {
+    Daemons.start("stackweave-symbols", naming::prepare);
   }
 
   private Connection connect() throws IOException, InterruptedException {
@@ -81,10 +90,16 @@ final class Inside implements Source {
   }
 
   /** Until sampling has begun, there is still time to read the JVM in another way. */
-  private Reply awaitFirst(CompletableFuture<Reply> reply)
+  private Reply ask(Connection connection, Request request)
       throws IOException, InterruptedException {
     try {
-      return await(reply);
+      CompletableFuture<Reply> heard = connection.ask(request);
+      try {
+        Patience.await(process.pid(), heard);
+      } catch (ExecutionException refused) {
+        return await(heard);
+      }
+      return await(connection.nextReply());
     } catch (UnavailableException e) {
       throw FailedStarts.explain(process.pid(), String.valueOf(e.getMessage()));
     } catch (NoAnswerException e) {
@@ -108,7 +123,12 @@ final class Inside implements Source {
     }
   }
 
-  private static Recording recording(Reply reply) throws IOException {
+  private Recording recording(Connection connection, Reply first)
+      throws IOException, InterruptedException {
+    Reply reply =
+        first instanceof NamingQuestion question
+            ? await(connection.answer(naming.answer(question)))
+            : first;
     return reply instanceof Reply.Archive archive
         ? Archives.read(archive.zip())
         : ((Reply.Recorded) reply).recording();

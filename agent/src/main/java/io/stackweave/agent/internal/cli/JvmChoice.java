@@ -22,14 +22,14 @@ class JvmChoice {
   private String settings = "";
 
   /** For what only the module can answer. Nothing is loaded until it is asked something. */
-  Inside inside(long pid, Path jar) throws IOException {
+  Inside inside(long pid, Path jar, boolean allLines) throws IOException {
     SocketFolders.removeStale();
     LinuxProcess process = existing(pid);
     if (!process.isAccessible()) {
       throw new IOException(
           "Process " + pid + " belongs to another user; run the command as that user or as root");
     }
-    return new Inside(process, jar, settings);
+    return new Inside(process, jar, settings, allLines);
   }
 
   /** For when this command does the work itself. */

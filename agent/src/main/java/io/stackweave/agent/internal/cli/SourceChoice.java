@@ -20,6 +20,14 @@ final class SourceChoice extends JvmChoice {
               + " trace it. Without this flag, it is done whenever the JVM cannot take the module.")
   private boolean outside;
 
+  @Option(
+      names = "--all-lines",
+      order = 95,
+      description =
+          "Wait for the lines and inlined functions of every native frame, however large the debug"
+              + " files are. That makes a difference only where the result has a note about it.")
+  private boolean allLines;
+
   /** What a command wants of a source. */
   interface Capturing {
     Recording from(Source source) throws IOException, InterruptedException;
@@ -37,7 +45,7 @@ final class SourceChoice extends JvmChoice {
       return fromOutside(existing(pid).pid(), capturing);
     }
     try {
-      Inside inside = inside(pid, jar);
+      Inside inside = inside(pid, jar, allLines);
       if (HangCheck.awaitsSafepoint(pid)) {
         throw new CannotLoadException(
             "Process " + pid + " cannot answer: it is waiting for a thread to stop at a safepoint",

@@ -20,7 +20,7 @@ final class StatusCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    Destination.print(jvm.inside(pid, main.jar).status() + "\n");
+    Destination.print(jvm.inside(pid, main.jar, false).status() + "\n");
     return 0;
   }
 }

@@ -40,8 +40,7 @@ public final class Connection implements AutoCloseable {
   }
 
   public CompletableFuture<Reply> ask(Request request) throws IOException {
-    request.write(
-        new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(channel))));
+    request.write(new DataOutputStream(new BufferedOutputStream(new ChannelOutput(channel))));
     return nextReply();
   }
 
@@ -58,8 +57,22 @@ public final class Connection implements AutoCloseable {
   }
 
   /** Asks for the running profile's result. */
-  public void finishProfile() throws IOException {
-    channel.shutdownOutput();
+  public void finishProfile() {
+    try {
+      new ChannelOutput(channel).write(Request.FINISH);
+    } catch (IOException exiting) {
+      // A JVM that is exiting no longer listens, and sends the result unasked.
+    }
+  }
+
+  /** Returns the reply that follows. */
+  public CompletableFuture<Reply> answer(NamingAnswer answer) {
+    try {
+      answer.write(new WireOutput(new ChannelOutput(channel)));
+    } catch (IOException exiting) {
+      // Likewise, with names of its own.
+    }
+    return nextReply();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.stackweave.agent.internal.control;
 
+import io.stackweave.internal.host.ShortageException;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
@@ -120,7 +121,9 @@ public final class ControlServer implements AutoCloseable {
       channel.write(
           Reply.refusal(
               reserve,
-              error || failure instanceof UnavailableException,
+              error
+                  || failure instanceof UnavailableException
+                  || failure instanceof ShortageException,
               error || message == null ? failure.toString() : message));
     } catch (IOException | OutOfMemoryError nobodyToTell) {
       // The client has left, or sees the connection close.

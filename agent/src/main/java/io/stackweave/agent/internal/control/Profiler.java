@@ -1,6 +1,5 @@
 package io.stackweave.agent.internal.control;
 
-import java.io.DataOutputStream;
 import java.io.IOException;
 
 /** The Stackweave that serves the command line: the agent's own, or another copy in this JVM. */
@@ -11,14 +10,15 @@ public interface Profiler {
   /** Throws an {@link UnavailableException} if it can take no capture. */
   void requireAvailable();
 
-  /** Returns the capture's id. */
-  long snapshot(String threads);
+  Started snapshot(String threads);
 
-  /** Starts a profile, and returns its id. */
-  long start(String options);
+  Started start(String options);
 
-  void stop(long id);
+  /** A capture that a command waits for. */
+  interface Started {
+    long id();
 
-  /** Writes a finished capture as a {@link Reply}. */
-  void send(long id, DataOutputStream out) throws IOException;
+    /** Ends it, and writes it as a {@link Reply}. */
+    void finish(CommandLink command) throws IOException;
+  }
 }

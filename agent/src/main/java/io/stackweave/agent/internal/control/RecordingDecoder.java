@@ -1,6 +1,5 @@
 package io.stackweave.agent.internal.control;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Definitions;
@@ -18,7 +17,6 @@ import io.stackweave.internal.definitions.SourceCodeLocation;
 import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.definitions.ThreadState;
 import java.io.DataInputStream;
-import java.io.EOFException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -32,34 +30,33 @@ final class RecordingDecoder {
   private static final List<FrameKind> KINDS = List.of(FrameKind.values());
   private static final List<ThreadState> STATES = List.of(ThreadState.values());
 
-  private final DataInputStream in;
-  private final List<String> strings = new ArrayList<>();
+  private final WireInput in;
   private final List<Mapping> mappings = new ArrayList<>();
 
   RecordingDecoder(DataInputStream in) {
-    this.in = in;
+    this.in = new WireInput(in);
   }
 
   Recording read() throws IOException {
     Header header = header();
     Definitions.Builder definitions = new Definitions.Builder();
     List<Integer> frames = new ArrayList<>();
-    for (long left = number(); left > 0; left--) {
+    for (long left = in.number(); left > 0; left--) {
       frames.add(definitions.frame(frame()));
     }
     List<Integer> contexts = new ArrayList<>();
-    for (long left = number(); left > 0; left--) {
-      int parent = contexts.size() - integer();
+    for (long left = in.number(); left > 0; left--) {
+      int parent = contexts.size() - in.integer();
       contexts.add(
           definitions.context(
               parent == Definitions.NO_CONTEXT ? parent : contexts.get(parent),
-              frames.get(integer())));
+              frames.get(in.integer())));
     }
-    for (long left = number(); left > 0; left--) {
+    for (long left = in.number(); left > 0; left--) {
       definitions.location(location());
     }
     Samples samples = new Samples();
-    for (long left = number(); left > 0; left--) {
+    for (long left = in.number(); left > 0; left--) {
       samples.add(sample(header.startNanos(), contexts));
     }
     return new Recording(header, definitions.build(), samples);
@@ -67,101 +64,72 @@ final class RecordingDecoder {
 
   private Header header() throws IOException {
     return new Header(
-        number(),
-        new InterruptGenerator(EVENTS.get(integer()), number()),
-        number(),
-        number(),
-        number(),
-        number(),
-        string(),
-        notes(),
-        string(),
-        number(),
-        string());
-  }
-
-  private List<String> notes() throws IOException {
-    List<String> notes = new ArrayList<>();
-    for (long left = number(); left > 0; left--) {
-      notes.add(string());
-    }
-    return notes;
+        in.number(),
+        new InterruptGenerator(EVENTS.get(in.integer()), in.number()),
+        in.number(),
+        in.number(),
+        in.number(),
+        in.number(),
+        in.string(),
+        in.strings(),
+        in.string(),
+        in.number(),
+        in.string());
   }
 
   private Frame frame() throws IOException {
     return new Frame(
-        new Region(string(), string(), mapping()),
-        new SourceCodeLocation(string(), integer()),
-        KINDS.get(integer()),
-        number() != 0,
-        integer() - 1,
-        integer(),
-        number());
+        new Region(in.string(), in.string(), mapping()),
+        new SourceCodeLocation(in.string(), in.integer()),
+        KINDS.get(in.integer()),
+        in.flag(),
+        in.integer() - 1,
+        in.integer(),
+        in.number());
   }
 
   private @Nullable Mapping mapping() throws IOException {
-    int index = integer() - 1;
+    int index = in.integer() - 1;
     if (index == mappings.size()) {
       mappings.add(
-          new Mapping(string(), string(), string(), string(), number(), number(), number()));
+          new Mapping(
+              in.string(),
+              in.string(),
+              in.string(),
+              in.string(),
+              in.number(),
+              in.number(),
+              in.number()));
     }
     return index < 0 ? null : mappings.get(index);
   }
 
   private Location location() throws IOException {
     return new Location(
-        string(), integer(), number(), number() != 0, integer(), number(), properties());
+        in.string(), in.integer(), in.number(), in.flag(), in.integer(), in.number(), properties());
   }
 
   private Map<String, String> properties() throws IOException {
     Map<String, String> properties = new HashMap<>();
-    for (long left = number(); left > 0; left--) {
-      properties.put(string(), string());
+    for (long left = in.number(); left > 0; left--) {
+      properties.put(in.string(), in.string());
     }
     return properties;
   }
 
   private Sample sample(long startNanos, List<Integer> contexts) throws IOException {
     return new Sample(
-        startNanos + number(),
-        integer(),
-        contexts.get(integer()),
-        number(),
-        STATES.get(integer()),
+        startNanos + in.number(),
+        in.integer(),
+        contexts.get(in.integer()),
+        in.number(),
+        STATES.get(in.integer()),
         span(),
-        number());
+        in.number());
   }
 
   private @Nullable SpanLink span() throws IOException {
-    long span = number();
-    return span == 0 ? null : new SpanLink(number(), number(), span);
-  }
-
-  private String string() throws IOException {
-    int index = integer();
-    if (index == strings.size()) {
-      int length = integer();
-      byte[] bytes = in.readNBytes(length);
-      if (bytes.length < length) {
-        throw new EOFException();
-      }
-      strings.add(new String(bytes, UTF_8));
-    }
-    return strings.get(index);
-  }
-
-  private int integer() throws IOException {
-    return (int) number();
-  }
-
-  private long number() throws IOException {
-    long value = 0;
-    for (int shift = 0; ; shift += 7) {
-      int next = in.readUnsignedByte();
-      value |= (long) (next & 0x7f) << shift;
-      if (next < 0x80) {
-        return value;
-      }
-    }
+    long span = in.number();
+    return span == 0 ? null : new SpanLink(in.number(), in.number(), span);
   }
 }

@@ -10,7 +10,8 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 
 /** What the agent answers. On the wire, a byte tells the kind. */
-public sealed interface Reply {
+public sealed interface Reply
+    permits Reply.Heard, Reply.Text, Reply.Recorded, Reply.Archive, NamingQuestion {
   /** Every version of the protocol sends a refusal in the same way. */
   int REFUSAL = 0;
 
@@ -18,6 +19,11 @@ public sealed interface Reply {
   int UNAVAILABLE = 2;
   int RECORDED = 3;
   int ARCHIVE = 4;
+  int QUESTION = 5;
+  int HEARD = 6;
+
+  /** Comes at once, and shows that the JVM runs. */
+  record Heard() implements Reply {}
 
   /** The status, or the id of a profile that has started. */
   record Text(String text) implements Reply {}
@@ -40,7 +46,6 @@ public sealed interface Reply {
   static void writeRecording(DataOutputStream out, Recording recording) throws IOException {
     out.write(RECORDED);
     new RecordingEncoder(out).write(recording);
-    out.flush();
   }
 
   /** Fills the buffer with a refusal, cut to fit, and makes it ready to be sent. */
@@ -55,9 +60,11 @@ public sealed interface Reply {
   static Reply read(DataInputStream in) throws IOException {
     int kind = in.readUnsignedByte();
     return switch (kind) {
+      case HEARD -> new Heard();
       case TEXT -> new Text(new String(readBytes(in), UTF_8));
       case RECORDED -> new Recorded(new RecordingDecoder(in).read());
       case ARCHIVE -> new Archive(readBytes(in));
+      case QUESTION -> NamingQuestion.read(new WireInput(in));
       case REFUSAL -> throw new IllegalStateException(new String(readBytes(in), UTF_8));
       case UNAVAILABLE -> throw new UnavailableException(new String(readBytes(in), UTF_8));
       default -> throw new IOException("Unknown kind of reply: " + kind);

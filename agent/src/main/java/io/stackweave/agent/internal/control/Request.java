@@ -5,12 +5,15 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 
 /**
- * What the command line asks; a connection carries one. A profile gets two replies: its id when it
- * has started, and its recording once the client has shut its side of the connection.
+ * What the command line asks; a connection carries one. After {@link Reply.Heard}, a profile gets
+ * two replies: its id when it has started, and its recording once the client has sent {@link
+ * #FINISH} or hung up. A {@link NamingQuestion} may come before a recording.
  *
  * @param argument the thread globs of a dump, or the options of a profile
  */
 public record Request(Kind kind, String argument) {
+  static final int FINISH = 1;
+
   private static final int PROTOCOL = 2;
 
   /** The command. */

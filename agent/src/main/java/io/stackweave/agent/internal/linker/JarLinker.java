@@ -59,15 +59,16 @@ public final class JarLinker {
 
   private static void copy(ZipEntry entry, byte[] bytes, ZipOutputStream out) throws IOException {
     String name = entry.getName();
+    String folder = name.startsWith(FOLDER) ? FOLDER : "";
     boolean loadedByCommands =
-        LOADED_BY_COMMANDS.stream().anyMatch(prefix -> name.startsWith(FOLDER + prefix))
+        LOADED_BY_COMMANDS.stream().anyMatch(prefix -> name.startsWith(folder + prefix))
             && !name.contains(RELOCATED);
     if (!loadedByCommands || !name.endsWith(CLASS)) {
       write(name, bytes, loadedByCommands && name.endsWith(".so"), entry, out);
       return;
     }
     for (Map.Entry<String, byte[]> linked : link(bytes).entrySet()) {
-      write(FOLDER + linked.getKey() + CLASS, linked.getValue(), true, entry, out);
+      write(folder + linked.getKey() + CLASS, linked.getValue(), true, entry, out);
     }
   }
 

@@ -1,9 +1,9 @@
 package io.stackweave.agent.internal.runtime;
 
+import io.stackweave.agent.internal.control.CommandLink;
 import io.stackweave.agent.internal.control.Profiler;
 import io.stackweave.agent.internal.control.Reply;
 import io.stackweave.agent.internal.control.UnavailableException;
-import java.io.DataOutputStream;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.UndeclaredThrowableException;
@@ -47,27 +47,26 @@ final class MBeanProfiler implements Profiler {
   }
 
   @Override
-  public long snapshot(String threads) {
-    return call(bean -> bean.snapshot(threads));
+  public Started snapshot(String threads) {
+    return new Kept(call(bean -> bean.snapshot(threads)));
   }
 
   @Override
-  public long start(String options) {
-    return call(bean -> bean.start(options));
+  public Started start(String options) {
+    return new Kept(call(bean -> bean.start(options)));
   }
 
-  @Override
-  public void stop(long id) {
-    call(
-        bean -> {
-          bean.stop(id);
-          return id;
-        });
-  }
-
-  @Override
-  public void send(long id, DataOutputStream out) throws IOException {
-    Reply.writeArchive(out, call(bean -> bean.download(id, "otf2")));
+  private record Kept(long id) implements Started {
+    @Override
+    public void finish(CommandLink command) throws IOException {
+      byte[] zip =
+          call(
+              bean -> {
+                bean.stop(id);
+                return bean.download(id, "otf2");
+              });
+      Reply.writeArchive(command.out(), zip);
+    }
   }
 
   private static <T> T call(Function<Bean, T> operation) {

@@ -1,17 +1,22 @@
 package io.stackweave.agent.internal.runtime;
 
+import io.stackweave.Capture;
 import io.stackweave.CaptureOptions;
+import io.stackweave.Event;
+import io.stackweave.Settings;
 import io.stackweave.Stackweave;
+import io.stackweave.agent.internal.control.CommandLink;
 import io.stackweave.agent.internal.control.Profiler;
 import io.stackweave.agent.internal.control.Reply;
 import io.stackweave.agent.internal.control.UnavailableException;
 import io.stackweave.internal.output.RecordedCapture;
-import java.io.DataOutputStream;
+import io.stackweave.internal.session.AttendedCapture;
 import java.io.IOException;
 import java.util.function.Supplier;
 
 /** The agent's own Stackweave, as the command line uses it. */
-record OwnProfiler(Stackweave stackweave, Supplier<String> wholeStatus) implements Profiler {
+record OwnProfiler(Stackweave stackweave, Settings settings, Supplier<String> wholeStatus)
+    implements Profiler {
   @Override
   public String status() {
     return wholeStatus.get();
@@ -25,22 +30,29 @@ record OwnProfiler(Stackweave stackweave, Supplier<String> wholeStatus) implemen
   }
 
   @Override
-  public long snapshot(String threads) {
-    return stackweave.snapshot(threads).id();
+  public Started snapshot(String threads) {
+    return begin(CaptureOptions.of(Event.SNAPSHOT).withThreads(threads));
   }
 
   @Override
-  public long start(String options) {
-    return stackweave.start(CaptureOptions.parse(options));
+  public Started start(String options) {
+    return begin(CaptureOptions.parse(options));
   }
 
-  @Override
-  public void stop(long id) {
-    stackweave.stop(id);
-  }
+  private Started begin(CaptureOptions options) {
+    AttendedCapture capture = AttendedCapture.start(stackweave, options);
+    return new Started() {
+      @Override
+      public long id() {
+        return capture.id();
+      }
 
-  @Override
-  public void send(long id, DataOutputStream out) throws IOException {
-    Reply.writeRecording(out, RecordedCapture.recordingOf(stackweave.capture(id)));
+      @Override
+      public void finish(CommandLink command) throws IOException {
+        String symbolsPath = settings.text("symbols.path").orElse("");
+        Capture finished = capture.finish(own -> command.names(symbolsPath, own));
+        Reply.writeRecording(command.out(), RecordedCapture.recordingOf(finished));
+      }
+    };
   }
 }

@@ -3,6 +3,8 @@ package io.stackweave.agent.internal.runtime;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
 import io.stackweave.agent.internal.control.Profiler;
+import io.stackweave.internal.host.Needs;
+import io.stackweave.internal.host.ShortageException;
 import io.stackweave.jmx.CaptureExporter;
 import io.stackweave.jmx.JmxBridge;
 import io.stackweave.otel.ProfileExporter;
@@ -37,6 +39,7 @@ final class Services {
   private @Nullable ProfileExporter exporter;
   private @Nullable JmxBridge bridge;
   private @Nullable FailedStart failure;
+  private boolean wasShort;
   private volatile boolean published;
   private volatile boolean failed;
   private volatile boolean closed;
@@ -70,12 +73,13 @@ final class Services {
 
   /** The profiler that a command should use. */
   Profiler forCommand() {
+    locked(this::forgetShortage);
     publishWhenWanted();
     return locked(
         () ->
             failure != null || (stackweave == null && jmxIsInUse() && JmxBridge.alreadyRegistered())
                 ? new MBeanProfiler()
-                : new OwnProfiler(openProfiler(), () -> locked(this::status)));
+                : new OwnProfiler(openProfiler(), settings, () -> locked(this::status)));
   }
 
   /** Publishes now if anything could see the MBeans or needs the exporter, and otherwise later. */
@@ -126,8 +130,29 @@ final class Services {
       failed = true;
       stackweave = Stackweave.open(settings);
       failed = !stackweave.available();
+      wasShort = failed && isShort();
     }
     return stackweave;
+  }
+
+  /** A JVM that had no room for the profiler may have some now. */
+  private void forgetShortage() {
+    if (wasShort && !closed) {
+      closeAll();
+      stackweave = null;
+      exporter = null;
+      bridge = null;
+      wasShort = failed = published = false;
+    }
+  }
+
+  private static boolean isShort() {
+    try {
+      Needs.OPENING.require();
+      return false;
+    } catch (ShortageException e) {
+      return true;
+    }
   }
 
   private void openExporter() {

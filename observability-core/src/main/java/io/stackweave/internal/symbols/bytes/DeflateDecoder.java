@@ -10,8 +10,14 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
- * Decodes RFC 1951 a page at a time. Unlike {@link java.util.zip.Inflater}, it can save its state
- * and resume from it, which is what gives random access to hundreds of compressed megabytes.
+ * Decodes RFC 1951 a page at a time, and can save its state and resume from it. That gives random
+ * access to the hundreds of megabytes of a compressed debug file, with no copy on the heap or on
+ * disk.
+ *
+ * <p>{@link java.util.zip.Inflater} cannot do that. It does not expose zlib's inflateCopy, nor
+ * Z_BLOCK and inflatePrime, which find a block's first bit and resume there. Every lookup that went
+ * backwards would inflate the section from its start, which takes seconds for libjvm's. Whatever is
+ * read in order uses the JDK's.
  */
 final class DeflateDecoder {
   static final int PAGE = 64 << 10;
@@ -44,20 +50,29 @@ final class DeflateDecoder {
 
   private final Bytes source;
   private final byte[] input = new byte[INPUT + 2 * Long.BYTES];
+  private final HuffmanCode literalCode = new HuffmanCode(HuffmanCode.LITERALS_AND_LENGTHS);
+  private final HuffmanCode distanceCode = new HuffmanCode(HuffmanCode.DISTANCES);
+  private final HuffmanCode lengthCode = new HuffmanCode(HuffmanCode.PLAIN_SYMBOLS);
   private long inputStart;
   private int inputBit;
   private int written;
   private boolean lastBlock;
   private int storedLeft;
-  private byte[] codeLengths;
+  private byte[] codeLengths = NO_CODES;
 
-  /** Starts at the beginning. */
+  /** It must be told where to start. */
   DeflateDecoder(Bytes source) {
-    this(source, new State(), new byte[PAGE_START]);
+    this.source = source;
   }
 
-  DeflateDecoder(Bytes source, State state, byte[] history) {
-    this.source = source;
+  /** Goes to the beginning. */
+  void rewind() {
+    resume(new State(), new byte[0]);
+    Arrays.fill(output, 0, PAGE_START, (byte) 0);
+    written = PAGE_START;
+  }
+
+  void resume(State state, byte[] history) {
     System.arraycopy(history, 0, output, 0, history.length);
     written = history.length;
     lastBlock = state.lastBlock;
@@ -93,8 +108,7 @@ final class DeflateDecoder {
         storedLeft--;
       } else if (codeLengths.length > 0) {
         decodeSymbols(
-            new HuffmanCode(codeLengths, 0, HuffmanCode.LITERALS_AND_LENGTHS),
-            new HuffmanCode(codeLengths, LITERAL_CODES, HuffmanCode.DISTANCES));
+            literalCode.define(codeLengths, 0), distanceCode.define(codeLengths, LITERAL_CODES));
       } else if (lastBlock) {
         break;
       } else {
@@ -195,7 +209,7 @@ final class DeflateDecoder {
     for (int i = 0; i < lengthCodeCount; i++) {
       lengths[LENGTH_CODE_ORDER[i]] = (byte) take(3);
     }
-    HuffmanCode lengthCode = new HuffmanCode(lengths, 0, HuffmanCode.PLAIN_SYMBOLS);
+    lengthCode.define(lengths, 0);
     for (int filled = 0; filled < lengths.length; ) {
       int entry = lengthCode.decode(peek());
       inputBit += width(entry);

@@ -1,5 +1,6 @@
 package io.stackweave.internal.symbols.bytes;
 
+import java.util.Arrays;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
@@ -22,11 +23,24 @@ final class HuffmanCode {
   private final int[] counts = new int[LONGEST + 1];
   private final int[] firstCodes = new int[LONGEST + 1];
   private final int[] firstRanks = new int[LONGEST + 1];
+  private final int[] used = new int[LONGEST + 1];
   private final int[] entriesByRank;
+  private final int[] meanings;
 
-  /** Symbol {@code i} has a code of {@code lengths[from + i]} bits, or none if that is 0. */
-  HuffmanCode(byte[] lengths, int from, int[] meanings) {
+  /** It decodes nothing until it is defined. */
+  HuffmanCode(int[] meanings) {
+    this.meanings = meanings;
     entriesByRank = new int[meanings.length];
+  }
+
+  /**
+   * Becomes the code in which symbol {@code i} has {@code lengths[from + i]} bits, or no code if
+   * that is 0. Each block has new codes, and new tables for them would be most of the garbage.
+   */
+  HuffmanCode define(byte[] lengths, int from) {
+    Arrays.fill(shortCodes, 0);
+    Arrays.fill(counts, 0);
+    Arrays.fill(used, 0);
     for (int symbol = 0; symbol < meanings.length; symbol++) {
       counts[lengths[from + symbol]]++;
     }
@@ -35,7 +49,6 @@ final class HuffmanCode {
       firstCodes[length] = (firstCodes[length - 1] + counts[length - 1]) << 1;
       firstRanks[length] = firstRanks[length - 1] + counts[length - 1];
     }
-    int[] used = new int[LONGEST + 1];
     for (int symbol = 0; symbol < meanings.length; symbol++) {
       int length = lengths[from + symbol];
       if (length > 0) {
@@ -50,6 +63,7 @@ final class HuffmanCode {
         }
       }
     }
+    return this;
   }
 
   /** How many bits the code and its extra bits take. */

@@ -3,6 +3,7 @@ package io.stackweave.internal.symbols.bytes;
 import static io.stackweave.internal.symbols.bytes.DeflateDecoder.PAGE;
 import static io.stackweave.internal.symbols.bytes.DeflateDecoder.PAGE_START;
 
+import java.lang.ref.WeakReference;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
@@ -10,7 +11,6 @@ import java.util.TreeMap;
 import java.util.zip.Adler32;
 import java.util.zip.CRC32;
 import java.util.zip.Checksum;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Random access to deflated data, with no copy of it on the heap or on disk. The first read decodes
@@ -55,8 +55,12 @@ public final class InflatedBytes extends Bytes {
   private final TreeMap<Long, Checkpoint> checkpoints = new TreeMap<>();
 
   private boolean verified;
-  private @Nullable Checkpoint resumption;
-  private long resumptionPage;
+
+  /** Weak, since it is large and the allowance does not pay for it. */
+  private WeakReference<DeflateDecoder> lastDecoder = new WeakReference<>(null);
+
+  /** The page that the last decoder would give next, or -1. */
+  private long nextPage = -1;
 
   /** Held here because a full cache may refuse a new page, even while it is being read. */
   private Page current = new Page(new byte[0]);
@@ -106,14 +110,15 @@ public final class InflatedBytes extends Bytes {
   }
 
   private void verify() {
-    allowance.spend(Math.min(size(), PAGE + CHECKPOINT_BYTES));
+    allowance.spend(Math.min(size(), PAGE));
     // The square root balances the checkpoints' memory against the time to reach a page.
     long pageCount = size() / PAGE;
     long affordable = allowance.left() / 2 / CHECKPOINT_BYTES;
     long spacing =
         1 + Math.max((long) Math.sqrt((double) pageCount) / 3, pageCount / (affordable + 1));
     checksum.reset();
-    DeflateDecoder decoder = new DeflateDecoder(source);
+    DeflateDecoder decoder = decoder();
+    decoder.rewind();
     for (long number = 0; number * PAGE < size(); number++) {
       if (number > 0) {
         decoder.turnPage();
@@ -133,16 +138,16 @@ public final class InflatedBytes extends Bytes {
   private Page decode(long wanted) {
     Map.Entry<Long, Checkpoint> nearest = checkpoints.floorEntry(wanted);
     long number = nearest == null ? 0 : nearest.getKey();
-    DeflateDecoder decoder;
-    if (resumption != null && resumptionPage >= number && resumptionPage <= wanted) {
-      number = resumptionPage;
-      decoder = new DeflateDecoder(source, resumption.state, resumption.history);
+    DeflateDecoder decoder = decoder();
+    if (nextPage >= number && nextPage <= wanted) {
+      number = nextPage;
     } else if (nearest != null) {
       Checkpoint checkpoint = Objects.requireNonNull(nearest.getValue());
-      decoder = new DeflateDecoder(source, checkpoint.state, checkpoint.history);
+      decoder.resume(checkpoint.state, checkpoint.history);
     } else {
-      decoder = new DeflateDecoder(source);
+      decoder.rewind();
     }
+    nextPage = -1;
     for (; number < wanted; number++) {
       decodePage(decoder, number);
       decoder.turnPage();
@@ -151,10 +156,19 @@ public final class InflatedBytes extends Bytes {
     Page page = new Page(Arrays.copyOfRange(decoder.output, PAGE_START, PAGE_START + length));
     if (length == PAGE) {
       decoder.turnPage();
-      resumption = new Checkpoint(decoder.state(), decoder.history());
-      resumptionPage = wanted + 1;
+      nextPage = wanted + 1;
     }
     return page;
+  }
+
+  private DeflateDecoder decoder() {
+    DeflateDecoder decoder = lastDecoder.get();
+    if (decoder == null) {
+      decoder = new DeflateDecoder(source);
+      lastDecoder = new WeakReference<>(decoder);
+      nextPage = -1;
+    }
+    return decoder;
   }
 
   private int decodePage(DeflateDecoder decoder, long number) {

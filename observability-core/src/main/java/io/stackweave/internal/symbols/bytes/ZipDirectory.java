@@ -4,12 +4,19 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.zip.DataFormatException;
+import java.util.zip.Inflater;
 
 /**
  * Lists a zip archive in place. The JDK's readers would copy a nested archive to the heap or
  * inflate all of it, and give no random access to an entry.
  */
 public final class ZipDirectory {
+  private static final int HEAD = 256;
+
+  /** A block's codes take under 300 bytes, and a byte under two. */
+  private static final int PACKED_HEAD = 2048;
+
   private static final long END_RECORD = 0x06054b50;
   private static final long ZIP64_END_RECORD = 0x06064b50;
   private static final long CENTRAL_HEADER = 0x02014b50;
@@ -30,13 +37,21 @@ public final class ZipDirectory {
       return deflated ? InflatedBytes.ofZipEntry(data(), size, crc, pages, heap) : data();
     }
 
-    /** At least the first 64 KB, quickly and with no check of the checksum. */
+    /** Its first few hundred bytes at least, quickly and with no check of the checksum. */
     public Bytes head() {
       if (!deflated) {
         return data();
       }
-      DeflateDecoder decoder = new DeflateDecoder(data());
-      return Bytes.of(decoder.output).slice(DeflateDecoder.PAGE_START, decoder.decodePage());
+      byte[] head = new byte[HEAD];
+      Inflater inflater = new Inflater(true);
+      try {
+        inflater.setInput(data().slice(0, Math.min(packed, PACKED_HEAD)).toArray(PACKED_HEAD));
+        return Bytes.of(head).slice(0, inflater.inflate(head));
+      } catch (DataFormatException e) {
+        throw DeflateDecoder.damaged();
+      } finally {
+        inflater.end();
+      }
     }
 
     private Bytes data() {

@@ -2,9 +2,9 @@ package io.stackweave.internal.symbols.elf;
 
 import io.stackweave.internal.symbols.bytes.BadFileException;
 import io.stackweave.internal.symbols.bytes.Bytes;
-import io.stackweave.internal.symbols.bytes.Cursor;
 import io.stackweave.internal.symbols.bytes.FileBytes;
-import java.nio.charset.StandardCharsets;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -19,7 +19,8 @@ public final class SymbolSearch {
   private static final int SYMBOL_SIZE = 24;
   private static final int OBJECT = 1;
   private static final int FUNCTION = 2;
-  private static final int CHUNK = 64 << 10;
+  private static final int CHUNK = SYMBOL_SIZE << 10;
+  private static final Long AMBIGUOUS = -1L;
 
   private SymbolSearch() {}
 
@@ -45,40 +46,41 @@ public final class SymbolSearch {
   }
 
   static Map<String, Long> find(Bytes symbols, Bytes strings, Set<String> names) {
-    return addresses(symbols, offsets(strings, names));
-  }
-
-  /** Linkers let one name be the tail of another, so a match need not follow a zero byte. */
-  private static Map<Long, String> offsets(Bytes strings, Set<String> names) {
-    Map<Long, String> offsets = new HashMap<>();
-    byte[] chunk = new byte[CHUNK + names.stream().mapToInt(String::length).max().orElse(0)];
-    for (long start = 0; start < strings.size(); start += CHUNK) {
-      int length = (int) Math.min(chunk.length, strings.size() - start);
-      strings.read(start, chunk, 0, length);
-      String text = new String(chunk, 0, length, StandardCharsets.ISO_8859_1);
-      for (String name : names) {
-        String ended = name + '\0';
-        for (int at = text.indexOf(ended); at >= 0; at = text.indexOf(ended, at + 1)) {
-          offsets.put(start + at, name);
-        }
-      }
-    }
-    return offsets;
+    return addresses(symbols, NameScan.offsets(strings, names));
   }
 
   private static Map<String, Long> addresses(Bytes symbols, Map<Long, String> namesByOffset) {
+    boolean[] likely = new boolean[1 << 16];
+    for (long offset : namesByOffset.keySet()) {
+      likely[(int) offset & 0xffff] = true;
+    }
     Map<String, Long> found = new HashMap<>();
-    long ambiguous = -1;
-    Cursor in = symbols.at(0);
-    for (long at = 0; at + SYMBOL_SIZE <= symbols.size(); at += SYMBOL_SIZE) {
-      long nameOffset = in.seek(at).u32();
-      int type = in.u8() & 0xf;
-      String name = type == OBJECT || type == FUNCTION ? namesByOffset.get(nameOffset) : null;
-      if (name != null && in.skip(1).u16() != 0) {
-        found.merge(name, in.u64(), (one, other) -> one.equals(other) ? one : (Long) ambiguous);
+    byte[] chunk = new byte[CHUNK];
+    ByteBuffer fields = ByteBuffer.wrap(chunk).order(ByteOrder.LITTLE_ENDIAN);
+    for (long start = 0; start < symbols.size(); start += CHUNK) {
+      int length = (int) Math.min(CHUNK, symbols.size() - start) / SYMBOL_SIZE * SYMBOL_SIZE;
+      symbols.read(start, chunk, 0, length);
+      for (int at = nextLikely(chunk, 0, length, likely);
+          at < length;
+          at = nextLikely(chunk, at + SYMBOL_SIZE, length, likely)) {
+        String name = namesByOffset.get(Integer.toUnsignedLong(fields.getInt(at)));
+        int type = chunk[at + 4] & 0xf;
+        if (name != null && (type == OBJECT || type == FUNCTION) && fields.getShort(at + 6) != 0) {
+          found.merge(
+              name, fields.getLong(at + 8), (one, other) -> one.equals(other) ? one : AMBIGUOUS);
+        }
       }
     }
-    found.values().removeIf(address -> address == ambiguous);
+    found.values().removeIf(AMBIGUOUS::equals);
     return found;
+  }
+
+  /** Goes by the low bytes of a name's offset. It calls nothing, so the JIT has little to do. */
+  private static int nextLikely(byte[] symbols, int from, int length, boolean[] likely) {
+    int at = from;
+    while (at < length && !likely[(symbols[at] & 0xff) | (symbols[at + 1] & 0xff) << 8]) {
+      at += SYMBOL_SIZE;
+    }
+    return at;
   }
 }

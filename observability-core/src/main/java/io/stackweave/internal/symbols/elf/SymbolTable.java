@@ -3,7 +3,8 @@ package io.stackweave.internal.symbols.elf;
 import io.stackweave.internal.symbols.bytes.Allowance;
 import io.stackweave.internal.symbols.bytes.Bytes;
 import io.stackweave.internal.symbols.bytes.Cursor;
-import io.stackweave.internal.symbols.bytes.Longs;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -54,20 +55,40 @@ public final class SymbolTable {
     this.symbols = symbols;
     this.strings = strings;
     this.origin = origin;
-    Longs found = new Longs(heap);
-    Cursor in = symbols.at(0);
-    for (long index = 0; index < symbols.size() / ENTRY_SIZE; index++) {
-      int type = in.seek(index * ENTRY_SIZE + 4).u8() & 0xf;
-      int section = in.skip(1).u16();
-      long distance = in.u64() - origin;
-      boolean code =
-          type == FUNCTION || type == INDIRECT_FUNCTION || (type == NO_TYPE && in.u64() > 0);
-      if (code && section != 0 && section < FIRST_RESERVED_SECTION && distance >>> 31 == 0) {
-        found.add(distance << 32 | index);
+    // Counting first leaves no garbage, where a list that grows leaves five times the table.
+    int count = collect(new long[0]);
+    heap.spend((long) Long.BYTES * count);
+    functions = new long[count];
+    collect(functions);
+    Arrays.sort(functions);
+  }
+
+  /** Puts in as many functions as fit, and returns how many there are. */
+  private int collect(long[] into) {
+    byte[] chunk = new byte[(int) Math.min(symbols.size(), ENTRY_SIZE << 10)];
+    ByteBuffer fields = ByteBuffer.wrap(chunk).order(ByteOrder.LITTLE_ENDIAN);
+    int count = 0;
+    for (long start = 0; start < symbols.size(); start += chunk.length) {
+      int length = (int) Math.min(chunk.length, symbols.size() - start);
+      symbols.read(start, chunk, 0, length);
+      for (int at = 0; at + ENTRY_SIZE <= length; at += ENTRY_SIZE) {
+        long distance = fields.getLong(at + 8) - origin;
+        if (distance >>> 31 == 0 && isCode(fields, at) && count++ < into.length) {
+          into[count - 1] = distance << 32 | (start + at) / ENTRY_SIZE;
+        }
       }
     }
-    functions = found.toArray();
-    Arrays.sort(functions);
+    return count;
+  }
+
+  private static boolean isCode(ByteBuffer fields, int at) {
+    int type = fields.get(at + 4) & 0xf;
+    int section = fields.getChar(at + 6);
+    return section != 0
+        && section < FIRST_RESERVED_SECTION
+        && (type == FUNCTION
+            || type == INDIRECT_FUNCTION
+            || (type == NO_TYPE && fields.getLong(at + 16) > 0));
   }
 
   /**

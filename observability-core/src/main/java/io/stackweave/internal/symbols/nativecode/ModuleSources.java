@@ -126,6 +126,10 @@ final class ModuleSources implements AutoCloseable {
     }
   }
 
+  boolean hasSymbols() {
+    return !tables.isEmpty();
+  }
+
   boolean hasLines() {
     return dwarf != null;
   }
@@ -225,7 +229,7 @@ final class ModuleSources implements AutoCloseable {
         .orElse(name);
   }
 
-  private static boolean looksExtracted(String path) {
+  static boolean looksExtracted(String path) {
     return RANDOM_PART.matcher(fileName(path)).find()
         || path.startsWith(System.getProperty("java.io.tmpdir", "/tmp"));
   }

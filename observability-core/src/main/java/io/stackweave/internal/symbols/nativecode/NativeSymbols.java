@@ -133,7 +133,24 @@ public final class NativeSymbols implements AutoCloseable {
    *     lines
    */
   public Batch batch(Duration budget) {
-    return new Batch(HeapRoom.spare(HEAP_FOR_LINES) < HEAP_FOR_LINES ? Duration.ZERO : budget);
+    return new Batch(
+        HeapRoom.spare(HEAP_FOR_LINES) < HEAP_FOR_LINES ? Duration.ZERO : budget, true);
+  }
+
+  /** The same in a process that ends soon, and so prepares nothing for later batches. */
+  public Batch batchWithoutBacklog(Duration budget) {
+    return new Batch(budget, false);
+  }
+
+  /** Whether its name may be a temporary one, and its true name that of an entry in a jar. */
+  public static boolean mayComeFromJar(String path) {
+    return ModuleSources.looksExtracted(path);
+  }
+
+  /** Whether the lookups so far have found a symbol table for the module. */
+  public boolean hasNames(LoadedModule module) {
+    ModuleSources sources = modules.asMap().get(module.serial());
+    return sources != null && sources.hasSymbols();
   }
 
   /** Failures of the work in the background go there from now on. */
@@ -144,12 +161,14 @@ public final class NativeSymbols implements AutoCloseable {
   /** Lookups that never wait long, for one thread. They cost least in order of address. */
   public final class Batch {
     private final Set<String> loading = new TreeSet<>();
+    private final boolean preparesLater;
     private long nanosLeft;
     private long moduleWithLines;
     private @Nullable Address lastFunction;
     private @Nullable Answer lastAnswer;
 
-    private Batch(Duration budget) {
+    private Batch(Duration budget, boolean preparesLater) {
+      this.preparesLater = preparesLater;
       nanosLeft = budget.toNanos();
     }
 
@@ -184,9 +203,20 @@ public final class NativeSymbols implements AutoCloseable {
       nanosLeft -= Math.max(0, threadNanos() - start);
       if (!answer.complete()) {
         loading.add(Objects.requireNonNull(answer.frames().get(0).region().mapping()).name());
-        backlog.offer(key, () -> prepare(module, key));
+        if (preparesLater) {
+          backlog.offer(key, () -> prepare(module, key));
+        }
       }
       return answer;
+    }
+
+    public boolean hasOpened(LoadedModule module) {
+      return modules.asMap().containsKey(module.serial());
+    }
+
+    /** The modules in which some answer so far lacked lines that the module has. */
+    public List<String> withoutLines() {
+      return List.copyOf(loading);
     }
 
     /** What the capture's reader should know about the answers so far. */

@@ -1,0 +1,119 @@
+package io.stackweave.agent;
+
+import static io.stackweave.agent.AgentJar.commandLine;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.stackweave.agent.hosts.FullHeap;
+import io.stackweave.agent.hosts.Worker;
+import io.stackweave.testing.Child;
+import io.stackweave.testing.Jdk;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What a command loads into a JVM, and what it says when it should not or cannot. */
+class LoadingIT {
+  @TempDir Path folder;
+
+  @Test
+  void aProfileLoadsNoJmxLoggingOrSymbolTablesAndAConsoleStillFindsIt() throws Exception {
+    Path log = folder.resolve("classes.log");
+    try (Child host =
+        AgentJar.ready(AgentJar.host(Jdk.JDK17, Worker.class, "-Xlog:class+load:file=" + log))) {
+      String profile =
+          commandLine("profile", host.process().pid(), "-e", "wall", "-d", "1s", "-f", "collapsed")
+              .run();
+
+      assertThat(profile).contains("Worker.work", "JavaMain;");
+      assertThat(Files.readString(log))
+          .contains("io.stackweave.internal.walker.")
+          .doesNotContain(
+              "JmxMBeanServer",
+              "java.util.logging.Logger ",
+              "io.micrometer.",
+              "ProfileExporter",
+              "elf.SymbolTable ",
+              "output.text.",
+              "java.lang.ProcessBuilder ")
+          .doesNotContainPattern("io\\.stackweave\\.\\S+\\$\\$Lambda");
+      try (Jmx jmx = Jmx.connect(host)) {
+        assertThat(jmx.profiler().render(0, "collapsed")).isEqualTo(profile);
+      }
+    }
+  }
+
+  @Test
+  void theCommandNamesNativeFramesAsTheJvmWould() throws Exception {
+    try (Child host = AgentJar.ready(AgentJar.host(Jdk.JDK25, Worker.class))) {
+      String byCommand =
+          commandLine("dump", host.process().pid(), "-t", "main", "-f", "json").run();
+      try (Jmx jmx = Jmx.connect(host)) {
+        String byJvm = jmx.profiler().render(jmx.profiler().snapshot("main"), "json");
+
+        assertThat(frames(byCommand)).contains("JavaMain").isEqualTo(frames(byJvm));
+      }
+    }
+  }
+
+  @Test
+  void threeModulesAreEnough() {
+    String modules = "--limit-modules=java.instrument,java.management";
+    try (Child host = AgentJar.ready(AgentJar.host(Jdk.JDK17, Worker.class, modules))) {
+      long pid = host.process().pid();
+
+      assertThat(commandLine("dump", pid).run()).contains("Worker.work");
+      assertThat(commandLine("status", pid).run()).contains("Ready", "lacks java.logging");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          JDK17 | -XX:MaxDirectMemorySize=1k       | raise -XX:MaxDirectMemorySize
+          JDK25 | -XX:MaxMetaspaceSize=8m          | MB of metaspace free
+          JDK17 | --limit-modules=java.base        | lacks the module java.instrument
+          JDK21 | -XX:-EnableDynamicAgentLoading   | refuses agents
+          JDK17 | -XX:+DisableAttachMechanism      | has attaching turned off
+          JDK17 | -Xrs                             | runs with -Xrs
+          """)
+  void aJvmThatCannotTakeTheModuleIsUnharmedAndTheCauseIsTold(Jdk jdk, String flag, String told)
+      throws IOException {
+    try (Child host = AgentJar.ready(AgentJar.host(jdk, Worker.class, flag))) {
+      // As a cleaner of /tmp would. Only -Xrs opens it before it is asked to.
+      Files.deleteIfExists(Path.of("/tmp/.java_pid" + host.process().pid()));
+      assertRefused(host, told);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"JDK17, -XX:+UseG1GC", "JDK25, -XX:+UseSerialGC"})
+  void nothingIsLoadedIntoANearlyFullHeap(Jdk jdk, String collector) throws IOException {
+    Object[] flags = {"-Xmx64m", collector, "-XX:+ExitOnOutOfMemoryError"};
+    try (Child host = AgentJar.ready(AgentJar.host(jdk, FullHeap.class, flags))) {
+      assertRefused(host, "MB of heap free");
+    }
+  }
+
+  /** Status is the one command that has no way from outside. */
+  private static void assertRefused(Child host, String told) throws IOException {
+    try (Child status = commandLine("status", host.process().pid()).start()) {
+      assertThat(status.awaitExit()).isEqualTo(1);
+      assertThat(status.err()).contains(told);
+    }
+    assertThat(Path.of("/proc/" + host.process().pid() + "/maps"))
+        .content()
+        .doesNotContain("libstackweave");
+    host.process().getOutputStream().close();
+    assertThat(host.awaitSuccess()).doesNotContain("Full thread dump");
+  }
+
+  private static String frames(String json) {
+    return json.substring(json.indexOf("\"frames\""));
+  }
+}
