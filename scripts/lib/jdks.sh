@@ -38,7 +38,9 @@ fetch_jdk() {
 # beside it and changed to use it, so nothing is installed on the machine.
 unpack_jdk_from_sid() {
   local release=$1 root="$jdk_cache/jdk$1" apt="$jdk_cache/sid" file
-  local home="$root/usr/lib/jvm/java-$release-openjdk-amd64" libraries="$root/usr/lib/x86_64-linux-gnu"
+  local home libraries
+  home="$root/usr/lib/jvm/java-$release-openjdk-$(dpkg --print-architecture)"
+  libraries="$root/usr/lib/$(uname -m)-linux-gnu"
   local options=(-qq -o "Dir::Etc::SourceList=$apt/sources.list" -o Dir::Etc::SourceParts=-
     -o "Dir::State::lists=$apt/lists" -o "Dir::State::status=$apt/status" -o "Dir::Cache=$apt/cache"
     -o APT::Sandbox::User= -o Acquire::Languages=none)
@@ -58,7 +60,7 @@ unpack_jdk_from_sid() {
     ln -sfn "$root$(readlink "$file")" "$file"
   done < <(find "$home" -type l -lname '/*')
   for file in "$home"/bin/* "$home/lib/jspawnhelper"; do
-    patchelf --set-interpreter "$libraries/ld-linux-x86-64.so.2" "$file"
+    patchelf --set-interpreter "$libraries"/ld-linux-*.so.? "$file"
     patchelf --force-rpath --set-rpath "$home/lib:$libraries" "$file"
   done
   ln -sfn "$home" "$root/lib/jvm"

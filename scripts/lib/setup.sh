@@ -15,7 +15,23 @@ ensure_build_tools() {
   for tool in mvn gcc g++ make ld curl tar; do
     command -v "$tool" >/dev/null || missing+=("$tool")
   done
-  [ ${#missing[@]} -eq 0 ] || install_tools "${missing[@]}"
+  [ ${#missing[@]} -eq 0 ] || install_tools "${missing[@]}" || return
+  ensure_cross_compilers
+}
+
+# With these, one jar runs on every processor. Without them, the build says what it leaves out.
+ensure_cross_compilers() {
+  local header processor tried="${XDG_CACHE_HOME:-$HOME/.cache}/stackweave/tried-cross-compiler"
+  [ "${CROSS_COMPILE_PROBE:-yes}" != no ] && command -v apt-get >/dev/null || return 0
+  for header in "$(dirname "${BASH_SOURCE[0]}")"/../../observability-core/src/main/c/*/processor.h; do
+    processor=$(basename "$(dirname "$header")")
+    if [ "$processor" != "$(uname -m)" ] && [ ! -e "$tried-$processor" ] &&
+      ! command -v "$processor-linux-gnu-g++" >/dev/null; then
+      # It is optional, so it is worth neither a password nor a second attempt.
+      [ "$(id -u)" -eq 0 ] || sudo -n true 2>/dev/null || continue
+      install_tools "g++-${processor//_/-}-linux-gnu" || { mkdir -p "${tried%/*}" && touch "$tried-$processor"; }
+    fi
+  done
 }
 
 install_tools() {

@@ -9,6 +9,11 @@
 
 #include "probe.h"
 
+// Older glibc has the field but not its name.
+#ifndef sigev_notify_thread_id
+#define sigev_notify_thread_id _sigev_un._tid
+#endif
+
 // The kernel's highest pid_max. Only the touched pages of the index become resident.
 enum { MAX_TID = 1 << 22 };
 
@@ -39,7 +44,7 @@ static void arm(struct slot *slot, int channel) {
   struct sigevent event = {.sigev_value.sival_ptr = signal_value(slot, channel),
                            .sigev_signo = probe_signal,
                            .sigev_notify = SIGEV_THREAD_ID,
-                           ._sigev_un._tid = slot->tid};
+                           .sigev_notify_thread_id = slot->tid};
   int timer;
   if (syscall(SYS_timer_create, thread_cpu_clock(slot->tid), &event, &timer) != 0) {
     if (thread_cpu_time(slot->tid) >= 0) channels[channel].failed_timers++;

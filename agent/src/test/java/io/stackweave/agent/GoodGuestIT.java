@@ -9,6 +9,7 @@ import io.stackweave.agent.hosts.Worker;
 import io.stackweave.testing.Child;
 import io.stackweave.testing.Command;
 import io.stackweave.testing.Jdk;
+import io.stackweave.testing.ThisMachine;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.jar.JarOutputStream;
@@ -44,7 +45,8 @@ class GoodGuestIT {
     Path libraries = AgentJar.path().resolveSibling("old-libraries");
     try (ZipFile jna = new ZipFile(libraries.resolve("jna-5.6.0.jar").toFile())) {
       Files.copy(
-          jna.getInputStream(jna.getEntry("com/sun/jna/linux-x86-64/libjnidispatch.so")),
+          jna.getInputStream(
+              jna.getEntry("com/sun/jna/" + ThisMachine.PLATFORM + "/libjnidispatch.so")),
           folder.resolve("libjnidispatch.so"));
     }
     Command host =

@@ -13,6 +13,7 @@ import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.ProcessFacts;
 import io.stackweave.testing.Command;
 import io.stackweave.testing.Oracles;
+import io.stackweave.testing.ThisMachine;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
@@ -58,7 +59,7 @@ public final class NativeSymbolsBenchmark {
     for (List<String> heap : List.of(List.of("-Xmx1g"), List.of("-Xmx1g", "-Xmn8m"))) {
       System.out.println(heap.size() == 1 ? "For time: " + heap : "For heap: " + heap);
       System.out.print(
-          Command.of(jre.resolve("usr/lib/jvm/java-17-openjdk-amd64/bin/java"))
+          Command.of(ThisMachine.DEBUG_JRE.resolve("bin/java"))
               .with(heap.toArray())
               .with("-Dstackweave.symbols.path=" + jre.resolve("usr/lib/debug") + ":/usr/lib/debug")
               .with(

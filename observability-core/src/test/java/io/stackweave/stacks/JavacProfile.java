@@ -16,9 +16,12 @@ import javax.tools.ToolProvider;
 public final class JavacProfile {
   private JavacProfile() {}
 
+  /** Takes the output folder, and optionally other sources and how many in 1,000 must be whole. */
   public static void main(String[] arguments) throws IOException {
+    Path sources = Path.of(arguments.length > 1 ? arguments[1] : "src/main/java");
+    int wanted = arguments.length > 2 ? Integer.parseInt(arguments[2]) : 990;
     try (Stackweave stackweave = Stackweave.open();
-        Stream<Path> files = Files.walk(Path.of("src/main/java"))) {
+        Stream<Path> files = Files.walk(sources)) {
       String[] command =
           Stream.concat(
                   Stream.of("-proc:none", "-nowarn", "-d", arguments[0]),
@@ -29,8 +32,9 @@ public final class JavacProfile {
       List<List<Frame>> stacks = Stacks.all(stackweave.stop(id));
 
       List<List<Frame>> whole = stacks.stream().filter(Stacks::isWhole).toList();
+      System.out.printf("%d of %d stacks are whole%n", whole.size(), stacks.size());
       assertThat(stacks.size()).isGreaterThan(300);
-      assertThat(whole.size()).isGreaterThanOrEqualTo(stacks.size() * 99 / 100);
+      assertThat(whole.size()).isGreaterThanOrEqualTo(stacks.size() * wanted / 1000);
       whole.stream()
           .map(Stacks::names)
           .filter(

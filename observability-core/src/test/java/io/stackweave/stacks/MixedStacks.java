@@ -25,11 +25,7 @@ public final class MixedStacks {
   public static void main(String[] arguments) throws Exception {
     System.load(arguments[0]);
     try (Stackweave stackweave = Stackweave.open()) {
-      // With no JIT, indexing libjvm's symbols can take longer than a caller is kept waiting.
-      stackweave.start(CaptureOptions.parse("event=snapshot threads=main"));
-      while (!stackweave.captures().get(0).finished()) {
-        Thread.sleep(20);
-      }
+      awaitFirstSnapshot(stackweave);
       checkChain(stackweave);
       checkOddNativeFrames(stackweave);
       if (!System.getProperty("java.vm.name").contains("Zero")) {
@@ -39,6 +35,14 @@ public final class MixedStacks {
       if (Runtime.version().feature() >= 21) {
         checkForeignUpcall(stackweave);
       }
+    }
+  }
+
+  /** With no JIT, indexing libjvm's symbols can take longer than a caller is kept waiting. */
+  static void awaitFirstSnapshot(Stackweave stackweave) throws InterruptedException {
+    stackweave.start(CaptureOptions.parse("event=snapshot threads=main"));
+    while (!stackweave.captures().get(0).finished()) {
+      Thread.sleep(20);
     }
   }
 
@@ -53,7 +57,7 @@ public final class MixedStacks {
     Natives.callBack(new Middle(busy));
   }
 
-  private static void checkChain(Stackweave stackweave) throws InterruptedException {
+  static void checkChain(Stackweave stackweave) throws InterruptedException {
     Thread sleeper = Stacks.start("sleeper", () -> outer(false));
     Thread spinner = Stacks.start("spinner", () -> outer(true));
     assertChain(Stacks.once(stackweave, "sleeper", "chain_sleep"), "chain_sleep");

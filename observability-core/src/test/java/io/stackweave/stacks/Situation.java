@@ -21,7 +21,9 @@ enum Situation {
   UPCALL(
       ".* i:parkForever i:run s:call_stub (n:libjvm.so )+n:libchain.so n:libchain.so i:callBack"),
   FOREIGN_UPCALL(".* i:parkForever .* s:[Uu]pcall\\S* n:libchain.so n:libchain.so i:callPointer"),
-  SIGNAL_FRAME("(n:libc.so.6 )+(n:libchain.so ){2}(n:libc.so.6 )+(n:libchain.so ){2}i:stayOddly"),
+  SIGNAL_FRAME(
+      "(n:libc.so.6 )+(n:libchain.so ){2}(n:\\[vdso] )?(n:libc.so.6 )+(n:libchain.so"
+          + " ){2}i:stayOddly"),
   NO_TABLES("(n:libc.so.6 )+(n:libchain.so ){3}i:stayOddly"),
   NO_WAY_OUT("(n:libc.so.6 )+(n:libchain.so ){2}g:\\[gap:_no_unwind_table] i:stayOddly"),
   /** The code was compiled, and its class has been unloaded since. It must not be named. */

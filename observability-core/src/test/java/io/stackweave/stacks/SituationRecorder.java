@@ -103,7 +103,10 @@ public final class SituationRecorder {
   /** Whether any word of the stack returns into the method's compiled code. */
   private boolean isCompiled(SampleRecord sample, String method) {
     for (long at = sample.stackEnd() - Long.BYTES; sample.holds(at); at -= Long.BYTES) {
-      if (returnsInto(sample.word(at), sample, method)) {
+      if (returnsInto(
+          process.facts().architecture().registers().codeAddress(sample.word(at)),
+          sample,
+          method)) {
         return true;
       }
     }

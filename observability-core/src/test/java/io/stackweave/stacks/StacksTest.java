@@ -5,6 +5,7 @@ import io.stackweave.testing.Jdk;
 import io.stackweave.testing.LongTermJdks;
 import io.stackweave.testing.NativeLibraries;
 import io.stackweave.testing.Oracles;
+import io.stackweave.testing.ThisMachine;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -69,7 +70,7 @@ class StacksTest {
 
   @Test
   void theZeroVmHasMixedStacks(@TempDir Path empty) {
-    Path jre = Oracles.cacheDirectory().resolve("debug-jre/usr/lib/jvm/java-17-openjdk-amd64");
+    Path jre = ThisMachine.DEBUG_JRE;
     Oracles.require(Files.exists(jre.resolve("lib/zero/libjvm.so")), "The Zero VM");
     // With no JIT, reading debug files would take minutes.
     Command.of(

@@ -15,30 +15,23 @@ public final class NativeLibraries {
    */
   public static synchronized Path build(String resource, String libraryName, String... flags) {
     Path library = Path.of("target", "fixtures", libraryName).toAbsolutePath();
-    Path source = Path.of("target", "test-classes", resource).toAbsolutePath();
-    if (library.toFile().lastModified() <= source.toFile().lastModified()) {
+    if (library.toFile().lastModified() <= source(resource).toFile().lastModified()) {
       library.toFile().getParentFile().mkdirs();
-      Path include = Path.of(System.getProperty("java.home"), "include");
-      Command.of(
-              Oracles.program(resource.endsWith(".c") ? "gcc" : "g++"),
-              "-O2",
-              "-g",
-              "-fomit-frame-pointer",
-              "-fno-optimize-sibling-calls",
-              "-Wall",
-              "-Wextra",
-              "-Werror",
-              "-shared",
-              "-fPIC",
-              "-pthread",
-              "-I" + include,
-              "-I" + include.resolve("linux"),
-              "-o",
-              library,
-              source)
+      compiler(Oracles.program(resource.endsWith(".c") ? "gcc" : "g++"), resource, library)
           .with((Object[]) flags)
           .run();
     }
     return library;
+  }
+
+  static Command compiler(Path program, String resource, Path library) {
+    Path include = Path.of(System.getProperty("java.home"), "include");
+    return Command.of(program, "-O2", "-g", "-fomit-frame-pointer", "-fno-optimize-sibling-calls")
+        .with("-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", "-pthread")
+        .with("-I" + include, "-I" + include.resolve("linux"), "-o", library, source(resource));
+  }
+
+  private static Path source(String resource) {
+    return Path.of("target", "test-classes", resource).toAbsolutePath();
   }
 }

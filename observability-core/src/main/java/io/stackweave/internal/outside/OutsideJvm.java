@@ -18,6 +18,7 @@ import io.stackweave.internal.outside.core.CoreFile;
 import io.stackweave.internal.outside.process.OtherProcess;
 import io.stackweave.internal.probe.Probe;
 import io.stackweave.internal.symbols.bytes.BadFileException;
+import io.stackweave.internal.target.CLibrary;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.ProcessFacts;
 import io.stackweave.internal.target.SampleBuilder;
@@ -46,6 +47,7 @@ public final class OutsideJvm implements Target {
   final @Nullable OutsideVm vm;
 
   private final Tables tables;
+  private final boolean onMusl;
 
   private record Tables(
       ProcessFacts facts, @Nullable OutsideVm vm, String vmName, String problem) {}
@@ -53,6 +55,7 @@ public final class OutsideJvm implements Target {
   private OutsideJvm(Access access) throws IOException {
     this.access = access;
     memory = new Memory(access.memory());
+    onMusl = CLibrary.isMusl(access.maps());
     tables = readTables();
     vm = tables.vm();
     roster = new Roster(access, vm);
@@ -125,6 +128,9 @@ public final class OutsideJvm implements Target {
   /** What a reader should know about all that was read so far. */
   List<String> notes() {
     List<String> notes = new ArrayList<>(access.notes());
+    if (onMusl) {
+      notes.add(CLibrary.NO_MUSL + " Native frames and the owners of mutexes may be missing.");
+    }
     if (vm == null) {
       notes.add("There are no Java frames or thread names. " + tables.problem());
     } else if (vm.objects().areHidden()) {

@@ -6,7 +6,9 @@ import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
 import io.stackweave.Settings;
+import io.stackweave.internal.arch.Architecture;
 import io.stackweave.internal.arch.all.Architectures;
+import io.stackweave.internal.target.CLibrary;
 import io.stackweave.internal.target.ProcessFacts;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -37,7 +39,12 @@ public final class Probe {
    */
   public static synchronized Probe load(Settings settings) {
     if (loaded == null) {
-      NativeLibrary library = NativeFiles.open(settings, Architectures.ofThisProcess());
+      Architecture architecture = Architectures.ofThisProcess();
+      if (CLibrary.isMusl(ProcessFacts.ownMaps())) {
+        throw new IllegalStateException(
+            CLibrary.NO_MUSL + " Use an image that has glibc, such as Debian or Ubuntu.");
+      }
+      NativeLibrary library = NativeFiles.open(settings, architecture);
       int version = library.getFunction("sw_version").invokeInt(new Object[0]);
       if (version != VERSION) {
         throw new IllegalStateException(

@@ -3,6 +3,7 @@ package io.stackweave.internal.walker;
 import io.stackweave.internal.arch.CodePatterns;
 import io.stackweave.internal.arch.FrameLayout;
 import io.stackweave.internal.arch.UnwindRule;
+import io.stackweave.internal.target.CLibrary;
 import io.stackweave.internal.target.ModuleTable;
 import io.stackweave.internal.target.Unreadable;
 import java.util.function.LongPredicate;
@@ -13,9 +14,9 @@ import org.jspecify.annotations.Nullable;
  * kernel does not tell. All of the C library's waits are such leaves from glibc 2.41 on.
  *
  * <p>The caller's frame starts at the leaf's, and GCC saves the caller's own return address in its
- * second word. The call before that address names a function. It is accepted only if it is in the
- * leaf's library, so that one compiler laid out both; if it calls the leaf; and if at each such
- * call its table puts its return address in that very word.
+ * second word. The call before that address names a function. It is accepted only if it calls the
+ * leaf, and if at each such call its table puts its return address in that very word. Both must be
+ * in glibc, all of which GCC compiles: another compiler may leave a stale address there.
  */
 final class LeafCallers {
   private static final int MAX_FUNCTION_BYTES = 16 * 1024;
@@ -76,7 +77,9 @@ final class LeafCallers {
   }
 
   private @Nullable Caller read(ModuleTable.Entry module, long leaf, long function) {
-    if (function == 0 || !module.equals(modules.find(function, cursor.libraryStamp))) {
+    if (function == 0
+        || !CLibrary.isGlibc(module.module().path())
+        || !module.equals(modules.find(function, cursor.libraryStamp))) {
       return null;
     }
     long header = module.image().unwindHeader();

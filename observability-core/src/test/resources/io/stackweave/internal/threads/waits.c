@@ -70,12 +70,22 @@ void wait_on_a_lookalike(const pthread_mutex_t *held, int through_libc) {
   copy.__data.__lock = 2;
   while (through_libc) syscall(SYS_futex, &copy, FUTEX_WAIT_PRIVATE, 2, NULL);
   for (;;) {
+#ifdef __aarch64__
+    register long number __asm__("x8") = SYS_futex, address __asm__("x0") = (long)&copy;
+    register long command __asm__("x1") = FUTEX_WAIT_PRIVATE, value __asm__("x2") = 2;
+    register long timeout __asm__("x3") = 0;
+    __asm__ volatile("svc #0"
+                     : "+r"(address)
+                     : "r"(number), "r"(command), "r"(value), "r"(timeout)
+                     : "memory");
+#else
     long number = SYS_futex;
     register long timeout __asm__("r10") = 0;
     __asm__ volatile("syscall"
                      : "+a"(number)
                      : "D"(&copy), "S"((long)FUTEX_WAIT_PRIVATE), "d"(2L), "r"(timeout)
                      : "rcx", "r11", "memory");
+#endif
   }
 }
 

@@ -2,7 +2,6 @@ package io.stackweave.internal.outside.core;
 
 import io.stackweave.internal.arch.Architecture;
 import io.stackweave.internal.arch.CodePatterns;
-import io.stackweave.internal.arch.all.Architectures;
 import io.stackweave.internal.outside.access.Access;
 import io.stackweave.internal.outside.access.Activity;
 import io.stackweave.internal.outside.access.CopyPlan;
@@ -52,10 +51,6 @@ public final class CoreFile implements Access {
     this.written = written;
     this.root = root == null ? Path.of("/") : root;
     layout = CoreLayout.read(file);
-    if (!layout.architecture().equals(Architectures.ofThisProcess())) {
-      throw new BadFileException(
-          "it is from " + layout.architecture().name() + "; read it on such a machine");
-    }
     contents = new CoreNotes(file, layout);
     checkContents();
     core = new CoreMemory(file, layout.loads());

@@ -2,9 +2,7 @@ package io.stackweave.internal.arch.x86_64;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.stackweave.internal.target.CodeMapping;
 import io.stackweave.internal.target.Memory;
-import io.stackweave.internal.target.ProcessFacts;
 import io.stackweave.testing.Command;
 import io.stackweave.testing.Oracles;
 import java.util.Arrays;
@@ -25,13 +23,17 @@ class InstructionTest {
   @Test
   void lengthsEqualObjdumps() {
     String libc =
-        CodeMapping.parse(ProcessFacts.ownMaps()).stream()
-            .map(CodeMapping::path)
-            .filter(path -> path.contains("/libc.so"))
-            .findFirst()
-            .orElseThrow();
+        Command.of(Oracles.program("x86_64-linux-gnu-gcc"), "-print-file-name=libc.so.6")
+            .run()
+            .strip();
     Map<String, String> instructions = new HashMap<>();
-    Command.of(Oracles.program("objdump"), "-d", "-j", ".text", "--insn-width=15", libc)
+    Command.of(
+            Oracles.program("x86_64-linux-gnu-objdump"),
+            "-d",
+            "-j",
+            ".text",
+            "--insn-width=15",
+            libc)
         .run()
         .lines()
         .map(LINE::matcher)

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.target.LoadedModule;
 import io.stackweave.testing.Oracles;
+import io.stackweave.testing.ThisMachine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class AgreementTest {
   private static final int ADDRESSES = 10_000;
   private static final Path SYSTEM_ROOT = Path.of("/usr/lib/debug");
-  private static final Path LIBC = Path.of("/lib/x86_64-linux-gnu/libc.so.6");
+  private static final Path LIBC = ThisMachine.LIBC;
 
   @Test
   void libcWithItsDebugFile() throws IOException {

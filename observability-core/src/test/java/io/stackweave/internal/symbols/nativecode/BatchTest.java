@@ -6,6 +6,7 @@ import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.SourceCodeLocation;
 import io.stackweave.internal.target.LoadedModule;
 import io.stackweave.testing.Oracles;
+import io.stackweave.testing.ThisMachine;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 class BatchTest {
   private static final Path SYSTEM_ROOT = Path.of("/usr/lib/debug");
-  private static final Path LIBC = Path.of("/lib/x86_64-linux-gnu/libc.so.6");
+  private static final Path LIBC = ThisMachine.LIBC;
 
   private final Set<Thread> earlier = Thread.getAllStackTraces().keySet();
   private final Path ledger = Fixtures.library("gcc", "ledger.c", "-O2 -g");

@@ -35,7 +35,8 @@ class ExtractedLibrariesTest {
     Path jar = Path.of(Zstd.class.getProtectionDomain().getCodeSource().getLocation().toURI());
     String name = "lib" + jar.getFileName().toString().replace(".jar", ".so");
     Path file = folder.resolve(name.replace(".so", "8417763105528.so"));
-    try (InputStream in = Zstd.class.getResourceAsStream("/linux/amd64/" + name)) {
+    try (InputStream in =
+        Zstd.class.getResourceAsStream("/linux/" + System.getProperty("os.arch") + "/" + name)) {
       Files.copy(in, file);
     }
     LoadedModule module = new MappedFile(file).module();
@@ -50,7 +51,7 @@ class ExtractedLibrariesTest {
       assertThat(frame.region().mapping()).isEqualTo(whileOnDisk);
       assertThat(whileOnDisk.name()).isEqualTo(name);
       assertThat(symbols.modules().get(0).source())
-          .isEqualTo(".symtab in " + jar + "!/linux/amd64/" + name);
+          .isEqualTo(".symtab in " + jar + "!/linux/" + System.getProperty("os.arch") + "/" + name);
     }
   }
 

@@ -4,6 +4,7 @@ import io.stackweave.Settings;
 import io.stackweave.internal.probe.Probe;
 import io.stackweave.testing.Command;
 import io.stackweave.testing.Oracles;
+import io.stackweave.testing.ThisMachine;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -77,7 +78,7 @@ public final class Fixtures {
 
   /** The libjvm that {@code .ci/oracles/symbols.sh} unpacks. */
   public static Path libjvm() {
-    Path library = debugJre().resolve("usr/lib/jvm/java-17-openjdk-amd64/lib/server/libjvm.so");
+    Path library = ThisMachine.DEBUG_JRE.resolve("lib/server/libjvm.so");
     Oracles.require(Files.exists(library), "a JRE with debug files (.ci/oracles/symbols.sh)");
     return library;
   }

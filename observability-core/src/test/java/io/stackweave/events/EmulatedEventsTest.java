@@ -1,0 +1,55 @@
+package io.stackweave.events;
+
+import io.stackweave.testing.EmulatedJdk;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The memory and lock events on an emulated AArch64 machine, for scripts/aarch64/test. */
+@EnabledIfSystemProperty(named = EmulatedJdk.LONG_RUN, matches = "true")
+class EmulatedEventsTest {
+  private static final List<String> FLAGS =
+      List.of(
+          "-XX:TieredStopAtLevel=1",
+          "-Xms256m",
+          "-Xmx256m",
+          "-Dstackweave.ring-size=512MB",
+          "-Dstackweave.symbols.path=/none");
+
+  @TempDir Path folder;
+
+  /** On the machine with the larger pages, since import tables are made writable by the page. */
+  @Test
+  void bytesAndWaitsAreTrue() {
+    EmulatedJdk jdk = EmulatedJdk.JDK21;
+    String command =
+        jdk.main(
+            FLAGS,
+            AllScenes.class,
+            EmulatedJdk.library(folder, "events/mutex.c", "libmutex.so"),
+            EmulatedJdk.library(folder, "events/memory.cpp", "libmemory.so"),
+            plugin("libevents-plugin.so", "-Wl,-z,now", "-fno-plt"),
+            plugin("libevents-closed.so"),
+            plugin("libown-allocator.so", "-DOWN_ALLOCATOR", "-fno-builtin"));
+    System.out.print(jdk.boot(folder, command).run());
+  }
+
+  private String plugin(String name, String... flags) {
+    return EmulatedJdk.library(folder, "events/plugin.c", name, flags);
+  }
+
+  /** In one JVM, since starting it takes longer than the scenes. */
+  static final class AllScenes {
+    public static void main(String[] libraries) throws Exception {
+      String[] memory = Arrays.copyOfRange(libraries, 1, libraries.length);
+      NativeScenes.main(memory);
+      HeapScenes.main(memory);
+      LockScenes.main(libraries);
+    }
+
+    private AllScenes() {}
+  }
+}
