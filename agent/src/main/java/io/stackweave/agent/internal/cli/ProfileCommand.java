@@ -1,5 +1,6 @@
 package io.stackweave.agent.internal.cli;
 
+import io.stackweave.internal.output.FormatRequest;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
 import io.stackweave.Settings;
@@ -60,11 +61,13 @@ final class ProfileCommand implements Callable<Integer> {
   private boolean gc;
 
   @Mixin private SharedOptions shared;
+  @Mixin private SliceOptions slice;
 
   @Override
   public Integer call() throws Exception {
     CaptureOptions options = options();
-    Destination destination = shared.destination();
+    Destination destination = shared.destination().with(slice.options());
+    FormatRequest.parse(destination.format()).checkFor(options.event(), options.duration());
     String summary =
         destination.keep(
             jvm.capture(pid, main.jar, options.event(), source -> source.profile(options)));
