@@ -1,5 +1,6 @@
 package io.stackweave.internal.output.html;
 
+import io.stackweave.internal.definitions.Troubles;
 import static java.util.stream.Collectors.joining;
 
 import io.stackweave.internal.definitions.ContextTree;
@@ -94,7 +95,7 @@ public final class ThreadView {
                 "daemon", thread.daemon() && !thread.isVirtual(),
                 "virtual", thread.isVirtual(),
                 "deadlocked", waits.deadlocked(),
-                "heldUpSafepoint", "true".equals(thread.properties().get("stall.not-stopped"))))
+                "heldUpSafepoint", "true".equals(thread.properties().get(Troubles.NOT_STOPPED))))
         .forEach(
             (name, flag) -> {
               if (flag) {
@@ -106,7 +107,8 @@ public final class ThreadView {
                 "holds", waits.held().stream().map(Waits.Lock::describe).collect(joining(", ")),
                 "kernelState", waits.kernelState(),
                 "systemCall", (waits.systemCall() + " " + waits.target()).strip(),
-                "carrier", virtual.carrier(),
+                "crash", thread.properties().getOrDefault(Troubles.CRASHED, ""),
+"carrier", virtual.carrier(),
                 "pinnedBy", virtual.pinnedBy()))
         .forEach(
             (name, text) -> {

@@ -1,5 +1,6 @@
 package io.stackweave.internal.output.html;
 
+import io.stackweave.internal.definitions.Troubles;
 import static io.stackweave.internal.definitions.ThreadState.BLOCKED;
 import static io.stackweave.internal.definitions.ThreadState.RUNNABLE;
 import static io.stackweave.internal.definitions.ThreadState.WAITING;
@@ -81,6 +82,16 @@ class ThreadViewTest extends PageTest {
         .asString()
         .contains("Deadlock of 2 threads", "left waits for monitor app.Cache@abc, held by right");
     assertThat(browser.texts(".title")).containsExactly("left", "right", "idle");
+  }
+
+  @Test
+  void aCrashComesFirstWithItsCause() throws IOException {
+    add(thread("other", 1), RUNNABLE, java("app.A.go"));
+    add(thread("zip", 2).withProperties(Map.of(Troubles.CRASHED, "SIGSEGV")), ThreadState.UNKNOWN, zlib("deflate"));
+    open();
+
+    assertThat(browser.text("#findings")).isEqualTo("Crashed: zip, with SIGSEGV");
+    assertThat(browser.texts(".title")).containsExactly("zip", "other");
   }
 
   @Test

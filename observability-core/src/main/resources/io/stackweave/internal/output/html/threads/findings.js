@@ -1,10 +1,13 @@
 
-// What a reader wants first: deadlocks, and the threads that hold up the most others.
+// What a reader wants first: a crash, deadlocks, and the threads that hold up the most others.
 
 /** Only the findings that concern a thread which the filters let through. */
 function showFindings(shown) {
   const findings = [];
   const say = (className, ...parts) => findings.push(element('li', className, ...parts));
+  for (const thread of [...shown].filter(t => t.crash)) {
+    say('deadlock', element('span', 'alarm', 'Crashed: '), link(thread), `, with ${thread.crash}`);
+  }
   const late = [...shown].filter(thread => thread.heldUpSafepoint);
   if (late.length > 0) say('deadlock', element('span', 'alarm', 'Held up the safepoint: '), links(late));
 

@@ -32,7 +32,7 @@ function rankOf(group) {
   const members = [...group.seen.keys()];
   const most = measure => members.reduce((best, t) => Math.max(best, measure(t) ?? 0), 0);
   return [
-    most(t => t.heldUpSafepoint), most(t => t.deadlocked), most(t => t.heldUp),
+    most(t => 'crash' in t), most(t => t.heldUpSafepoint), most(t => t.deadlocked), most(t => t.heldUp),
     most(t => 'ownerTid' in t), most(t => t.javaId !== 0 || t.virtual), headCount(members),
     -STATES.indexOf(group.state),
   ];

@@ -19,10 +19,11 @@ function waitOf(thread) {
   return [`waits for ${thread.awaited}`, ...owner === undefined ? [] : [', held by ', owner]];
 }
 
-const ALARMS = ['deadlocked', 'held up the safepoint'];
+const ALARMS = ['deadlocked', 'held up the safepoint', 'crashed: '];
 
 function remarksOf(thread, sample) {
   return [
+    thread.crash && [ALARMS[2], thread.crash],
     thread.deadlocked && [ALARMS[0]],
     thread.heldUpSafepoint && [ALARMS[1]],
     thread.awaited && waitOf(thread),
