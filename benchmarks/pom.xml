@@ -45,6 +45,11 @@
       <artifactId>zstd-jni</artifactId>
       <version>${zstd.version}</version>
     </dependency>
+    <dependency>
+      <groupId>tools.profiler</groupId>
+      <artifactId>jfr-converter</artifactId>
+      <version>4.5</version>
+    </dependency>
   </dependencies>
 
   <build>

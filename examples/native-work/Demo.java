@@ -1,3 +1,5 @@
+import static java.util.stream.Collectors.joining;
+
 import com.sun.tools.attach.VirtualMachine;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,8 +20,10 @@ import javax.management.remote.JMXServiceURL;
 public final class Demo {
   private static final int PROFILE_SECONDS = 5;
 
-  /** The summary, the hottest methods and the three hottest stacks. */
-  private static final int PARAGRAPHS_SHOWN = 5;
+  /** The totals, libraries, functions and paths: the report's first screen. */
+  private static final int PARAGRAPHS_SHOWN = 4;
+
+  private static final int FRAMES_SHOWN = 8;
 
   /** The part of {@code stackweave:type=Profiler} that the demo uses. */
   public interface ProfilerMXBean {
@@ -48,32 +52,38 @@ public final class Demo {
   }
 
   private static void show(ProfilerMXBean profiler, Path folder) throws Exception {
-    heading("Status");
-    System.out.println(profiler.getStatus());
+    long snapshot = profiler.snapshot("");
+    String dump = profiler.render(snapshot, "text");
+    heading("What a thread dump finds");
+    dump.lines().filter(line -> line.matches("# (DEADLOCK|  |\").*")).forEach(System.out::println);
 
-    heading("Some of the example's threads, with equal stacks folded");
-    long snapshot = profiler.snapshot("archiver-*,indexer,cache-*");
-    System.out.print(profiler.render(snapshot, "text grouped"));
-    long everyThread = profiler.snapshot("");
-    Path dump = Files.writeString(folder.resolve("dump.txt"), profiler.render(everyThread, "text"));
+    heading("The top of one thread's stack, with Java and native frames");
+    profiler
+        .render(snapshot, "text thread=cache-reader")
+        .lines()
+        .dropWhile(line -> !line.startsWith("\""))
+        .filter(line -> line.matches("\".*|\t(# waits|at |native (?!lib)).*"))
+        .limit(2 + FRAMES_SHOWN)
+        .forEach(System.out::println);
 
     heading("A CPU profile of " + PROFILE_SECONDS + " seconds");
     long profile = profiler.profile("cpu", PROFILE_SECONDS, 10);
-    Stream.of(profiler.render(profile, "text").split("\n\n"))
-        .limit(PARAGRAPHS_SHOWN)
-        .forEach(paragraph -> System.out.println(paragraph + "\n"));
+    String[] paragraphs = profiler.render(profile, "text").split("\n\n", -1);
+    System.out.println(Stream.of(paragraphs).limit(PARAGRAPHS_SHOWN).collect(joining("\n\n")));
 
-    heading("Saved");
-    System.out.println(dump);
-    System.out.println(profiler.save(everyThread, "html"));
-    for (String format : List.of("text", "html", "collapsed", "pprof", "otlp", "otf2")) {
-      System.out.println(profiler.save(profile, format));
+    Files.writeString(folder.resolve("status.txt"), profiler.getStatus());
+    Files.writeString(folder.resolve("dump.txt"), dump);
+    for (String format : List.of("text", "collapsed", "jfr", "pprof", "otlp", "otf2")) {
+      profiler.save(profile, format);
     }
-
     if (!System.getenv().getOrDefault("OTEL_EXPORTER_OTLP_ENDPOINT", "").isBlank()) {
       heading("Export");
       System.out.println(profiler.export(profile));
     }
+
+    heading("Saved in " + folder + ", in several formats. Open these in a browser");
+    System.out.println("The threads: " + Path.of(profiler.save(snapshot, "html")).toUri());
+    System.out.println("The profile: " + Path.of(profiler.save(profile, "html")).toUri());
   }
 
   private static ProfilerMXBean awaitProfiler(MBeanServerConnection server) throws Exception {
@@ -89,6 +99,6 @@ public final class Demo {
   }
 
   private static void heading(String text) {
-    System.out.println("\n==== " + text + "\n");
+    System.out.println("\n==== " + text);
   }
 }

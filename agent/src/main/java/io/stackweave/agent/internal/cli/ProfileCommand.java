@@ -1,9 +1,9 @@
 package io.stackweave.agent.internal.cli;
 
-import io.stackweave.internal.output.FormatRequest;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
 import io.stackweave.Settings;
+import io.stackweave.internal.output.FormatRequest;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

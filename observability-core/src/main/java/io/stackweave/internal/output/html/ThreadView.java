@@ -1,6 +1,5 @@
 package io.stackweave.internal.output.html;
 
-import io.stackweave.internal.definitions.Troubles;
 import static java.util.stream.Collectors.joining;
 
 import io.stackweave.internal.definitions.ContextTree;
@@ -12,6 +11,7 @@ import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.SourceCodeLocation;
 import io.stackweave.internal.definitions.SpanLink;
+import io.stackweave.internal.definitions.Troubles;
 import io.stackweave.internal.definitions.Virtual;
 import io.stackweave.internal.definitions.Waits;
 import io.stackweave.internal.output.analysis.Interner;
@@ -104,12 +104,18 @@ public final class ThreadView {
             });
     new TreeMap<>(
             Map.of(
-                "holds", waits.held().stream().map(Waits.Lock::describe).collect(joining(", ")),
-                "kernelState", waits.kernelState(),
-                "systemCall", (waits.systemCall() + " " + waits.target()).strip(),
-                "crash", thread.properties().getOrDefault(Troubles.CRASHED, ""),
-"carrier", virtual.carrier(),
-                "pinnedBy", virtual.pinnedBy()))
+                "holds",
+                waits.held().stream().map(Waits.Lock::describe).collect(joining(", ")),
+                "kernelState",
+                waits.kernelState(),
+                "systemCall",
+                (waits.systemCall() + " " + waits.target()).strip(),
+                "crash",
+                thread.properties().getOrDefault(Troubles.CRASHED, ""),
+                "carrier",
+                virtual.carrier(),
+                "pinnedBy",
+                virtual.pinnedBy()))
         .forEach(
             (name, text) -> {
               if (!text.isEmpty()) {

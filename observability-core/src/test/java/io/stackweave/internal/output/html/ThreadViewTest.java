@@ -1,6 +1,5 @@
 package io.stackweave.internal.output.html;
 
-import io.stackweave.internal.definitions.Troubles;
 import static io.stackweave.internal.definitions.ThreadState.BLOCKED;
 import static io.stackweave.internal.definitions.ThreadState.RUNNABLE;
 import static io.stackweave.internal.definitions.ThreadState.WAITING;
@@ -18,6 +17,7 @@ import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.Samples;
 import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.definitions.Troubles;
 import io.stackweave.internal.definitions.Virtual;
 import io.stackweave.internal.definitions.Waits;
 import io.stackweave.internal.output.Examples;
@@ -87,7 +87,10 @@ class ThreadViewTest extends PageTest {
   @Test
   void aCrashComesFirstWithItsCause() throws IOException {
     add(thread("other", 1), RUNNABLE, java("app.A.go"));
-    add(thread("zip", 2).withProperties(Map.of(Troubles.CRASHED, "SIGSEGV")), ThreadState.UNKNOWN, zlib("deflate"));
+    add(
+        thread("zip", 2).withProperties(Map.of(Troubles.CRASHED, "SIGSEGV")),
+        ThreadState.UNKNOWN,
+        zlib("deflate"));
     open();
 
     assertThat(browser.text("#findings")).isEqualTo("Crashed: zip, with SIGSEGV");
