@@ -1,5 +1,7 @@
 package io.stackweave.internal.output.otlp;
 
+import io.stackweave.internal.definitions.Virtual;
+import java.util.HashMap;
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
@@ -28,12 +30,17 @@ final class SampleLabels {
   private final Threads threads;
   private final Map<String, Object> common;
   private final BitSet named = new BitSet();
+
+  /** For each location, the one whose labels it gets. */
+  private final int[] rows;
+
   private int unnamed;
 
   SampleLabels(Recording recording, Shape shape) {
     this.recording = recording;
     threads = shape.threads();
     common = shape.resourceOnSamples() ? new TreeMap<>(shape.resource()) : Map.of();
+    rows = rowsOf(recording.definitions().locations());
     if (threads == Threads.ALL) {
       named.set(0, recording.definitions().locations().size());
     } else if (threads == Threads.BUSIEST) {
@@ -42,8 +49,9 @@ final class SampleLabels {
   }
 
   Subject subject(Sample sample) {
+    int row = rows[sample.location()];
     return new Subject(
-        named.get(sample.location()) ? sample.location() : NO_THREAD,
+        named.get(row) ? row : NO_THREAD,
         sample.state(),
         threads == Threads.ALL ? sample.virtualThreadId() : 0);
   }
@@ -59,8 +67,13 @@ final class SampleLabels {
     } else if (event != Event.CPU && subject.state() != ThreadState.UNKNOWN) {
       labels.put("jvm.thread.state", subject.state().name().toLowerCase(Locale.ROOT));
     }
-    if (subject.location() != NO_THREAD) {
-      Location thread = recording.definitions().locations().get(subject.location());
+    Location thread =
+        subject.location() == NO_THREAD
+            ? null
+            : recording.definitions().locations().get(subject.location());
+    if (thread != null && isPooled(thread)) {
+      labels.put("thread.name", Virtual.sharedName(thread.name()));
+    } else if (thread != null) {
       labels.put("thread.name", thread.name());
       labels.put("stackweave.thread.tid", thread.tid());
       if (thread.javaId() != 0) {
@@ -87,10 +100,26 @@ final class SampleLabels {
                 + " more are shown as one.");
   }
 
+  /** Each request has a new virtual thread, so its name and id would each time be a new series. */
+  private boolean isPooled(Location thread) {
+    return thread.isVirtual() && threads != Threads.ALL;
+  }
+
+  private int[] rowsOf(List<Location> locations) {
+    Map<String, Integer> pools = new HashMap<>();
+    int[] found = new int[locations.size()];
+    for (int i = 0; i < found.length; i++) {
+      Location thread = locations.get(i);
+      Integer first = isPooled(thread) ? pools.putIfAbsent(Virtual.sharedName(thread.name()), i) : null;
+      found[i] = first == null ? i : first;
+    }
+    return found;
+  }
+
   private void nameTheBusiest() {
     long[] weights = new long[recording.definitions().locations().size()];
     for (Sample sample : recording.samples()) {
-      weights[sample.location()] += sample.weight();
+      weights[rows[sample.location()]] += sample.weight();
     }
     List<Integer> sampled =
         IntStream.range(0, weights.length)

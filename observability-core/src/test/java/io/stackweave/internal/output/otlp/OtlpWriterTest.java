@@ -1,5 +1,6 @@
 package io.stackweave.internal.output.otlp;
 
+import io.stackweave.internal.definitions.Virtual;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
@@ -265,6 +266,25 @@ class OtlpWriterTest {
     assertThat(byName).containsEntry("[other threads]", 50L * 51 / 2);
     assertThat(request.attributes(request.profile().getAttributeIndicesList()).toString())
         .contains("50 more are shown as one");
+  }
+
+  @Test
+  void virtualThreadsAreNeverASeriesEach() throws IOException {
+    Definitions.Builder definitions = new Definitions.Builder();
+    int stack = definitions.stack(List.of(Frame.stub("work")));
+    Samples samples = new Samples();
+    for (int i = 1; i <= 300; i++) {
+      int thread = definitions.location(Virtual.PLAIN.toLocation(i % 3 == 0 ? "" : "job-" + i, 0, i));
+      samples.append(KnownProfile.START, thread, stack, 1, ThreadState.RUNNABLE);
+    }
+    Recording recording =
+        new Recording(KnownProfile.header(Event.CPU), definitions.build(), samples);
+
+    Decoded request = split(recording, shape(Map.of(), Shape.Threads.BUSIEST)).get(0);
+
+    assertThat(request.profile().getSamplesList())
+        .extracting(sample -> request.attributes(sample.getAttributeIndicesList()).toString())
+        .containsOnly("{thread.name=job-*}", "{thread.name=(unnamed virtual threads)}");
   }
 
   private static Decoded write(Recording recording) throws IOException {
