@@ -1,5 +1,6 @@
 package io.stackweave.stacks;
 
+import io.stackweave.testing.Loom;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Capture;
@@ -54,12 +55,16 @@ public final class CallGraphOracle {
   /** In every other round no class is unloaded, so that only compiled code is freed. */
   private static volatile boolean keepsClasses;
 
+  /** The workers are then virtual threads, which leave their carriers at any depth. */
+  private static final boolean VIRTUAL = Boolean.getBoolean("oracle.virtual");
+
   private static volatile int receiverMask;
   private static volatile long sink;
 
   private long checked;
   private long whole;
   private long named;
+  private long unmounted;
 
   private CallGraphOracle() {}
 
@@ -68,6 +73,9 @@ public final class CallGraphOracle {
    * them.
    */
   public static long hub(long x) throws Throwable {
+    if (VIRTUAL && (x >>> 20 & 0x3ff) == 0) {
+      LockSupport.parkNanos(20_000);
+    }
     return RECEIVERS[(int) (x >>> 50) & receiverMask].applyAsLong(x)
         + (long) SWITCHED.invokeExact();
   }
@@ -77,7 +85,7 @@ public final class CallGraphOracle {
     long wanted = Long.parseLong(arguments[0]);
     try (Stackweave stackweave =
         Stackweave.open(Settings.empty().with("symbols.path", arguments[1]))) {
-      Stacks.start("worker-short", () -> work(SMALL, SHORT_LIFE));
+      startWorker("worker-short", () -> work(SMALL, SHORT_LIFE));
       if (wanted == 0) {
         oracle.checkNaming(stackweave);
       } else {
@@ -102,7 +110,7 @@ public final class CallGraphOracle {
   }
 
   private void checkUnderStress(Stackweave stackweave, long wanted) {
-    Stacks.start("worker-long", () -> work(LARGE, LONG_LIFE));
+    startWorker("worker-long", () -> work(LARGE, LONG_LIFE));
     Stacks.start("changer", CallGraphOracle::change);
     for (int round = 0; round < 2 || checked < wanted; round++) {
       keepsClasses = round % 2 == 1;
@@ -113,8 +121,21 @@ public final class CallGraphOracle {
       check(stackweave.await(cpu));
     }
     keepsClasses = false;
-    checkLateWalks(stackweave);
+    if (VIRTUAL) {
+      System.out.printf("%d on no carrier; ", unmounted);
+      assertThat(unmounted).isPositive();
+    } else {
+      checkLateWalks(stackweave);
+    }
     assertThat(named).isPositive();
+  }
+
+  private static void startWorker(String name, Runnable body) {
+    if (VIRTUAL) {
+      Loom.start(name, body);
+    } else {
+      Stacks.start(name, body);
+    }
   }
 
   private static String className(long number) {
@@ -181,6 +202,7 @@ public final class CallGraphOracle {
                       .collect(Collectors.joining("\n")));
         }
         checked++;
+        unmounted += sample.virtualThreadId() == 0 ? 1 : 0;
         whole += Stacks.isWhole(stack) ? 1 : 0;
         named +=
             Stacks.isWhole(stack)
@@ -213,11 +235,18 @@ public final class CallGraphOracle {
     }
     boolean rooted =
         !Stacks.isWhole(stack)
+            || isChangingThreads(Stacks.names(stack))
             || Collections.indexOfSubList(
                     stack.stream().map(Frame::name).toList(),
                     List.of(graph.host + ".live", graph.host + ".work"))
                 >= 0;
     return rooted ? null : "The worker's own frames are missing";
+  }
+
+  /** A carrier has a virtual thread's span from a little before its frames until a little after. */
+  private static boolean isChangingThreads(List<String> names) {
+    return names.contains("java.lang.VirtualThread.runContinuation")
+        && names.indexOf("jdk.internal.vm.Continuation.enterSpecial") <= 0;
   }
 
   /**

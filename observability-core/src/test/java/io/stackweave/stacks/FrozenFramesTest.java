@@ -1,5 +1,6 @@
 package io.stackweave.stacks;
 
+import org.junit.jupiter.params.provider.CsvSource;
 import io.stackweave.testing.Jdk;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -33,6 +34,15 @@ class FrozenFramesTest {
             Arguments.of(Jdk.JDK25, "-XX:+UseParallelGC -XX:+UseCompactObjectHeaders", "COMPILED"),
             Arguments.of(Jdk.JDK21, "-XX:+UseSerialGC -XX:-UseCompressedOops", "COMPILED"));
     return Boolean.getBoolean("oracle.everywhere") ? Stream.concat(usual, more) : usual;
+  }
+
+  @ParameterizedTest
+  @CsvSource({"JDK21, -XX:+UseG1GC", "JDK25, -XX:+UseZGC"})
+  void noSampleOfAVirtualThreadHasAnImpossibleCaller(Jdk jdk, String collector, @TempDir Path empty) {
+    List<String> flags = new ArrayList<>(Stacks.ALL_INLINING);
+    flags.addAll(List.of(collector, "-Doracle.virtual=true", "-XX:ReservedCodeCacheSize=8m", "-Xmx512m", "-XX:+ExplicitGCInvokesConcurrent"));
+    long samples = Long.getLong("oracle.samples", 1_000);
+    System.out.printf("%s %s: %s", jdk, collector, jdk.main(flags, CallGraphOracle.class, samples, empty).run());
   }
 
   @ParameterizedTest

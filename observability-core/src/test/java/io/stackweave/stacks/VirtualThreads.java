@@ -74,7 +74,8 @@ public final class VirtualThreads {
               "java.lang.VirtualThread.runContinuation",
               "java.util.concurrent.ForkJoinWorkerThread.run",
               "thread_native_entry");
-      if (Collections.frequency(names, "VirtualThreads.recurse") < 100) {
+      // A collection at that very moment hides the frames in the heap.
+      if (Collections.frequency(names, "VirtualThreads.recurse") != 100) {
         assertThat(slept).as("%s", names).isTrue();
         assertThat(names)
             .containsSequence("[gap: frozen frames]", "jdk.internal.vm.Continuation.run");

@@ -165,16 +165,11 @@ public final class Locks {
         .containsPattern("\t# waits: lock \\S+, held by \"lock-holder\"\n");
     assertThat(Scenes.entry(dump, "\"lock-platform\"")).contains("held by \"lock-holder\"");
 
-    if (MONITORS_PIN) {
-      assertThat(dump).contains("does not tell which monitor");
-      assertThat(Scenes.entry(dump, "\"monitor-platform\"")).contains("held by \"monitor-holder\"");
-      return;
-    }
     assertThat(dump).contains("# \"monitor-holder\" holds up 3 threads: ");
     assertThat(Scenes.entry(dump, "\"monitor-holder\""))
         .contains("# holds: monitor " + Ledger.class.getName(), "Locks.slowCall(");
     assertThat(Scenes.entry(dump, "\"monitor-platform\"")).contains("held by \"monitor-holder\"");
-    assertThat(Scenes.entry(dump, "2 virtual threads: \"monitor-waiter-0\""))
+    assertThat(Scenes.entry(dump, (MONITORS_PIN ? "" : "2 virtual threads: ") + "\"monitor-waiter-0\""))
         .containsPattern("# waits: monitor \\S+Ledger@\\w+, held by \"monitor-holder\"");
   }
 
@@ -182,11 +177,7 @@ public final class Locks {
     String summary = dump.substring(0, dump.indexOf("\n\n\""));
     assertThat(summary)
         .containsPattern("#   \"cross-virtual\" waits for lock \\S+, held by \"cross-platform\"")
-        .containsPattern("#   \"cross-platform\" waits for lock \\S+, held by \"cross-virtual\"");
-    if (MONITORS_PIN) {
-      return;
-    }
-    assertThat(summary)
+        .containsPattern("#   \"cross-platform\" waits for lock \\S+, held by \"cross-virtual\"")
         .containsPattern(
             "#   \"transfer-a\" waits for monitor \\S+Right@\\w+, held by \"transfer-b\"")
         .containsPattern(

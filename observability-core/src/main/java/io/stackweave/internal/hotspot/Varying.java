@@ -26,6 +26,8 @@ enum Varying {
   UNUSED_BYTE_VALUES,
   /** The elements of a byte array start at a multiple of this. */
   BYTE_ARRAY_ALIGNMENT,
+  /** The lowest bit of the identity hash code in an object's first word. */
+  HASH_SHIFT,
   /** 1 if a virtual thread cannot leave its carrier while it holds or waits for a monitor. */
   MONITORS_PIN,
   /** Of a class loader's data: not 0 if its class may be unloaded before the loader. */

@@ -28,6 +28,11 @@ final class Gathering implements AutoCloseable {
           + " line and inlined frames are those of the nearest call or check. Start the JVM with"
           + " -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints to make them exact.";
 
+  private static final String VIRTUAL_THREADS =
+      "This JVM has run virtual threads. From outside, only those that are on a carrier are shown,"
+          + " under the carrier's name, and their older frames may be missing. How many others there"
+          + " are is not known.";
+
   private static final String SYMBOLS_PATH = "symbols.path";
   private static final String DEBUG_FILES = "usr/lib/debug";
 
@@ -59,6 +64,9 @@ final class Gathering implements AutoCloseable {
             new Counters(),
             System.nanoTime(),
             jvm.access.ended().orElseGet(Instant::now));
+    if (jvm.vm != null && jvm.vm.hotSpot().continuations().enterReturn() != 0) {
+      collector.note(VIRTUAL_THREADS);
+    }
   }
 
   /** Ours are looked at first, since they outlive a container. Each is checked by its build id. */

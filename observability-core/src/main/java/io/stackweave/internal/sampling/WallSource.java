@@ -1,5 +1,6 @@
 package io.stackweave.internal.sampling;
 
+import io.stackweave.internal.aggregate.ThreadFilter;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.InterruptGenerator;
@@ -15,7 +16,7 @@ final class WallSource extends ChannelSource {
 
   WallSource(CaptureOptions options, Sampler sampler, Unwinder unwinder) {
     super(options, sampler, unwinder);
-    unmounted = new UnmountedSampler(unwinder.unmountedStacks(), options.interval().toNanos());
+    unmounted = new UnmountedSampler(unwinder.unmountedStacks(), new ThreadFilter(options.threads()), options.interval().toNanos());
   }
 
   @Override

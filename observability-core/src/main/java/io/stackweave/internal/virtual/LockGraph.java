@@ -1,5 +1,6 @@
 package io.stackweave.internal.virtual;
 
+import java.util.function.BiPredicate;
 import io.stackweave.internal.definitions.Waits.Kind;
 import io.stackweave.internal.definitions.Waits.Lock;
 import io.stackweave.internal.definitions.Waits.Owner;
@@ -23,15 +24,11 @@ final class LockGraph {
   private final Set<Party> parties = new LinkedHashSet<>();
   private final Map<Long, Party> byJavaId = new HashMap<>();
   private final Map<Integer, Party> byTid = new HashMap<>();
-  private final MonitorCheck monitors;
+  private final BiPredicate<Party, Party> holdsMonitorOf;
 
-  /** Tells whether a thread waits for a monitor now, and another holds it. */
-  interface MonitorCheck {
-    boolean holdsUp(Thread owner, Lock monitor, Thread waiter);
-  }
-
-  LockGraph(MonitorCheck monitors) {
-    this.monitors = monitors;
+  /** The test tells whether its first thread now holds the monitor that its second waits for. */
+  LockGraph(BiPredicate<Party, Party> holdsMonitorOf) {
+    this.holdsMonitorOf = holdsMonitorOf;
   }
 
   void add(Party party) {
@@ -119,7 +116,7 @@ final class LockGraph {
     }
     if (lock.kind() == Kind.MONITOR) {
       return party.java.getState() == Thread.State.BLOCKED
-          && monitors.holdsUp(owner.java, lock, party.java);
+          && holdsMonitorOf.test(owner, party);
     }
     Object blocker = LockSupport.getBlocker(party.java);
     return party.java.getState() == Thread.State.WAITING

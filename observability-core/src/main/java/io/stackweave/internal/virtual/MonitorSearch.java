@@ -49,10 +49,11 @@ final class MonitorSearch {
     return complete;
   }
 
-  static boolean holdsUp(Thread owner, Lock monitor, Thread waiter) {
-    Object awaited = ThreadLocks.awaitedBy(waiter);
+  static boolean holdsUp(Party owner, Party waiter) {
+    Object awaited = waiter.java == null ? null : ThreadLocks.awaitedBy(waiter.java);
     return awaited != null
-        && ThreadLocks.describe(Kind.MONITOR, awaited).equals(monitor)
-        && ThreadLocks.heldBy(owner).stream().anyMatch(held -> held == awaited);
+        && owner.java != null
+        && ThreadLocks.describe(Kind.MONITOR, awaited).equals(waiter.awaited)
+        && ThreadLocks.heldBy(owner.java).stream().anyMatch(held -> held == awaited);
   }
 }

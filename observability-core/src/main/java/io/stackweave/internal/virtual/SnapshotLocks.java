@@ -1,5 +1,6 @@
 package io.stackweave.internal.virtual;
 
+import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.definitions.Location;
@@ -28,7 +29,8 @@ final class SnapshotLocks {
 
   private final Census census;
   private final Collector collector;
-  private final LockGraph graph = new LockGraph(MonitorSearch::holdsUp);
+  private final LockGraph graph;
+  private final PinnedMonitors pinned;
   private final long deadline = System.nanoTime() + MONITOR_TIME;
   private final MonitorSearch monitors;
   private final Map<SampledThread, Party> platform = new LinkedHashMap<>();
@@ -37,7 +39,9 @@ final class SnapshotLocks {
   private final Map<Long, Party> holders = new HashMap<>();
   private final Set<Long> owners = new HashSet<>();
 
-  SnapshotLocks(Census census, Collector collector, int limit) {
+  SnapshotLocks(Census census, Collector collector, @Nullable HotSpot vm, int limit) {
+    pinned = new PinnedMonitors(vm);
+    graph = new LockGraph(ThreadLocks.showsMonitors() ? MonitorSearch::holdsUp : pinned::holdsUp);
     this.census = census;
     this.collector = collector;
     monitors = new MonitorSearch(this::inTime, limit);
@@ -46,7 +50,11 @@ final class SnapshotLocks {
   /** Tells the platform and the mounted threads their waits. The others' are asked for after it. */
   void find(List<Platform> platformThreads, Collection<MountedThread> mountedThreads) {
     addThreadsOnStacks(platformThreads, mountedThreads);
-    findMonitors();
+    if (ThreadLocks.showsMonitors()) {
+      findMonitors();
+    } else {
+      findMonitorsWithoutTheJdk();
+    }
     platform.values().forEach(this::findOwnerOfPlatformWait);
     mounted.forEach(this::findWaitOfMounted);
     List<Crowd> all = census.byStack().stream().flatMap(List::stream).toList();
@@ -100,24 +108,30 @@ final class SnapshotLocks {
     }
   }
 
+  private void findMonitorsWithoutTheJdk() {
+    boolean hidden = census.anyBlocked();
+    for (Map.Entry<MountedThread, Party> thread : mounted.entrySet()) {
+      if (thread.getKey().state == ThreadState.BLOCKED && !pinned.describe(thread.getValue())) {
+        Thread java = thread.getKey().java;
+        hidden |= java != null && java.getState() == Thread.State.BLOCKED;
+      }
+    }
+    if (hidden) {
+      collector.note(
+          "This JDK does not tell which monitor some virtual threads wait for, so those waits name"
+              + " no holder, and a deadlock among them is not found. JDK 25 tells it.");
+    }
+  }
+
   /** The holders come first: they move on, and the waiters do not. */
   private void findMonitors() {
     platform.values().forEach(SnapshotLocks::findHiddenMonitorWait);
-    boolean virtualWaits =
-        census.anyBlocked()
-            || mounted.keySet().stream().anyMatch(thread -> thread.state == ThreadState.BLOCKED);
-    if (!virtualWaits && platform.values().stream().noneMatch(SnapshotLocks::lacksMonitorOwner)) {
-      census.findMonitors(this::inTime);
-      return;
-    }
-    if (ThreadLocks.showsMonitors()) {
+    if (census.anyBlocked()
+        || mounted.keySet().stream().anyMatch(thread -> thread.state == ThreadState.BLOCKED)
+        || platform.values().stream().anyMatch(SnapshotLocks::lacksMonitorOwner)) {
       mounted.values().forEach(this::askForMonitors);
       census.byStack().forEach(monitors::askThoseOfOneStack);
       platform.values().forEach(this::askForMonitors);
-    } else if (virtualWaits) {
-      collector.note(
-          "This JDK does not tell which monitor a virtual thread waits for, so those waits name no"
-              + " holder, and a deadlock among them is not found. JDK 25 tells it.");
     }
     int unasked = census.findMonitors(this::inTime);
     if (unasked > 0 || !monitors.isComplete()) {

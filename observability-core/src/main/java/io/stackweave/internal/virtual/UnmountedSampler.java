@@ -1,5 +1,8 @@
 package io.stackweave.internal.virtual;
 
+import io.stackweave.internal.aggregate.ThreadFilter;
+import java.util.HashSet;
+import java.util.Set;
 import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.aggregate.VirtualRow;
 import io.stackweave.internal.aggregate.VirtualRows;
@@ -22,13 +25,13 @@ import org.jspecify.annotations.Nullable;
 public final class UnmountedSampler {
   private static final int THREADS_PER_LOOK = 256;
 
+  /** A profile with a filter starts by reading the names of this many. */
+  private static final int MOST_SEARCHED = 250_000;
+
   /** It may use one part in this many of a core, and this much ahead, which covers a cold start. */
   private static final int CPU_SHARE = 50;
 
   private static final long CPU_ADVANCE = TimeUnit.MILLISECONDS.toNanos(200);
-
-  /** How often it asks whether the first virtual thread has been made. */
-  private static final long ABSENT_PAUSE = TimeUnit.MILLISECONDS.toNanos(100);
 
   private static final String ESTIMATED =
       "There are too many virtual threads to look at each. The time that they wait is estimated"
@@ -38,9 +41,16 @@ public final class UnmountedSampler {
           + " too much.";
 
   private final UnmountedStacks stacks;
+  private final ThreadFilter filter;
   private final long interval;
   private final int tid = ProbeCalls.currentTid();
   private final Map<Entry, long[]> weights = new LinkedHashMap<>();
+
+  /**
+   * Threads that a filter by name asks for. They are seen at every look and never picked at random,
+   * so a few among very many are measured as well as if they were alone.
+   */
+  private final Set<Thread> followed = new HashSet<>();
 
   /** The intervals up to here have been counted. */
   private long countedUntil;
@@ -51,7 +61,8 @@ public final class UnmountedSampler {
   /** What one look makes one sample of. */
   private record Entry(VirtualRow row, int stack, ThreadState state, @Nullable SpanLink span) {}
 
-  public UnmountedSampler(UnmountedStacks stacks, long intervalNanos) {
+  public UnmountedSampler(UnmountedStacks stacks, ThreadFilter filter, long intervalNanos) {
+    this.filter = filter;
     this.stacks = stacks;
     interval = intervalNanos;
   }
@@ -60,6 +71,9 @@ public final class UnmountedSampler {
   public void prepare() {
     if (VirtualThreads.canBeListed()) {
       VirtualThreads.visit(1, (thread, weight) -> stacks.walk(thread, false));
+      if (!filter.takesAll()) {
+        VirtualThreads.visit(MOST_SEARCHED, (thread, weight) -> follow(thread));
+      }
     }
   }
 
@@ -71,12 +85,13 @@ public final class UnmountedSampler {
   /** Returns within how many nanoseconds it wants the next call. */
   public long tick(Collector collector) {
     long now = System.nanoTime();
+    if (!VirtualThreads.canBeListed()) {
+      // The walker comes by often enough to notice the first one.
+      start(now);
+      return Long.MAX_VALUE;
+    }
     if (now - nextLook < 0) {
       return nextLook - now;
-    }
-    if (!VirtualThreads.canBeListed()) {
-      start(now);
-      return ABSENT_PAUSE;
     }
     long intervals = (now - countedUntil) / interval + 1;
     long cpuBefore = ProbeCalls.threadCpuTime(tid);
@@ -104,7 +119,18 @@ public final class UnmountedSampler {
   }
 
   private void look(Collector collector, long now, long intervals) {
-    VirtualThreads.visit(THREADS_PER_LOOK, (thread, weight) -> add(collector, thread, weight));
+    followed.removeIf(thread -> !thread.isAlive());
+    followed.forEach(thread -> add(collector, thread, 1));
+    VirtualThreads.visit(
+        THREADS_PER_LOOK,
+        (thread, weight) -> {
+          if (!followed.contains(thread)) {
+            add(collector, thread, weight);
+            if (weight > 1 && !filter.takesAll()) {
+              follow(thread);
+            }
+          }
+        });
     weights.forEach(
         (entry, weight) -> {
           collector.add(entry.row(), entry.stack(), now, weight[0] * intervals, entry.state());
@@ -116,14 +142,20 @@ public final class UnmountedSampler {
     weights.clear();
   }
 
+  private void follow(Thread thread) {
+    if (followed.size() < THREADS_PER_LOOK / 2 && filter.takes(thread.getName())) {
+      followed.add(thread);
+    }
+  }
+
   private void add(Collector collector, Thread thread, long weight) {
     VirtualRows rows = collector.virtualRows();
     String name = thread.getName();
-    if (weight > 1) {
-      collector.note(ESTIMATED);
-    }
     if (!rows.takes(name)) {
       return;
+    }
+    if (weight > 1) {
+      collector.note(ESTIMATED);
     }
     ThreadState state = VirtualThreads.stateOf(thread);
     SpanLink span = SpanTable.of(thread.getId());

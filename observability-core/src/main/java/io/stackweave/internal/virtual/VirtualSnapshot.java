@@ -98,7 +98,7 @@ public final class VirtualSnapshot {
         pause.run();
       }
     }
-    SnapshotLocks locks = new SnapshotLocks(census, collector, limit);
+    SnapshotLocks locks = new SnapshotLocks(census, collector, vm, limit);
     locks.find(platformThreads, mounted.values());
     long now = System.nanoTime();
     census.byStack().forEach(like -> like.forEach(crowd -> add(crowd, locks, now)));

@@ -94,6 +94,9 @@ final class GeneratedFrames implements JavaFrames {
       meetAnchor();
     }
     long pc = cursor.registers.pc();
+    if (cursor.arrival == Arrival.ANCHORED && isLeavingCarrier(pc)) {
+      cursor.walk.addGap(Gap.FROZEN_FRAMES);
+    }
     if (interpreter.contains(pc)) {
       return interpreted.step();
     }
@@ -103,6 +106,11 @@ final class GeneratedFrames implements JavaFrames {
     return cursor.arrival != Arrival.INTERRUPTED && stubs.isReturnBarrier(pc)
         ? stepFrozen()
         : compiled.step();
+  }
+
+  /** Once it has frozen a thread's frames, the VM says that the last Java frame is the one below. */
+  private boolean isLeavingCarrier(long anchoredPc) {
+    return cursor.sample.virtualThreadId() != 0 && anchoredPc == vm.continuations().enterReturn();
   }
 
   /** The frames on the stack have ended, and their callers are in the heap. */
