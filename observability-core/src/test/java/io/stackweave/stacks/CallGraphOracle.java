@@ -1,6 +1,5 @@
 package io.stackweave.stacks;
 
-import io.stackweave.testing.Loom;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Capture;
@@ -14,6 +13,7 @@ import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.output.RecordedCapture;
 import io.stackweave.internal.probe.SpanTable;
 import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.testing.Loom;
 import io.stackweave.walker.FrameWalker;
 import io.stackweave.walker.ThreadContext;
 import java.lang.invoke.MethodHandle;

@@ -1,6 +1,5 @@
 package io.stackweave.stacks;
 
-import org.junit.jupiter.params.provider.CsvSource;
 import io.stackweave.testing.Jdk;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -9,6 +8,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The full run is {@code -Doracle.everywhere=true}. */
@@ -38,11 +38,19 @@ class FrozenFramesTest {
 
   @ParameterizedTest
   @CsvSource({"JDK21, -XX:+UseG1GC", "JDK25, -XX:+UseZGC"})
-  void noSampleOfAVirtualThreadHasAnImpossibleCaller(Jdk jdk, String collector, @TempDir Path empty) {
+  void noSampleOfAVirtualThreadHasAnImpossibleCaller(
+      Jdk jdk, String collector, @TempDir Path empty) {
     List<String> flags = new ArrayList<>(Stacks.ALL_INLINING);
-    flags.addAll(List.of(collector, "-Doracle.virtual=true", "-XX:ReservedCodeCacheSize=8m", "-Xmx512m", "-XX:+ExplicitGCInvokesConcurrent"));
+    flags.addAll(
+        List.of(
+            collector,
+            "-Doracle.virtual=true",
+            "-XX:ReservedCodeCacheSize=8m",
+            "-Xmx512m",
+            "-XX:+ExplicitGCInvokesConcurrent"));
     long samples = Long.getLong("oracle.samples", 1_000);
-    System.out.printf("%s %s: %s", jdk, collector, jdk.main(flags, CallGraphOracle.class, samples, empty).run());
+    System.out.printf(
+        "%s %s: %s", jdk, collector, jdk.main(flags, CallGraphOracle.class, samples, empty).run());
   }
 
   @ParameterizedTest

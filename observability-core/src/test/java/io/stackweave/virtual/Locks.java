@@ -169,7 +169,9 @@ public final class Locks {
     assertThat(Scenes.entry(dump, "\"monitor-holder\""))
         .contains("# holds: monitor " + Ledger.class.getName(), "Locks.slowCall(");
     assertThat(Scenes.entry(dump, "\"monitor-platform\"")).contains("held by \"monitor-holder\"");
-    assertThat(Scenes.entry(dump, (MONITORS_PIN ? "" : "2 virtual threads: ") + "\"monitor-waiter-0\""))
+    assertThat(
+            Scenes.entry(
+                dump, (MONITORS_PIN ? "" : "2 virtual threads: ") + "\"monitor-waiter-0\""))
         .containsPattern("# waits: monitor \\S+Ledger@\\w+, held by \"monitor-holder\"");
   }
 

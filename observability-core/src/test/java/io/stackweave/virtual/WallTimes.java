@@ -130,8 +130,13 @@ public final class WallTimes {
         .containsExactlyInAnyOrder("job-*", Virtual.UNNAMED);
     assertThat(Scenes.notes(wall)).anyMatch(note -> note.contains("picked at random"));
 
-    Capture one = stackweave.await(stackweave.start(CaptureOptions.parse("event=wall interval=20ms duration=500ms threads=job-400")));
-    assertThat(Scenes.samples(one)).isNotEmpty().allMatch(seen -> seen.thread().name().equals("job-400"));
+    Capture one =
+        stackweave.await(
+            stackweave.start(
+                CaptureOptions.parse("event=wall interval=20ms duration=500ms threads=job-400")));
+    assertThat(Scenes.samples(one))
+        .isNotEmpty()
+        .allMatch(seen -> seen.thread().name().equals("job-400"));
     assertThat(Scenes.notes(one)).noneMatch(note -> note.contains("picked at random"));
   }
 }

@@ -1,6 +1,5 @@
 package io.stackweave.internal.hotspot;
 
-import static io.stackweave.internal.hotspot.Varying.HASH_SHIFT;
 import static io.stackweave.internal.hotspot.Formula.SELF;
 import static io.stackweave.internal.hotspot.Formula.constant;
 import static io.stackweave.internal.hotspot.Formula.i16;
@@ -17,6 +16,7 @@ import static io.stackweave.internal.hotspot.Varying.DEOPT_HANDLER;
 import static io.stackweave.internal.hotspot.Varying.DEOPT_METHOD_HANDLE_HANDLER;
 import static io.stackweave.internal.hotspot.Varying.FRAMES_MAY_HOLD_BCI;
 import static io.stackweave.internal.hotspot.Varying.FRAME_COMPLETE;
+import static io.stackweave.internal.hotspot.Varying.HASH_SHIFT;
 import static io.stackweave.internal.hotspot.Varying.METADATA;
 import static io.stackweave.internal.hotspot.Varying.MONITORS_PIN;
 import static io.stackweave.internal.hotspot.Varying.MONITOR_OBJECT_SLOT;
@@ -76,7 +76,8 @@ public final class Ledger {
               .keeps(DEOPT_METHOD_HANDLE_HANDLER, SELF.plus(i32("nmethod::_deoptimize_mh_offset")))
               .keeps(UNUSED_BYTE_VALUES, constant(0))
               .keeps(BYTE_ARRAY_ALIGNMENT, constant(8))
-              .keeps(MONITORS_PIN, constant(1)).keeps(HASH_SHIFT, constant(8))
+              .keeps(MONITORS_PIN, constant(1))
+              .keeps(HASH_SHIFT, constant(8))
               .keeps(CLASS_DIES_ALONE, constant(1))
               .keeps(STUB_RANGE_AT, constant(32))
               .keeps(FRAMES_MAY_HOLD_BCI, constant(1))
@@ -157,7 +158,9 @@ public final class Ledger {
               .renames("CompiledMethod::_method", "nmethod::_method")
               .renames("CollectedHeap::_is_gc_active", "CollectedHeap::_is_stw_gc_active"),
           new Entry(24)
-              .keeps(MONITORS_PIN, constant(0)).keeps(HASH_SHIFT, constant(11)).renames("ObjectMonitor::_header", "ObjectMonitor::_metadata")
+              .keeps(MONITORS_PIN, constant(0))
+              .keeps(HASH_SHIFT, constant(11))
+              .renames("ObjectMonitor::_header", "ObjectMonitor::_metadata")
               .renames("JavaThread::_osthread", "Thread::_osthread")
               .renames("CompressedOops::_narrow_oop._base", "CompressedOops::_base")
               .renames("CompressedOops::_narrow_oop._shift", "CompressedOops::_shift")

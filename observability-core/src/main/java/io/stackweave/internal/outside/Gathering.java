@@ -30,8 +30,8 @@ final class Gathering implements AutoCloseable {
 
   private static final String VIRTUAL_THREADS =
       "This JVM has run virtual threads. From outside, only those that are on a carrier are shown,"
-          + " under the carrier's name, and their older frames may be missing. How many others there"
-          + " are is not known.";
+          + " under the carrier's name, and their older frames may be missing. How many others"
+          + " there are is not known.";
 
   private static final String SYMBOLS_PATH = "symbols.path";
   private static final String DEBUG_FILES = "usr/lib/debug";

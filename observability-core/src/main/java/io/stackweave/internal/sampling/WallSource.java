@@ -1,8 +1,8 @@
 package io.stackweave.internal.sampling;
 
-import io.stackweave.internal.aggregate.ThreadFilter;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
+import io.stackweave.internal.aggregate.ThreadFilter;
 import io.stackweave.internal.definitions.InterruptGenerator;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.virtual.UnmountedSampler;
@@ -16,7 +16,11 @@ final class WallSource extends ChannelSource {
 
   WallSource(CaptureOptions options, Sampler sampler, Unwinder unwinder) {
     super(options, sampler, unwinder);
-    unmounted = new UnmountedSampler(unwinder.unmountedStacks(), new ThreadFilter(options.threads()), options.interval().toNanos());
+    unmounted =
+        new UnmountedSampler(
+            unwinder.unmountedStacks(),
+            new ThreadFilter(options.threads()),
+            options.interval().toNanos());
   }
 
   @Override

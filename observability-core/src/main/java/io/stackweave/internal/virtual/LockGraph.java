@@ -1,6 +1,5 @@
 package io.stackweave.internal.virtual;
 
-import java.util.function.BiPredicate;
 import io.stackweave.internal.definitions.Waits.Kind;
 import io.stackweave.internal.definitions.Waits.Lock;
 import io.stackweave.internal.definitions.Waits.Owner;
@@ -14,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Who waits for whom, across virtual and platform threads. */
@@ -115,8 +115,7 @@ final class LockGraph {
       return false;
     }
     if (lock.kind() == Kind.MONITOR) {
-      return party.java.getState() == Thread.State.BLOCKED
-          && holdsMonitorOf.test(owner, party);
+      return party.java.getState() == Thread.State.BLOCKED && holdsMonitorOf.test(owner, party);
     }
     Object blocker = LockSupport.getBlocker(party.java);
     return party.java.getState() == Thread.State.WAITING

@@ -25,7 +25,8 @@ final class PinnedMonitors {
     found.ifPresent(
         wait -> {
           party.awaited = lockOf(wait);
-          party.owner = wait.ownerTid() == 0 ? null : new Owner(wait.ownerTid(), 0, wait.ownerName());
+          party.owner =
+              wait.ownerTid() == 0 ? null : new Owner(wait.ownerTid(), 0, wait.ownerName());
         });
     return found.isPresent();
   }

@@ -1,6 +1,5 @@
 package io.stackweave.internal.virtual;
 
-import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.definitions.Location;
@@ -10,6 +9,7 @@ import io.stackweave.internal.definitions.Waits;
 import io.stackweave.internal.definitions.Waits.Kind;
 import io.stackweave.internal.definitions.Waits.Lock;
 import io.stackweave.internal.definitions.Waits.Owner;
+import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.virtual.Census.Crowd;
 import io.stackweave.internal.virtual.VirtualSnapshot.Platform;
 import java.util.Collection;

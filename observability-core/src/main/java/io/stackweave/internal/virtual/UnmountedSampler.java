@@ -1,9 +1,7 @@
 package io.stackweave.internal.virtual;
 
-import io.stackweave.internal.aggregate.ThreadFilter;
-import java.util.HashSet;
-import java.util.Set;
 import io.stackweave.internal.aggregate.Collector;
+import io.stackweave.internal.aggregate.ThreadFilter;
 import io.stackweave.internal.aggregate.VirtualRow;
 import io.stackweave.internal.aggregate.VirtualRows;
 import io.stackweave.internal.definitions.SpanLink;
@@ -11,8 +9,10 @@ import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.probe.SpanTable;
 import io.stackweave.internal.walker.Walk;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;

@@ -108,7 +108,9 @@ final class GeneratedFrames implements JavaFrames {
         : compiled.step();
   }
 
-  /** Once it has frozen a thread's frames, the VM says that the last Java frame is the one below. */
+  /**
+   * Once it has frozen a thread's frames, the VM says that the last Java frame is the one below.
+   */
   private boolean isLeavingCarrier(long anchoredPc) {
     return cursor.sample.virtualThreadId() != 0 && anchoredPc == vm.continuations().enterReturn();
   }

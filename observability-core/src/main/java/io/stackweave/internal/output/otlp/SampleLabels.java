@@ -1,16 +1,16 @@
 package io.stackweave.internal.output.otlp;
 
-import io.stackweave.internal.definitions.Virtual;
-import java.util.HashMap;
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.definitions.Virtual;
 import io.stackweave.internal.output.otlp.Shape.Threads;
 import io.stackweave.internal.output.protobuf.ProfileType;
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -110,7 +110,8 @@ final class SampleLabels {
     int[] found = new int[locations.size()];
     for (int i = 0; i < found.length; i++) {
       Location thread = locations.get(i);
-      Integer first = isPooled(thread) ? pools.putIfAbsent(Virtual.sharedName(thread.name()), i) : null;
+      Integer first =
+          isPooled(thread) ? pools.putIfAbsent(Virtual.sharedName(thread.name()), i) : null;
       found[i] = first == null ? i : first;
     }
     return found;

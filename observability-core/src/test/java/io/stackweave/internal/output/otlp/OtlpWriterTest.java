@@ -1,6 +1,5 @@
 package io.stackweave.internal.output.otlp;
 
-import io.stackweave.internal.definitions.Virtual;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
@@ -23,6 +22,7 @@ import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.Samples;
 import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.definitions.Virtual;
 import io.stackweave.internal.output.protobuf.KnownProfile;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -274,7 +274,8 @@ class OtlpWriterTest {
     int stack = definitions.stack(List.of(Frame.stub("work")));
     Samples samples = new Samples();
     for (int i = 1; i <= 300; i++) {
-      int thread = definitions.location(Virtual.PLAIN.toLocation(i % 3 == 0 ? "" : "job-" + i, 0, i));
+      int thread =
+          definitions.location(Virtual.PLAIN.toLocation(i % 3 == 0 ? "" : "job-" + i, 0, i));
       samples.append(KnownProfile.START, thread, stack, 1, ThreadState.RUNNABLE);
     }
     Recording recording =
