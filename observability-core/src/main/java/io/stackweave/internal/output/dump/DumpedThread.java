@@ -4,10 +4,12 @@ import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.definitions.Troubles;
 import io.stackweave.internal.definitions.Virtual;
 import io.stackweave.internal.definitions.Waits;
 import io.stackweave.internal.definitions.Waits.Lock;
 import io.stackweave.internal.definitions.Waits.Owner;
+import io.stackweave.internal.output.text.Names;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -28,7 +30,8 @@ final class DumpedThread {
           .thenComparing(thread -> thread.location.javaId())
           .thenComparing(thread -> thread.location.tid());
   private static final Comparator<DumpedThread> MOST_TELLING_FIRST =
-      Comparator.comparing((DumpedThread thread) -> !thread.heldUpSafepoint())
+      Comparator.comparing((DumpedThread thread) -> thread.crash().isEmpty())
+          .thenComparing(thread -> !thread.heldUpSafepoint())
           .thenComparing(thread -> -thread.heldUp)
           .thenComparing(thread -> !thread.waits.deadlocked())
           .thenComparing(thread -> thread.owner == null);
@@ -122,7 +125,12 @@ final class DumpedThread {
   }
 
   boolean heldUpSafepoint() {
-    return Boolean.parseBoolean(location.properties().get("stall.not-stopped"));
+    return Boolean.parseBoolean(location.properties().get(Troubles.NOT_STOPPED));
+  }
+
+  /** What it crashed of, or empty. */
+  String crash() {
+    return Names.oneLine(location.properties().getOrDefault(Troubles.CRASHED, ""));
   }
 
   String quotedName() {

@@ -36,6 +36,11 @@ final class Findings {
   }
 
   void writeSummary(Appendable out) throws IOException {
+    for (DumpedThread thread : threads) {
+      if (!thread.crash().isEmpty()) {
+        out.append("# CRASHED: " + thread.quotedName() + ", of " + thread.crash() + "\n");
+      }
+    }
     List<DumpedThread> notStopped = threads.stream().filter(DumpedThread::heldUpSafepoint).toList();
     if (!notStopped.isEmpty()) {
       out.append("# held up the safepoint: ").append(Text.someNames(notStopped)).append('\n');

@@ -37,6 +37,7 @@ record StackText(String head, String tail, String topMethod) {
 
   boolean isParked() {
     return topMethod.equals("jdk.internal.misc.Unsafe.park")
+        || topMethod.equals("sun.misc.Unsafe.park")
         || topMethod.startsWith("java.lang.VirtualThread.park");
   }
 

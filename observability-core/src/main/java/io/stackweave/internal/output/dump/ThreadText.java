@@ -38,6 +38,7 @@ final class ThreadText {
         thread.heldUp > 0
             || waits.deadlocked()
             || thread.heldUpSafepoint()
+            || !thread.crash().isEmpty()
             || !(grouped || thread.isUnmounted());
     return alone
         ? thread
@@ -92,6 +93,9 @@ final class ThreadText {
   /** What Stackweave knows beyond jstack, a line each. */
   List<String> remarks() {
     List<String> remarks = new ArrayList<>();
+    if (!thread.crash().isEmpty()) {
+      remarks.add("crashed: " + thread.crash());
+    }
     if (thread.heldUpSafepoint()) {
       remarks.add("not stopped: this thread held up the safepoint");
     }
