@@ -175,13 +175,13 @@ final class LockScenes {
     }
   }
 
-  private static void inMutex(Runnable body) {
+  static void inMutex(Runnable body) {
     Natives.lock();
     body.run();
     Natives.unlock();
   }
 
-  private static Consumer<Runnable> with(Lock lock) {
+  static Consumer<Runnable> with(Lock lock) {
     return body -> {
       lock.lock();
       try {

@@ -2,17 +2,22 @@ package io.stackweave.internal.sampling;
 
 import io.stackweave.CaptureOptions;
 import io.stackweave.internal.aggregate.Collector;
+import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.definitions.InterruptGenerator;
+import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.sampling.LockStacks.Charge;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.threads.MutexOwners;
+import io.stackweave.internal.virtual.VirtualThreads;
 import io.stackweave.internal.walker.Gap;
 import io.stackweave.internal.walker.Place;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Time waited for locks. About once in each interval it looks who waits, and charges the time since
@@ -23,18 +28,33 @@ final class LockSource extends ChannelSource {
   /** It rests this many times as long as it worked, however many threads there are. */
   private static final int REST_PER_WORK = 9;
 
-  /** The waits for one lock in one poll. */
+  /** Under which the holders' side has the time of locks whose owner is not known. */
+  private static final SampledThread NOBODY =
+      new SampledThread() {
+        @Override
+        public String name() {
+          return "(no known owner)";
+        }
+
+        @Override
+        public Location toLocation() {
+          return new Location(name(), 0, 0, false, 0, -1, Map.of());
+        }
+      };
+
+  /** The waits for one lock in one poll. The first speaks for all. */
   private static final class Queue {
-    final KnownThread firstWaiter;
-    final SeenWait firstWait;
+    final SeenWait first;
     long weight;
 
-    Queue(KnownThread firstWaiter, SeenWait firstWait) {
-      this.firstWaiter = firstWaiter;
-      this.firstWait = firstWait;
+    Queue(SeenWait first) {
+      this.first = first;
     }
   }
 
+  private final MonitorWaits monitors;
+  private final VirtualWaiters virtuals;
+  private final Map<Object, Queue> queues = new HashMap<>();
   private final LockWaiters waiters;
   private final LockStacks stacks;
   private final Map<String, Place> leaves = new HashMap<>();
@@ -46,8 +66,10 @@ final class LockSource extends ChannelSource {
 
   LockSource(CaptureOptions options, Sampler sampler, Unwinder unwinder) {
     super(options, sampler, unwinder);
-    waiters = new LockWaiters(sampler, new MutexOwners(unwinder.memory()));
-    stacks = new LockStacks(sampler, unwinder, this::collector);
+    monitors = new MonitorWaits(unwinder.vm(), new UnmountedHolders(unwinder.unmountedStacks()));
+    waiters = new LockWaiters(sampler, new MutexOwners(unwinder.memory()), monitors);
+    virtuals = new VirtualWaiters(unwinder.unmountedStacks());
+    stacks = new LockStacks(sampler, unwinder, monitors, this::collector);
   }
 
   @Override
@@ -60,6 +82,7 @@ final class LockSource extends ChannelSource {
     super.prepare();
     ownTid = ProbeCalls.currentTid();
     waiters.prepare();
+    virtuals.prepare();
   }
 
   @Override
@@ -119,6 +142,7 @@ final class LockSource extends ChannelSource {
   @Override
   void conclude(Collector ended) {
     stacks.flush();
+    VirtualThreads.noteUnlisted(ended::note);
   }
 
   private void poll() {
@@ -126,36 +150,86 @@ final class LockSource extends ChannelSource {
     long now = System.nanoTime();
     long elapsed = now - polledAt;
     polledAt = now;
-    Map<Object, Queue> queues = new HashMap<>();
     waiters.forEach(
         (thread, wait) -> {
           if (takes(thread)) {
             chargeWaiter(thread, wait, elapsed);
-            queues.computeIfAbsent(wait.lock(), lock -> new Queue(thread, wait)).weight += elapsed;
           }
         });
+    virtuals.forEach(collector(), (thread, count) -> lookAtVirtual(thread, count, elapsed));
     for (Queue queue : queues.values()) {
-      chargeHolder(queue);
+      Charge charge = new Charge(polledAt, queue.weight, leaf(queue.first), ThreadState.HOLDING);
+      if (!chargeHolder(queue.first, charge)) {
+        stacks.chargeGap(NOBODY, charge, Gap.OWNER_NOT_KNOWN);
+      }
     }
+    queues.clear();
   }
 
   private void chargeWaiter(KnownThread thread, SeenWait wait, long weight) {
-    Charge charge = new Charge(polledAt, weight, leaf(wait), wait.state());
-    if (!stacks.charge(channel(), thread, charge, wait::goesOn)) {
+    Charge charge = enqueue(wait, weight);
+    if (!stacks.charge(channel(), thread, charge, wait::goesOn, wait.isAtMonitor())) {
       stacks.chargeGap(thread, charge, Gap.WAIT_TOO_SHORT);
     }
   }
 
-  private void chargeHolder(Queue queue) {
-    SeenWait wait = queue.firstWait;
-    Charge charge = new Charge(polledAt, queue.weight, leaf(wait), ThreadState.HOLDING);
-    SeenWait.Owner owner = wait.owner();
-    KnownThread holder = owner == null ? null : waiters.find(owner);
-    if (owner == null
-        || holder == null
-        || !stacks.charge(channel(), holder, charge, () -> owner.equals(wait.owner()))) {
-      stacks.chargeGap(queue.firstWaiter, charge, Gap.OWNER_NOT_KNOWN);
+  private void lookAtVirtual(Thread thread, long count, long elapsed) {
+    ThreadState state = VirtualThreads.stateOf(thread);
+    KnownThread carrier = carrierOf(thread);
+    SeenWait wait =
+        switch (state) {
+          case BLOCKED ->
+              carrier == null
+                  ? monitors.ofUnmounted(thread)
+                  : monitors.ofBlocking(thread, carrier.tid);
+          case WAITING, TIMED_WAITING -> ParkedWait.of(thread, state);
+          default -> carrier == null || takes(carrier) ? null : waiters.mutexWaitOf(carrier);
+        };
+    if (wait != null && carrier != null) {
+      chargeWaiter(carrier, wait, count * elapsed);
+    } else if (wait != null) {
+      Charge charge = enqueue(wait, count * elapsed);
+      SampledThread row =
+          count == 1 ? rowOf(thread) : collector().virtualRows().sharedBy(thread.getName());
+      if (!virtuals.charge(collector(), thread, row, charge, wait::goesOn)) {
+        stacks.chargeGap(row, charge, Gap.WAIT_TOO_SHORT);
+      }
     }
+  }
+
+  private Charge enqueue(SeenWait wait, long weight) {
+    queues.computeIfAbsent(wait.lock(), lock -> new Queue(wait)).weight += weight;
+    return new Charge(polledAt, weight, leaf(wait), wait.state());
+  }
+
+  /** Returns false if there is no owner, or if it has changed meanwhile. */
+  private boolean chargeHolder(SeenWait wait, Charge charge) {
+    SeenWait.Owner owner = wait.owner();
+    if (owner == null) {
+      return false;
+    }
+    BooleanSupplier stillHolds = () -> owner.equals(wait.owner());
+    KnownThread holder = waiters.find(owner);
+    Thread virtual = owner.virtual();
+    if (holder == null && virtual == null && owner.javaId() != 0) {
+      virtual = virtuals.find(owner.javaId());
+    }
+    if (virtual != null) {
+      holder = carrierOf(virtual);
+    }
+    return holder != null
+        ? stacks.charge(channel(), holder, charge, stillHolds, false)
+        : virtual != null
+            && virtuals.charge(collector(), virtual, rowOf(virtual), charge, stillHolds);
+  }
+
+  private @Nullable KnownThread carrierOf(Thread virtual) {
+    Thread carrier = VirtualThreads.carrierOf(virtual);
+    return carrier == null ? null : waiters.find(new SeenWait.Owner(carrier.getId(), 0));
+  }
+
+  private SampledThread rowOf(Thread virtual) {
+    return collector().virtualRows().of(virtual.getId(), virtual.getName());
   }
 
   private Place leaf(SeenWait wait) {

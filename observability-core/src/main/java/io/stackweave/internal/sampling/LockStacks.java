@@ -1,6 +1,7 @@
 package io.stackweave.internal.sampling;
 
 import io.stackweave.internal.aggregate.Collector;
+import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.target.SampleRecord;
@@ -31,6 +32,13 @@ final class LockStacks {
   /** Time that one poll has for one stack. The leaf is the lock's class. */
   record Charge(long time, long weight, Place leaf, ThreadState state) {}
 
+  /**
+   * A charge whose stack is on its way.
+   *
+   * @param doubted whether the stack must show that the thread was still at a monitor
+   */
+  private record Open(Charge charge, long askedAt, boolean doubted) {}
+
   /** Charges in a row to one stack, which make one sample. */
   private static final class Run {
     final Charge first;
@@ -42,10 +50,11 @@ final class LockStacks {
   }
 
   private static final class Track {
-    /** Charges whose stack is on its way, and the thread's CPU time when that was asked for. */
-    final List<Charge> open = new ArrayList<>();
+    final List<Open> open = new ArrayList<>();
 
+    /** The thread's CPU time when its stack was last asked for. */
     long askedAtCpu;
+
     final List<Run> runs = new ArrayList<>();
     Place[] stack = {};
     @Nullable SampleRecord record;
@@ -58,18 +67,26 @@ final class LockStacks {
 
   private final Sampler sampler;
   private final Unwinder unwinder;
+  private final MonitorWaits monitors;
   private final Supplier<Collector> collector;
   private final Map<KnownThread, Track> tracks = new HashMap<>();
   private final Walk scratch = new Walk();
 
-  LockStacks(Sampler sampler, Unwinder unwinder, Supplier<Collector> collector) {
+  LockStacks(
+      Sampler sampler, Unwinder unwinder, MonitorWaits monitors, Supplier<Collector> collector) {
+    this.monitors = monitors;
     this.sampler = sampler;
     this.unwinder = unwinder;
     this.collector = collector;
   }
 
   /** Returns false if the thread had moved on by the time that its stack was taken. */
-  boolean charge(Channel channel, KnownThread thread, Charge charge, BooleanSupplier stillTrue) {
+  boolean charge(
+      Channel channel,
+      KnownThread thread,
+      Charge charge,
+      BooleanSupplier stillTrue,
+      boolean atMonitor) {
     Track track = tracks.computeIfAbsent(thread, unused -> new Track());
     track.charged = true;
     long cpu = ProbeCalls.threadCpuTime(thread.tid);
@@ -77,20 +94,21 @@ final class LockStacks {
       extend(track, charge);
       return true;
     }
-    Charge timed = new Charge(System.nanoTime(), charge.weight, charge.leaf, charge.state);
+    long askedAt = System.nanoTime();
     int outcome = ProbeCalls.sampleThread(thread.slot, thread.serial, channel.number(), null);
     // A signalled thread takes its stack before it does anything else.
+    boolean doubted = !stillTrue.getAsBoolean();
     if ((outcome != ProbeCalls.COPIED && outcome != ProbeCalls.SIGNALLED)
-        || !stillTrue.getAsBoolean()) {
+        || (doubted && !atMonitor)) {
       return false;
     }
-    track.open.add(timed);
+    track.open.add(new Open(charge, askedAt, doubted));
     track.askedAtCpu = cpu;
     return true;
   }
 
   /** For time that has no stack. */
-  void chargeGap(KnownThread thread, Charge charge, Gap gap) {
+  void chargeGap(SampledThread thread, Charge charge, Gap gap) {
     Walk walk = scratch.only(new Place[] {charge.leaf, Place.of(gap)});
     collector.get().add(thread, walk, charge.time, charge.weight, charge.state);
   }
@@ -105,11 +123,15 @@ final class LockStacks {
     track.stack = unwinder.walk(record).under(Place.of(Gap.NO_ANSWER), 0);
     track.record = record.withoutStack();
     track.asleepAtCpu = record.blocked() ? record.cpuTime() : -1;
-    for (Iterator<Charge> open = track.open.iterator(); open.hasNext(); ) {
-      Charge charge = open.next();
-      if (charge.time - record.time() <= 0) {
-        open.remove();
-        extend(track, charge);
+    for (Iterator<Open> all = track.open.iterator(); all.hasNext(); ) {
+      Open open = all.next();
+      if (open.askedAt - record.time() <= 0) {
+        all.remove();
+        if (!open.doubted || monitors.stayed(record)) {
+          extend(track, open.charge);
+        } else {
+          chargeGap(thread, open.charge, Gap.WAIT_TOO_SHORT);
+        }
       }
     }
   }
@@ -148,8 +170,8 @@ final class LockStacks {
   }
 
   private void giveUp(KnownThread thread, Track track) {
-    for (Charge charge : track.open) {
-      chargeGap(thread, charge, Gap.NO_ANSWER);
+    for (Open open : track.open) {
+      chargeGap(thread, open.charge, Gap.NO_ANSWER);
     }
     track.open.clear();
   }

@@ -4,11 +4,13 @@ import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.probe.EventCalls;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.threads.MutexOwners;
+import io.stackweave.internal.virtual.ThreadLocks;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.AbstractQueuedSynchronizer;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -37,20 +39,22 @@ final class LockWaiters {
 
   private final Sampler sampler;
   private final MutexOwners mutexes;
-  private final JavaLockWaits javaLocks = new JavaLockWaits();
+  private final MonitorWaits monitors;
   private final Map<SeenWait.Owner, KnownThread> owners = new HashMap<>();
   private final List<Watched> watched = new ArrayList<>();
   private int listedCount;
   private long listedAt;
   private boolean stale = true;
 
-  LockWaiters(Sampler sampler, MutexOwners mutexes) {
+  LockWaiters(Sampler sampler, MutexOwners mutexes, MonitorWaits monitors) {
+    this.monitors = monitors;
     this.sampler = sampler;
     this.mutexes = mutexes;
   }
 
   void prepare() {
-    javaLocks.warmUp();
+    monitors.warmUp();
+    ThreadLocks.ownerOf(new AbstractQueuedSynchronizer() {});
     forEach((thread, wait) -> {});
   }
 
@@ -79,6 +83,11 @@ final class LockWaiters {
     return owners.get(owner);
   }
 
+  /** For a carrier that {@link #forEach} was not asked about. */
+  @Nullable SeenWait mutexWaitOf(KnownThread carrier) {
+    return MutexWait.of(carrier, new long[EventCalls.SLEEP_WORDS], mutexes);
+  }
+
   private void relist() {
     Map<KnownThread, Watched> before = new HashMap<>();
     for (Watched one : watched) {
@@ -86,6 +95,7 @@ final class LockWaiters {
     }
     watched.clear();
     owners.clear();
+    monitors.forgetThreads();
     List<ThreadCatalog.Listed> all = sampler.listThreads();
     for (ThreadCatalog.Listed listed : all) {
       KnownThread thread = listed.thread();
@@ -110,8 +120,8 @@ final class LockWaiters {
     }
     return switch (java.getState()) {
       case BLOCKED -> monitorWait(one, java);
-      case WAITING -> javaLocks.forParked(java, ThreadState.WAITING);
-      case TIMED_WAITING -> javaLocks.forParked(java, ThreadState.TIMED_WAITING);
+      case WAITING -> ParkedWait.of(java, ThreadState.WAITING);
+      case TIMED_WAITING -> ParkedWait.of(java, ThreadState.TIMED_WAITING);
       // Also in native code, whatever that waits for.
       case RUNNABLE -> MutexWait.of(one.thread, one.sleep, mutexes);
       case NEW, TERMINATED -> null;
@@ -121,7 +131,7 @@ final class LockWaiters {
   private @Nullable SeenWait monitorWait(Watched one, Thread java) {
     long cpu = ProbeCalls.threadCpuTime(one.thread.tid);
     if (one.monitorWait == null || cpu != one.monitorWaitAtCpu) {
-      one.monitorWait = javaLocks.forMonitor(java);
+      one.monitorWait = monitors.ofPlatform(java, one.thread.tid);
       one.monitorWaitAtCpu = cpu;
     }
     return one.monitorWait;

@@ -16,14 +16,24 @@ interface SeenWait {
   /** Whether the thread still waits for this lock. */
   boolean goesOn();
 
+  /** Whether a stack can show by itself that this wait went on. */
+  default boolean isAtMonitor() {
+    return false;
+  }
+
   /** Who holds the lock now; null if nobody does, or if the lock does not tell. */
   @Nullable Owner owner();
 
   /**
    * A thread, by one of its names.
    *
-   * @param javaId 0 for a mutex's owner
-   * @param tid 0 for a Java lock's owner
+   * @param javaId 0 if it is known by its tid
+   * @param tid 0 if it is known by Java's id
+   * @param virtual the owner itself, if it is a virtual thread and the lock tells it
    */
-  record Owner(long javaId, int tid) {}
+  record Owner(long javaId, int tid, @Nullable Thread virtual) {
+    Owner(long javaId, int tid) {
+      this(javaId, tid, null);
+    }
+  }
 }

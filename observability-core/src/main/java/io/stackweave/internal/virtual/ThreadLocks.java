@@ -63,6 +63,11 @@ public final class ThreadLocks {
     return blocker == null ? null : Internals.reference(blocker, SNAPSHOTS.blockerObject());
   }
 
+  /** An object's first word, which leads to its monitor. */
+  public static long headerOf(Object lock) {
+    return Internals.int64(lock, 0);
+  }
+
   /** The monitors that a thread holds now. */
   public static List<Object> heldBy(Thread thread) {
     Object snapshot = SNAPSHOTS == null ? null : Internals.call(SNAPSHOTS.take(), thread);

@@ -122,10 +122,20 @@ final class ProfilerBean implements ProfilerMXBean {
 
   @Override
   public long profile(String event, int seconds, int intervalMillis) {
-    return take(CaptureOptions.of(sampled(event))
-            .withDuration(Duration.ofSeconds(seconds))
-            .withInterval(Duration.ofMillis(intervalMillis)))
-        .id();
+    CaptureOptions options =
+        CaptureOptions.of(sampled(event)).withDuration(Duration.ofSeconds(seconds));
+    if (options.intervalBytes() == 0) {
+      return take(options.withInterval(Duration.ofMillis(intervalMillis))).id();
+    }
+    if (intervalMillis != 0) {
+      throw new IllegalArgumentException(
+          options.event()
+              + " samples by bytes; give intervalMillis 0 for 512KB, or use start with a size, as"
+              + " in event="
+              + options.event()
+              + " interval=64KB");
+    }
+    return take(options).id();
   }
 
   @Override
@@ -201,11 +211,12 @@ final class ProfilerBean implements ProfilerMXBean {
   }
 
   private static Event sampled(String name) {
-    for (Event event : List.of(Event.CPU, Event.WALL)) {
-      if (event.name().equalsIgnoreCase(name.strip())) {
-        return event;
-      }
+    Event event = CaptureOptions.event(name);
+    if (event == Event.SNAPSHOT) {
+      throw new IllegalArgumentException(
+          "A snapshot is not a profile; allowed: cpu, wall, alloc, live, lock, native-alloc,"
+              + " native-live");
     }
-    throw new IllegalArgumentException("Unknown event \"" + name + "\"; allowed: cpu, wall");
+    return event;
   }
 }

@@ -70,9 +70,11 @@ public interface ProfilerMXBean {
 
   @Described("Samples all threads, and returns the capture's id when it is done")
   long profile(
-      @Described("cpu or wall") String event,
+      @Described("cpu, wall, lock, alloc, live, native-alloc or native-live") String event,
       @Described("How long to sample: 1 to 86400") int seconds,
-      @Described("The time between samples: 1 to 60000; 10 suits cpu and 50 wall")
+      @Described(
+              "The time between samples: 1 to 60000; 10 suits cpu and lock, 50 wall, and 0 the"
+                  + " memory events")
           int intervalMillis);
 
   @Described("Starts a capture, and returns its id without waiting")
@@ -113,5 +115,6 @@ public interface ProfilerMXBean {
 
   @Described("Turns the last seconds of continuous mode into a capture, and returns its id")
   long recent(
-      @Described("cpu or wall") String event, @Described("How far to look back") int seconds);
+      @Described("cpu, wall, alloc or lock") String event,
+      @Described("How far to look back") int seconds);
 }

@@ -1,0 +1,56 @@
+package io.stackweave.internal.sampling;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import io.stackweave.internal.sampling.Survivors.Kept;
+import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.walker.Place;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class SurvivorsTest implements Survivors.Watcher {
+  private static final int COUNT = 300_000;
+  private static final long LIMIT = 4 << 20;
+  private static final long SMALL = 1_000, HUGE = 1L << 32;
+
+  private final Set<Long> followed = new HashSet<>();
+
+  @Test
+  void aFullTableKeepsItsTotalsAndEveryHugeSample() {
+    Survivors table = new Survivors(this, LIMIT, 1);
+    SampleRecord record = SampleRecord.of(new byte[SampleRecord.STACK_AT]);
+    for (long key = 0; key < COUNT; key++) {
+      long weight = table.admit(key % 30_000 == 0 ? HUGE : SMALL);
+      if (weight > 0) {
+        followed.add(key);
+        table.add(new Kept(key, new KnownThread(0, 1, 1), new Place[50], record, weight));
+      }
+    }
+    List<Kept> left = table.sweep();
+
+    assertThat(left.stream().mapToLong(Kept::bytes).sum()).isLessThanOrEqualTo(LIMIT);
+    assertThat(left.stream().filter(kept -> kept.weight == HUGE)).hasSize(10);
+    assertThat(
+            left.stream().filter(kept -> kept.weight < HUGE).mapToLong(kept -> kept.weight).sum())
+        .isCloseTo(COUNT / 2 * SMALL, withinPercentage(8));
+    assertThat(followed).hasSameSizeAs(left);
+    assertThat(table.floor()).isGreaterThan(SMALL);
+  }
+
+  /** Every other one is freed. */
+  @Override
+  public double shareLeft(long key) {
+    return 1 - key % 2;
+  }
+
+  @Override
+  public void drop(long key) {
+    assertThat(followed.remove(key)).isTrue();
+  }
+
+  @Override
+  public void onFreed(Kept freed) {}
+}
