@@ -37,6 +37,25 @@
       <version>1.49.0</version>
       <optional>true</optional>
     </dependency>
+    <!-- The endpoint's headers are set by a filter, for whichever web stack the application has. -->
+    <dependency>
+      <groupId>jakarta.servlet</groupId>
+      <artifactId>jakarta.servlet-api</artifactId>
+      <version>6.0.0</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-webflux</artifactId>
+      <version>${boot3.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-security</artifactId>
+      <version>${boot3.version}</version>
+      <scope>provided</scope>
+    </dependency>
     <!-- Spring's Nullable refers to it, and javac warns when it cannot follow. -->
     <dependency>
       <groupId>com.google.code.findbugs</groupId>

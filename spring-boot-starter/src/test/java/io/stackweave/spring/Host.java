@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** {@link HostApplication} in a JVM of its own, on the libraries that one Boot release pins. */
 final class Host implements AutoCloseable {
@@ -71,6 +72,29 @@ final class Host implements AutoCloseable {
     assertThat(started.group(3)).isEqualTo("[]");
     actuator = "http://127.0.0.1:" + started.group(1) + "/actuator/";
     return Integer.parseInt(started.group(2));
+  }
+
+  /** As a real restart does, so that an open page goes on asking the new context. */
+  void restartOnTheSamePort(String... properties) throws IOException {
+    String port = "server.port=" + URI.create(actuator).getPort();
+    restart(Stream.concat(Stream.of(port), Stream.of(properties)).toArray(String[]::new));
+  }
+
+  String address(String path) {
+    return actuator + path;
+  }
+
+  /** Starts a capture, and returns its id. */
+  long start(String json) throws IOException, InterruptedException {
+    HttpResponse<String> answer = post("stackweave", json);
+    assertThat(answer.statusCode()).as(answer.body()).isEqualTo(200);
+    assertThat(answer.headers().firstValue("Content-Type").orElse("")).contains("json");
+    assertThat(answer.body()).contains("\"id\":");
+    return Long.parseLong(answer.body().replaceAll("\\D", ""));
+  }
+
+  void signal(String name) {
+    Command.of("bash", "-c", "kill -" + name + " " + child.process().pid()).run();
   }
 
   HttpResponse<String> get(String path, String... headers)

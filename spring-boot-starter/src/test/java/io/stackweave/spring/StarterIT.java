@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
 import io.stackweave.testing.Jdk;
+import io.stackweave.testing.Promises;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.http.HttpResponse;
@@ -78,6 +79,7 @@ class StarterIT {
           .matches(
               request -> request.contains("checkout-team") == tracing, "has the SDK's resource");
 
+      releasedRoutesAnswer();
       accessRulesAndSecurityApply();
       assertThat(host.restart("spring.main.lazy-initialization=true")).isEqualTo(4);
       assertThat(host.get("stackweave").statusCode()).isEqualTo(404);
@@ -101,14 +103,14 @@ class StarterIT {
 
   private void aProfileIsStartedStoppedAndFetched() throws Exception {
     String wall = "{\"event\": \"Wall\", \"duration\": \"10m\", \"interval\": \"10ms\"}";
-    String capture = "stackweave/captures/" + id(host.post("stackweave", wall));
+    String capture = "stackweave/captures/" + host.start(wall);
     assertAnswer(host.post("stackweave", wall), 409, "json", "wall");
     assertAnswer(host.get(capture), 409, "json", "running");
     assertAnswer(host.get("stackweave"), 200, "json", "\"state\":\"running\"");
     assertAnswer(host.send("DELETE", capture, ""), 200, "json", "id");
 
     String brief = "{\"event\": \"wall\", \"duration\": \"300ms\", \"interval\": \"10ms\"}";
-    capture = "stackweave/captures/" + id(host.post("stackweave", brief));
+    capture = "stackweave/captures/" + host.start(brief);
     assertAnswer(
         host.get(capture + "?wait=true&format=collapsed+threads"),
         200,
@@ -141,6 +143,19 @@ class StarterIT {
     assertAnswer(host.post("stackweave/recent", "{}"), 409, "json", "ontinuous");
   }
 
+  /** On a management port of its own, where the filter must be in another context. */
+  private void releasedRoutesAnswer() throws Exception {
+    host.restart(EXPOSED, "stackweave.continuous.enabled=true", "management.server.port=0", "management.server.address=127.0.0.1");
+    assertThat(Promises.released("route")).isNotEmpty();
+    for (String route : Promises.released("route")) {
+      String[] words = (route + " ").split(" ", 3);
+      String path = words[1].substring("/actuator/".length());
+      var answer = host.send(words[0], path, words[2].strip(), "Content-Type", "application/json");
+      assertThat(answer.statusCode()).as("%s: %s", route, answer.body()).isEqualTo(200);
+      assertThat(answer.headers().allValues("Cache-Control")).containsExactly("no-store");
+    }
+  }
+
   private void accessRulesAndSecurityApply() throws Exception {
     host.restart(EXPOSED, "spring.security.user.password={noop}secret");
     assertThat(host.get("stackweave/threaddump").statusCode()).isIn(401, 302);
@@ -162,11 +177,6 @@ class StarterIT {
 
     assertThat(host.restart(EXPOSED, "stackweave.enabled=Off")).isZero();
     assertThat(host.get("stackweave").statusCode()).isEqualTo(404);
-  }
-
-  private static String id(HttpResponse<String> response) {
-    assertAnswer(response, 200, "json", "\"id\":");
-    return response.body().replaceAll("\\D", "");
   }
 
   private static void assertAnswer(

@@ -22,6 +22,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 import org.springframework.boot.actuate.endpoint.annotation.DeleteOperation;
@@ -42,7 +43,10 @@ import org.springframework.util.MimeType;
 @WebEndpoint(id = "stackweave")
 public final class StackweaveEndpoint {
   private static final int CONFLICT = 409;
-  private static final String CAPTURES = "captures";
+  private static final MimeType HTML = MimeType.valueOf(Formats.contentType("html"));
+
+  /** Ids start again at 1 after a restart, and on each replica. This tells those apart. */
+  private final String run = Long.toUnsignedString(ThreadLocalRandom.current().nextLong(), Character.MAX_RADIX);
 
   private final Stackweave stackweave;
   private final CaptureExporter exporter;
@@ -57,25 +61,13 @@ public final class StackweaveEndpoint {
   /** {@code GET /}. */
   @ReadOperation
   public Map<String, Object> status() {
-    Map<String, Object> body = new LinkedHashMap<>();
-    body.put("available", stackweave.available());
-    body.put("status", bridge.status());
-    body.put("continuous", stackweave.continuous());
-    body.put(
-        CAPTURES,
-        stackweave.captures().stream()
-            .sorted(Comparator.comparingLong(CaptureSummary::id).reversed())
-            .map(CaptureRow::of)
-            .toList());
-    return OperationResponseBody.of(body);
+    return OperationResponseBody.of(Overview.of(run, stackweave, exporter, bridge));
   }
 
   /** {@code GET /} from a browser. */
   @ReadOperation(produces = TEXT_HTML_VALUE)
-  public WebEndpointResponse<Object> page() throws IOException {
-    return new WebEndpointResponse<>(
-        new ClassPathResource("console.html", getClass()).getContentAsByteArray(),
-        MimeType.valueOf(Formats.contentType("html")));
+  public WebEndpointResponse<Object> page() {
+    return new WebEndpointResponse<>(Pages.list(), HTML);
   }
 
   /** {@code GET /threaddump}. */
@@ -100,15 +92,26 @@ public final class StackweaveEndpoint {
       @Nullable View view,
       @Nullable String format,
       @Nullable String trace,
-      @Nullable String wait) {
+      @Nullable String wait,
+      @Nullable String run) {
     return answer(
         () -> {
-          long number = number(name, id);
           boolean waits = given("wait", wait).flag("wait", false);
-          return output(
-              () -> ofTrace(waits ? stackweave.await(number) : stackweave.capture(number), trace),
-              view,
-              format);
+          try {
+            long number = number(name, id, run);
+            return output(
+                () -> ofTrace(waits ? stackweave.await(number) : stackweave.capture(number), trace),
+                view,
+                format);
+          } catch (UnknownCaptureException gone) {
+            if (view != View.BROWSER) {
+              throw gone;
+            }
+            return new WebEndpointResponse<>(
+                Pages.missingCapture(String.valueOf(gone.getMessage())),
+                WebEndpointResponse.STATUS_NOT_FOUND,
+                HTML);
+          }
         });
   }
 
@@ -119,49 +122,66 @@ public final class StackweaveEndpoint {
       @Nullable String duration,
       @Nullable String interval,
       @Nullable String threads,
-      @Nullable String reason) {
+      @Nullable String reason,
+      @Nullable String gc) {
     return answer(
         () -> {
           CaptureOptions plain = CaptureOptions.of(event(event));
           CaptureOptions options =
               plain
                   .withDuration(given("duration", duration).duration("duration", plain.duration()))
-                  .withInterval(given("interval", interval).duration("interval", plain.interval()))
+                  .withInterval(orEmpty(interval))
+.withGc(given("gc", gc).flag("gc", false))
                   .withThreads(orEmpty(threads))
                   .withReason(orEmpty(reason));
-          return ok("id", stackweave.start(options));
+          return ok(Map.of("id", stackweave.start(options)));
         });
   }
 
-  /** {@code POST /recent}. */
+  /** {@code POST /recent}: the history from {@code duration} ago, and the slice up to {@code until} ago. */
   @WriteOperation
   public WebEndpointResponse<Object> recent(
-      @Selector String name, @Nullable String event, @Nullable String duration) {
+      @Selector String name, @Nullable String event, @Nullable String duration, @Nullable String until) {
     return answer(
         () -> {
           expect(name, "recent");
           Duration window =
               given("duration", duration).duration("duration", Duration.ofSeconds(30));
-          String reason = "the last " + window.toSeconds() + "s of continuous mode";
-          return ok("id", stackweave.recent(event(event), window, reason).id());
+          Duration leftOut = given("until", until).duration("until", Duration.ZERO);
+          if (!leftOut.isZero() && leftOut.compareTo(window) >= 0) {
+            throw new IllegalArgumentException(
+                "The range must end after it begins, as in from 2m ago until 30s ago");
+          }
+          Capture history = stackweave.recent(event(event), window, CaptureRow.FROM_HISTORY);
+          return ok(Map.of("id", history.id(), "slice", slice(history, leftOut)));
         });
   }
 
-  /** {@code POST /captures/{id}/export}. */
+  /** {@code POST /captures/{id}/export}. A refusal is told by {@code state}, with status 200. */
   @WriteOperation
   public WebEndpointResponse<Object> export(
-      @Selector String name, @Selector String id, @Selector String action) {
+      @Selector String name, @Selector String id, @Selector String action, @Nullable String run) {
     return answer(
         () -> {
           expect(action, "export");
-          return ok("export", exporter.export(stackweave.capture(number(name, id))));
+          return ok(Overview.of(exporter.submit(stackweave.capture(number(name, id, run)))));
         });
   }
 
   /** {@code DELETE /captures/{id}} ends it early, and keeps what it has. */
   @DeleteOperation
-  public WebEndpointResponse<Object> stop(@Selector String name, @Selector String id) {
-    return answer(() -> ok("id", stackweave.stop(number(name, id)).id()));
+  public WebEndpointResponse<Object> stop(@Selector String name, @Selector String id, @Nullable String run) {
+    return answer(() -> ok(Map.of("id", stackweave.stop(number(name, id, run)).id())));
+  }
+
+  /** The format option that leaves out a capture's end. */
+  private static String slice(Capture history, Duration leftOut) {
+    long kept = history.duration().minus(leftOut).toMillis();
+    if (!leftOut.isZero() && kept <= 0) {
+      throw new IllegalArgumentException(
+          "The history reaches back only " + history.duration().toSeconds() + " s; end the range later");
+    }
+    return leftOut.isZero() ? "" : "to=" + kept + "ms";
   }
 
   private WebEndpointResponse<Object> answer(Supplier<WebEndpointResponse<Object>> operation) {
@@ -185,7 +205,7 @@ public final class StackweaveEndpoint {
     String request =
         given("format", format)
             .text("format")
-            .orElse(Objects.requireNonNullElse(view, View.TEXT).name());
+            .orElse(Objects.requireNonNullElse(view, View.TEXT).format());
     MimeType type = MimeType.valueOf(Formats.contentType(request));
     return new WebEndpointResponse<>(capture.get().toBytes(request), type);
   }
@@ -198,8 +218,12 @@ public final class StackweaveEndpoint {
     return given("event", name).text("event").map(CaptureOptions::event).orElse(Event.CPU);
   }
 
-  private static long number(String collection, String id) {
-    expect(collection, CAPTURES);
+  private long number(String collection, String id, @Nullable String ofRun) {
+    expect(collection, "captures");
+    if (ofRun != null && !ofRun.equals(run)) {
+      throw new UnknownCaptureException(
+          "That capture was lost when the application was restarted. Take another.");
+    }
     if (!id.matches("\\d{1,18}")) {
       throw new IllegalArgumentException(
           "The id is \"" + id + "\"; give a capture's number, or 0 for the latest finished one");
@@ -221,8 +245,8 @@ public final class StackweaveEndpoint {
     return Objects.requireNonNullElse(value, "");
   }
 
-  private static WebEndpointResponse<Object> ok(String key, Object value) {
-    return new WebEndpointResponse<>(OperationResponseBody.of(Map.of(key, value)));
+  private static WebEndpointResponse<Object> ok(Map<String, Object> body) {
+    return new WebEndpointResponse<>(OperationResponseBody.of(body));
   }
 
   private static WebEndpointResponse<Object> error(int status, RuntimeException cause) {

@@ -11,7 +11,13 @@ import org.springframework.util.MimeTypeUtils;
 public enum View implements Producible<View> {
   TEXT,
   JSON,
-  HTML;
+  HTML,
+  /** Programs ask for HTML too, as Java's URLConnection does, but only browsers for XHTML. */
+  BROWSER;
+
+  String format() {
+    return (this == BROWSER ? HTML : this).name();
+  }
 
   @Override
   public MimeType getProducedMimeType() {
@@ -19,6 +25,7 @@ public enum View implements Producible<View> {
       case TEXT -> MimeTypeUtils.TEXT_PLAIN;
       case JSON -> MimeTypeUtils.APPLICATION_JSON;
       case HTML -> MimeTypeUtils.TEXT_HTML;
+      case BROWSER -> new MimeType("application", "xhtml+xml");
     };
   }
 
