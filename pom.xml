@@ -37,6 +37,8 @@
     <jna.version>5.19.1</jna.version>
     <sqlite.version>3.54.1.0</sqlite.version>
     <zstd.version>1.6.0-1</zstd.version>
+    <surefire.useModulePath>false</surefire.useModulePath>
+    <failsafe.useModulePath>false</failsafe.useModulePath>
     <skipTests>false</skipTests>
     <skipITs>${skipTests}</skipITs>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/.*</errorprone.flags>
@@ -81,6 +83,8 @@
           <version>3.16.0</version>
           <configuration>
             <parameters>true</parameters>
+            <!-- Tests run on the class path, as most users do. InstalledArtifactsIT tries the module path. -->
+            <useModulePath>false</useModulePath>
           </configuration>
         </plugin>
         <plugin>

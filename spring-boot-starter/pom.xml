@@ -75,6 +75,17 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <!-- No descriptor: Spring has none, and Boot 3 and 4 keep what we use in different jars. -->
+            <manifestEntries>
+              <Automatic-Module-Name>stackweave.spring.boot.starter</Automatic-Module-Name>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <systemPropertyVariables>

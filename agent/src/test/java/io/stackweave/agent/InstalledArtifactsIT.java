@@ -1,6 +1,9 @@
 package io.stackweave.agent;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import io.stackweave.testing.Child;
 import io.stackweave.testing.Command;
+import org.junit.jupiter.api.Test;
 import io.stackweave.testing.Jdk;
 import io.stackweave.testing.LongTermJdks;
 import io.stackweave.testing.Oracles;
@@ -55,6 +58,41 @@ class InstalledArtifactsIT {
     MainJob.check(
         jdk.java(Jmx.ON_LOOPBACK, "-cp", "classes:dependency/*", "consumer.Worker")
             .in(scratch.resolve("consumer/target")));
+  }
+
+  @Test
+  void aModuleDoesTheMainJobToo() throws Exception {
+    Path source = scratch.resolve("consumer/src/main/java/consumer/Worker.java");
+    try (Child compiler = compileModule(source)) {
+      compiler.awaitSuccess();
+    }
+    MainJob.check(
+        Jdk.JDK17
+            .java(Jmx.ON_LOOPBACK, "-p", "module:dependency", "-m", "consumer/consumer.Worker")
+            .in(scratch.resolve("consumer/target")));
+  }
+
+  @Test
+  void aModuleCannotSeeTheInternals() throws Exception {
+    Path source =
+        Files.writeString(
+            scratch.resolve("Nosy.java"),
+            "package consumer; class Nosy { io.stackweave.internal.bridge.Formats formats; }");
+    try (Child compiler = compileModule(source)) {
+      assertThat(compiler.awaitExit()).isOne();
+      assertThat(compiler.err()).contains("package io.stackweave.internal.bridge is not visible");
+    }
+  }
+
+  private static Child compileModule(Path source) throws IOException {
+    Path descriptor =
+        Files.writeString(
+            scratch.resolve("module-info.java"),
+            "module consumer { requires stackweave.jmx.bridge; requires stackweave.otel.exporter; }");
+    return Command.of(Jdk.JDK17.tool("javac"), "-J-XX:TieredStopAtLevel=1", "-p", "dependency")
+        .with("-d", "module", descriptor, source)
+        .in(scratch.resolve("consumer/target"))
+        .start();
   }
 
   /** Everybody else's artifacts are shared with the real repository, and not downloaded again. */

@@ -106,6 +106,9 @@ public final class Installation {
   }
 
   private static Class<?> load(String name) throws ClassNotFoundException {
-    return Class.forName(name, false, Installation.class.getClassLoader());
+    Class<?> type = Class.forName(name, false, Installation.class.getClassLoader());
+    // The application's API may be in any module, or in none.
+    Installation.class.getModule().addReads(type.getModule());
+    return type;
   }
 }
