@@ -1,9 +1,9 @@
 package io.stackweave.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.stackweave.testing.Child;
 import io.stackweave.testing.Command;
-import org.junit.jupiter.api.Test;
 import io.stackweave.testing.Jdk;
 import io.stackweave.testing.LongTermJdks;
 import io.stackweave.testing.Oracles;
@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 
@@ -88,7 +89,8 @@ class InstalledArtifactsIT {
     Path descriptor =
         Files.writeString(
             scratch.resolve("module-info.java"),
-            "module consumer { requires stackweave.jmx.bridge; requires stackweave.otel.exporter; }");
+            "module consumer { requires stackweave.jmx.bridge; requires stackweave.otel.exporter;"
+                + " }");
     return Command.of(Jdk.JDK17.tool("javac"), "-J-XX:TieredStopAtLevel=1", "-p", "dependency")
         .with("-d", "module", descriptor, source)
         .in(scratch.resolve("consumer/target"))

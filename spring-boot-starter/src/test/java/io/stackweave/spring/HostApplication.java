@@ -40,7 +40,12 @@ public class HostApplication {
       context = SpringApplication.run(HostApplication.class, arguments.toArray(String[]::new));
       System.out.printf(
           "round %d: port %s, %d MBeans, left over %s%n",
-          ++round, context.getEnvironment().resolvePlaceholders("${local.management.port:${local.server.port}}"), beans().size(), left);
+          ++round,
+          context
+              .getEnvironment()
+              .resolvePlaceholders("${local.management.port:${local.server.port}}"),
+          beans().size(),
+          left);
     }
     System.exit(0);
   }

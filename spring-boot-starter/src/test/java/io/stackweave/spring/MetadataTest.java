@@ -4,16 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.stackweave.spring.internal.StackweaveEndpoint;
 import io.stackweave.testing.Promises;
 import java.io.IOException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
-import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
-import io.stackweave.spring.internal.StackweaveEndpoint;
-import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.junit.jupiter.api.Test;
+import org.springframework.boot.actuate.endpoint.annotation.Selector;
 
 class MetadataTest {
   @Test
@@ -21,12 +21,16 @@ class MetadataTest {
     String manual = Promises.reference("spring-boot.md");
     List<Method> operations =
         Stream.of(StackweaveEndpoint.class.getDeclaredMethods())
-            .filter(method -> Modifier.isPublic(method.getModifiers()) && !method.getName().equals("page"))
+            .filter(
+                method ->
+                    Modifier.isPublic(method.getModifiers()) && !method.getName().equals("page"))
             .toList();
 
-    assertThat(manual.lines().filter(line -> line.matches("\\| `(GET|POST|DELETE).*"))).hasSameSizeAs(operations);
+    assertThat(manual.lines().filter(line -> line.matches("\\| `(GET|POST|DELETE).*")))
+        .hasSameSizeAs(operations);
     assertThat(operations.stream().flatMap(method -> Stream.of(method.getParameters())))
-        .filteredOn(each -> each.getType() == String.class && !each.isAnnotationPresent(Selector.class))
+        .filteredOn(
+            each -> each.getType() == String.class && !each.isAnnotationPresent(Selector.class))
         .allMatch(each -> manual.contains("`" + each.getName() + "`"));
   }
 

@@ -114,7 +114,9 @@ record PageIT(BrowserKind kind, int boot, String webStack) {
       for (int attempt = 0; attempt < 1200 && file.toFile().length() == 0; attempt++) {
         Thread.sleep(50);
       }
-      assertThat(file).as("among %s", List.of(browser.downloads().toFile().list())).isNotEmptyFile();
+      assertThat(file)
+          .as("among %s", List.of(browser.downloads().toFile().list()))
+          .isNotEmptyFile();
     }
   }
 
@@ -126,12 +128,14 @@ record PageIT(BrowserKind kind, int boot, String webStack) {
     browser.press("#threads", Browser.TAB.repeat(3));
     String focused = "document.activeElement.matches('" + row + " .stop')";
     assertThat(browser.evaluate(focused).getAsBoolean()).isTrue();
-    browser.evaluate("getSelection().selectAllChildren(document.querySelector('#capture-1 .title'))");
+    browser.evaluate(
+        "getSelection().selectAllChildren(document.querySelector('#capture-1 .title'))");
     host.get("stackweave/threaddump");
     browser.await("!document.querySelector(arguments[0]).matches(':first-child')", row);
 
     assertThat(browser.evaluate(focused).getAsBoolean()).isTrue();
-    assertThat(browser.evaluate("String(getSelection())").getAsString()).isEqualTo("1. thread dump");
+    assertThat(browser.evaluate("String(getSelection())").getAsString())
+        .isEqualTo("1. thread dump");
     browser.press(Browser.ENTER);
     awaitText(row + " .open", "Flame graph");
   }
@@ -197,7 +201,8 @@ record PageIT(BrowserKind kind, int boot, String webStack) {
     host.restartOnTheSamePort(EXPOSED);
     openTheList();
     startOnThePage();
-    String oldLink = browser.evaluate("document.querySelector('#capture-1 .open').href").getAsString();
+    String oldLink =
+        browser.evaluate("document.querySelector('#capture-1 .open').href").getAsString();
     browser.open("about:blank");
     host.restartOnTheSamePort(EXPOSED);
     assertThat(profile()).isEqualTo(1);

@@ -145,7 +145,11 @@ class StarterIT {
 
   /** On a management port of its own, where the filter must be in another context. */
   private void releasedRoutesAnswer() throws Exception {
-    host.restart(EXPOSED, "stackweave.continuous.enabled=true", "management.server.port=0", "management.server.address=127.0.0.1");
+    host.restart(
+        EXPOSED,
+        "stackweave.continuous.enabled=true",
+        "management.server.port=0",
+        "management.server.address=127.0.0.1");
     assertThat(Promises.released("route")).isNotEmpty();
     for (String route : Promises.released("route")) {
       String[] words = (route + " ").split(" ", 3);

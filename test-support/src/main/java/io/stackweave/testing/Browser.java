@@ -105,7 +105,7 @@ public final class Browser implements AutoCloseable {
   /** Waits, for up to a minute, until an expression is true. */
   public void await(String condition, Object... arguments) {
     long deadline = System.nanoTime() + DEADLINE.toNanos();
-    while (!evaluate("Boolean(" + condition + ")", arguments).getAsBoolean()) {
+    while (!holds(condition, deadline, arguments)) {
       if (System.nanoTime() - deadline > 0) {
         throw new AssertionError("Never true: " + condition + "\nThe page says:\n" + text("body"));
       }
@@ -217,6 +217,20 @@ public final class Browser implements AutoCloseable {
 
   private static Map<String, String> up(String key) {
     return Map.of("type", "keyUp", "value", key);
+  }
+
+  /**
+   * A script fails if the page moves on to another while it runs, which is often what is awaited.
+   */
+  private boolean holds(String condition, long deadline, Object... arguments) {
+    try {
+      return evaluate("Boolean(" + condition + ")", arguments).getAsBoolean();
+    } catch (AssertionError failure) {
+      if (System.nanoTime() - deadline > 0) {
+        throw failure;
+      }
+      return false;
+    }
   }
 
   private void act(String device, List<?> actions) {

@@ -28,7 +28,9 @@ final class Overview {
             .toList();
     Map<String, Object> exports = new LinkedHashMap<>();
     for (CaptureRow row : captures) {
-      exporter.statusOf(row.id()).ifPresent(status -> exports.put(Long.toString(row.id()), of(status)));
+      exporter
+          .statusOf(row.id())
+          .ifPresent(status -> exports.put(Long.toString(row.id()), of(status)));
     }
     Map<String, Object> body = new LinkedHashMap<>();
     body.put("available", stackweave.available());
@@ -38,7 +40,9 @@ final class Overview {
     body.put("run", run);
     body.put("exports", exports);
     body.put("events", names(Stream.of(Event.values()).filter(event -> event != Event.SNAPSHOT)));
-    body.put("historyEvents", names(Stream.of(Event.values()).filter(Diagnostics.of(stackweave)::continuous)));
+    body.put(
+        "historyEvents",
+        names(Stream.of(Event.values()).filter(Diagnostics.of(stackweave)::continuous)));
     body.put("formats", Formats.extensions());
     return body;
   }

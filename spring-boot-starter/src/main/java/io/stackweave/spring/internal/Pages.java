@@ -27,7 +27,8 @@ final class Pages {
   }
 
   private static byte[] page(String body) {
-    return (read("head.html") + "<style>\n" + read("page.css") + "</style>\n" + body).getBytes(UTF_8);
+    return (read("head.html") + "<style>\n" + read("page.css") + "</style>\n" + body)
+        .getBytes(UTF_8);
   }
 
   private static String read(String name) {

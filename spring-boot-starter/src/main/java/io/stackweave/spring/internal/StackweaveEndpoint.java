@@ -7,7 +7,6 @@ import static org.springframework.util.MimeTypeUtils.TEXT_HTML_VALUE;
 import io.stackweave.BusyException;
 import io.stackweave.Capture;
 import io.stackweave.CaptureOptions;
-import io.stackweave.CaptureSummary;
 import io.stackweave.Event;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
@@ -16,10 +15,7 @@ import io.stackweave.internal.bridge.Formats;
 import io.stackweave.jmx.CaptureExporter;
 import io.stackweave.jmx.JmxBridge;
 import io.stackweave.jmx.internal.beans.CaptureRow;
-import java.io.IOException;
 import java.time.Duration;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
@@ -31,7 +27,6 @@ import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
-import org.springframework.core.io.ClassPathResource;
 import org.springframework.lang.Nullable;
 import org.springframework.util.MimeType;
 
@@ -46,7 +41,8 @@ public final class StackweaveEndpoint {
   private static final MimeType HTML = MimeType.valueOf(Formats.contentType("html"));
 
   /** Ids start again at 1 after a restart, and on each replica. This tells those apart. */
-  private final String run = Long.toUnsignedString(ThreadLocalRandom.current().nextLong(), Character.MAX_RADIX);
+  private final String run =
+      Long.toUnsignedString(ThreadLocalRandom.current().nextLong(), Character.MAX_RADIX);
 
   private final Stackweave stackweave;
   private final CaptureExporter exporter;
@@ -131,17 +127,23 @@ public final class StackweaveEndpoint {
               plain
                   .withDuration(given("duration", duration).duration("duration", plain.duration()))
                   .withInterval(orEmpty(interval))
-.withGc(given("gc", gc).flag("gc", false))
+                  .withGc(given("gc", gc).flag("gc", false))
                   .withThreads(orEmpty(threads))
                   .withReason(orEmpty(reason));
           return ok(Map.of("id", stackweave.start(options)));
         });
   }
 
-  /** {@code POST /recent}: the history from {@code duration} ago, and the slice up to {@code until} ago. */
+  /**
+   * {@code POST /recent}: the history from {@code duration} ago, and the slice up to {@code until}
+   * ago.
+   */
   @WriteOperation
   public WebEndpointResponse<Object> recent(
-      @Selector String name, @Nullable String event, @Nullable String duration, @Nullable String until) {
+      @Selector String name,
+      @Nullable String event,
+      @Nullable String duration,
+      @Nullable String until) {
     return answer(
         () -> {
           expect(name, "recent");
@@ -170,7 +172,8 @@ public final class StackweaveEndpoint {
 
   /** {@code DELETE /captures/{id}} ends it early, and keeps what it has. */
   @DeleteOperation
-  public WebEndpointResponse<Object> stop(@Selector String name, @Selector String id, @Nullable String run) {
+  public WebEndpointResponse<Object> stop(
+      @Selector String name, @Selector String id, @Nullable String run) {
     return answer(() -> ok(Map.of("id", stackweave.stop(number(name, id, run)).id())));
   }
 
@@ -179,7 +182,9 @@ public final class StackweaveEndpoint {
     long kept = history.duration().minus(leftOut).toMillis();
     if (!leftOut.isZero() && kept <= 0) {
       throw new IllegalArgumentException(
-          "The history reaches back only " + history.duration().toSeconds() + " s; end the range later");
+          "The history reaches back only "
+              + history.duration().toSeconds()
+              + " s; end the range later");
     }
     return leftOut.isZero() ? "" : "to=" + kept + "ms";
   }

@@ -34,7 +34,8 @@ final class ReactiveHeaders implements WebFilter {
     }
     EndpointPath.forbidCaching(headers::add);
     Mono<Object> token = exchange.getAttribute(TOKEN);
-    if (token == null || exchange.getRequest().getHeaders().getFirst(EndpointPath.FROM_PAGE) == null) {
+    if (token == null
+        || exchange.getRequest().getHeaders().getFirst(EndpointPath.FROM_PAGE) == null) {
       return chain.filter(exchange);
     }
     return token
