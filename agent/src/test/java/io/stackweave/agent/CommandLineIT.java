@@ -102,7 +102,7 @@ class CommandLineIT {
     assertThat(folder.resolve("busy.HTML")).content().contains("<html", "Worker.work");
     assertThat(commandLine("diff", "idle.otf2.zip", "busy.otf2", "--total").in(folder).run())
         .containsPattern("\\+\\S+ +0\\.0 +\\S+ +\\S+Worker\\.work\n")
-        .endsWith("Shrank: nothing\n");
+        .containsPattern("Shrank: nothing\n(\n~ marks .*\n)?\\z");
   }
 
   @Test
@@ -149,7 +149,10 @@ class CommandLineIT {
             AgentJar.host(
                 Jdk.JDK17, Worker.class, "-Djava.io.tmpdir=/proc", "-Duser.home=/proc"))) {
       long target = host.process().pid();
-      refused(1, "native-dir", commandLine("dump", target));
+      try (Child fromOutside = commandLine("dump", target).start()) {
+        fromOutside.awaitExit();
+        assertThat(fromOutside.err()).contains("cannot work inside", "native-dir", "from outside");
+      }
       assertThat(commandLine("dump", target, "--settings", "native-dir=" + libraries).run())
           .contains("Worker.work");
       assertThat(Files.readString(Path.of("/proc/" + target + "/maps")))
