@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.stackweave.agent.hosts.FullHeap;
 import io.stackweave.agent.hosts.Worker;
 import io.stackweave.testing.Child;
+import io.stackweave.testing.Command;
 import io.stackweave.testing.Jdk;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -40,6 +41,11 @@ class LoadingIT {
               "output.text.",
               "java.lang.ProcessBuilder ")
           .doesNotContainPattern("io\\.stackweave\\.\\S+\\$\\$Lambda");
+      assertThat(host.out() + host.err()).isEqualTo("ready\n");
+      assertThat(
+              Command.of(Jdk.JDK17.tool("jcmd"), host.process().pid(), "Compiler.directives_print")
+                  .run())
+          .contains("io/stackweave/internal/*.*", "Exclude:true");
       try (Jmx jmx = Jmx.connect(host)) {
         assertThat(jmx.profiler().render(0, "collapsed")).isEqualTo(profile);
       }

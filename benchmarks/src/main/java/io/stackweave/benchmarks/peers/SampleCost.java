@@ -14,7 +14,7 @@ import jdk.jfr.consumer.RecordingFile;
  * The cost of one CPU sample, once warm. The arguments are the workload and the seconds of warm-up.
  */
 public final class SampleCost {
-  private static final int ROUNDS = 7;
+  private static final int ROUNDS = Integer.getInteger("rounds", 7);
   private static final long ROUND_MILLIS = 4_000;
 
   private SampleCost() {}

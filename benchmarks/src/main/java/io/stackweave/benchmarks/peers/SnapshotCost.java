@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Snapshots of 1,000 threads that are parked 150 frames deep. With the argument "jhsdb", the first
+ * Snapshots of 1,000 threads that are parked 150 frames deep. With the argument "jhsdb" or "jstack", the first
  * snapshot beside that tool.
  */
 public final class SnapshotCost {
@@ -18,7 +18,7 @@ public final class SnapshotCost {
   public static void main(String[] arguments) throws Exception {
     List<Thread> threads = Workloads.parked(1_000);
     if (arguments.length > 0) {
-      compareCold();
+      compareCold(arguments[0]);
       return;
     }
     try (Stackweave stackweave = Stackweave.open()) {
@@ -71,32 +71,28 @@ public final class SnapshotCost {
             .invoke(runtime);
   }
 
-  private static void compareCold() throws Exception {
+  private static void compareCold(String tool) throws Exception {
     Ratios cold = new Ratios("First snapshot as text, loading included", "ms");
     long start = System.nanoTime();
     try (Stackweave stackweave = Stackweave.open()) {
       long loaded = System.nanoTime();
       stackweave.snapshot("").render("text");
       long dumped = System.nanoTime();
-      Process jhsdb =
-          new ProcessBuilder(
-                  System.getProperty("java.home") + "/bin/jhsdb",
-                  "jstack",
-                  "--mixed",
-                  "--pid",
-                  "" + ProcessHandle.current().pid())
-              .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-              .start();
-      if (jhsdb.waitFor() != 0) {
-        System.out.println("  jhsdb could not attach; it needs the right to ptrace");
+      String pid = Long.toString(ProcessHandle.current().pid());
+      ProcessBuilder command =
+          tool.equals("jhsdb")
+              ? new ProcessBuilder(SteadyHost.tool(tool), "jstack", "--mixed", "--pid", pid)
+              : new ProcessBuilder(SteadyHost.tool(tool), pid);
+      if (command.redirectOutput(ProcessBuilder.Redirect.DISCARD).start().waitFor() != 0) {
+        System.out.println("  " + tool + " could not attach; jhsdb needs the right to ptrace");
         return;
       }
       double peer = (System.nanoTime() - dumped) / 1e6;
       Ratios afterLoading = new Ratios("First snapshot as text, symbols cold", "ms");
       afterLoading.add((dumped - loaded) / 1e6, peer);
-      afterLoading.print("jhsdb");
+      afterLoading.print(tool);
       cold.add((dumped - start) / 1e6, peer);
-      cold.print("jhsdb");
+      cold.print(tool);
     }
   }
 }

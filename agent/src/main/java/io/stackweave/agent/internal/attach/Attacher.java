@@ -76,12 +76,13 @@ public final class Attacher {
       inTime(
           () -> {
             room.requireJvmLimits(command -> jcmd(vm, command));
+            JitAdvice.give(process, command -> jcmd(vm, command), options);
             return vm;
           });
       if (canLoadInPlace(jar)) {
         return inTime(() -> loadAndConnect(vm, jar.toString(), options));
       }
-      try (JarCopy copy = copy(jar)) {
+      try (GuestFile copy = copy(jar)) {
         return inTime(() -> loadAndConnect(vm, copy.path(), options));
       }
     } finally {
@@ -107,9 +108,9 @@ public final class Attacher {
   }
 
   /** A JVM in a container, or another user's, gets a copy, which it keeps open. */
-  private JarCopy copy(Path jar) throws CannotLoadException {
+  private GuestFile copy(Path jar) throws CannotLoadException {
     try {
-      return JarCopy.into(process.resolve("/"), jar);
+      return GuestFile.into(process.resolve("/"), ".jar", out -> Files.copy(jar, out));
     } catch (IOException e) {
       throw new CannotLoadException(
           "Cannot copy the agent into the /tmp of process " + process.pid() + ": " + e,

@@ -4,6 +4,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.stackweave.internal.output.WholeFiles;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
@@ -17,28 +18,29 @@ import java.util.Set;
 import java.util.UUID;
 
 /**
- * A copy of the agent's jar in the {@code /tmp} of a JVM that cannot read the original. The command
- * may run as root, and that JVM's user may swap any name there for a link. So each name is used
- * once, without following links, and all else goes through descriptors.
+ * A file that the command puts in a JVM's {@code /tmp} for that JVM to read. The command may run as
+ * root, and that JVM's user may swap any name there for a link. So each name is used once, without
+ * following links, and all else goes through descriptors.
  */
-final class JarCopy implements AutoCloseable {
+final class GuestFile implements AutoCloseable {
   private final SecureDirectoryStream<Path> tmp;
-  private final Path name = Path.of("stackweave-agent-" + UUID.randomUUID() + ".jar");
+  private final Path name;
 
-  private JarCopy(SecureDirectoryStream<Path> tmp) {
+  private GuestFile(SecureDirectoryStream<Path> tmp, String extension) {
+    name = Path.of("stackweave-agent-" + UUID.randomUUID() + extension);
     this.tmp = tmp;
   }
 
   /** The root is that JVM's, as this process sees it. */
-  static JarCopy into(Path root, Path jar) throws IOException {
-    JarCopy copy = new JarCopy(openTmp(root));
-    try (SeekableByteChannel file = copy.tmp.newByteChannel(copy.name, Set.of(CREATE_NEW, WRITE))) {
-      Files.copy(jar, Channels.newOutputStream(file));
+  static GuestFile into(Path root, String extension, WholeFiles.Content content) throws IOException {
+    GuestFile guest = new GuestFile(openTmp(root), extension);
+    try (SeekableByteChannel file = guest.tmp.newByteChannel(guest.name, Set.of(CREATE_NEW, WRITE))) {
+      content.writeTo(Channels.newOutputStream(file));
       Files.setPosixFilePermissions(
-          copy.descriptor(), PosixFilePermissions.fromString("rw-r--r--"));
-      return copy;
+          guest.descriptor(), PosixFilePermissions.fromString("rw-r--r--"));
+      return guest;
     } catch (IOException e) {
-      copy.close();
+      guest.close();
       throw e;
     }
   }

@@ -10,7 +10,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class JarCopyTest {
+class GuestFileTest {
   @TempDir Path root;
   @TempDir Path elsewhere;
 
@@ -18,7 +18,7 @@ class JarCopyTest {
   void theCopyIsReadableByAllAndALinkInItsPlaceIsNotFollowed() throws IOException {
     Path jar = Files.writeString(elsewhere.resolve("agent.jar"), "classes");
     Path tmp = Files.createDirectory(root.resolve("tmp"));
-    try (JarCopy copy = JarCopy.into(root, jar)) {
+    try (GuestFile copy = GuestFile.into(root, ".jar", out -> Files.copy(jar, out))) {
       Path file = Path.of(root + copy.path());
       assertThat(file).hasContent("classes");
       assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
@@ -35,7 +35,7 @@ class JarCopyTest {
     Path jar = Files.writeString(root.resolve("agent.jar"), "classes");
     Files.createSymbolicLink(root.resolve("tmp"), elsewhere);
 
-    assertThatIOException().isThrownBy(() -> JarCopy.into(root, jar));
+    assertThatIOException().isThrownBy(() -> GuestFile.into(root, ".jar", out -> Files.copy(jar, out)));
     assertThat(elsewhere).isEmptyDirectory();
   }
 }
