@@ -11,7 +11,8 @@ import java.util.Locale;
 
 /**
  * Resident memory under continuous mode, and what a known stack allocates. The arguments are the
- * number of minutes, and "touched" if the whole heap is resident from the start, or "fresh".
+ * number of minutes, and "touched" if the whole heap is resident from the start, or "fresh". With
+ * {@code -Dlight=true} it takes as many samples from a fifth of the work, for a shared machine.
  */
 public final class ContinuousMemory {
   private ContinuousMemory() {}
@@ -19,19 +20,25 @@ public final class ContinuousMemory {
   @SuppressWarnings("try") // The workload only has to run.
   public static void main(String[] arguments) throws Exception {
     Workloads.parked(100);
-    try (Stackweave stackweave =
-            Stackweave.open(Settings.empty().with("continuous.wall-interval", "200ms"));
-        AutoCloseable workload = Workloads.inBackground(Workloads.named("deep"))) {
+    boolean light = Boolean.getBoolean("light");
+    Settings settings =
+        Settings.empty()
+            .with("continuous.wall-interval", "200ms")
+            .with("continuous.cpu-interval", light ? "4ms" : "20ms");
+    Workloads.Step deep = Workloads.named("deep");
+    try (Stackweave stackweave = Stackweave.open(settings);
+        AutoCloseable workload =
+            Workloads.inBackground(light ? Workloads.resting(deep, 4) : deep)) {
       Thread.sleep(3_000);
       boolean touched = arguments[1].equals("touched");
       double idle = megabytes(touched);
       stackweave.startContinuous();
-      StringBuilder levels = new StringBuilder();
+      System.out.print("  MB above idle in a " + arguments[1] + " heap, by the minute:");
       for (int minute = 0; minute < Integer.parseInt(arguments[0]); minute++) {
         Thread.sleep(60_000);
-        levels.append(String.format(Locale.ROOT, " %.0f", megabytes(touched) - idle));
+        System.out.printf(Locale.ROOT, " %.0f", megabytes(touched) - idle).flush();
       }
-      System.out.println("  MB above idle in a " + arguments[1] + " heap, by the minute:" + levels);
+      System.out.println();
       stackweave.stopContinuous();
       measureAllocation(stackweave);
     }

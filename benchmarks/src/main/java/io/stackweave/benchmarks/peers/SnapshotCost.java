@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Snapshots of 1,000 threads that are parked 150 frames deep. With the argument "jhsdb" or "jstack", the first
- * snapshot beside that tool.
+ * Snapshots of 1,000 threads that are parked 150 frames deep. With the argument "jhsdb" or
+ * "jstack", the first snapshot beside that tool.
  */
 public final class SnapshotCost {
   private static final int ROUNDS = 7;

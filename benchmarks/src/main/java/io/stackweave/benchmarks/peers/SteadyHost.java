@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import java.util.zip.Deflater;
 
@@ -34,8 +33,8 @@ public final class SteadyHost implements AutoCloseable {
     if (arguments[0].equals("parked")) {
       Workloads.parked(1_000);
     } else {
-      halfBusy(Workloads.named("deep"));
-      halfBusy(compression());
+      Workloads.inBackground(Workloads.resting(Workloads.named("deep"), 1));
+      Workloads.inBackground(Workloads.resting(compression(), 1));
     }
     Thread.sleep(WARM_UP_MILLIS);
     System.out.println("ready");
@@ -119,17 +118,6 @@ public final class SteadyHost implements AutoCloseable {
   private static double ticksMillis(Path stat, int field) throws IOException {
     String[] fields = Files.readString(stat).replaceFirst("(?s).*\\) ", "").split(" ", -1);
     return 10.0 * (Long.parseLong(fields[field]) + Long.parseLong(fields[field + 1]));
-  }
-
-  private static void halfBusy(Workloads.Step step) {
-    Workloads.inBackground(
-        () -> {
-          long start = System.nanoTime();
-          while (System.nanoTime() - start < 7_000_000) {
-            step.run();
-          }
-          LockSupport.parkNanos(System.nanoTime() - start);
-        });
   }
 
   private static Workloads.Step compression() {

@@ -62,6 +62,17 @@ final class Workloads {
     };
   }
 
+  /** Works for 7 ms, and then rests so many times as long. */
+  static Step resting(Step step, int times) {
+    return () -> {
+      long start = System.nanoTime();
+      while (System.nanoTime() - start < 7_000_000) {
+        step.run();
+      }
+      LockSupport.parkNanos(times * (System.nanoTime() - start));
+    };
+  }
+
   static Thread start(String name, Runnable body) {
     Thread thread = new Thread(body, name);
     thread.setDaemon(true);

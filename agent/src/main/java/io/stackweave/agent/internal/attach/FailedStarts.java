@@ -11,7 +11,11 @@ public final class FailedStarts {
     if (text.contains("noclassdeffounderror") && text.contains(".management.")) {
       return missingModule(pid, "java.management");
     }
-    String reason = "Stackweave cannot work inside process " + pid + ": " + cause.strip();
+    String reason =
+        "Stackweave cannot work inside process "
+            + pid
+            + ": "
+            + cause.strip().replaceFirst("^(Off\\.|Not available:) ", "");
     String cure = cure(text);
     return new CannotLoadException(cure.isEmpty() ? reason : reason.replaceFirst("\\.$", ""), cure);
   }

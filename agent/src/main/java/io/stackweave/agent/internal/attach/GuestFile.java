@@ -32,9 +32,11 @@ final class GuestFile implements AutoCloseable {
   }
 
   /** The root is that JVM's, as this process sees it. */
-  static GuestFile into(Path root, String extension, WholeFiles.Content content) throws IOException {
+  static GuestFile into(Path root, String extension, WholeFiles.Content content)
+      throws IOException {
     GuestFile guest = new GuestFile(openTmp(root), extension);
-    try (SeekableByteChannel file = guest.tmp.newByteChannel(guest.name, Set.of(CREATE_NEW, WRITE))) {
+    try (SeekableByteChannel file =
+        guest.tmp.newByteChannel(guest.name, Set.of(CREATE_NEW, WRITE))) {
       content.writeTo(Channels.newOutputStream(file));
       Files.setPosixFilePermissions(
           guest.descriptor(), PosixFilePermissions.fromString("rw-r--r--"));

@@ -30,7 +30,8 @@ final class JitAdvice {
       return;
     }
     try (GuestFile file =
-        GuestFile.into(process.resolve("/"), ".json", out -> out.write(DIRECTIVE.getBytes(UTF_8)))) {
+        GuestFile.into(
+            process.resolve("/"), ".json", out -> out.write(DIRECTIVE.getBytes(UTF_8)))) {
       jcmd.run("Compiler.directives_add " + file.path());
     } catch (IOException refused) {
       // It only costs that JVM some more CPU.

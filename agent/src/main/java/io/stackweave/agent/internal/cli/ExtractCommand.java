@@ -9,10 +9,12 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "extract",
-    description = "Writes out the native libraries, for an image with no writable place.")
+    description =
+        "Writes Stackweave's native libraries to a folder, for a JVM that cannot unpack them itself"
+            + " because its temporary folder is read-only or noexec.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class ExtractCommand implements Callable<Integer> {
-  @Parameters(paramLabel = "DIR", description = "The folder, which is created if need be.")
+  @Parameters(paramLabel = "DIR", description = "The folder, which is created if it is missing.")
   private Path folder;
 
   @Override

@@ -13,7 +13,9 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 
-@Command(name = "list", description = "Lists the JVMs that this user can reach.")
+@Command(
+    name = "list",
+    description = "Lists the JVMs that this user can profile, with their process ids.")
 final class ListCommand implements Callable<Integer> {
   private static final int MAX_COMMAND = 200;
 

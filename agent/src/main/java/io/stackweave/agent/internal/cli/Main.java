@@ -32,6 +32,18 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ExtractCommand.class
     })
 public final class Main {
+  private static final String[] EXAMPLES = {
+    "",
+    "Examples, for a JVM whose process id is 4711:",
+    "  It hangs:           dump 4711",
+    "  It uses much CPU:   profile 4711 -o cpu.html",
+    "  It answers slowly:  profile 4711 -e wall -o wall.html",
+    "  Its heap grows:     profile 4711 -e live -d 2m -o live.html",
+    "",
+    "Run them as: java -jar stackweave-agent.jar COMMAND",
+    "COMMAND --help lists a command's options."
+  };
+
   final Path jar;
 
   private Main(Path jar) {
@@ -49,11 +61,14 @@ public final class Main {
     String version = "Stackweave " + Main.class.getPackage().getImplementationVersion();
     parser.getCommandSpec().version(version);
     parser.getSubcommands().values().forEach(command -> command.getCommandSpec().version(version));
+    if (arguments.length == 0 || arguments[0].startsWith("-")) {
+      parser.getCommandSpec().usageMessage().footer(EXAMPLES);
+    }
     int code = ExitCode.SOFTWARE;
     try {
       code = parser.execute(arguments);
     } catch (OutOfMemoryError e) {
-      complain("Out of memory; give this command more, as in: java -Xmx4g -jar ...");
+      complain("This command ran out of memory; give it more, as in: java -Xmx4g -jar ...");
     } finally {
       Interrupt.exitWith(code);
     }

@@ -8,7 +8,8 @@ final class SharedOptions {
   @Option(
       names = {"-t", "--threads"},
       paramLabel = "GLOBS",
-      description = "Only threads whose names match, as in \"http-*,main\".")
+      description =
+          "Only the threads with these names, where * stands for any text: \"http-*,main\".")
   private String threads = "";
 
   @Option(

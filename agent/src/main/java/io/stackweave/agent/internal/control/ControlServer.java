@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
@@ -12,6 +13,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Answers the command line, on a socket that only the JVM's user and root can reach. */
@@ -35,7 +37,8 @@ public final class ControlServer implements AutoCloseable {
   }
 
   /** Listens. The profiler is asked for at each request, and so need not be loaded before one. */
-  public static ControlServer open(Supplier<Profiler> profilers) throws IOException {
+  public static ControlServer open(Supplier<Profiler> profilers, Consumer<String> problems)
+      throws IOException {
     ByteBuffer reserve = ByteBuffer.allocateDirect(LONGEST_REFUSAL);
     ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
     ControlServer control = null;
@@ -43,7 +46,7 @@ public final class ControlServer implements AutoCloseable {
       Path socket = SocketFolders.create().resolve(SocketFolders.SOCKET);
       control = new ControlServer(profilers, reserve, server, socket);
       server.bind(UnixDomainSocketAddress.of(socket));
-      daemon("stackweave-commands", control::serve).start();
+      daemon("stackweave-commands", control.listener(problems)).start();
       return control;
     } catch (IOException | OutOfMemoryError e) {
       server.close();
@@ -74,15 +77,20 @@ public final class ControlServer implements AutoCloseable {
     }
   }
 
-  private void serve() {
-    try {
-      while (true) {
-        admit(server.accept());
+  /** After a failure the command line finds no socket and attaches again, which opens another. */
+  private Runnable listener(Consumer<String> problems) {
+    return () -> {
+      try {
+        while (true) {
+          admit(server.accept());
+        }
+      } catch (IOException | RuntimeException | Error e) {
+        stopListening();
+        if (!(e instanceof ClosedChannelException)) {
+          problems.accept("the command line's socket failed, and had to be opened again: " + e);
+        }
       }
-    } catch (IOException | OutOfMemoryError closedOrExhausted) {
-      // The command line then finds no socket and attaches again, which opens another.
-      stopListening();
-    }
+    };
   }
 
   private void admit(SocketChannel channel) {

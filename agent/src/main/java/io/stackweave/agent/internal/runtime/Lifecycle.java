@@ -187,7 +187,7 @@ public final class Lifecycle {
       if (ended || !hookShutdown() || (unreachable != null && unreachable.isReachable())) {
         return;
       }
-      control = ControlServer.open(this::forCommand);
+      control = ControlServer.open(this::forCommand, problems::add);
     }
     if (unreachable != null) {
       unreachable.close();

@@ -35,7 +35,8 @@ class GuestFileTest {
     Path jar = Files.writeString(root.resolve("agent.jar"), "classes");
     Files.createSymbolicLink(root.resolve("tmp"), elsewhere);
 
-    assertThatIOException().isThrownBy(() -> GuestFile.into(root, ".jar", out -> Files.copy(jar, out)));
+    assertThatIOException()
+        .isThrownBy(() -> GuestFile.into(root, ".jar", out -> Files.copy(jar, out)));
     assertThat(elsewhere).isEmptyDirectory();
   }
 }
