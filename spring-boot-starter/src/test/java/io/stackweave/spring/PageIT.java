@@ -184,6 +184,17 @@ record PageIT(BrowserKind kind, int boot, String webStack) {
   }
 
   @Test
+  @Order(7)
+  void anEventThatCountsBytesStartsFromThePageAndShowsItsUnit() {
+    browser.evaluate("document.querySelector('#duration').value = '2m'");
+    browser.click("#profile-other");
+    awaitText(RUNNING + " .title", "alloc");
+    assertThat(browser.text(RUNNING + " .size")).containsPattern("s, [\\d.]+ [KMG]?B");
+    browser.click(RUNNING + " .stop");
+    browser.await("/captures\\/\\d+$/.test(location.pathname)");
+  }
+
+  @Test
   @Order(8)
   void aRefusedExportNamesSpringsSetting() throws Exception {
     long id = profile();

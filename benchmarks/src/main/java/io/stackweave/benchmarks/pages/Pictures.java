@@ -73,6 +73,21 @@ public final class Pictures {
       shoot(browser, "shop.html#from=3s&to=6s&view=functions", 640, "functions.png");
       shoot(browser, "diff.html", 560, "comparison.png");
       shoot(browser, "threads.html", 760, "thread-view.png");
+      shootActuator(browser);
+    }
+  }
+
+  private void shootActuator(Browser browser) throws IOException {
+    Path jar = ROOT.resolve("examples/spring-boot/target/stackweave-example-spring-boot.jar");
+    try (Child example = Command.of(JAVA, "-jar", jar, "--server.port=0").start()) {
+      String site = "http://127.0.0.1:" + example.awaitOutput("started on port (\\d+)").group(1);
+      // The slow request fires a trigger, which fills the list.
+      browser.open(site + "/api/slow");
+      browser.resize(1100, 760);
+      browser.open(site + "/actuator/stackweave");
+      browser.click("#profile-cpu");
+      browser.await("document.querySelector('#captures progress')?.value > 30 && document.querySelectorAll('#captures li').length > 2");
+      browser.screenshot(ROOT.resolve("docs/images/actuator.png"));
     }
   }
 

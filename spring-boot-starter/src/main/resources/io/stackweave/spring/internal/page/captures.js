@@ -34,6 +34,7 @@ function newRow({run, formats}, {id, event}) {
   find('.title', row).textContent = `${id}. ${event === 'snapshot' ? 'thread dump' : event}`;
   find('.open', row).textContent = event === 'snapshot' ? 'Threads' : 'Flame graph';
   find('.open', row).href = captureUrl(run, id, 'html');
+  Object.assign(find('.holders', row), {hidden: event !== 'lock', href: captureUrl(run, id, 'html holders')});
   find('.text', row).href = captureUrl(run, id, 'text');
   find('.stop', row).onclick = () => act(() => call('DELETE', capturePath(run, id)));
   find('.export', row).onclick = () => act(async () => exportAnswers.set(row, await call('POST', `/captures/${id}/export`, {run})));
