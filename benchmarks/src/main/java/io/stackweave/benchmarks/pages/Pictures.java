@@ -86,7 +86,9 @@ public final class Pictures {
       browser.resize(1100, 760);
       browser.open(site + "/actuator/stackweave");
       browser.click("#profile-cpu");
-      browser.await("document.querySelector('#captures progress')?.value > 30 && document.querySelectorAll('#captures li').length > 2");
+      browser.await(
+          "document.querySelector('#captures progress')?.value > 30 &&"
+              + " document.querySelectorAll('#captures li').length > 2");
       browser.screenshot(ROOT.resolve("docs/images/actuator.png"));
     }
   }
