@@ -1,5 +1,7 @@
 package io.stackweave.otf2;
 
+import java.io.OutputStream;
+import io.stackweave.internal.output.otf2.ArchiveWriter;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Capture;
@@ -103,5 +105,9 @@ class RoundTripTest {
   private void assertComesBack(Capture capture) throws IOException {
     Path zip = Files.write(folder.resolve("capture.zip"), capture.toBytes("otf2"));
     assertThat(Otf2Archive.readCapture(zip)).isEqualTo(capture);
+    try (OutputStream out = Files.newOutputStream(zip)) {
+      ArchiveWriter.compact(RecordedCapture.recordingOf(capture)).writeZip(out);
+    }
+    assertThat(Otf2Archive.readCapture(zip)).as("compact").isEqualTo(capture);
   }
 }

@@ -1,5 +1,6 @@
 package io.stackweave.internal.definitions;
 
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,5 +14,16 @@ import org.jspecify.annotations.Nullable;
 public record Region(String name, String canonicalName, @Nullable Mapping mapping) {
   public static Region named(String name) {
     return new Region(name, name, null);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return this == other || (other instanceof Region that && name.equals(that.name) && canonicalName.equals(that.canonicalName) && Objects.equals(mapping, that.mapping));
+  }
+
+  /** Written out, like equals: a record's own are slow until compiled. */
+  @Override
+  public int hashCode() {
+    return name.hashCode() * 31 + canonicalName.hashCode();
   }
 }

@@ -42,13 +42,19 @@ public final class ArchiveWriter {
 
   private final Recording recording;
   private final boolean enterLeave;
+  private final boolean compact;
   private final Timeline timeline;
   private final Regions regions;
   private final ChunkWriter chunks = new ChunkWriter();
 
   /** With {@code enterLeave}, the events are Enter and Leave in place of samples. */
   public ArchiveWriter(Recording recording, boolean enterLeave) {
+    this(recording, enterLeave, false);
+  }
+
+  private ArchiveWriter(Recording recording, boolean enterLeave, boolean compact) {
     this.recording = recording;
+    this.compact = compact;
     this.enterLeave = enterLeave;
     this.timeline = new Timeline(recording);
     this.regions = new Regions(recording.definitions().frames());
@@ -63,6 +69,11 @@ public final class ArchiveWriter {
         + (long) Regions.BYTES_PER_FRAME * definitions.frames().size()
         + (long) Integer.BYTES * recording.samples().size()
         + HEAP_PER_LOCATION * definitions.locations().size();
+  }
+
+  /** For less than half the work and the size, it describes each frame at its first use alone. */
+  public static ArchiveWriter compact(Recording recording) {
+    return new ArchiveWriter(recording, false, true);
   }
 
   /** Writes {@code name.otf2}, {@code name.def} and the folder {@code name}. */
@@ -112,6 +123,7 @@ public final class ArchiveWriter {
       writer.writeCommon(timeline, eventFiles);
       if (!enterLeave) {
         writer.writeForSamples();
+        writer.writeContexts(compact);
       }
       definitions = chunks.end();
     }

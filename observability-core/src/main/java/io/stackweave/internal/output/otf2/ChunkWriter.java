@@ -33,9 +33,14 @@ final class ChunkWriter {
   }
 
   void definition(Fields record) throws IOException {
-    reserve(record.size());
-    chunk.put(record.array(), 0, record.size());
-    definitions++;
+    definitions(record.array(), record.size(), 1);
+  }
+
+  /** Writes so many whole records, which stay in one chunk. */
+  void definitions(byte[] records, int length, int count) throws IOException {
+    reserve(length);
+    chunk.put(records, 0, length);
+    definitions += count;
   }
 
   /** Writes an event with its attribute list, which must share its chunk and its timestamp. */

@@ -1,5 +1,7 @@
 package io.stackweave.internal.output.otf2;
 
+import static io.stackweave.internal.output.otf2.Fields.c32;
+import static io.stackweave.otf2.AttributeValue.UINT32;
 import static io.stackweave.otf2.AttributeValue.STRING;
 import static io.stackweave.otf2.GlobalDefinition.UNDEFINED;
 
@@ -17,6 +19,7 @@ final class DefinitionEncoder {
   private final Fields payload = new Fields();
   private final Fields stringPayload = new Fields();
   private final Fields record = new Fields();
+  private final byte[] pair = new byte[64];
   private int nextString;
 
   DefinitionEncoder(ChunkWriter out) {
@@ -30,6 +33,24 @@ final class DefinitionEncoder {
 
   void define(int kind, Fields fields) throws IOException {
     out.definition(record.clear().record(kind, fields));
+  }
+
+  /**
+   * Defines a calling context with the one property that each has, its frame. Most of an archive is
+   * these two records, so they are laid out in place.
+   */
+  void context(int id, int region, int source, int parent, int frameName, int frame)
+      throws IOException {
+    int end = c32(pair, c32(pair, c32(pair, c32(pair, 2, id), region), source), parent);
+    pair[0] = Otf2.CALLING_CONTEXT;
+    pair[1] = (byte) (end - 2);
+    int second = end;
+    end = c32(pair, c32(pair, second + 2, id), frameName);
+    pair[end] = UINT32;
+    end = c32(pair, end + 1, frame);
+    pair[second] = Otf2.CALLING_CONTEXT_PROPERTY;
+    pair[second + 1] = (byte) (end - second - 2);
+    out.definitions(pair, end, 2);
   }
 
   int string(String text) throws IOException {

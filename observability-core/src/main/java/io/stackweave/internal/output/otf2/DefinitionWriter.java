@@ -21,7 +21,7 @@ import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.output.otf2.ChunkWriter.Written;
 import io.stackweave.internal.output.otf2.DefinitionEncoder.Properties;
 import java.io.IOException;
-import java.util.BitSet;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +30,7 @@ import java.util.Map;
 final class DefinitionWriter {
   private static final long NANOS_PER_SECOND = 1_000_000_000;
   private static final int NANO = -9;
+  private static final int UNUSED = Integer.MIN_VALUE;
   private static final int MACHINE = 0;
   private static final int PROCESS = 0;
   private static final Location PLACEHOLDER = new Location("none", 0, 0, false, 0, -1, Map.of());
@@ -66,7 +67,7 @@ final class DefinitionWriter {
     }
   }
 
-  /** Writes what samples need besides. */
+  /** Writes what samples need besides, but for their calling contexts. */
   void writeForSamples() throws IOException {
     long period = header.generator().intervalNanos();
     Fields generator = out.fields().c32(0).c32(out.string(header.event().toString()));
@@ -90,16 +91,32 @@ final class DefinitionWriter {
     attribute(Schema.TRACE_LOW, "trace.id.lo", UINT64, "The second half of the trace id");
     attribute(Schema.SPAN, "span.id", UINT64, "The span that was current");
     attribute(Schema.VIRTUAL_THREAD, "virtual.thread.id", UINT64, "The mounted virtual thread");
-    BitSet used = new BitSet();
-    int context = 0;
-    for (; context < definitions.contextCount(); context++) {
-      context(context, definitions.frameId(context), definitions.parent(context));
-      used.set(definitions.frameId(context));
+  }
+
+  /**
+   * Writes the calling contexts.
+   *
+   * @param compact whether a frame is described at its first context alone, which is all that our
+   *     reader looks at
+   */
+  void writeContexts(boolean compact) throws IOException {
+    int frameName = out.string(Schema.FRAME);
+    int[] sourceOf = new int[definitions.frames().size()];
+    Arrays.fill(sourceOf, UNUSED);
+    int id = 0;
+    for (; id < definitions.contextCount(); id++) {
+      int frame = definitions.frameId(id);
+      if (compact && sourceOf[frame] != UNUSED) {
+        out.context(
+            id, regions.ofFrame(frame), sourceOf[frame], definitions.parent(id), frameName, frame);
+      } else {
+        sourceOf[frame] = describedContext(id, frame, definitions.parent(id), frameName);
+      }
     }
     // Only a context can hold a frame, so one that no context uses gets a root of its own.
-    for (int frame = 0; frame < definitions.frames().size(); frame++) {
-      if (!used.get(frame)) {
-        context(context++, frame, UNDEFINED);
+    for (int frame = 0; frame < sourceOf.length; frame++) {
+      if (sourceOf[frame] == UNUSED) {
+        describedContext(id++, frame, UNDEFINED, frameName);
       }
     }
   }
@@ -171,14 +188,12 @@ final class DefinitionWriter {
     out.define(Otf2.ATTRIBUTE, fields.u8(type).c32(out.string(description)));
   }
 
-  private void context(int id, int frameId, int parent) throws IOException {
+  /** Returns the id of its source code location. */
+  private int describedContext(int id, int frameId, int parent, int frameName) throws IOException {
     Frame frame = definitions.frames().get(frameId);
     int source = source(frame.source());
-    out.define(
-        Otf2.CALLING_CONTEXT,
-        out.fields().c32(id).c32(regions.ofFrame(frameId)).c32(source).c32(parent));
+    out.context(id, regions.ofFrame(frameId), source, parent, frameName, frameId);
     Properties properties = out.properties(Otf2.CALLING_CONTEXT_PROPERTY, id);
-    properties.put(Schema.FRAME, UINT32, frameId);
     properties.put(Schema.KIND, frame.kind().toString());
     properties.putUnless(0, Schema.INLINED, UINT8, frame.inlined() ? 1 : 0);
     properties.putUnless(-1, Schema.BCI, INT32, frame.bci());
@@ -187,6 +202,7 @@ final class DefinitionWriter {
     properties.putUnless(0, Schema.LINE, INT32, Math.min(0, frame.source().line()));
     properties.putUnless(
         -1, Schema.MODULE, UINT32, modules.getOrDefault(frame.region().mapping(), -1));
+    return source;
   }
 
   /** OTF2's lines are unsigned, so a native method's negative one is a property of the context. */

@@ -24,7 +24,9 @@ final class Fields {
   }
 
   Fields u8(int value) {
-    return fixed(value, 1);
+    reserve(1);
+    bytes[size++] = (byte) value;
+    return this;
   }
 
   Fields u32(int value) {
@@ -36,7 +38,25 @@ final class Fields {
   }
 
   Fields c32(int value) {
-    return value == -1 ? u8(Otf2.ESCAPE) : compressed(Integer.toUnsignedLong(value));
+    reserve(1 + Integer.BYTES);
+    size = c32(bytes, size, value);
+    return this;
+  }
+
+  /** The same into an array that has room. Returns where it ends. */
+  static int c32(byte[] into, int at, int value) {
+    if (value == -1) {
+      into[at] = (byte) Otf2.ESCAPE;
+      return at + 1;
+    }
+    // No loop: the bytes past the length are overwritten by what comes next.
+    int length = (Integer.SIZE + 7 - Integer.numberOfLeadingZeros(value)) / 8;
+    into[at] = (byte) length;
+    into[at + 1] = (byte) value;
+    into[at + 2] = (byte) (value >> 8);
+    into[at + 3] = (byte) (value >> 16);
+    into[at + 4] = (byte) (value >> 24);
+    return at + 1 + length;
   }
 
   Fields c64(long value) {

@@ -66,7 +66,7 @@ final class HistoryFolder implements PeriodDisk {
           new BufferedOutputStream(
               Channels.newOutputStream(
                   Files.newByteChannel(draft, Set.of(CREATE_NEW, WRITE), PRIVATE)))) {
-        new ArchiveWriter(period, false).writeZip(out);
+        ArchiveWriter.compact(period).writeZip(out);
       }
       long bytes = SizeLimit.onDisk(Files.size(draft));
       if (bytes > limit.bytes()) {
