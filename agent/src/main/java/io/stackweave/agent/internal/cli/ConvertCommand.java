@@ -30,7 +30,7 @@ final class ConvertCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Destination.of(output, format).with(reading.options()).write(reading.read(input));
+    Destination.of(output, format).with(reading.options()).write(reading.read(input).get(0));
     return 0;
   }
 }

@@ -1,5 +1,6 @@
 package io.stackweave.agent.internal.cli;
 
+import java.util.List;
 import io.stackweave.agent.internal.input.Inputs;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.FormatRequest;
@@ -83,8 +84,9 @@ final class DiffCommand implements Callable<Integer> {
     // The options of text, which leaves out idle threads unless it is asked for them.
     FormatRequest ofBefore = FormatRequest.parse("text" + reading.options() + " " + partBefore);
     FormatRequest ofAfter = FormatRequest.parse("text" + reading.options() + " " + partAfter);
-    Recording old = reading.read(before);
-    Recording current = reading.read(after);
+    List<Recording> both = reading.read(before, after);
+    Recording old = both.get(0);
+    Recording current = both.get(1);
     return new Comparison(
         ofBefore.select(Inputs.withEventOf(current, old)),
         ofAfter.select(Inputs.withEventOf(old, current)));

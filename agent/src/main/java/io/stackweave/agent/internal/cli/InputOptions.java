@@ -1,5 +1,9 @@
 package io.stackweave.agent.internal.cli;
 
+import java.util.List;
+import java.util.ArrayList;
+import io.stackweave.Event;
+import io.stackweave.internal.store.history.Run;
 import io.stackweave.CaptureOptions;
 import io.stackweave.agent.internal.input.Inputs;
 import io.stackweave.internal.definitions.Recording;
@@ -28,10 +32,21 @@ final class InputOptions {
   private String threads = "";
 
   @Mixin private SliceOptions slice;
+  @Mixin private HistoryOptions history;
 
-  Recording read(Path input) throws IOException {
-    return Inputs.read(
-        input, event.isBlank() ? Optional.empty() : Optional.of(CaptureOptions.event(event)));
+  /** Reads each, in order. */
+  List<Recording> read(Path... inputs) throws IOException {
+    history.checkFor(List.of(inputs));
+    Optional<Event> wanted =
+        event.isBlank() ? Optional.empty() : Optional.of(CaptureOptions.event(event));
+    List<Recording> recordings = new ArrayList<>();
+    for (Path input : inputs) {
+      recordings.add(
+          Run.isHistory(input)
+              ? history.read(input, recordings.size(), wanted.orElse(null))
+              : Inputs.read(input, wanted));
+    }
+    return recordings;
   }
 
   /** As options to follow a format's name. */

@@ -70,6 +70,14 @@ final class Inside implements Source {
     }
   }
 
+  /** What continuous mode has of the event, as far back as the duration. */
+  Recording recent(CaptureOptions options) throws IOException, InterruptedException {
+    try (Connection connection = connect()) {
+      Request request = new Request(Request.Kind.RECENT, options.toString());
+      return recording(connection, ask(connection, request));
+    }
+  }
+
   private void prepareNaming() {
     Daemons.start("stackweave-symbols", naming::prepare);
   }

@@ -60,17 +60,28 @@ final class ProfileCommand implements Callable<Integer> {
               + " pauses the application.")
   private boolean gc;
 
+  @Option(
+      names = "--last",
+      paramLabel = "TIME",
+      description =
+          "Take no new samples, and show this much of what continuous mode has kept, as in 2m.")
+  private String last = "";
+
   @Mixin private SharedOptions shared;
   @Mixin private SliceOptions slice;
 
   @Override
   public Integer call() throws Exception {
     CaptureOptions options = options();
-    Destination destination = shared.destination().with(slice.options());
+    // Continuous mode has sampled every thread, so the choice among them comes afterwards.
+    String threads = last.isBlank() ? "" : FormatRequest.option("thread", shared.threads());
+    Destination destination = shared.destination().with(slice.options() + threads);
     FormatRequest.parse(destination.format()).checkFor(options.event(), options.duration());
     String summary =
         destination.keep(
-            jvm.capture(pid, main.jar, options.event(), source -> source.profile(options)));
+            last.isBlank()
+            ? jvm.capture(pid, main.jar, options.event(), source -> source.profile(options))
+            : jvm.recent(pid, main.jar, options));
     if (destination.file() != null) {
       System.err.println(summary);
     }
@@ -81,6 +92,13 @@ final class ProfileCommand implements Callable<Integer> {
     CaptureOptions defaults = CaptureOptions.of(CaptureOptions.event(event));
     if (defaults.event() == Event.SNAPSHOT) {
       throw new IllegalArgumentException("A snapshot is not a profile; use the dump command");
+    }
+    if (!last.isBlank()) {
+      if (!duration.isBlank() || !interval.isBlank() || gc) {
+        throw new IllegalArgumentException(
+            "--last takes no new samples, so leave out --duration, --interval and --gc");
+      }
+      return defaults.withDuration(HistoryOptions.window(last));
     }
     Settings given = Settings.empty().with("duration", duration);
     return defaults

@@ -1,5 +1,6 @@
 package io.stackweave.agent.internal.cli;
 
+import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
 import io.stackweave.agent.internal.attach.CannotLoadException;
 import io.stackweave.internal.definitions.Recording;
@@ -65,6 +66,20 @@ final class SourceChoice extends JvmChoice {
         String cure = notInside.cure().isEmpty() ? "" : "\nTo work inside it: " + notInside.cure();
         throw new IOException(notOutside.getMessage() + cure, notOutside);
       }
+    }
+  }
+
+  /** The history of continuous mode, which only the module has. */
+  Recording recent(long pid, Path jar, CaptureOptions options)
+      throws IOException, InterruptedException {
+    String onDisk = "If the JVM has a continuous.history-dir, read that with the convert command.";
+    if (outside) {
+      throw new IllegalArgumentException("--last does not work from outside. " + onDisk);
+    }
+    try {
+      return inside(pid, jar, allLines).recent(options);
+    } catch (CannotLoadException notInside) {
+      throw new IOException(notInside.reason() + ".\n" + onDisk, notInside);
     }
   }
 

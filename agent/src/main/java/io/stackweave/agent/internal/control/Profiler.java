@@ -14,6 +14,9 @@ public interface Profiler {
 
   Started start(String options);
 
+  /** The last samples of continuous mode, as far back as the options' duration. */
+  Started recent(String options);
+
   /** A capture that a command waits for. */
   interface Started {
     long id();

@@ -9,7 +9,8 @@ import java.io.IOException;
  * two replies: its id when it has started, and its recording once the client has sent {@link
  * #FINISH} or hung up. A {@link NamingQuestion} may come before a recording.
  *
- * @param argument the thread globs of a dump, or the options of a profile
+ * @param argument the thread globs of a dump, or the options of a profile, whose duration for
+ *     {@code RECENT} is how far back to go
  */
 public record Request(Kind kind, String argument) {
   static final int FINISH = 1;
@@ -20,7 +21,8 @@ public record Request(Kind kind, String argument) {
   public enum Kind {
     STATUS,
     DUMP,
-    PROFILE
+    PROFILE,
+    RECENT
   }
 
   static Request read(DataInputStream in) throws IOException {

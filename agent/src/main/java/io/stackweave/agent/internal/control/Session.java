@@ -35,6 +35,8 @@ final class Session {
     profiler.requireAvailable();
     if (request.kind() == Request.Kind.DUMP) {
       profiler.snapshot(request.argument()).finish(new CommandLink(in, out));
+    } else if (request.kind() == Request.Kind.RECENT) {
+      profiler.recent(request.argument()).finish(new CommandLink(in, out));
     } else {
       profile(profiler.start(request.argument()), in, out);
     }

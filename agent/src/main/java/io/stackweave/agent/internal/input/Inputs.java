@@ -21,7 +21,7 @@ import java.util.zip.ZipException;
 public final class Inputs {
   public static final String HELP =
       "A saved capture: OTF2 (its anchor file, folder or zip), JFR, JSON or collapsed stacks."
-          + " It may be gzipped.";
+          + " It may be gzipped. Or a continuous.history-dir folder.";
 
   /** The first that recognises an input reads it. A new kind is one more line here. */
   private static final List<InputKind> KINDS =

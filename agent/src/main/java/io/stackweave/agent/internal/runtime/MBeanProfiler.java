@@ -1,5 +1,6 @@
 package io.stackweave.agent.internal.runtime;
 
+import io.stackweave.CaptureOptions;
 import io.stackweave.agent.internal.control.CommandLink;
 import io.stackweave.agent.internal.control.Profiler;
 import io.stackweave.agent.internal.control.Reply;
@@ -31,6 +32,8 @@ final class MBeanProfiler implements Profiler {
 
     void stop(long id);
 
+    long recent(String event, int seconds);
+
     byte[] download(long id, String format);
   }
 
@@ -54,6 +57,13 @@ final class MBeanProfiler implements Profiler {
   @Override
   public Started start(String options) {
     return new Kept(call(bean -> bean.start(options)));
+  }
+
+  @Override
+  public Started recent(String options) {
+    CaptureOptions wanted = CaptureOptions.parse(options);
+    int seconds = (int) wanted.duration().plusMillis(999).toSeconds();
+    return new Kept(call(bean -> bean.recent(wanted.event().toString(), seconds)));
   }
 
   private record Kept(long id) implements Started {

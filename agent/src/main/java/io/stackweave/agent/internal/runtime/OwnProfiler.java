@@ -39,6 +39,25 @@ record OwnProfiler(Stackweave stackweave, Settings settings, Supplier<String> wh
     return begin(CaptureOptions.parse(options));
   }
 
+  @Override
+  public Started recent(String options) {
+    CaptureOptions wanted = CaptureOptions.parse(options);
+    return new Finished(
+        stackweave.recent(wanted.event(), wanted.duration(), "the history of continuous mode"));
+  }
+
+  private record Finished(Capture capture) implements Started {
+    @Override
+    public long id() {
+      return capture.id();
+    }
+
+    @Override
+    public void finish(CommandLink command) throws IOException {
+      Reply.writeRecording(command.out(), RecordedCapture.recordingOf(capture));
+    }
+  }
+
   private Started begin(CaptureOptions options) {
     AttendedCapture capture = AttendedCapture.start(stackweave, options);
     return new Started() {

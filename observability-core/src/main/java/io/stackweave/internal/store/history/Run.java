@@ -29,6 +29,7 @@ public final class Run {
   /** Whether it is a history folder, or the folder of one run, even with no finished period. */
   public static boolean isHistory(Path path) throws IOException {
     return Files.isDirectory(path)
+        && Files.isReadable(path)
         && !(RunFolder.allIn(path).isEmpty() && new RunFolder(path).files().isEmpty());
   }
 
