@@ -19,7 +19,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A JVM is killed, its successor crashes in JNI, and the command line tells what each was doing. */
+/**
+ * A JVM is killed, its successor crashes in JNI, and the command line tells what each was doing.
+ */
 @Timeout(600)
 class HistoryIT {
   @TempDir Path folder;
@@ -48,15 +50,28 @@ class HistoryIT {
     }
     assertWhole(crashed, "Doomed.late");
 
-    Files.write(periods(crashed).get(0).resolveSibling("20000101-000000.000-cpu.otf2.zip"), new byte[9]);
+    Files.write(
+        periods(crashed).get(0).resolveSibling("20000101-000000.000-cpu.otf2.zip"), new byte[9]);
     try (Child convert = AgentJar.commandLine("convert", history(), page()).start()) {
       convert.awaitSuccess();
       assertThat(convert.err())
-          .containsPattern("(?s)Reading the run \\S*-" + crashed + "-.*Other runs.*-" + killed + "-")
+          .containsPattern(
+              "(?s)Reading the run \\S*-" + crashed + "-.*Other runs.*-" + killed + "-")
           .contains("Leaving out the damaged");
     }
     assertThat(page()).content().contains("Doomed.late");
-    assertThat(run("diff", history(), history(), "--run", "previous,latest", "--last", "1m", "--total", "-n", 99))
+    assertThat(
+            run(
+                "diff",
+                history(),
+                history(),
+                "--run",
+                "previous,latest",
+                "--last",
+                "1m",
+                "--total",
+                "-n",
+                99))
         .contains("Doomed.early", "Doomed.late");
     try (Child convert = AgentJar.commandLine("convert", page(), "-", "--last", "2m").start()) {
       assertThat(convert.awaitExit()).isNotZero();

@@ -1,14 +1,14 @@
 package io.stackweave.otf2;
 
-import java.io.OutputStream;
-import io.stackweave.internal.output.otf2.ArchiveWriter;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Capture;
 import io.stackweave.Event;
 import io.stackweave.internal.output.Examples;
 import io.stackweave.internal.output.RecordedCapture;
+import io.stackweave.internal.output.otf2.ArchiveWriter;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -18,7 +18,11 @@ public record Region(String name, String canonicalName, @Nullable Mapping mappin
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return this == other || (other instanceof Region that && name.equals(that.name) && canonicalName.equals(that.canonicalName) && Objects.equals(mapping, that.mapping));
+    return this == other
+        || (other instanceof Region that
+            && name.equals(that.name)
+            && canonicalName.equals(that.canonicalName)
+            && Objects.equals(mapping, that.mapping));
   }
 
   /** Written out, like equals: a record's own are slow until compiled. */

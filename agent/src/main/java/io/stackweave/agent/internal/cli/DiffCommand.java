@@ -1,6 +1,5 @@
 package io.stackweave.agent.internal.cli;
 
-import java.util.List;
 import io.stackweave.agent.internal.input.Inputs;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.FormatRequest;
@@ -10,6 +9,7 @@ import io.stackweave.internal.output.diff.DiffTable;
 import io.stackweave.internal.output.html.Explorer;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -74,7 +74,8 @@ final class HistoryOptions {
     Run chosen = Run.choose(all, wanted);
     System.err.println("Reading the run " + chosen + ".");
     if (all.size() > 1 && wanted.isBlank()) {
-      System.err.println("Other runs, which --run can name:" + Run.list(all.subList(1, all.size())));
+      System.err.println(
+          "Other runs, which --run can name:" + Run.list(all.subList(1, all.size())));
     }
     return new HistoryReader(chosen, HistoryOptions::warn).read(event, window);
   }

@@ -1,15 +1,15 @@
 package io.stackweave.agent.internal.cli;
 
-import java.util.List;
-import java.util.ArrayList;
-import io.stackweave.Event;
-import io.stackweave.internal.store.history.Run;
 import io.stackweave.CaptureOptions;
+import io.stackweave.Event;
 import io.stackweave.agent.internal.input.Inputs;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.FormatRequest;
+import io.stackweave.internal.store.history.Run;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;

@@ -80,8 +80,8 @@ final class ProfileCommand implements Callable<Integer> {
     String summary =
         destination.keep(
             last.isBlank()
-            ? jvm.capture(pid, main.jar, options.event(), source -> source.profile(options))
-            : jvm.recent(pid, main.jar, options));
+                ? jvm.capture(pid, main.jar, options.event(), source -> source.profile(options))
+                : jvm.recent(pid, main.jar, options));
     if (destination.file() != null) {
       System.err.println(summary);
     }

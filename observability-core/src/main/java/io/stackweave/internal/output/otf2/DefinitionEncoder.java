@@ -1,8 +1,8 @@
 package io.stackweave.internal.output.otf2;
 
 import static io.stackweave.internal.output.otf2.Fields.c32;
-import static io.stackweave.otf2.AttributeValue.UINT32;
 import static io.stackweave.otf2.AttributeValue.STRING;
+import static io.stackweave.otf2.AttributeValue.UINT32;
 import static io.stackweave.otf2.GlobalDefinition.UNDEFINED;
 
 import java.io.IOException;
