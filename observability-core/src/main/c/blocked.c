@@ -1,7 +1,6 @@
 // Samples another thread. One that sleeps in the kernel is copied from outside, because a signal
 // would cut its call short; only one that runs is signalled.
-#include <fcntl.h>
-#include <stdio.h>
+#include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -20,23 +19,16 @@ void blocked_release(void) {
   scratch = NULL;
 }
 
-static bool read_task_file(pid_t tid, const char *name, char *text, size_t size) {
-  char path[64];
-  snprintf(path, sizeof path, "/proc/self/task/%d/%s", tid, name);
-  int file = open(path, O_RDONLY | O_CLOEXEC);
-  if (file < 0) return false;
-  ssize_t length = read(file, text, size - 1);
-  close(file);
-  text[length < 0 ? 0 : length] = 0;
-  return length > 0;
-}
-
 // Fills in the call, sp and pc as far as the kernel tells them. Returns false if the thread runs.
 bool read_sleeper(pid_t tid, int64_t cpu_time, struct sample *sample) {
   char text[256];
   sample->call.number = -1;
   if (!read_task_file(tid, "syscall", text, sizeof text)) {
-    // Denied in a process that is not dumpable, which leaves the state and the Java anchor.
+    // Denied in a process that is not dumpable, and absent under gVisor. That leaves the state and
+    // the Java anchor.
+    if ((errno == ENOENT || errno == EACCES) && thread_cpu_time(tid) >= 0) {
+      met_at[NO_SYSCALL_FILE] = monotonic_time();
+    }
     const char *name_end = read_task_file(tid, "stat", text, sizeof text) ? strrchr(text, ')') : NULL;
     // With no file descriptor to spare, only a thread whose clock moves is known to run.
     return name_end == NULL ? thread_cpu_time(tid) == cpu_time : name_end[2] != 'R';
@@ -57,7 +49,8 @@ bool runs(pid_t tid) {
   return !read_sleeper(tid, thread_cpu_time(tid), &unused);
 }
 
-static void copy_sleeper(struct slot *slot, struct sample *sample) {
+static void copy_sleeper(struct slot *slot, int channel, struct sample *sample) {
+  size_t stack_limit = stack_limit_of(channel);
   uintptr_t java_thread = vm.anchor == 0 ? 0 : slot->java_thread;
   uintptr_t sp = sample->registers[REGISTER_SP], top = 0, size = 0;
   if (java_thread != 0) {
@@ -83,6 +76,7 @@ static void copy_sleeper(struct slot *slot, struct sample *sample) {
 }
 
 static enum outcome publish(struct slot *slot, int channel, int64_t weight, int64_t cpu_time) {
+  follow_name(slot, channel, scratch->java_state == 0 ? 0 : slot->java_thread, false);
   uint64_t seal;
   struct record *record = ring_reserve(channel, scratch_used, &seal);
   if (record == NULL) {
@@ -100,29 +94,63 @@ static enum outcome publish(struct slot *slot, int channel, int64_t weight, int6
   return COPIED;
 }
 
+static bool map_scratch(int channel) {
+  size_t bytes = sizeof *scratch + mounted_most_bytes(stack_limit_of(channel));
+  if (scratch_bytes < bytes) blocked_release();
+  if (scratch == NULL) scratch = map_zeroed(scratch_bytes = bytes);
+  return scratch != NULL;
+}
+
+static void clear_scratch(const struct slot *slot) {
+  memset(scratch, 0, sizeof *scratch);
+  scratch->record.java_id = slot->java_id;
+}
+
 enum outcome sample_thread(struct slot *slot, int channel, int64_t weight) {
-  if (scratch == NULL) {
-    scratch = map_zeroed(scratch_bytes = sizeof *scratch + mounted_most_bytes(stack_limit));
+  if (!map_scratch(channel)) {
+    slot->owed[channel] += weight;
+    return RING_FULL;
   }
-  if (scratch == NULL) return RING_FULL;
   pid_t sweeper = sw_current_tid();
   slot->asleep_at_cpu[channel] = 0;
   for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
     int64_t cpu_time = thread_cpu_time(slot->tid);
     if (cpu_time < 0) return GONE;
-    memset(scratch, 0, sizeof *scratch);
-    scratch->record.java_id = slot->java_id;
+    clear_scratch(slot);
     // A thread that asks about itself is told that it sleeps in that very read.
     if (slot->tid == sweeper || !read_sleeper(slot->tid, cpu_time, scratch)) {
       slot->owed[channel] += weight;
       return request_stack(slot, cpu_time) || thread_cpu_time(slot->tid) >= 0 ? SIGNALLED : GONE;
     }
-    copy_sleeper(slot, scratch);
+    copy_sleeper(slot, channel, scratch);
     if (thread_cpu_time(slot->tid) == cpu_time) return publish(slot, channel, weight, cpu_time);
   }
   // It sleeps in turns too short to copy. The weight goes to its next sample.
   slot->owed[channel] += weight;
   return SIGNALLED;
+}
+
+// A thread that runs, and neither blocks our signal nor takes it, is in a long system call. Its stack
+// cannot change before the handler has run, so the Java frames are copied from their anchor.
+bool sample_in_kernel(struct slot *slot, int channel) {
+  if (slot->owed[channel] == 0 || !answer_is_coming(slot) || !map_scratch(channel)) return false;
+  clear_scratch(slot);
+  scratch->call.number = -1;
+  copy_sleeper(slot, channel, scratch);
+  int64_t weight = scratch->stack_length > 0 && slot->requested ? atomic_exchange(&slot->owed[channel], 0) : 0;
+  bool copied = weight > 0 && publish(slot, channel, weight, -1) == COPIED;
+  slot->asleep_at_cpu[channel] = 0;
+  return copied;
+}
+
+EXPORT int sw_answer_is_coming(int index, int serial) {
+  return slots[index].serial == (uint32_t)serial && answer_is_coming(&slots[index]);
+}
+
+EXPORT void sw_sample_in_kernel(int index, int serial, int channel) {
+  pthread_mutex_lock(&sweep_lock);
+  if (slots[index].serial == (uint32_t)serial) sample_in_kernel(&slots[index], channel);
+  pthread_mutex_unlock(&sweep_lock);
 }
 
 // What a snapshot needs to know of a sleeping thread before it walks the copy.

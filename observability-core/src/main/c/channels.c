@@ -4,6 +4,7 @@
 enum refusal { TOO_MANY_CLIENTS = -1, NO_MEMORY = -2, NO_FREE_SIGNAL = -3 };
 
 struct channel channels[CHANNEL_COUNT];
+_Atomic int64_t met_at[CONDITION_COUNT];
 
 // Orders the clients' changes. It is taken before any other lock.
 static pthread_mutex_t control_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -19,12 +20,14 @@ static int activate(size_t ring_bytes, size_t stack_bytes) {
     sw_memory_init();
     if (!threads_init()) return NO_MEMORY;
     if (!handler_install()) return NO_FREE_SIGNAL;
-    stack_limit = stack_bytes & ~(size_t)7;
   }
+  stack_limits[client] = stack_bytes & ~(size_t)7;
+  for (int i = 0; i < slot_count; i++) slots[i].name_keys[client] = 0;
   if (!ring_open(client * CLIENT_CHANNELS, ring_bytes)) return NO_MEMORY;
   active_clients |= 1u << client;
   // The walker's thread has the mask of whichever thread first asked for a capture.
   handler_unblock();
+  threads_look_for_handlers(masks_guard_handlers());
   jvm_follow_threads(true);
   return client * CLIENT_CHANNELS;
 }
@@ -36,13 +39,14 @@ EXPORT int sw_activate(int64_t ring_bytes, int64_t stack_bytes) {
   return first_channel;
 }
 
-static void update_pacer(void) {
+static bool update_pacer(void) {
   pthread_mutex_lock(&control_lock);
-  pacer_update();
+  bool started = pacer_update();
   pthread_mutex_unlock(&control_lock);
+  return started;
 }
 
-EXPORT void sw_channel_open(int channel, int kind, int64_t interval) {
+EXPORT int sw_channel_open(int channel, int kind, int64_t interval) {
   pthread_mutex_lock(&sweep_lock);
   for (int i = 0; i < slot_count; i++) slots[i].owed[channel] = 0;
   channels[channel].interval = interval;
@@ -52,7 +56,7 @@ EXPORT void sw_channel_open(int channel, int kind, int64_t interval) {
   channels[channel].kind = kind;
   pthread_mutex_unlock(&sweep_lock);
   if (kind == CHANNEL_CPU) threads_set_timers(channel, true);
-  if (kind == CHANNEL_WALL) update_pacer();
+  return kind != CHANNEL_WALL || update_pacer();
 }
 
 EXPORT int64_t sw_channel_flush(int channel) {
@@ -68,7 +72,10 @@ EXPORT void sw_channel_close(int channel) {
   channels[channel].on_close = NULL;
   pthread_mutex_lock(&sweep_lock);
   int kind = atomic_exchange(&channels[channel].kind, CHANNEL_CLOSED);
-  if (kind == CHANNEL_CPU) threads_set_timers(channel, false);
+  if (kind == CHANNEL_CPU) {
+    threads_set_timers(channel, false);
+    channels[channel].lost += brief_take_unsampled(channel);
+  }
   if (kind == CHANNEL_WALL) pacer_flush(channel);
   channels[channel].lost += atomic_exchange(&channels[channel].skipped, 0);
   for (int i = 0; i < slot_count; i++) {
@@ -88,6 +95,7 @@ EXPORT void sw_deactivate(int first_channel) {
   active_clients &= ~(1u << first_channel / CLIENT_CHANNELS);
   if (active_clients == 0) {
     jvm_follow_threads(false);
+    masks_release_handlers();
     pthread_mutex_lock(&sweep_lock);
     threads_forget();
     blocked_release();
@@ -102,12 +110,23 @@ EXPORT int64_t sw_channel_take_lost(int channel) {
 
 EXPORT int64_t sw_channel_failed_timers(int channel) { return channels[channel].failed_timers; }
 
+EXPORT int64_t sw_condition_met_at(int condition) { return met_at[condition]; }
+
+EXPORT void sw_guard_handlers(void) {
+  pthread_mutex_lock(&control_lock);
+  threads_look_for_handlers(masks_guard_handlers());
+  pthread_mutex_unlock(&control_lock);
+}
+
 // Someone has taken our signal: moves the timers to another. Returns false if none is free.
 EXPORT int sw_move_signal(void) {
   pthread_mutex_lock(&control_lock);
   for (int channel = 0; channel < CHANNEL_COUNT; channel++) threads_set_timers(channel, false);
   bool moved = handler_install();
-  if (moved) handler_unblock();
+  if (moved) {
+    handler_unblock();
+    threads_look_for_handlers(masks_guard_handlers());
+  }
   for (int channel = 0; moved && channel < CHANNEL_COUNT; channel++) {
     if (channels[channel].kind == CHANNEL_CPU) threads_set_timers(channel, true);
   }

@@ -25,18 +25,33 @@ static void pay(struct slot *slot, int channel, const ucontext_t *context) {
   if (weight > 0 && !write_own_stack(slot, channel, weight, context)) slot->owed[channel] += weight;
 }
 
+// A new thread's first tick stands for a whole tick of CPU time, however little the thread has had:
+// see first_expiry. That matters where an interval is shorter than a tick.
+static int64_t intervals_due(struct slot *slot, int channel, int overrun) {
+  int64_t due = 1 + overrun;
+  if ((slot->unticked & channel_bit(channel)) != 0) {
+    slot->unticked &= ~channel_bit(channel);
+    int64_t interval = channels[channel].interval;
+    int64_t in_a_tick = (kernel_tick() + (int64_t)(slot->serial * 2654435761u) % interval) / interval;
+    if (due < in_a_tick) due = in_a_tick;
+  }
+  slot->sampled[channel] += (int32_t)due;
+  return due;
+}
+
 static void on_timer(struct slot *slot, int channel, int overrun, const ucontext_t *context) {
   if (channel >= CHANNEL_COUNT || channels[channel].kind != CHANNEL_CPU || !ring_enter(channel)) {
     return;
   }
+  int64_t due = intervals_due(slot, channel, overrun);
   int pressure = ring_pressure(channel);
   _Atomic int64_t *skipped = &channels[channel].skipped;
   // Each step of pressure quarters the rate. The threads skip from one common count, which picks
   // each in proportion to its CPU time: on its own, one that does little would never be sampled.
   if (pressure == 0 || pressure >= MAX_PRESSURE) {
-    slot->owed[channel] += 1 + overrun;
+    slot->owed[channel] += due;
     if (pressure == 0) pay(slot, channel, context);
-  } else if ((*skipped += 1 + overrun) >= 1 << 2 * pressure) {
+  } else if ((*skipped += due) >= 1 << 2 * pressure) {
     slot->owed[channel] += atomic_exchange(skipped, 0);
     pay(slot, channel, context);
   }
@@ -83,7 +98,7 @@ EXPORT int sw_handler_intact(void) {
 
 // Real-time signals pile up on a thread that blocks them, so only one is ever outstanding.
 bool request_stack(struct slot *slot, int64_t cpu_time) {
-  if (!sw_handler_intact()) return false;
+  if (slot->in_handler || !sw_handler_intact()) return false;
   bool tid_reused = cpu_time < slot->requested_at_cpu;
   if (atomic_exchange(&slot->requested, true) && !tid_reused) return true;
   slot->requested_at_cpu = cpu_time;

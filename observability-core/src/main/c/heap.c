@@ -106,6 +106,12 @@ uintptr_t heap_field(uintptr_t object, int64_t offset) {
   return stored == 0 ? 0 : object_of(heap.reference_base + (stored << heap.reference_shift));
 }
 
+uintptr_t heap_field_while_in_java(uintptr_t handle, int64_t offset) {
+  uintptr_t object = handle == 0 ? 0 : peek(handle, 8, true);
+  uint64_t stored = object == 0 ? 0 : peek(object + offset, (size_t)heap.reference_bytes, true);
+  return stored == 0 ? 0 : heap.reference_base + (stored << heap.reference_shift);
+}
+
 int64_t heap_epoch(void) {
   if (heap.collector == COLLECTOR_UNKNOWN) return -1;
   atomic_thread_fence(memory_order_acquire);

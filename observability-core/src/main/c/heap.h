@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "layouts.h"
+
 enum collector {
   COLLECTOR_UNKNOWN,  // its references cannot be followed
   COLLECTOR_PAUSING,  // moves objects only while Java stands still
@@ -12,21 +14,14 @@ enum collector {
   COLLECTOR_GENERATIONAL_Z,
 };
 
-struct heap_layout {
-  int64_t collector;
-  int64_t collecting, collections;  // addresses
-  int64_t reference_bytes, reference_base, reference_shift;
-  int64_t array_length, array_bytes;
-  // ZGC: the addresses of two masks, and of the tables that say where objects have gone.
-  int64_t good_mask, stale_mask, offset_mask, young_table, old_table;
-  int64_t forwarding_start, forwarding_shift, forwarding_length, forwarding_entries;
-};
-
 extern struct heap_layout heap;
 
 // Each gives the address of an object, or 0. What is read there may be junk: see heap_held_still.
 uintptr_t heap_root(uintptr_t handle);
 uintptr_t heap_field(uintptr_t object, int64_t offset);
+
+// Reads with no system call. Only for a thread in Java code, under a collector that pauses.
+uintptr_t heap_field_while_in_java(uintptr_t handle, int64_t offset);
 
 // -1 while the heap cannot be read.
 int64_t heap_epoch(void);

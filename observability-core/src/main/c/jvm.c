@@ -63,13 +63,16 @@ static void JNICALL on_thread_start(jvmtiEnv *unused, JNIEnv *env, jthread threa
     }
   }
   (*jvmti)->Deallocate(jvmti, (unsigned char *)info.name);
+  if (slot != NULL && slot->born_in != 0) slot->cpu_at_start = thread_cpu_time(slot->tid);
 }
 
 // Its span and frames end here. The id stays, so that its last samples keep its name.
 static void JNICALL on_thread_end(jvmtiEnv *unused, JNIEnv *env, jthread thread) {
   (void)unused, (void)env, (void)thread;
   struct slot *slot = threads_find(sw_current_tid());
-  if (slot != NULL) slot->java_thread = 0;
+  if (slot == NULL) return;
+  slot->java_thread = 0;
+  brief_thread_ends(slot);
 }
 
 static void tie_running_thread(JNIEnv *env, jthread thread) {
@@ -105,7 +108,7 @@ static bool find_thread_key(JNIEnv *env) {
   void *java_thread = (void *)(*env)->GetLongField(env, self, native_thread_field);
   for (pthread_key_t key = 0; java_thread != NULL && key < PTHREAD_KEYS_MAX; key++) {
     if (pthread_getspecific(key) == java_thread) {
-      vm.thread_key = key;
+      java.thread_key = key;
       return true;
     }
   }
@@ -113,6 +116,13 @@ static bool find_thread_key(JNIEnv *env) {
 }
 
 // Not JNI_GetCreatedJavaVMs, which finds no VM while agents are starting.
+// HotSpot's id for an instance field holds the field's offset above two tag bits. 0 if it is absent.
+static int64_t field_offset(JNIEnv *env, const char *type, const char *name, const char *signature) {
+  jfieldID field = (*env)->GetFieldID(env, (*env)->FindClass(env, type), name, signature);
+  (*env)->ExceptionClear(env);
+  return (int64_t)((uintptr_t)field >> 2);
+}
+
 static bool connect_jvm(JNIEnv *env) {
   jvmtiEnv *environment;
   if ((*env)->GetJavaVM(env, &java_vm) != JNI_OK ||
@@ -128,8 +138,10 @@ static bool connect_jvm(JNIEnv *env) {
   }
   jvmtiEventCallbacks callbacks = {.ThreadStart = on_thread_start, .ThreadEnd = on_thread_end};
   (*environment)->SetEventCallbacks(environment, &callbacks, sizeof callbacks);
-  // HotSpot's id for an instance field holds the field's offset above two tag bits.
-  vm.thread_object_id = (int64_t)((uintptr_t)id_field >> 2);
+  java.thread_id = field_offset(env, "java/lang/Thread", "tid", "J");
+  java.thread_name = field_offset(env, "java/lang/Thread", "name", "Ljava/lang/String;");
+  java.string_value = field_offset(env, "java/lang/String", "value", "[B");
+  java.string_coder = field_offset(env, "java/lang/String", "coder", "B");
   jvmti = environment;
   return find_thread_key(env);
 }
@@ -139,7 +151,7 @@ EXPORT int sw_connect(JNIEnv *env, const int64_t *layout) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   pthread_mutex_lock(&lock);
   if (vm.anchor == 0 && connect_jvm(env)) {
-    memcpy(&vm, layout, offsetof(struct vm_layout, thread_key));
+    memcpy(&vm, layout, sizeof vm);
   }
   pthread_mutex_unlock(&lock);
   return vm.anchor != 0;

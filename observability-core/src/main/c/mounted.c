@@ -8,12 +8,7 @@
 #include "heap.h"
 #include "probe.h"
 
-// Offsets of fields, from Continuations.java. All but the first two are 0 if they are not known.
-static struct {
-  int64_t pending_monitor, waiting_monitor;  // in a JavaThread
-  int64_t thread_name, thread_continuation, string_value, string_coder, tail;
-  int64_t chunk_parent, chunk_size, chunk_sp, chunk_bottom, chunk_arguments, chunk_stack;
-} fields;
+static struct mounted_layout fields;
 
 // A chunk's top frame has its return address and frame pointer just below sp.
 enum { LINK_WORDS = 2, CHUNK_HEADER_BYTES = 96, PART_ALIGNMENT = 8 };
@@ -39,7 +34,7 @@ static uintptr_t current_handle(uintptr_t java_thread, bool own) {
 static int64_t id_from_heap(uintptr_t handle) {
   int64_t epoch = heap_epoch();
   uintptr_t thread = epoch < 0 ? 0 : heap_root(handle);
-  int64_t id = thread == 0 ? 0 : (int64_t)read_word(thread + vm.thread_object_id, 8);
+  int64_t id = thread == 0 ? 0 : (int64_t)read_word(thread + java.thread_id, 8);
   bool moved = heap_moves_concurrently() && heap_root(handle) != thread;
   return !moved && heap_held_still(epoch) ? id : 0;
 }
@@ -84,7 +79,7 @@ static bool find_frames(uintptr_t chunk, struct heap_range *frames) {
 }
 
 static void find_chunks(uintptr_t carrier, size_t limit, struct mounted_places *places) {
-  uintptr_t chunk = heap_field(heap_field(carrier, fields.thread_continuation), fields.tail);
+  uintptr_t chunk = heap_field(heap_field(carrier, fields.carried_continuation), fields.tail);
   for (int seen = 0; chunk != 0 && !places->cut; seen++) {
     struct heap_range frames;
     if (seen == 2 * MAX_CHUNKS || !find_frames(chunk, &frames)) {

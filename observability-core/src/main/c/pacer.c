@@ -1,7 +1,7 @@
 // Paces wall sampling from a native thread, which no safepoint stops.
 #include "probe.h"
 
-// A thread that has run this long with a signal outstanding is blocking it.
+// A thread that has run this long with a signal outstanding blocks it, or is in a long system call.
 static const int64_t SILENT_AFTER_CPU = 20 * MILLISECOND;
 
 static void pace(void);
@@ -18,6 +18,12 @@ static bool has_not_run(const struct slot *slot, int channel, int64_t cpu_time) 
   return cpu_time == slot->asleep_at_cpu[channel] && cpu_time != 0;
 }
 
+// One in a system call is not silent: it takes the signal as it returns, with the stack that called.
+static bool is_silent(const struct slot *slot, int64_t cpu_time) {
+  return slot->in_handler || (slot->requested && cpu_time - slot->requested_at_cpu > SILENT_AFTER_CPU &&
+                              !answer_is_coming(slot) && slot->requested);
+}
+
 static void visit(struct slot *slot, int channel, int64_t ticks) {
   int64_t cpu_time = thread_cpu_time(slot->tid);
   if (cpu_time < 0) return;
@@ -30,8 +36,7 @@ static void visit(struct slot *slot, int channel, int64_t ticks) {
     slot->owed[channel] += ticks;
     return;
   }
-  if (sample_thread(slot, channel, ticks) == SIGNALLED && slot->requested &&
-      cpu_time - slot->requested_at_cpu > SILENT_AFTER_CPU) {
+  if (sample_thread(slot, channel, ticks) == SIGNALLED && is_silent(slot, cpu_time)) {
     int64_t weight = atomic_exchange(&slot->owed[channel], 0);
     if (weight > 0 && !write_weight(RECORD_SILENT, slot, channel, weight)) {
       slot->owed[channel] += weight;
@@ -73,12 +78,16 @@ static void pace(void) {
   } while (worker_sleep_until(&pacer, due));
 }
 
-// Restarts the pacer for the wall channels that are open now.
-void pacer_update(void) {
-  worker_stop(&pacer);
+// It runs for as long as a wall channel is open.
+bool pacer_update(void) {
   for (int channel = 0; channel < CHANNEL_COUNT; channel++) {
-    if (channels[channel].kind == CHANNEL_WALL) worker_start(&pacer);
+    if (channels[channel].kind == CHANNEL_WALL) {
+      worker_wake(&pacer);
+      return worker_start(&pacer);
+    }
   }
+  worker_stop(&pacer);
+  return true;
 }
 
 // Afterwards each thread is sampled anew, so that no later weight refers to an earlier stack.
@@ -92,6 +101,9 @@ void pacer_flush(int channel) {
       slot->repeats[channel] += ticks;
     } else if (cpu_time >= 0) {
       slot->owed[channel] += ticks;
+    }
+    if (slot->requested && thread_cpu_time(slot->tid) - slot->requested_at_cpu > SILENT_AFTER_CPU) {
+      sample_in_kernel(slot, channel);
     }
     if (!flush_repeats(slot, channel)) channels[channel].lost += slot->repeats[channel];
     slot->repeats[channel] = slot->asleep_at_cpu[channel] = 0;

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "layouts.h"
 #include "record.h"
 
 #define EXPORT __attribute__((visibility("default")))
@@ -35,20 +36,16 @@ extern struct channel channels[CHANNEL_COUNT];
 _Static_assert(CHANNEL_COUNT <= 64, "a word has a bit for each channel");
 static inline uint64_t channel_bit(int channel) { return (uint64_t)1 << channel; }
 
-// Where HotSpot keeps things. Set while the probe is idle; an offset of 0 means that it is absent.
-struct vm_layout {
-  int64_t anchor, state, stack_base, stack_size, os_thread, os_thread_id, os_thread_state;
-  int64_t current_thread_id;      // of the mounted virtual thread, where the VM keeps it natively
-  int64_t virtual_thread_handle;  // otherwise it is read from the heap
-  int64_t safepoint_state;        // an address
-  int64_t stamp_addresses[STAMP_COUNT];
-  int64_t stamp_sizes[STAMP_COUNT];
-  int64_t state_in_java, state_in_vm;
-  // Found by the probe.
-  int64_t thread_key, thread_object_id;
-};
-
 extern struct vm_layout vm;
+
+// What the probe has found by itself: HotSpot's pthread key, and offsets in Java objects.
+extern struct java_layout {
+  int64_t thread_key, thread_id, thread_name, string_value, string_coder;
+} java;
+
+// What can limit sampling, in the order of Condition.java, and when each was last met.
+enum condition { TOO_MANY_THREADS, NO_THREAD_LIST, NO_SYSCALL_FILE, THREAD_IN_HANDLER, CONDITION_COUNT };
+extern _Atomic int64_t met_at[CONDITION_COUNT];
 
 // Also true if that cannot be told.
 static inline bool at_safepoint(void) {
@@ -63,7 +60,13 @@ struct slot {
   _Atomic int64_t java_id;
   _Atomic uint64_t excluded;  // a bit for each channel
   _Atomic bool requested;     // a signal is on its way
+  _Atomic bool in_handler;    // of the application, on an alternate stack: it gets no signal
   _Atomic int64_t requested_at_cpu;
+  _Atomic uint64_t born_in;   // a bit for each CPU channel that has timed it from its start
+  _Atomic uint64_t unticked;  // of those, the ones whose timer fires at its very first tick
+  _Atomic int32_t sampled[CHANNEL_COUNT];  // the intervals that those have counted
+  int64_t cpu_at_start;
+  _Atomic uint64_t name_keys[MAX_CLIENTS];  // of the name that each client has been told
   _Atomic int64_t owed[CHANNEL_COUNT];  // weight that the next stack will carry
   _Atomic uintptr_t last_pc;            // for the stall file
   _Atomic int32_t last_java_state;
@@ -79,7 +82,7 @@ struct slot {
 // never take it. It is taken before the table's lock.
 extern pthread_mutex_t sweep_lock;
 
-// system.c; all signal-safe but the last two.
+// system.c; all signal-safe but the last three.
 int64_t monotonic_time(void);
 int sw_current_tid(void);
 int sw_memory_init(void);
@@ -87,8 +90,10 @@ int64_t thread_cpu_time(pid_t tid);  // -1 if the thread is gone
 clockid_t thread_cpu_clock(pid_t tid);
 size_t read_memory(void *into, uintptr_t address, size_t length);  // stops at a fault
 uint64_t read_word(uintptr_t address, size_t size);                // 0 at a fault
+int64_t kernel_tick(void);  // how often the kernel looks at CPU timers
 uint64_t parse_number(const char **text);
 void *map_zeroed(size_t bytes);
+bool read_task_file(pid_t tid, const char *name, char *text, size_t size);
 
 // A thread's own JavaThread cannot go away under it, so it is safe to read. Another thread's can.
 static inline uint64_t peek(uintptr_t address, size_t size, bool safe) {
@@ -102,10 +107,12 @@ struct worker {
   void (*run)(void);
   pthread_t thread;
   _Atomic int stopping;
+  _Atomic int woken;
   bool started;
   int signal;  // the one that its mask lets through
 };
 bool worker_start(struct worker *worker);
+void worker_wake(struct worker *worker);
 void worker_stop(struct worker *worker);
 bool worker_sleep_until(struct worker *worker, int64_t time);  // false when it should end
 
@@ -129,6 +136,7 @@ struct slot *threads_register(pid_t tid);
 struct slot *threads_find(pid_t tid);
 void threads_scan(bool force);  // under sweep_lock
 void threads_forget(void);      // under sweep_lock
+void threads_look_for_handlers(bool all);
 void threads_set_timers(int channel, bool armed);
 bool slot_wanted(const struct slot *slot, int channel);
 
@@ -140,8 +148,22 @@ void handler_unblock(void);  // for the calling thread
 void *signal_value(const struct slot *slot, int channel);
 bool request_stack(struct slot *slot, int64_t cpu_time);
 
+// masks.c
+bool answer_is_coming(const struct slot *slot);  // a signal is on its way, and is not blocked
+bool masks_guard_handlers(void);                 // true if it found a new one
+void masks_release_handlers(void);
+bool masks_show_a_handler(pid_t tid);
+
+// brief.c
+void brief_thread_ends(struct slot *slot);  // for the thread itself
+int64_t brief_take_unsampled(int channel);  // in intervals
+
+// names.c; signal-safe.
+void follow_name(struct slot *slot, int channel, uintptr_t java_thread, bool own);
+
 // sample.c; all signal-safe.
-extern size_t stack_limit;
+extern size_t stack_limits[MAX_CLIENTS];
+static inline size_t stack_limit_of(int channel) { return stack_limits[channel / CLIENT_CHANNELS]; }
 void describe_record(struct record *record, int type, const struct slot *slot, int channel,
                      int64_t weight);
 bool write_weight(int type, const struct slot *slot, int channel, int64_t weight);
@@ -155,12 +177,13 @@ bool write_own_stack(struct slot *slot, int channel, int64_t weight, const ucont
 // blocked.c
 enum outcome { COPIED, SIGNALLED, GONE, RING_FULL };
 enum outcome sample_thread(struct slot *slot, int channel, int64_t weight);  // under sweep_lock
+bool sample_in_kernel(struct slot *slot, int channel);                       // under sweep_lock
 bool runs(pid_t tid);
 bool read_sleeper(pid_t tid, int64_t cpu_time, struct sample *sample);
 void blocked_release(void);
 
 // pacer.c
-void pacer_update(void);  // not under sweep_lock
+bool pacer_update(void);  // not under sweep_lock; false if its thread cannot be started
 void pacer_flush(int channel);  // of a wall channel, under sweep_lock
 
 // spans.c

@@ -18,6 +18,7 @@ enum record_type {
   RECORD_THREAD,  // a struct started_thread
   RECORD_STALL_BEGAN,  // of no thread; the weight is the time
   RECORD_STALL_ENDED,
+  RECORD_NAME,  // a struct thread_name, for the thread's records that follow
 };
 
 enum stamp {
@@ -93,6 +94,13 @@ struct started_thread {
   int32_t daemon;
   int32_t priority;
   char name[];  // modified UTF-8 after its length in two bytes, as DataInput reads it
+};
+
+struct thread_name {
+  struct record record;
+  int32_t coder;  // 0 for Latin-1, 1 for UTF-16
+  int32_t length;
+  char text[];
 };
 
 _Static_assert(sizeof(struct record) == 64, "SampleRecord.java has these offsets");

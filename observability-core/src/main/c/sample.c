@@ -8,7 +8,8 @@
 enum { UNKNOWN_STACK_BYTES = 128 * 1024 };
 
 struct vm_layout vm;
-size_t stack_limit;
+struct java_layout java;
+size_t stack_limits[MAX_CLIENTS];
 
 static uint64_t read_stamp(int which) {
   uintptr_t address = (uintptr_t)vm.stamp_addresses[which];
@@ -63,7 +64,7 @@ struct extent {
   bool mapped;  // known to lie inside the thread's own stack
 };
 
-static struct extent used_stack(uintptr_t sp, uintptr_t vm_thread) {
+static struct extent used_stack(uintptr_t sp, uintptr_t vm_thread, size_t stack_limit) {
   uintptr_t start = sp & ~(uintptr_t)7;
   if (vm_thread != 0) {
     uintptr_t top = peek(vm_thread + vm.stack_base, 8, true);
@@ -84,10 +85,12 @@ struct sample *begin_own_stack(struct slot *slot, int channel, int64_t weight,
                                uint64_t *seal) {
   // A pthread key, because reading one of libjvm's thread-locals may allocate.
   uintptr_t vm_thread =
-      vm.anchor == 0 ? 0 : (uintptr_t)pthread_getspecific((pthread_key_t)vm.thread_key);
-  struct extent stack = used_stack(registers[REGISTER_SP], vm_thread);
+      vm.anchor == 0 ? 0 : (uintptr_t)pthread_getspecific((pthread_key_t)java.thread_key);
+  size_t stack_limit = stack_limit_of(channel);
+  struct extent stack = used_stack(registers[REGISTER_SP], vm_thread, stack_limit);
   size_t length = stack.end - stack.start > stack_limit ? stack_limit : stack.end - stack.start;
   uintptr_t java_thread = vm_thread == slot->java_thread ? vm_thread : 0;
+  follow_name(slot, channel, java_thread, true);
   struct mounted mounted;
   size_t size = sizeof(struct sample) + length +
                 mounted_find(&mounted, java_thread, slot->java_id, true, stack_limit - length);

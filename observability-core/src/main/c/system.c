@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -28,6 +29,11 @@ int64_t monotonic_time(void) { return clock_time(CLOCK_MONOTONIC); }
 clockid_t thread_cpu_clock(pid_t tid) { return (clockid_t)(~(unsigned)tid << 3 | 6); }
 
 int64_t thread_cpu_time(pid_t tid) { return clock_time(thread_cpu_clock(tid)); }
+
+int64_t kernel_tick(void) {
+  struct timespec tick;
+  return syscall(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &tick) == 0 && tick.tv_nsec > 0 ? tick.tv_nsec : 1;
+}
 
 size_t read_memory(void *into, uintptr_t address, size_t length) {
   struct iovec local = {into, length}, remote = {(void *)address, length};
@@ -86,6 +92,17 @@ void *map_zeroed(size_t bytes) {
   return memory;
 }
 
+bool read_task_file(pid_t tid, const char *name, char *text, size_t size) {
+  char path[64];
+  snprintf(path, sizeof path, "/proc/self/task/%d/%s", tid, name);
+  int file = open(path, O_RDONLY | O_CLOEXEC);
+  if (file < 0) return false;
+  ssize_t length = read(file, text, size - 1);
+  close(file);
+  text[length < 0 ? 0 : length] = 0;
+  return length > 0;
+}
+
 // A worker takes no signal that is meant for the application, but is sampled like any other thread.
 static void follow_signal(struct worker *worker) {
   if (worker->signal != probe_signal) {
@@ -113,10 +130,15 @@ bool worker_start(struct worker *worker) {
   return worker->started;
 }
 
+void worker_wake(struct worker *worker) {
+  worker->woken = 1;
+  syscall(SYS_futex, &worker->woken, FUTEX_WAKE_PRIVATE, 1);
+}
+
 void worker_stop(struct worker *worker) {
   if (worker->started) {
     worker->stopping = 1;
-    syscall(SYS_futex, &worker->stopping, FUTEX_WAKE_PRIVATE, 1);
+    worker_wake(worker);
     pthread_join(worker->thread, NULL);
     worker->started = false;
   }
@@ -125,8 +147,8 @@ void worker_stop(struct worker *worker) {
 bool worker_sleep_until(struct worker *worker, int64_t time) {
   struct timespec until = {time / SECOND, time % SECOND};
   follow_signal(worker);
-  while (!worker->stopping && monotonic_time() < time) {
-    syscall(SYS_futex, &worker->stopping, FUTEX_WAIT_BITSET_PRIVATE, 0, &until, NULL,
+  while (!atomic_exchange(&worker->woken, 0) && !worker->stopping && monotonic_time() < time) {
+    syscall(SYS_futex, &worker->woken, FUTEX_WAIT_BITSET_PRIVATE, 0, &until, NULL,
             FUTEX_BITSET_MATCH_ANY);
   }
   return !worker->stopping;

@@ -17,6 +17,9 @@
 // The kernel's highest pid_max. Only the touched pages of the index become resident.
 enum { MAX_TID = 1 << 22 };
 
+// In nanoseconds. A timer that has expired by the time it is set fires at once, and not on a tick.
+enum { SOONEST_EXPIRY = 10 * 1000 };
+
 struct slot *slots;
 _Atomic int slot_count;
 pthread_mutex_t sweep_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -39,8 +42,18 @@ bool slot_wanted(const struct slot *slot, int channel) {
   return slot->tid != 0 && (slot->excluded & channel_bit(channel)) == 0;
 }
 
-static void arm(struct slot *slot, int channel) {
-  if (slot->timers[channel] != 0 || !slot_wanted(slot, channel)) return;
+// It is random, which credits threads that live less than an interval in proportion. But the kernel
+// looks at a timer only on its tick, and a thread may end before the next. So a new thread's is
+// rounded down to whole ticks: then each tick that finds it running, the first too, has the same
+// chance to take a sample.
+static int64_t first_expiry(int64_t interval, bool new_thread) {
+  random_state = random_state * 6364136223846793005ULL + 1442695040888963407ULL;
+  int64_t expiry = (int64_t)(random_state >> 16) % interval;
+  return new_thread ? expiry - expiry % kernel_tick() : expiry;
+}
+
+static void arm(struct slot *slot, int channel, bool new_thread) {
+  if (slot->timers[channel] != 0 || slot->in_handler || !slot_wanted(slot, channel)) return;
   struct sigevent event = {.sigev_value.sival_ptr = signal_value(slot, channel),
                            .sigev_signo = probe_signal,
                            .sigev_notify = SIGEV_THREAD_ID,
@@ -50,27 +63,55 @@ static void arm(struct slot *slot, int channel) {
     if (thread_cpu_time(slot->tid) >= 0) channels[channel].failed_timers++;
     return;
   }
-  // A random first expiry credits threads that live less than an interval in proportion.
-  random_state = random_state * 6364136223846793005ULL + 1442695040888963407ULL;
-  int64_t interval = channels[channel].interval;
-  int64_t first = 1 + (int64_t)(random_state >> 16) % interval;
+  int64_t interval = channels[channel].interval, expiry = first_expiry(interval, new_thread);
+  slot->sampled[channel] = 0;
+  if (new_thread) slot->born_in |= channel_bit(channel);
+  if (new_thread && expiry == 0) slot->unticked |= channel_bit(channel);
+  int64_t first = SOONEST_EXPIRY + expiry;
   struct itimerspec times = {{interval / SECOND, interval % SECOND},
                              {first / SECOND, first % SECOND}};
-  syscall(SYS_timer_settime, timer, 0, &times, NULL);
   slot->timers[channel] = timer + 1;
+  if (syscall(SYS_timer_settime, timer, 0, &times, NULL) != 0 && thread_cpu_time(slot->tid) >= 0) {
+    channels[channel].failed_timers++;
+  }
 }
 
 static void disarm(struct slot *slot, int channel) {
   if (slot->timers[channel] != 0) {
     syscall(SYS_timer_delete, slot->timers[channel] - 1);
     slot->timers[channel] = 0;
+    slot->born_in &= ~channel_bit(channel);
+    slot->unticked &= ~channel_bit(channel);
   }
 }
 
 void threads_set_timers(int channel, bool armed) {
   for (int i = 0; i < slot_count; i++) {
     pthread_mutex_lock(&table_lock);
-    (armed ? arm : disarm)(&slots[i], channel);
+    if (armed) {
+      arm(&slots[i], channel, false);
+    } else {
+      disarm(&slots[i], channel);
+    }
+    pthread_mutex_unlock(&table_lock);
+  }
+}
+
+// Finds out whether it is in a handler, and sets its timers to match.
+static void look_for_handler(struct slot *slot, bool new_thread) {
+  slot->in_handler = masks_show_a_handler(slot->tid);
+  if (slot->in_handler) met_at[THREAD_IN_HANDLER] = monotonic_time();
+  for (int channel = 0; channel < CHANNEL_COUNT; channel++) {
+    if (channels[channel].kind != CHANNEL_CPU) continue;
+    if (slot->in_handler) disarm(slot, channel);
+    arm(slot, channel, new_thread);
+  }
+}
+
+void threads_look_for_handlers(bool all) {
+  for (int i = 0; (all || met_at[THREAD_IN_HANDLER] != 0) && i < slot_count; i++) {
+    pthread_mutex_lock(&table_lock);
+    if (slots[i].tid != 0 && (all || slots[i].in_handler)) look_for_handler(&slots[i], false);
     pthread_mutex_unlock(&table_lock);
   }
 }
@@ -81,6 +122,7 @@ static struct slot *find(pid_t tid) {
 
 static struct slot *add(pid_t tid) {
   while (first_free < MAX_THREADS && slots[first_free].tid != 0) first_free++;
+  if (first_free == MAX_THREADS) met_at[TOO_MANY_THREADS] = monotonic_time();
   if (first_free == MAX_THREADS || tid <= 0 || tid >= MAX_TID) return NULL;
   struct slot *slot = &slots[first_free];
   slot->serial = ++last_serial;
@@ -88,9 +130,7 @@ static struct slot *add(pid_t tid) {
   slot_by_tid[tid] = first_free + 1;
   live_count++;
   if (slot_count <= first_free) slot_count = first_free + 1;
-  for (int channel = 0; channel < CHANNEL_COUNT; channel++) {
-    if (channels[channel].kind == CHANNEL_CPU) arm(slot, channel);
-  }
+  look_for_handler(slot, true);
   return slot;
 }
 
@@ -103,9 +143,10 @@ static void release(struct slot *slot) {
     slot->asleep_at_cpu[channel] = slot->repeats[channel] = 0;
   }
   slot->java_thread = 0;
-  slot->java_id = 0;
+  slot->java_id = slot->cpu_at_start = 0;
   slot->excluded = 0;
-  slot->requested = false;
+  slot->requested = slot->in_handler = false;
+  for (int client = 0; client < MAX_CLIENTS; client++) slot->name_keys[client] = 0;
   slot->tid = 0;
   live_count--;
   if (slot - slots < first_free) first_free = (int)(slot - slots);
@@ -155,7 +196,10 @@ static void release_if_gone(struct slot *slot) {
 void threads_scan(bool force) {
   if (!force && !count_changed()) return;
   int folder = open("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (folder < 0) return;
+  if (folder < 0) {
+    met_at[NO_THREAD_LIST] = monotonic_time();
+    return;
+  }
   pthread_mutex_lock(&table_lock);
   scan_number++;
   pthread_mutex_unlock(&table_lock);
@@ -207,7 +251,7 @@ EXPORT void sw_thread_select(int index, int serial, int channel, int selected) {
   if (slot->serial == (uint32_t)serial && selected) {
     uint64_t bit = channel_bit(channel);
     if (atomic_fetch_and(&slot->excluded, ~bit) & bit) slot->asleep_at_cpu[channel] = 0;
-    if (channels[channel].kind == CHANNEL_CPU) arm(slot, channel);
+    if (channels[channel].kind == CHANNEL_CPU) arm(slot, channel, false);
   } else if (slot->serial == (uint32_t)serial) {
     slot->excluded |= channel_bit(channel);
     disarm(slot, channel);

@@ -104,8 +104,8 @@ class EngineTest {
     await("the names to be read again", () -> System.nanoTime() - renamed > 2_000_000_000L);
     Capture wall = stackweave.stop(id);
     assertThat(Scenes.threadNames(wall))
-        .containsExactlyInAnyOrder("left", "pool-joining", "x1", "x2");
-    assertThat(weight(wall, "left")).isBetween(1L, Scenes.ticks(wall) - 50);
+        .containsExactlyInAnyOrder("pool-leaving", "pool-joining", "x1", "x2");
+    assertThat(weight(wall, "pool-leaving")).isBetween(1L, Scenes.ticks(wall) - 50);
     assertThat(weight(wall, "pool-joining")).isGreaterThan(50);
     assertThat(stackweave.snapshot("nobody").notes())
         .contains("No thread's name matches \"nobody\".");

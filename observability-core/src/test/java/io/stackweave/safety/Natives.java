@@ -77,5 +77,19 @@ final class Natives {
   /** One native thread works for 50 ms as "first-visit", and again as "second-visit". */
   static native void attachTwice();
 
+  /** A handler that spins, on an alternate stack with room for one signal's frame and 2 KB. */
+  static native void installCrampedHandler();
+
+  static native void enterCrampedHandler();
+
+  static native boolean isInCrampedHandler();
+
+  static native void leaveCrampedHandler();
+
+  static native boolean crampedHandlerBlocks(int number);
+
+  /** Spends tens of milliseconds in one system call. */
+  static native void populate();
+
   static native boolean throwAndFault();
 }

@@ -148,6 +148,41 @@ class SignalsTest {
   }
 
   @Check
+  static void aHandlerOnASmallAlternateStackIsLeftAlone(Stackweave stackweave)
+      throws InterruptedException {
+    Natives.installCrampedHandler();
+    // It is in the handler before the captures start, and enters it again while they run.
+    Thread early = daemon("cramped", Natives::enterCrampedHandler);
+    await("the handler", Natives::isInCrampedHandler);
+    long cpu = stackweave.start(options("duration=10m interval=1ms threads=cramped"));
+    long wall = stackweave.start(options("event=wall duration=10m interval=1ms threads=cramped"));
+    assertThat(stacks(stackweave.snapshot("cramped"), "cramped")).isEqualTo("[gap: no answer]");
+    Natives.leaveCrampedHandler();
+    early.join();
+    Thread late = daemon("cramped", Natives::enterCrampedHandler);
+    await("work in the handler", () -> Scenes.cpuNanos(late) > 100_000_000);
+    Natives.leaveCrampedHandler();
+    late.join();
+    assertThat(stackweave.stop(cpu).notes()).anyMatch(note -> note.contains("alternate stack"));
+    assertThat(weight(stackweave.stop(wall), "cramped", "no answer")).isPositive();
+    await("the mask to be as it was", () -> !Natives.crampedHandlerBlocks(ProbeCalls.signal()));
+  }
+
+  @Check
+  static void timeInALongSystemCallStaysUnderItsCaller(Stackweave stackweave) {
+    Thread caller = spin("caller", Natives::populate);
+    long id = stackweave.start(options("event=wall duration=10m interval=5ms threads=caller"));
+    long start = Scenes.cpuNanos(caller);
+    assertThat(stacks(stackweave.snapshot("caller"), "caller")).contains("Thread.run");
+    await("some calls", () -> Scenes.cpuNanos(caller) - start > 400_000_000);
+    Capture wall = stackweave.stop(id);
+    assertThat(weight(wall, "caller", "no answer")).isZero();
+    assertThat(weight(wall, "caller", "Natives.populate"))
+        .isGreaterThan(wall.count() * 8 / 10)
+        .isGreaterThan(40);
+  }
+
+  @Check
   static void countsTimersThatTheLimitRefuses(Stackweave stackweave) {
     spin("busy");
     stackweave.snapshot("busy");

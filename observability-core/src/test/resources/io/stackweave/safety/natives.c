@@ -214,3 +214,61 @@ NATIVE(void, attachTwice) {
   (*env)->GetJavaVM(env, &vm);
   if (pthread_create(&visitor, NULL, visit_twice, vm) == 0) pthread_join(visitor, NULL);
 }
+
+static atomic_bool stays_in_handler, is_in_handler;
+static char *alternate_top;
+static long frame_bytes;
+
+static void measure_frame(UNUSED int number) {
+  frame_bytes = alternate_top - (char *)__builtin_frame_address(0);
+}
+
+static void spin_in_handler(UNUSED int number) {
+  for (is_in_handler = true; stays_in_handler;) {
+  }
+  is_in_handler = false;
+}
+
+// The page below the stack faults.
+static void raise_on_alternate_stack(size_t bytes) {
+  size_t page = (size_t)getpagesize();
+  char *memory = mmap(NULL, page + bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  mprotect(memory, page, PROT_NONE);
+  alternate_top = memory + page + bytes;
+  stack_t stack = {.ss_sp = memory + page, .ss_size = bytes};
+  if (sigaltstack(&stack, NULL) != 0) abort();
+  raise(SIGUSR1);
+  stack.ss_flags = SS_DISABLE;
+  sigaltstack(&stack, NULL);
+  munmap(memory, page + bytes);
+}
+
+NATIVE(void, installCrampedHandler) {
+  struct sigaction action = {.sa_handler = measure_frame, .sa_flags = SA_ONSTACK};
+  sigaction(SIGUSR1, &action, NULL);
+  raise_on_alternate_stack(1 << 16);
+  action.sa_handler = spin_in_handler;
+  sigaction(SIGUSR1, &action, NULL);
+}
+
+NATIVE(void, enterCrampedHandler) {
+  stays_in_handler = true;
+  raise_on_alternate_stack((size_t)frame_bytes + 2048);
+}
+
+NATIVE(jboolean, isInCrampedHandler) { return is_in_handler; }
+
+NATIVE(void, leaveCrampedHandler) { stays_in_handler = false; }
+
+NATIVE(jboolean, crampedHandlerBlocks, jint number) {
+  struct sigaction action;
+  sigaction(SIGUSR1, NULL, &action);
+  return sigismember(&action.sa_mask, number);
+}
+
+// No signal cuts this call short.
+NATIVE(void, populate) {
+  size_t bytes = (size_t)256 << 20;
+  prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+  munmap(mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0), bytes);
+}

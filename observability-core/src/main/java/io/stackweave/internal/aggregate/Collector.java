@@ -44,7 +44,10 @@ public final class Collector {
   private final long startNanos;
   private final Instant start;
   private @Nullable Track[] tracks = new Track[64];
-  private final Map<SampledThread, Track> slotlessTracks = new HashMap<>();
+
+  /** Of threads that have no slot, and of those that have another name by now. */
+  private final Map<SampledThread, Track> tracksAside = new HashMap<>();
+
   private final VirtualRows virtualRows = new VirtualRows(this::note);
 
   /** By a carrier's serial, its last sample, if that went to the virtual thread on it. */
@@ -295,7 +298,7 @@ public final class Collector {
 
   private @Nullable Track track(SampledThread thread) {
     if (thread.slot() == SampledThread.NO_SLOT) {
-      return slotlessTracks.computeIfAbsent(thread, this::newTrack);
+      return tracksAside.computeIfAbsent(thread, this::newTrack);
     }
     if (thread.slot() >= tracks.length) {
       tracks = Arrays.copyOf(tracks, 2 * thread.slot());
@@ -308,7 +311,12 @@ public final class Collector {
       stacks.release(track.memo);
       track.memo = null;
     }
-    track = newTrack(thread);
+    Track last = track;
+    if (last != null && last.thread.serial() == thread.serial()) {
+      // It has been renamed, and may take the old name again.
+      tracksAside.put(last.thread, last);
+    }
+    track = tracksAside.containsKey(thread) ? tracksAside.get(thread) : newTrack(thread);
     if (track != null) {
       tracks[thread.slot()] = track;
     }

@@ -3,7 +3,7 @@ package io.stackweave.internal.hotspot;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.ProcessFacts;
 import java.util.List;
-import java.util.stream.LongStream;
+import java.util.Locale;
 import java.util.stream.Stream;
 
 /**
@@ -75,14 +75,16 @@ public final class Continuations {
     return enterReturn;
   }
 
-  /** The offsets that mounted.c wants, in its order. */
-  public long[] forProbe() {
+  /** The offsets that mounted.c wants. */
+  public ProbeStruct forProbe() {
     boolean readable = areReadable();
-    return LongStream.concat(
-            LongStream.of(
-                structs.getOrZero("JavaThread::_current_pending_monitor"),
-                structs.getOrZero("JavaThread::_current_waiting_monitor")),
-            Stream.of(Field.values()).mapToLong(field -> readable ? offset(field) : 0))
-        .toArray();
+    ProbeStruct layout =
+        new ProbeStruct("mounted_layout")
+            .put("pending_monitor", structs.getOrZero("JavaThread::_current_pending_monitor"))
+            .put("waiting_monitor", structs.getOrZero("JavaThread::_current_waiting_monitor"));
+    for (Field field : Field.values()) {
+      layout.put(field.name().toLowerCase(Locale.ROOT), readable ? offset(field) : 0);
+    }
+    return layout;
   }
 }

@@ -2,14 +2,12 @@ package io.stackweave.internal.hotspot;
 
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.ProcessFacts;
-import java.util.stream.LongStream;
 
 /**
  * Tells the probe how to follow references under this VM's collector: {@code struct heap_layout}.
  */
 public final class HeapLayout {
   private static final long UNKNOWN = 0, PAUSING = 1, SHENANDOAH = 2, Z = 3, GENERATIONAL_Z = 4;
-  private static final int Z_FIELDS = 9;
 
   /** A generation's forwarding table follows its pointer to the page table, within these words. */
   private static final int GENERATION_REACH = 8;
@@ -29,16 +27,15 @@ public final class HeapLayout {
   }
 
   /** A VM whose heap is not understood loses only what the probe would have read there. */
-  public long[] forProbe() {
+  public ProbeStruct forProbe() {
     try {
       if (flags.isOn("UseZGC")) {
         ZPointers z = zPointers();
-        return layout(z.generational() ? GENERATIONAL_Z : Z, z.forProbe());
+        return z.addTo(layout(z.generational() ? GENERATIONAL_Z : Z));
       }
-      return layout(flags.isOn("UseShenandoahGC") ? SHENANDOAH : PAUSING, new long[Z_FIELDS]);
+      return ZPointers.NONE.addTo(layout(flags.isOn("UseShenandoahGC") ? SHENANDOAH : PAUSING));
     } catch (UnsupportedVmException fieldMissing) {
-      return LongStream.concat(LongStream.of(UNKNOWN), LongStream.of(new long[7 + Z_FIELDS]))
-          .toArray();
+      return ZPointers.NONE.addTo(layout(UNKNOWN));
     }
   }
 
@@ -50,23 +47,26 @@ public final class HeapLayout {
     return generational ? generationalZ() : singleZ();
   }
 
-  private long[] layout(long collector, long[] zFields) {
-    boolean narrow = flags.isOn("UseCompressedOops");
+  private ProbeStruct layout(long collector) {
+    boolean narrow = collector != UNKNOWN && flags.isOn("UseCompressedOops");
     boolean narrowClass =
         flags.find("UseCompressedClassPointers").map(VmFlags.Flag::on).orElse(true);
     long arrayLength = flags.isOn("UseCompactObjectHeaders") ? 8 : narrowClass ? 12 : 16;
     long alignment = ledger.value(Varying.BYTE_ARRAY_ALIGNMENT);
-    LongStream common =
-        LongStream.of(
-            collector,
-            collectedHeap() + structs.get("CollectedHeap::_is_stw_gc_active"),
-            collectedHeap() + structs.get("CollectedHeap::_total_collections"),
-            narrow ? Integer.BYTES : Long.BYTES,
-            narrow ? memory.word(structs.get("CompressedOops::_base")) : 0,
-            narrow ? memory.i32(structs.get("CompressedOops::_shift")) : 0,
-            arrayLength,
-            (arrayLength + Integer.BYTES + alignment - 1) & -alignment);
-    return LongStream.concat(common, LongStream.of(zFields)).toArray();
+    boolean known = collector != UNKNOWN;
+    return new ProbeStruct("heap_layout")
+        .put("collector", collector)
+        .put(
+            "collecting",
+            known ? collectedHeap() + structs.get("CollectedHeap::_is_stw_gc_active") : 0)
+        .put(
+            "collections",
+            known ? collectedHeap() + structs.get("CollectedHeap::_total_collections") : 0)
+        .put("reference_bytes", narrow ? Integer.BYTES : Long.BYTES)
+        .put("reference_base", narrow ? memory.word(structs.get("CompressedOops::_base")) : 0)
+        .put("reference_shift", narrow ? memory.i32(structs.get("CompressedOops::_shift")) : 0)
+        .put("array_length", arrayLength)
+        .put("array_bytes", (arrayLength + Integer.BYTES + alignment - 1) & -alignment);
   }
 
   /** While both kinds of ZGC exist, the names of the older one begin with X. */

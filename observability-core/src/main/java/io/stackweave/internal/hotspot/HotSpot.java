@@ -60,7 +60,7 @@ public record HotSpot(
         isZero ? ZeroLayout.find(memory, structs, facts, reader) : null);
   }
 
-  public long[] probeLayout() {
+  public ProbeStruct probeLayout() {
     return threads.probeLayout(facts, stamps, zero);
   }
 

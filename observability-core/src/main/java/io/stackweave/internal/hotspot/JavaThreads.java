@@ -3,10 +3,6 @@ package io.stackweave.internal.hotspot;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.target.ProcessFacts;
 import io.stackweave.internal.target.SampleRecord;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Where a JavaThread keeps its state, and what the states mean. */
@@ -49,28 +45,31 @@ public final class JavaThreads {
   }
 
   /** The fields of the probe's {@code struct vm_layout}. */
-  long[] probeLayout(ProcessFacts facts, Stamps stamps, @Nullable ZeroLayout zero) {
+  ProbeStruct probeLayout(ProcessFacts facts, Stamps stamps, @Nullable ZeroLayout zero) {
     // For the Zero VM the probe copies the top frame in place of the anchor's fp.
     long anchor =
         zero == null ? structs.get("JavaThread::_anchor") : zero.topFrame() - ZeroLayout.ANCHOR_FP;
-    LongStream fields =
-        LongStream.of(
-            anchor,
-            structs.get("JavaThread::_thread_state"),
-            structs.get("JavaThread::_stack_base"),
-            structs.get("JavaThread::_stack_size"),
-            structs.get("Thread::_osthread"),
-            zero == null ? structs.get("OSThread::_thread_id") : zero.threadId(),
-            structs.get("OSThread::_state"),
-            structs.getOrZero("JavaThread::_monitor_owner_id"),
-            structs.getOrZero("JavaThread::_vthread"),
-            facts.symbol(Statics.SAFEPOINT_STATE));
-    return Stream.of(
-            fields,
-            IntStream.range(0, SampleRecord.STAMP_COUNT).mapToLong(stamps::address),
-            IntStream.range(0, SampleRecord.STAMP_COUNT).mapToLong(stamps::size),
-            LongStream.of(inJava, inVm))
-        .flatMapToLong(Function.identity())
-        .toArray();
+    long[] addresses = new long[SampleRecord.STAMP_COUNT];
+    long[] sizes = new long[SampleRecord.STAMP_COUNT];
+    for (int counter = 0; counter < SampleRecord.STAMP_COUNT; counter++) {
+      addresses[counter] = stamps.address(counter);
+      sizes[counter] = stamps.size(counter);
+    }
+    return new ProbeStruct("vm_layout")
+        .put("anchor", anchor)
+        .put("state", structs.get("JavaThread::_thread_state"))
+        .put("stack_base", structs.get("JavaThread::_stack_base"))
+        .put("stack_size", structs.get("JavaThread::_stack_size"))
+        .put("os_thread", structs.get("Thread::_osthread"))
+        .put("os_thread_id", zero == null ? structs.get("OSThread::_thread_id") : zero.threadId())
+        .put("os_thread_state", structs.get("OSThread::_state"))
+        .put("thread_handle", structs.getOrZero("JavaThread::_threadObj"))
+        .put("current_thread_id", structs.getOrZero("JavaThread::_monitor_owner_id"))
+        .put("virtual_thread_handle", structs.getOrZero("JavaThread::_vthread"))
+        .put("safepoint_state", facts.symbol(Statics.SAFEPOINT_STATE))
+        .put("stamp_addresses", addresses)
+        .put("stamp_sizes", sizes)
+        .put("state_in_java", inJava)
+        .put("state_in_vm", inVm);
   }
 }

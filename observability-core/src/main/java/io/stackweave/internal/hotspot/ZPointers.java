@@ -26,19 +26,21 @@ record ZPointers(
   private static final int COLOUR_SHIFT = 12, COLOUR_MASK = 15, ADDRESS_SHIFT = 16;
   private static final int OLD_TO_OLD = 0x30;
 
-  /** In the order of {@code struct heap_layout}. */
-  long[] forProbe() {
-    return new long[] {
-      goodMaskAt,
-      staleMaskAt,
-      offsetMask,
-      youngTable,
-      oldTable,
-      startAt,
-      shiftAt,
-      lengthAt,
-      entriesAt
-    };
+  /** For the other collectors. */
+  static final ZPointers NONE = new ZPointers(false, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+
+  /** Adds its part of the probe's {@code heap_layout}. */
+  ProbeStruct addTo(ProbeStruct layout) {
+    return layout
+        .put("good_mask", goodMaskAt)
+        .put("stale_mask", staleMaskAt)
+        .put("offset_mask", offsetMask)
+        .put("young_table", youngTable)
+        .put("old_table", oldTable)
+        .put("forwarding_start", startAt)
+        .put("forwarding_shift", shiftAt)
+        .put("forwarding_length", lengthAt)
+        .put("forwarding_entries", entriesAt);
   }
 
   /** The object's address now; 0 for null. */

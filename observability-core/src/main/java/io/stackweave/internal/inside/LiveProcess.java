@@ -8,6 +8,7 @@ import io.stackweave.internal.hotspot.Statics;
 import io.stackweave.internal.hotspot.UnsupportedVmException;
 import io.stackweave.internal.hotspot.VmFlags;
 import io.stackweave.internal.hotspot.VmStructs;
+import io.stackweave.internal.probe.Layouts;
 import io.stackweave.internal.probe.LibUnwind;
 import io.stackweave.internal.probe.LiveMemory;
 import io.stackweave.internal.probe.Probe;
@@ -57,8 +58,9 @@ public record LiveProcess(
     try {
       findVmSymbols(probe, memory, symbols);
       HotSpot vm = HotSpot.read(memory, facts, cacheBytes);
-      ProbeCalls.connectHeap(vm.heap().forProbe(), vm.continuations().forProbe());
-      if (!probe.connect(vm.probeLayout())) {
+      ProbeCalls.connectHeap(
+          Layouts.toWords(vm.heap().forProbe()), Layouts.toWords(vm.continuations().forProbe()));
+      if (!probe.connect(Layouts.toWords(vm.probeLayout()))) {
         throw new UnsupportedVmException("JVMTI does not lead to its threads");
       }
       keepResident(probe.memory(), vm);

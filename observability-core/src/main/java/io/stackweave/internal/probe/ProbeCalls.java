@@ -39,6 +39,9 @@ public final class ProbeCalls {
 
   static native long lookupFunction();
 
+  /** The fields of a structure in layouts.h; empty unless it has so many words. */
+  static native String layoutFields(String name, int words);
+
   static native long spanTable();
 
   static native long loadCounter();
@@ -67,7 +70,8 @@ public final class ProbeCalls {
   /** Closes the client's channels, and unmaps its ring. */
   public static native void deactivate(int firstChannel);
 
-  public static native void channelOpen(int channel, int kind, long intervalNanos);
+  /** Returns 0 if the thread that the channel needs cannot be started. */
+  public static native int channelOpen(int channel, int kind, long intervalNanos);
 
   /**
    * Puts the weight of sleeping threads in the ring. Returns the ring's position from which on no
@@ -102,6 +106,20 @@ public final class ProbeCalls {
 
   /** Signals a sleeping thread, if its CPU time is still this. Returns 1 if an answer may come. */
   public static native int signalSleeper(int slot, int serial, int channel, long cpuTime);
+
+  /** Returns 1 if a signal is on its way to the thread, which does not block it. */
+  public static native int answerIsComing(int slot, int serial);
+
+  /**
+   * Copies the Java frames of a thread that is asked for its stack, and is in a long system call.
+   */
+  public static native void sampleInKernel(int slot, int serial, int channel);
+
+  /** Keeps our signal away from the application's new handlers on alternate stacks. */
+  public static native void guardHandlers();
+
+  /** When an {@code enum condition} was last met, on the clock of {@link System#nanoTime}; or 0. */
+  public static native long conditionMetAt(int condition);
 
   public static native int currentTid();
 

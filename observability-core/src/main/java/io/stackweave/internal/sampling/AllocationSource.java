@@ -115,7 +115,7 @@ class AllocationSource extends ChannelSource {
   }
 
   final void add(KnownThread thread, Place[] stack, SampleRecord record, Collector into) {
-    unwinder.collect(thread, kept.only(stack), record, ThreadState.RUNNABLE, into);
+    unwinder.collect(named(thread), kept.only(stack), record, ThreadState.RUNNABLE, into);
   }
 
   /** The stack under its type or call; null for an allocation of Stackweave's own. */

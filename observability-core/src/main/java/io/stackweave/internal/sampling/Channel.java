@@ -1,5 +1,6 @@
 package io.stackweave.internal.sampling;
 
+import io.stackweave.internal.host.Daemons;
 import io.stackweave.internal.probe.ProbeCalls;
 
 /** One of the probe's channels, from {@link Sampler#allot} until it is closed. */
@@ -7,6 +8,7 @@ final class Channel {
   private final Sampler sampler;
   private final int number;
   private final Receiver receiver;
+  private long conditionsSince = System.nanoTime();
 
   Channel(Sampler sampler, int number, Receiver receiver) {
     this.sampler = sampler;
@@ -30,7 +32,9 @@ final class Channel {
 
   /** Starts sampling. The kind is one of {@link ProbeCalls}, and gives the interval its unit. */
   void open(int kind, long interval) {
-    ProbeCalls.channelOpen(number, kind, interval);
+    if (ProbeCalls.channelOpen(number, kind, interval) == 0) {
+      throw Daemons.noThread("stackweave-pace");
+    }
   }
 
   /** Includes a thread, as all are at first, or leaves it out. */
@@ -49,6 +53,7 @@ final class Channel {
     long position = ProbeCalls.channelFlush(number);
     long flushedAt = System.nanoTime();
     sampler.drainTo(position);
+    noteConditions();
     return flushedAt;
   }
 
@@ -59,10 +64,17 @@ final class Channel {
       ProbeCalls.channelClose(number);
       long stoppedAt = System.nanoTime();
       sampler.drainAll();
+      noteConditions();
       return stoppedAt;
     } finally {
       discard();
     }
+  }
+
+  private void noteConditions() {
+    ProbeCalls.guardHandlers();
+    Condition.noteAll(conditionsSince, receiver);
+    conditionsSince = System.nanoTime();
   }
 
   /** Stops sampling without reading the ring. Does nothing if it is closed. */

@@ -3,11 +3,12 @@ package io.stackweave.internal.sampling;
 import io.stackweave.CaptureOptions;
 import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.aggregate.Counters;
+import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.aggregate.ThreadFilter;
 import io.stackweave.internal.target.SampleRecord;
-import io.stackweave.internal.virtual.VirtualThreads;
+import java.util.HashSet;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,8 +16,10 @@ import org.jspecify.annotations.Nullable;
  * subclass opens the channel, and may change what a record adds.
  */
 abstract class ChannelSource implements EventSource, Receiver {
-  /** How often a filter is tried again, for threads that have been renamed. */
-  private static final long RENAME_PERIOD = TimeUnit.SECONDS.toNanos(1);
+  /** Of threads that have been renamed, in one capture. Each name takes a location. */
+  private static final int MAX_NAMES = 2_000;
+
+  private static final String OTHER_NAMES = "(renamed threads)";
 
   final CaptureOptions options;
   final Unwinder unwinder;
@@ -25,7 +28,8 @@ abstract class ChannelSource implements EventSource, Receiver {
   private final ThreadFilter filter;
   private @Nullable Channel channel;
   private @Nullable Collector collector;
-  private long namedAt;
+  private @Nullable ThreadPicker picker;
+  private final Set<SampledThread> renamed = new HashSet<>();
 
   ChannelSource(CaptureOptions options, Sampler sampler, Unwinder unwinder) {
     this.options = options;
@@ -39,7 +43,24 @@ abstract class ChannelSource implements EventSource, Receiver {
 
   /** Adds a record of a thread that the options pick. */
   void collect(KnownThread thread, SampleRecord record, Collector into) {
-    unwinder.collect(thread, record, into);
+    unwinder.collect(named(thread), record, into);
+  }
+
+  /** The thread under the name that it had at its last sample. */
+  final SampledThread named(KnownThread thread) {
+    SampledThread sampled = thread.asSampled();
+    if (thread.renames() == 0
+        || renamed.contains(sampled)
+        || (renamed.size() < MAX_NAMES && renamed.add(sampled))) {
+      return sampled;
+    }
+    note(
+        "Threads took over "
+            + MAX_NAMES
+            + " names. Samples under later ones are shown as "
+            + OTHER_NAMES
+            + ".");
+    return new NamedThread(thread, OTHER_NAMES);
   }
 
   /** The last word on a capture or a period, once all its records have been delivered. */
@@ -56,7 +77,13 @@ abstract class ChannelSource implements EventSource, Receiver {
   @Override
   public void prepare() {
     channel = sampler.allot(this);
-    selectThreads();
+    if (filter.takesAll()) {
+      // For the names of threads that end before the capture does.
+      sampler.listThreads();
+    } else {
+      picker = new ThreadPicker(filter, sampler, channel);
+      picker.listAll();
+    }
   }
 
   @Override
@@ -78,20 +105,18 @@ abstract class ChannelSource implements EventSource, Receiver {
       collect(thread, record, collector());
     } else {
       thread.refusedBy |= bit;
-      if (!VirtualThreads.mayCarry(thread.name())) {
-        onNamed(thread);
-      }
+      onNamed(thread);
     }
   }
 
   final boolean takes(KnownThread thread) {
-    return filter.takesAll() || filter.takes(thread.name());
+    return filter.takesAll() || filter.takes(thread.asSampled().name());
   }
 
   @Override
   public void onNamed(KnownThread thread) {
-    if (!filter.takesAll()) {
-      channel().select(thread, takes(thread) || VirtualThreads.mayCarry(thread.name()));
+    if (picker != null) {
+      picker.pick(thread);
     }
   }
 
@@ -104,10 +129,11 @@ abstract class ChannelSource implements EventSource, Receiver {
 
   @Override
   public long tick() {
-    if (!filter.takesAll() && System.nanoTime() - namedAt > RENAME_PERIOD) {
-      selectThreads();
+    if (picker == null) {
+      return Long.MAX_VALUE;
     }
-    return Long.MAX_VALUE;
+    picker.follow();
+    return ThreadPicker.NAME_PERIOD;
   }
 
   @Override
@@ -134,19 +160,13 @@ abstract class ChannelSource implements EventSource, Receiver {
 
   private void collectInto(Collector into) {
     collector = into;
+    renamed.clear();
     into.virtualRows().take(filter);
   }
 
   private boolean takesMounted(SampleRecord record) {
     return record.type() == SampleRecord.STACK
         && collector().virtualRows().takes(record.virtualThreadName());
-  }
-
-  private void selectThreads() {
-    namedAt = System.nanoTime();
-    for (ThreadCatalog.Listed listed : sampler.listThreads()) {
-      onNamed(listed.thread());
-    }
   }
 
   private void settle(long end) {

@@ -7,8 +7,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A thread in the probe's table. Its name may change, so a capture reads it when it ends. For the
- * walker's thread.
+ * A thread in the probe's table. Its name may change: {@link #name} is the latest that is known,
+ * and {@link #asSampled} has that of its last sample. For the walker's thread.
  */
 public final class KnownThread implements SampledThread {
 
@@ -26,6 +26,9 @@ public final class KnownThread implements SampledThread {
   @Nullable KnownThread before;
 
   private boolean askKernel;
+  private @Nullable NamedThread sampled;
+  private int renamesSampled;
+  private int renamesListed;
 
   /** Null until Java has named it, or the kernel has been asked. */
   private @Nullable String name;
@@ -49,6 +52,7 @@ public final class KnownThread implements SampledThread {
   /** Returns whether the name is new. */
   boolean describe(long id, String javaName, boolean isDaemon, int javaPriority) {
     boolean renamed = !javaName.equals(name);
+    renamesListed += renamed && javaId != 0 ? 1 : 0;
     javaId = id;
     name = javaName;
     daemon = isDaemon;
@@ -73,6 +77,24 @@ public final class KnownThread implements SampledThread {
       name = kernelName();
     }
     return name;
+  }
+
+  /** The probe has read this name just before a sample. */
+  void sampledAs(String javaName) {
+    if (sampled == null || !sampled.name().equals(javaName)) {
+      renamesSampled += sampled == null ? 0 : 1;
+      sampled = new NamedThread(this, javaName);
+    }
+  }
+
+  /** Where the probe cannot read its name, it is itself, with the name that it has at the end. */
+  SampledThread asSampled() {
+    return sampled == null ? this : sampled;
+  }
+
+  /** How often it has been seen to take a new name. */
+  int renames() {
+    return Math.max(renamesSampled, renamesListed);
   }
 
   /** Whether it is one of Stackweave's own threads. */

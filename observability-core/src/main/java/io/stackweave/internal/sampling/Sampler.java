@@ -176,6 +176,10 @@ public final class Sampler {
       introduce(catalog.of(record), record);
       return;
     }
+    if (record.type() == SampleRecord.NAME) {
+      catalog.of(record).sampledAs(record.threadName());
+      return;
+    }
     Channel channel = channels[record.channel() - firstChannel];
     if (channel == null) {
       return;
@@ -201,7 +205,7 @@ public final class Sampler {
     }
   }
 
-  /** Looks for new threads and for a stolen signal, if that is due. */
+  /** Looks for new threads, new signal handlers and a stolen signal, if that is due. */
   public void maintain() {
     long now = System.nanoTime();
     if (now - scannedAt < SCAN_PERIOD) {
@@ -209,6 +213,7 @@ public final class Sampler {
     }
     scannedAt = now;
     checkSignal();
+    ProbeCalls.guardHandlers();
     // One thread's end hides another's start from the count.
     boolean full = now - fullyScannedAt > FULL_SCAN_PERIOD;
     fullyScannedAt = full ? now : fullyScannedAt;

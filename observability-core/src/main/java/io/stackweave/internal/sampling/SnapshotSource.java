@@ -38,8 +38,10 @@ final class SnapshotSource implements EventSource, Receiver {
   /** A runnable thread may wait this long for a core. */
   private static final long DEADLINE = TimeUnit.SECONDS.toNanos(5);
 
-  /** One that has run this long without answering blocks the signal. */
+  /** One that has run this long without answering blocks the signal, or is in a system call. */
   private static final long SILENT_AFTER_CPU = TimeUnit.MILLISECONDS.toNanos(50);
+
+  private static final long LONGEST_CALL = TimeUnit.MILLISECONDS.toNanos(500);
 
   /** A sleeper that was signalled for its registers has this long, and then its copy is used. */
   private static final long REGISTERS_DEADLINE = TimeUnit.SECONDS.toNanos(1);
@@ -240,10 +242,23 @@ final class SnapshotSource implements EventSource, Receiver {
       if (request.firstCpu < 0) {
         request.firstCpu = cpu;
       } else if (cpu - request.firstCpu > SILENT_AFTER_CPU) {
-        sampler.drainAll();
-        giveUp(request);
+        askInKernel(request, cpu - request.firstCpu);
       }
     }
+  }
+
+  /** A system call that returns soon gives the native frames too. */
+  private void askInKernel(SnapshotRequest request, long cpuSinceAsked) {
+    KnownThread thread = request.thread;
+    boolean inKernel = ProbeCalls.answerIsComing(thread.slot, thread.serial) != 0;
+    if (inKernel && cpuSinceAsked < LONGEST_CALL) {
+      return;
+    }
+    if (inKernel) {
+      ProbeCalls.sampleInKernel(thread.slot, thread.serial, channel().number());
+    }
+    sampler.drainAll();
+    giveUp(request);
   }
 
   private void giveUp(SnapshotRequest request) {

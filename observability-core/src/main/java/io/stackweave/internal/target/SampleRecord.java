@@ -24,6 +24,9 @@ public final class SampleRecord implements StackCopy {
   /** Types that bracket a stall's stacks. They are of no thread, and their weight is a time. */
   public static final int STALL_BEGAN = 5, STALL_ENDED = 6;
 
+  /** The name that a thread has in its records from here on. */
+  public static final int NAME = 7;
+
   /** The counters whose values a sample is stamped with. */
   public static final int CODE = 0,
       CLASSES = 1,
@@ -276,6 +279,14 @@ public final class SampleRecord implements StackCopy {
 
   public int startedWithPriority() {
     return int32(68);
+  }
+
+  /** Of a {@link #NAME}. */
+  public String threadName() {
+    byte[] text = new byte[int32(68)];
+    bytes.get(at + 72, text);
+    return new String(
+        text, int32(64) == 0 ? StandardCharsets.ISO_8859_1 : StandardCharsets.UTF_16LE);
   }
 
   public String startedWithName() {

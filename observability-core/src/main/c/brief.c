@@ -1,0 +1,41 @@
+// Gives threads that live only a few of the kernel's ticks their true share of a CPU profile.
+//
+// On a busy machine a new thread tends to get its core just after a tick, so fewer ticks find it than
+// its time deserves. What it has used is known when it ends. The difference is carried over to the
+// next thread of about the same length that did get a sample, and is added to that one's last stack.
+#include "probe.h"
+
+// The first class lives under half a tick, and each of the others twice as long as the one before.
+enum { CLASSES = 5 };
+
+// In nanoseconds. It is negative after luck with the ticks.
+static _Atomic int64_t unsampled[CHANNEL_COUNT][CLASSES];
+
+static void settle(struct slot *slot, int channel, _Atomic int64_t *balance, int64_t used) {
+  int64_t interval = channels[channel].interval, sampled = slot->sampled[channel];
+  int64_t due = (*balance += used - sampled * interval) / interval;
+  if (sampled > 0 && due > 0 && write_weight(RECORD_REPEAT, slot, channel, due)) {
+    *balance -= due * interval;
+  }
+}
+
+void brief_thread_ends(struct slot *slot) {
+  uint64_t born_in = atomic_exchange(&slot->born_in, 0) & ~slot->excluded;
+  if (born_in == 0) return;
+  int64_t used = thread_cpu_time(slot->tid) - slot->cpu_at_start;
+  int class = 0;
+  for (int64_t longest = kernel_tick() / 2; used >= longest && class < CLASSES; longest *= 2) class++;
+  for (; born_in != 0 && class < CLASSES; born_in &= born_in - 1) {
+    int channel = __builtin_ctzll(born_in);
+    if (channels[channel].kind == CHANNEL_CPU && ring_enter(channel)) {
+      settle(slot, channel, &unsampled[channel][class], used);
+      ring_leave(channel);
+    }
+  }
+}
+
+int64_t brief_take_unsampled(int channel) {
+  int64_t sum = 0;
+  for (int class = 0; class < CLASSES; class++) sum += atomic_exchange(&unsampled[channel][class], 0);
+  return sum > 0 ? sum / channels[channel].interval : 0;
+}
