@@ -15,9 +15,7 @@ import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Finds and loads the two native libraries: the probe, and JNA's own. */
@@ -29,7 +27,7 @@ public final class NativeFiles {
   private static final String JNA_PATH = "jna.boot.library.path";
   private static final int RTLD_NOW = 2;
   private static final int RTLD_NOLOAD = 4;
-  private static final String CURE =
+  static final String CURE =
       " Run \"java -jar stackweave-agent.jar extract DIR\" ahead of time, in a folder that allows"
           + " execution, and set native-dir to it.";
 
@@ -68,23 +66,8 @@ public final class NativeFiles {
             ? library(directory.get().resolve(PROBE).toString(), RTLD_NOW)
             : unpackAndOpen(architecture);
       }
-    } catch (IOException e) {
-      throw new IllegalStateException(
-          "Cannot write the probe to the temporary directory (" + e + ")." + CURE, e);
-    } catch (LinkageError | IllegalCallerException e) {
-      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-      throw new IllegalStateException(
-          cause instanceof IllegalCallerException
-              ? "The JVM denies native access. Start it with --enable-native-access=ALL-UNNAMED."
-              : "Cannot load a native library, as happens when the temporary directory is read-only"
-                  + " or noexec ("
-                  + String.valueOf(cause.getMessage())
-                      .lines()
-                      .limit(2)
-                      .collect(Collectors.joining(" "))
-                  + ")."
-                  + CURE,
-          e);
+    } catch (IOException | LinkageError | IllegalCallerException e) {
+      throw new IllegalStateException(LinkFailure.explain(e), e);
     }
   }
 
