@@ -36,7 +36,7 @@ class ArchitectureTest {
           "sampling",
           "store",
           "session",
-          "tooling");
+          "outside", "tooling");
   private static final JavaClasses CORE =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -66,6 +66,12 @@ class ArchitectureTest {
   @Test
   void coreHasNoPackageCycle() {
     slices().matching("(**)").should().beFreeOfCycles().check(CORE);
+  }
+
+  /** From the sources, since the other modules are built later. */
+  @Test
+  void noModuleHasAPackageCycle() throws IOException {
+    assertThat(PackageGraph.ofSourcesUnder(Path.of("..")).packagesInCycles()).isEmpty();
   }
 
   @Test

@@ -1,6 +1,5 @@
 package io.stackweave.agent;
 
-import io.stackweave.agent.spans.FirstUseHook;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.instrument.Instrumentation;

@@ -3,6 +3,7 @@ package io.stackweave.agent.spans;
 import io.opentelemetry.javaagent.extension.AgentListener;
 import io.opentelemetry.sdk.autoconfigure.AutoConfiguredOpenTelemetrySdk;
 import io.stackweave.agent.Agent;
+import io.stackweave.agent.FirstUseHook;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.lang.reflect.Field;

@@ -1,8 +1,8 @@
 package io.stackweave.jmx.internal.beans;
 
-import io.stackweave.jmx.CaptureExporter;
+import io.stackweave.Exporter;
 
-record ExporterBean(CaptureExporter exporter) implements ExporterMXBean {
+record ExporterBean(Exporter exporter) implements ExporterMXBean {
   @Override
   public boolean isConfigured() {
     return exporter.configured();

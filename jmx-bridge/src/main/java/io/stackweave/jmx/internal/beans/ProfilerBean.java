@@ -5,7 +5,7 @@ import io.stackweave.CaptureOptions;
 import io.stackweave.CaptureSummary;
 import io.stackweave.Event;
 import io.stackweave.Stackweave;
-import io.stackweave.jmx.CaptureExporter;
+import io.stackweave.Exporter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -18,10 +18,10 @@ final class ProfilerBean implements ProfilerMXBean {
   private static final Duration ONE_CLICK = Duration.ofSeconds(10);
 
   private final Stackweave stackweave;
-  private final CaptureExporter exporter;
+  private final Exporter exporter;
   private final Supplier<String> status;
 
-  ProfilerBean(Stackweave stackweave, CaptureExporter exporter, Supplier<String> status) {
+  ProfilerBean(Stackweave stackweave, Exporter exporter, Supplier<String> status) {
     this.stackweave = stackweave;
     this.exporter = exporter;
     this.status = status;

@@ -2,7 +2,7 @@ package io.stackweave.jmx.internal.beans;
 
 import io.stackweave.Stackweave;
 import io.stackweave.internal.bridge.Diagnostics;
-import io.stackweave.jmx.CaptureExporter;
+import io.stackweave.Exporter;
 import io.stackweave.jmx.internal.triggers.Triggers;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayDeque;
@@ -37,7 +37,7 @@ public final class Registration {
   }
 
   public synchronized void open(
-      Stackweave stackweave, CaptureExporter exporter, Triggers triggers, Supplier<String> status) {
+      Stackweave stackweave, Exporter exporter, Triggers triggers, Supplier<String> status) {
     try {
       AnnouncingBean profiler =
           new AnnouncingBean(new ProfilerBean(stackweave, exporter, status), PROFILER);

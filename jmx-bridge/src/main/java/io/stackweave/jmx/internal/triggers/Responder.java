@@ -5,7 +5,7 @@ import io.stackweave.Capture;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
 import io.stackweave.Stackweave;
-import io.stackweave.jmx.CaptureExporter;
+import io.stackweave.Exporter;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.time.Instant;
@@ -25,12 +25,12 @@ final class Responder {
   private static final int HISTORY = 50;
 
   private final Stackweave stackweave;
-  private final CaptureExporter exporter;
+  private final Exporter exporter;
   private final long maxDiskBytes;
   private final Map<Long, Action> awaited = new HashMap<>();
   private final Deque<String> history = new ArrayDeque<>();
 
-  Responder(Stackweave stackweave, CaptureExporter exporter, long maxDiskBytes) {
+  Responder(Stackweave stackweave, Exporter exporter, long maxDiskBytes) {
     this.stackweave = stackweave;
     this.exporter = exporter;
     this.maxDiskBytes = maxDiskBytes;

@@ -4,7 +4,7 @@ import io.stackweave.Capture;
 import io.stackweave.CaptureListener;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
-import io.stackweave.jmx.CaptureExporter;
+import io.stackweave.Exporter;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,7 +46,7 @@ public final class Triggers {
   public Triggers(
       Stackweave stackweave,
       Settings settings,
-      CaptureExporter exporter,
+      Exporter exporter,
       MeterSource meters,
       Predicate<String> watchedElsewhere) {
     this.stackweave = stackweave;

@@ -1,4 +1,4 @@
-package io.stackweave.agent.spans;
+package io.stackweave.agent;
 
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
@@ -53,7 +53,7 @@ public final class FirstUseHook implements ClassFileTransformer {
     return null;
   }
 
-  static void installSpanLinks(ClassLoader libraries) throws ReflectiveOperationException {
+  public static void installSpanLinks(ClassLoader libraries) throws ReflectiveOperationException {
     libraries.loadClass("io.stackweave.otel.SpanLinks").getMethod("install").invoke(null);
   }
 }
