@@ -36,7 +36,8 @@ class ArchitectureTest {
           "sampling",
           "store",
           "session",
-          "outside", "tooling");
+          "outside",
+          "tooling");
   private static final JavaClasses CORE =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())

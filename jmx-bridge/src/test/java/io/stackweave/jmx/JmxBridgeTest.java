@@ -5,6 +5,7 @@ import static io.stackweave.jmx.Beans.name;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.stackweave.Capture;
@@ -13,12 +14,15 @@ import io.stackweave.Settings;
 import io.stackweave.jmx.internal.beans.ExporterMXBean;
 import io.stackweave.jmx.internal.beans.SymbolCacheMXBean;
 import io.stackweave.jmx.internal.beans.TriggersMXBean;
+import io.stackweave.testing.LogLines;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import javax.management.JMX;
 import javax.management.MBeanServer;
 import org.junit.jupiter.api.AfterEach;
@@ -51,6 +55,34 @@ class JmxBridgeTest {
     assertThat(server.queryNames(name("*"), null)).isEmpty();
     assertThat(stackweave.listeners).isEmpty();
     await(() -> !threadRuns());
+  }
+
+  @Test
+  void rulesAreWatchedAgainAfterAnError() {
+    AtomicInteger readings = new AtomicInteger();
+    MeterRegistry failing =
+        new SimpleMeterRegistry() {
+          @Override
+          public List<Meter> getMeters() {
+            if (readings.incrementAndGet() <= 2) {
+              throw new OutOfMemoryError("injected");
+            }
+            return registry.getMeters();
+          }
+        };
+    try (LogLines log = new LogLines("io.stackweave")) {
+      Settings settings =
+          Settings.empty()
+              .with(
+                  Map.of("triggers.rules", "load > 4 then save=none", "triggers.period", "100ms"));
+      bridge = JmxBridge.start(stackweave, settings, exporter, failing);
+      await(() -> !exporter.exported.isEmpty());
+      assertThat(log.lines())
+          .filteredOn(line -> line.contains("injected"))
+          .singleElement()
+          .asString()
+          .contains("stackweave-triggers");
+    }
   }
 
   @Test

@@ -26,7 +26,11 @@ public final class JdkNatives {
     new Throwable().getStackTrace();
     new Adler32().update(new byte[1]);
     Inflater inflater = new Inflater();
-    ManagementFactory.getThreadMXBean().getThreadInfo(Thread.currentThread().getId(), 0);
+    try {
+      ManagementFactory.getThreadMXBean().getThreadInfo(Thread.currentThread().getId(), 0);
+    } catch (LinkageError noManagementModule) {
+      // A dump does without Java's locks then.
+    }
     Path program = Path.of("/proc/self/exe");
     Files.exists(program);
     Files.isReadable(program);

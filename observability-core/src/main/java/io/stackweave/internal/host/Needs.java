@@ -21,12 +21,20 @@ public record Needs(
 
   public static final Needs CAPTURE = new Needs("A capture", 4 * MB, 2 * MB, 16 * MB, 32 * MB);
 
+  /** The classes of a format's writer, and the JIT's work on them. */
+  public static final Needs WRITING = new Needs("Writing a format", 0, 3 * MB, 8 * MB, 0);
+
   private static final String OUTSIDE =
       ", or look from outside with the command line's --outside, which takes nothing from it.";
 
   /** Throws {@link ShortageException} unless the host has all of it to spare. */
   public void require() {
     HeapRoom.require(heapBytes, work, "Raise -Xmx" + OUTSIDE);
+    requireBesidesHeap();
+  }
+
+  /** For work whose heap depends on its input, and is claimed apart. */
+  public void requireBesidesHeap() {
     long metaspace = MetaspaceRoom.spare();
     if (metaspace < metaspaceBytes) {
       throw new ShortageException(

@@ -1,5 +1,6 @@
 package io.stackweave.internal.output;
 
+import io.stackweave.internal.host.HeapRoom;
 import java.io.ByteArrayOutputStream;
 
 /**
@@ -7,6 +8,8 @@ import java.io.ByteArrayOutputStream;
  * gigabytes of text, and growing and copying the buffer takes up to four times its size.
  */
 final class BoundedBytes extends ByteArrayOutputStream {
+  private static final int SMALL_BYTES = 64 << 10;
+
   private final long limit = Math.min(Runtime.getRuntime().maxMemory() / 12, 1 << 30);
 
   @Override
@@ -28,6 +31,12 @@ final class BoundedBytes extends ByteArrayOutputStream {
               + (limit >> 20)
               + " MB, too much to hold in this JVM's heap; save it to a file, or choose html or"
               + " pprof, which are smaller");
+    }
+    if (count + length > Math.max(buf.length, SMALL_BYTES)) {
+      // The new buffer, and the string or array that is made of it.
+      long capacity = Math.max(2L * buf.length, (long) count + length);
+      HeapRoom.require(
+          3 * capacity, "Holding this output in memory", "Save it to a file, which needs less.");
     }
   }
 }

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.stackweave.Capture;
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.host.HeapRoom;
+import io.stackweave.internal.host.Needs;
 import io.stackweave.internal.output.slice.Slice;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -110,8 +112,11 @@ public final class RecordedCapture implements Capture {
   }
 
   @Override
+  @SuppressWarnings("try")
   public Path save(String format, Path directory) throws IOException {
-    return Outputs.save(recording, format, directory);
+    try (HeapRoom.Claim unused = claimFor(format)) {
+      return Outputs.save(recording, format, directory);
+    }
   }
 
   @Override
@@ -129,9 +134,20 @@ public final class RecordedCapture implements Capture {
     return "Capture " + id() + " (" + event() + ", count " + count + ")";
   }
 
+  /** These methods run in the application's JVM, whoever calls them. */
+  private HeapRoom.Claim claimFor(String format) {
+    long bytes = Outputs.heapNeeded(recording, format);
+    Needs.WRITING.requireBesidesHeap();
+    return HeapRoom.claim(
+        bytes,
+        "Writing this capture as " + OutputFormat.of(format),
+        "Raise -Xmx, or use the command line, which writes in a JVM of its own.");
+  }
+
+  @SuppressWarnings("try")
   private ByteArrayOutputStream inMemory(String format) {
     ByteArrayOutputStream bytes = new BoundedBytes();
-    try {
+    try (HeapRoom.Claim unused = claimFor(format)) {
       Outputs.write(recording, format, bytes);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -1,8 +1,8 @@
 package io.stackweave.jmx.internal.beans;
 
+import io.stackweave.Exporter;
 import io.stackweave.Stackweave;
 import io.stackweave.internal.bridge.Diagnostics;
-import io.stackweave.Exporter;
 import io.stackweave.jmx.internal.triggers.Triggers;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayDeque;

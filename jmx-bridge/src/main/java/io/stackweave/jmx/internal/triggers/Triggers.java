@@ -2,9 +2,11 @@ package io.stackweave.jmx.internal.triggers;
 
 import io.stackweave.Capture;
 import io.stackweave.CaptureListener;
+import io.stackweave.Exporter;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
-import io.stackweave.Exporter;
+import io.stackweave.internal.bridge.Diagnostics;
+import io.stackweave.internal.bridge.Supervised;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Triggers {
   private static final int MAX_RULES = 100;
+  private static final String THREAD = "stackweave-triggers";
+  private static final String FAILED = "A trigger was not handled: ";
 
   private final Stackweave stackweave;
   private final TriggerSettings settings;
@@ -37,6 +41,8 @@ public final class Triggers {
       new ScheduledThreadPoolExecutor(1, Triggers::daemon, new ThreadPoolExecutor.DiscardPolicy());
   private @Nullable Future<?> timer;
   private int lastNumber;
+  private final Supervised supervised;
+  private long nextPollNanos = System.nanoTime();
 
   /**
    * Reads the settings, and starts nothing.
@@ -52,6 +58,10 @@ public final class Triggers {
     this.stackweave = stackweave;
     this.settings = TriggerSettings.read(settings);
     this.meters = meters;
+    supervised =
+        stackweave instanceof Diagnostics engine
+            ? engine.supervise(THREAD)
+            : Supervised.alone(THREAD);
     this.watchedElsewhere = watchedElsewhere;
     responder = new Responder(stackweave, exporter, this.settings.maxDiskBytes());
     hourlyCap = new HourlyCap(this.settings.maxPerHour());
@@ -186,7 +196,20 @@ public final class Triggers {
     }
   }
 
+  /** A task that throws would never be scheduled again. */
   private void poll() {
+    if (System.nanoTime() - nextPollNanos < 0) {
+      return;
+    }
+    try {
+      pollRules();
+      supervised.worked();
+    } catch (RuntimeException | Error e) {
+      nextPollNanos = System.nanoTime() + supervised.failed(FAILED, e);
+    }
+  }
+
+  private void pollRules() {
     for (Watch watch : watches) {
       if (watchedElsewhere.test(watch.rule().text())) {
         watch.leaveToAnotherCopy();
@@ -211,7 +234,7 @@ public final class Triggers {
   }
 
   private static Thread daemon(Runnable work) {
-    Thread thread = new Thread(null, work, "stackweave-triggers", 0, false);
+    Thread thread = new Thread(null, work, THREAD, 0, false);
     thread.setDaemon(true);
     return thread;
   }
@@ -221,13 +244,13 @@ public final class Triggers {
     public void captureFinished(Capture capture) {
       // Queued behind the poll that started the capture, so its id is known by then.
       if (capture.reason().startsWith(Watch.REASON_PREFIX)) {
-        thread.execute(() -> responder.finished(capture));
+        thread.execute(() -> supervised.attempt(FAILED, () -> responder.finished(capture)));
       }
     }
 
     @Override
     public void stallCaptured(Capture capture) {
-      thread.execute(() -> stalled(capture));
+      thread.execute(() -> supervised.attempt(FAILED, () -> stalled(capture)));
     }
   }
 }
