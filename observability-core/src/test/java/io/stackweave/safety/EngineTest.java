@@ -4,6 +4,7 @@ import static io.stackweave.safety.Scenes.asleep;
 import static io.stackweave.safety.Scenes.await;
 import static io.stackweave.safety.Scenes.burn;
 import static io.stackweave.safety.Scenes.daemon;
+import static io.stackweave.safety.Scenes.letPass;
 import static io.stackweave.safety.Scenes.options;
 import static io.stackweave.safety.Scenes.profile;
 import static io.stackweave.safety.Scenes.settings;
@@ -23,6 +24,7 @@ import io.stackweave.Stackweave;
 import io.stackweave.UnknownCaptureException;
 import io.stackweave.internal.bridge.Diagnostics;
 import io.stackweave.internal.probe.ProbeCalls;
+import io.stackweave.internal.session.DrivenClock;
 import io.stackweave.internal.session.HeldWalker;
 import io.stackweave.testing.Jdk;
 import java.io.IOException;
@@ -31,6 +33,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -74,16 +77,38 @@ class EngineTest {
   }
 
   @Check
-  static void wallTotalsAreTheTimeThatPassed(Stackweave stackweave) {
-    spin("w-busy");
-    spin("w-napping", () -> Thread.sleep(1));
+  static void wallTotalsAreTheTimeThatPassed() {
+    AtomicBoolean resting = new AtomicBoolean();
+    Thread busy = spin("w-busy", () -> restOr(resting, Scenes::burn));
+    Thread napping = spin("w-napping", () -> restOr(resting, () -> Thread.sleep(1)));
     spin("w-parked", LockSupport::park);
-    Capture wall = profile(stackweave, "event=wall duration=1s interval=5ms threads=w-*");
+    DrivenClock clock = new DrivenClock(settings());
+    Capture wall;
+    try (Stackweave stackweave = clock.stackweave()) {
+      long id = stackweave.start(options("event=wall duration=1s interval=5ms threads=w-*"));
+      letPass(1000);
+      clock.advance(Duration.ofMillis(999));
+      assertThat(stackweave.captures()).noneMatch(CaptureSummary::finished);
+      // A thread that waits for a core when the capture ends could not answer for that time.
+      resting.set(true);
+      asleep(busy);
+      asleep(napping);
+      clock.advance(Duration.ofMillis(1));
+      wall = stackweave.await(id);
+    }
     long ticks = Scenes.ticks(wall);
     assertThat(wall.duration()).isGreaterThanOrEqualTo(Duration.ofSeconds(1));
     assertThat(wall.count() + wall.lost()).isBetween(3 * ticks * 9 / 10, 3 * (ticks + 1));
     for (String thread : List.of("w-busy", "w-napping", "w-parked")) {
       assertThat(weight(wall, thread)).as(thread).isBetween(ticks * 3 / 4, ticks + 1);
+    }
+  }
+
+  private static void restOr(AtomicBoolean resting, Scenes.Body work) throws Exception {
+    if (resting.get()) {
+      LockSupport.park();
+    } else {
+      work.run();
     }
   }
 
@@ -98,10 +123,18 @@ class EngineTest {
     await("the first", () -> taken(stackweave) > before);
     spin("x1", LockSupport::park);
     asleep(spin("x2", LockSupport::park));
-    joining.setName("pool-joining");
-    leaving.setName("left");
-    long renamed = System.nanoTime();
-    await("the names to be read again", () -> System.nanoTime() - renamed > 2_000_000_000L);
+    long beforeRenaming = taken(stackweave);
+    HeldWalker.during(
+        stackweave,
+        () -> {
+          joining.setName("pool-joining");
+          leaving.setName("left");
+          letPass(50);
+        });
+    // The walker has read the names again before it takes another task.
+    HeldWalker.during(stackweave, () -> {});
+    await("the one that has joined", () -> taken(stackweave) > beforeRenaming);
+    letPass(500);
     Capture wall = stackweave.stop(id);
     assertThat(Scenes.threadNames(wall))
         .containsExactlyInAnyOrder("pool-leaving", "pool-joining", "x1", "x2");
@@ -136,6 +169,33 @@ class EngineTest {
     Capture cpu = stackweave.stop(id);
     assertThat(weight(cpu, "first-visit")).isBetween(30L, 70L);
     assertThat(weight(cpu, "second-visit")).isBetween(30L, 70L);
+  }
+
+  @Check
+  static void aSnapshotThatWaitsDoesNotHoldUpAProfile() {
+    spin("busy");
+    DrivenClock clock = new DrivenClock(settings());
+    AtomicBoolean masked = new AtomicBoolean();
+    spin(
+        "masked",
+        () -> {
+          Natives.blockSignals(true);
+          masked.set(true);
+          burn();
+        });
+    await("the mask", masked::get);
+    try (Stackweave stackweave = clock.stackweave()) {
+      long cpu = stackweave.start(options("duration=1s interval=1ms threads=busy"));
+      // Each waits for 50 ms of the masked thread's time.
+      List<Long> snapshots =
+          Stream.generate(() -> stackweave.start(options("event=snapshot threads=masked")))
+              .limit(8)
+              .toList();
+      stackweave.stop(cpu);
+      assertThat(stacks(stackweave.await(snapshots.get(7)), "masked"))
+          .isEqualTo("[gap: no answer]");
+      assertThat(stackweave.capture(0).id()).as("the last to finish").isEqualTo(snapshots.get(7));
+    }
   }
 
   @Check
@@ -174,12 +234,13 @@ class EngineTest {
     }
     spin("busy");
     List<Capture> periods = new CopyOnWriteArrayList<>();
-    try (Stackweave stackweave =
-        Stackweave.open(
+    DrivenClock clock =
+        new DrivenClock(
             settings(
                 "continuous.period", "200ms",
                 "continuous.cpu-interval", "5ms",
-                "continuous.wall-interval", "2ms"))) {
+                "continuous.wall-interval", "2ms"));
+    try (Stackweave stackweave = clock.stackweave()) {
       assertThatThrownBy(() -> stackweave.recent(Event.CPU, Duration.ofSeconds(1), ""))
           .hasMessageContaining("Continuous mode is off");
       stackweave.addListener(
@@ -190,7 +251,16 @@ class EngineTest {
             }
           });
       stackweave.startContinuous();
-      await("twenty periods", () -> periods.size() >= 20);
+      for (int round = 1; round <= 10; round++) {
+        long before = taken(stackweave);
+        letPass(120);
+        await("a pass over the threads", () -> taken(stackweave) > before + 50);
+        clock.advance(Duration.ofMillis(200));
+        int ended = 2 * round;
+        await("a period of each event", () -> periods.size() == ended);
+      }
+      long before = taken(stackweave);
+      await("a pass over the threads", () -> taken(stackweave) > before + 50);
       Capture recent = stackweave.recent(Event.WALL, Duration.ofSeconds(1), "why");
       assertThat(recent.duration()).isEqualTo(Duration.ofSeconds(1));
       assertThat(recent.reason()).isEqualTo("why");

@@ -81,6 +81,8 @@ class RacesTest {
   static void fourClientsRace(Stackweave stackweave) throws InterruptedException {
     AtomicInteger refusals = new AtomicInteger();
     List<Thread> clients = new ArrayList<>();
+    // However the clients are scheduled, one of them meets this.
+    long first = stackweave.start(options("duration=10m"));
     for (int seed = 0; seed < 4; seed++) {
       Random random = new Random(seed);
       clients.add(
@@ -99,6 +101,8 @@ class RacesTest {
                 }
               }));
     }
+    await("a refusal", () -> refusals.get() > 0);
+    stackweave.stop(first);
     for (Thread client : clients) {
       client.join();
     }

@@ -128,6 +128,12 @@ final class Scenes {
     }
   }
 
+  /** For a least length of time. No check may count on it being short. */
+  static void letPass(long millis) {
+    long start = System.nanoTime();
+    await("time", () -> System.nanoTime() - start >= TimeUnit.MILLISECONDS.toNanos(millis));
+  }
+
   static Settings settings(String... namesAndValues) {
     Settings settings = Settings.empty();
     for (int i = 0; i < namesAndValues.length; i += 2) {

@@ -12,6 +12,7 @@ import io.stackweave.Capture;
 import io.stackweave.CaptureListener;
 import io.stackweave.CaptureSummary;
 import io.stackweave.Stackweave;
+import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.session.HeldWalker;
 import io.stackweave.testing.Child;
@@ -101,13 +102,24 @@ class StallTest {
     try (Stackweave stackweave = watching("100ms", folder.toString())) {
       BlockingQueue<Capture> stalls = stallsOf(stackweave);
       int rounds = roundsFor(Duration.ofSeconds(1));
-      long start = System.nanoTime();
-      Thread looper = startLoop(rounds);
-      System.gc();
-      Duration held = Duration.ofNanos(System.nanoTime() - start);
-      looper.join();
+      Duration held;
+      Capture stall;
+      // The watchdog is native, and runs by the system's clock. A round in which it or this thread
+      // had to wait long for a core shows nothing of it, and is repeated.
+      int round = 0;
+      long waited;
+      do {
+        long waitedBefore = millisWaitedForACore();
+        long start = System.nanoTime();
+        Thread looper = startLoop(rounds);
+        System.gc();
+        held = Duration.ofNanos(System.nanoTime() - start);
+        looper.join();
+        waited = millisWaitedForACore() - waitedBefore;
+        stall = next(stalls, "\"looper\"");
+      } while (waited > 150 && ++round < 5);
+      Definitions definitions = recording(stall).definitions();
 
-      Capture stall = next(stalls, "\"looper\"");
       assertThat(stall.notes())
           .contains("The JVM was waiting for these threads to reach a safepoint: \"looper\".");
       assertThat(stall.reason()).matches("stall: Java did not run for \\d{3,} ms");
@@ -116,7 +128,7 @@ class StallTest {
           .isNotEmpty()
           .allSatisfy(
               sample -> {
-                Frame leaf = recording(stall).definitions().frame(sample.context());
+                Frame leaf = definitions.frame(sample.context());
                 assertThat(leaf.name()).endsWith("StallTest.countedLoop");
                 assertThat(leaf.source().line()).isBetween(lineBeforeLoop + 5, lineBeforeLoop + 6);
               });
@@ -136,7 +148,14 @@ class StallTest {
     }
     try (Stackweave stackweave = watching("50ms", "target")) {
       BlockingQueue<Capture> stalls = stallsOf(stackweave);
-      System.gc();
+      // However fast the machine is, the chain gets long enough.
+      for (int round = 0; round < 10 && stackweave.captures().isEmpty(); round++) {
+        for (int i = 0; i < round * 200_000; i++) {
+          chain = new Object[] {chain};
+        }
+        System.gc();
+        HeldWalker.during(stackweave, () -> {});
+      }
       Capture stall = next(stalls, "\"VM Thread\"");
       assertThat(stall.notes()).anyMatch(note -> note.startsWith("Every Java thread had stopped"));
       assertThat(stacks(stall, "VM Thread")).contains("VMThread::");
@@ -159,6 +178,19 @@ class StallTest {
       stackweave.snapshot("main");
       assertThat(stackweave.captures()).extracting(CaptureSummary::reason).containsExactly("");
     }
+  }
+
+  /** Of the threads that time a stall. */
+  private static long millisWaitedForACore() {
+    long nanos = 0;
+    for (String stat : Scenes.kernelThreads()) {
+      if (stat.matches("(?s)\\d+ \\((java|stackweave-(hang|walk\\w*))\\).*")) {
+        String schedule =
+            readIfThere(Path.of("/proc/self/task", stat.split(" ", 2)[0], "schedstat"));
+        nanos += schedule.isEmpty() ? 0 : Long.parseLong(schedule.split(" ", -1)[1]);
+      }
+    }
+    return TimeUnit.NANOSECONDS.toMillis(nanos);
   }
 
   private static void collectAndRest() throws InterruptedException {

@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Capture;
 import io.stackweave.CaptureOptions;
+import io.stackweave.Settings;
 import io.stackweave.Stackweave;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.output.RecordedCapture;
+import io.stackweave.internal.session.DrivenClock;
 import java.lang.management.ManagementFactory;
 import java.security.MessageDigest;
 import java.util.ArrayList;
@@ -33,7 +35,8 @@ public final class CpuShares {
 
   public static void main(String[] arguments) throws Exception {
     hotLoop(SECOND / 4);
-    try (Stackweave stackweave = Stackweave.open()) {
+    // The clock stands still, so each capture lasts until its work has had its CPU time.
+    try (Stackweave stackweave = new DrivenClock(Settings.fromEnvironment()).stackweave()) {
       checkTotals(stackweave);
       checkStubs(stackweave);
     }
