@@ -11,7 +11,7 @@
 #include "probe.h"
 
 static const uint64_t SEAL_MASK = 0xA5C35EA1ED57AC4BULL;
-enum { ALIGNMENT = sizeof(struct record) };
+enum { ALIGNMENT = sizeof(struct record), SMALL_BACKLOG = 128 * 1024 };
 
 struct ring {
   char *_Atomic bytes;
@@ -73,7 +73,8 @@ int ring_eighths_used(int channel) {
 int ring_pressure(int channel) {
   const struct ring *ring = ring_of(channel);
   int pressure = ring_eighths_used(channel) - 3, by_lag = 0;
-  if (used(ring) > ring->capacity / 32 && !(vm.safepoint_state != 0 && at_safepoint())) {
+  bool backlog = used(ring) > SMALL_BACKLOG || used(ring) > ring->capacity / 32;
+  if (backlog && !(vm.safepoint_state != 0 && at_safepoint())) {
     int64_t lag = monotonic_time() - ring->read_up_to;
     while (by_lag < MAX_PRESSURE - 1 && lag > SECOND << by_lag) by_lag++;
   }

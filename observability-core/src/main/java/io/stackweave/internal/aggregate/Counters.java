@@ -8,7 +8,6 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Totals since Stackweave was opened. The walker's thread writes them, and any thread reads. */
@@ -48,7 +47,9 @@ public final class Counters {
 
   private static <T extends Enum<T>> Map<T, AtomicLong> zeroes(Class<T> type) {
     Map<T, AtomicLong> counts = new EnumMap<>(type);
-    Stream.of(type.getEnumConstants()).forEach(key -> counts.put(key, new AtomicLong()));
+    for (T key : type.getEnumConstants()) {
+      counts.put(key, new AtomicLong());
+    }
     return counts;
   }
 

@@ -1,23 +1,22 @@
 package io.stackweave.internal.aggregate;
 
 import io.stackweave.internal.definitions.Globs;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
 
 /**
  * Picks threads by comma-separated globs, in which {@code *} is any text and {@code ?} any one
  * character.
  */
 public final class ThreadFilter {
-  private final List<String> globs;
+  private final List<String> globs = new ArrayList<>();
 
   public ThreadFilter(String text) {
-    globs =
-        Pattern.compile("[,\\r\\n]")
-            .splitAsStream(text)
-            .map(String::strip)
-            .filter(glob -> !glob.isEmpty())
-            .toList();
+    for (String glob : text.replace('\r', ',').replace('\n', ',').split(",", -1)) {
+      if (!glob.isBlank()) {
+        globs.add(glob.strip());
+      }
+    }
   }
 
   /** The note that tells a capture's reader of its filter. */

@@ -86,8 +86,11 @@ public final class ProbeCalls {
 
   public static native long channelFailedTimers(int channel);
 
-  /** Finds threads that have started or ended; unless forced, only if their number has changed. */
-  public static native void threadsScan(int force);
+  /**
+   * Finds threads that have started or ended; unless forced, only if their number has changed.
+   * Returns 1 if any has started since the last call.
+   */
+  public static native int threadsScan(int force);
 
   /**
    * Fills in slot, serial, tid and Java id for up to {@code capacity} threads, and returns how many
@@ -120,6 +123,12 @@ public final class ProbeCalls {
 
   /** When an {@code enum condition} was last met, on the clock of {@link System#nanoTime}; or 0. */
   public static native long conditionMetAt(int condition);
+
+  /** Returns 1 if the machine has many times as many runnable threads as cores. */
+  public static native int crowded();
+
+  /** Gives the calling thread the highest priority, if the process may, or the usual one again. */
+  static native void hurry(int hurry);
 
   public static native int currentTid();
 

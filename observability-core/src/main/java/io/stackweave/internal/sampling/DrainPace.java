@@ -5,11 +5,14 @@ import java.util.concurrent.TimeUnit;
 /**
  * Decides how long the ring may wait. Waking the walker costs as much as several samples, but a
  * sample that waits may outlive its code. So the ring is emptied often while code is being unloaded
- * or the ring fills, and ever less often otherwise.
+ * or the ring fills, and ever less often otherwise: least of all when neither code nor threads are
+ * new, since native threads are found at the same pace.
  */
 public final class DrainPace {
   private static final long SHORTEST_WAIT = TimeUnit.MILLISECONDS.toNanos(10);
-  private static final long LONGEST_WAIT = TimeUnit.MILLISECONDS.toNanos(160);
+  private static final long USUAL_WAIT = TimeUnit.MILLISECONDS.toNanos(160);
+  private static final long LONGEST_WAIT = TimeUnit.MILLISECONDS.toNanos(480);
+  private static final long CALM_AFTER = TimeUnit.SECONDS.toNanos(1);
   private static final long ALERT_TIME = TimeUnit.SECONDS.toNanos(10);
 
   private final Unwinder unwinder;
@@ -18,6 +21,7 @@ public final class DrainPace {
   private long unloadings;
   private long newCode;
   private long alertUntil;
+  private long lastNews;
 
   public DrainPace(Unwinder unwinder, long ringBytes) {
     this.unwinder = unwinder;
@@ -27,10 +31,11 @@ public final class DrainPace {
   /** A capture has started, and nothing is known of its rate. */
   public void reset() {
     wait = SHORTEST_WAIT;
+    lastNews = System.nanoTime();
   }
 
   /** Returns the next wait in nanoseconds, given how many bytes the last one let gather. */
-  public long after(long drainedBytes) {
+  public long after(long drainedBytes, boolean threadsStarted) {
     long now = System.nanoTime();
     if (unloadings != unwinder.unloadings()) {
       unloadings = unwinder.unloadings();
@@ -39,7 +44,11 @@ public final class DrainPace {
     boolean metNewCode = newCode != unwinder.newCodeCount();
     newCode = unwinder.newCodeCount();
     boolean hurry = drainedBytes > hurryBytes || (metNewCode && alertUntil - now > 0);
-    wait = hurry ? SHORTEST_WAIT : Math.min(LONGEST_WAIT, 2 * wait);
+    if (metNewCode || threadsStarted) {
+      lastNews = now;
+    }
+    boolean calm = now - lastNews > CALM_AFTER && drainedBytes < hurryBytes / 2;
+    wait = hurry ? SHORTEST_WAIT : Math.min(calm ? LONGEST_WAIT : USUAL_WAIT, 2 * wait);
     return wait;
   }
 }

@@ -205,11 +205,14 @@ public final class Sampler {
     }
   }
 
-  /** Looks for new threads, new signal handlers and a stolen signal, if that is due. */
-  public void maintain() {
+  /**
+   * Looks for new threads, new signal handlers and a stolen signal, if that is due. Returns whether
+   * threads have started.
+   */
+  public boolean maintain() {
     long now = System.nanoTime();
     if (now - scannedAt < SCAN_PERIOD) {
-      return;
+      return false;
     }
     scannedAt = now;
     checkSignal();
@@ -217,7 +220,7 @@ public final class Sampler {
     // One thread's end hides another's start from the count.
     boolean full = now - fullyScannedAt > FULL_SCAN_PERIOD;
     fullyScannedAt = full ? now : fullyScannedAt;
-    ProbeCalls.threadsScan(full ? 1 : 0);
+    return ProbeCalls.threadsScan(full ? 1 : 0) != 0;
   }
 
   private void checkSignal() {

@@ -7,9 +7,9 @@ import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.walker.Gap;
 import io.stackweave.internal.walker.Place;
 import io.stackweave.internal.walker.Walk;
+import java.util.ArrayList;
 import java.util.Iterator;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.List;
 
 /** Samples the calling thread, and checks the walk against the JVM's own stack trace. */
 public final class SelfTest {
@@ -42,18 +42,18 @@ public final class SelfTest {
           + " (ulimit -i), and start again.";
     }
     Walk walk = unwinder.walk(SampleRecord.of(context));
-    if (IntStream.range(0, walk.size())
-        .anyMatch(frame -> walk.place(frame).equals(Place.of(Gap.CODE_UNLOADED)))) {
-      // Classes went between the sample and the walk, which says nothing against the walker.
-      return "";
+    List<Frame> frames = new ArrayList<>();
+    for (int i = 0; i < walk.size(); i++) {
+      if (walk.place(i).equals(Place.of(Gap.CODE_UNLOADED))) {
+        // Classes went between the sample and the walk, which says nothing against the walker.
+        return "";
+      }
+      frames.addAll(walk.place(i).frames());
     }
-    Iterator<Frame> walked =
-        IntStream.range(0, walk.size())
-            .mapToObj(walk::place)
-            .flatMap(place -> place.frames().stream())
-            .iterator();
+    Iterator<Frame> walked = frames.iterator();
     // The first element is this line. The walk also has hidden frames, which the JVM leaves out.
-    for (StackTraceElement expected : Stream.of(new Throwable().getStackTrace()).skip(1).toList()) {
+    List<StackTraceElement> trace = List.of(new Throwable().getStackTrace());
+    for (StackTraceElement expected : trace.subList(1, trace.size())) {
       // Hidden classes and native methods are spelt differently there.
       boolean comparable = !expected.getClassName().contains("/") && expected.getLineNumber() >= 0;
       if (comparable && !skipTo(walked, expected)) {

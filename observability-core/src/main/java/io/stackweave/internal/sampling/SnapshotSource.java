@@ -185,14 +185,14 @@ final class SnapshotSource implements EventSource, Receiver {
     for (int round = 0; round < INSPECTIONS && !toCopy.isEmpty(); round++) {
       toCopy.forEach(this::ask);
       Map<Integer, SystemCall> calls = new HashMap<>();
+      List<Location> threads = new ArrayList<>(all.size());
       for (SnapshotRequest request : all) {
+        threads.add(request.thread.toLocation(-1));
         if (request.sleep != null && request.sleep.call() != null) {
           calls.put(request.thread.tid, request.sleep.call());
         }
       }
-      List<Location> inspected =
-          inspector.inspect(
-              all.stream().map(request -> request.thread.toLocation(-1)).toList(), calls);
+      List<Location> inspected = inspector.inspect(threads, calls);
       toCopy = new ArrayList<>();
       for (int i = 0; i < all.size(); i++) {
         SnapshotRequest request = all.get(i);

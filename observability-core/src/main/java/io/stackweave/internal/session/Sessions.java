@@ -72,6 +72,11 @@ final class Sessions {
     }
   }
 
+  /** Whether any runs that somebody has asked for. */
+  boolean anyOnDemand() {
+    return running.size() > standing.size();
+  }
+
   /** Whether none waits to be begun anew. */
   boolean allRunning() {
     for (StandingSession<?> session : standing) {
@@ -152,8 +157,7 @@ final class Sessions {
       return shortest;
     }
     watchHeap();
-    long wait = pace.after(sampler.drain());
-    sampler.maintain();
+    long wait = pace.after(sampler.drain(), sampler.maintain());
     return sampler.behind() ? 0 : Math.min(shortest, wait);
   }
 

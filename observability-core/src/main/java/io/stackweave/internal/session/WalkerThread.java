@@ -3,6 +3,7 @@ package io.stackweave.internal.session;
 import io.stackweave.internal.host.Daemons;
 import io.stackweave.internal.host.Job;
 import io.stackweave.internal.probe.ProbeCalls;
+import io.stackweave.internal.probe.Urgency;
 import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -27,6 +28,7 @@ final class WalkerThread implements Executor {
   private final Sessions sessions;
   private final Job job;
   private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+  private final Urgency urgency = new Urgency();
   private @Nullable Thread thread;
   private volatile boolean closed;
   private volatile int tid;
@@ -97,6 +99,7 @@ final class WalkerThread implements Executor {
 
   private void turn() {
     Runnable task = tasks.poll();
+    urgency.set(task != null || sessions.anyOnDemand());
     if (task != null) {
       task.run();
     }

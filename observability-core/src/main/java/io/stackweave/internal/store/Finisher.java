@@ -9,6 +9,8 @@ import io.stackweave.internal.host.Problems;
 import io.stackweave.internal.host.Supervisor;
 import io.stackweave.internal.host.Worker;
 import io.stackweave.internal.output.RecordedCapture;
+import io.stackweave.internal.probe.ProbeCalls;
+import io.stackweave.internal.probe.Urgency;
 import io.stackweave.internal.store.history.HistoryWriter;
 import io.stackweave.internal.symbols.nativecode.NativeSymbols;
 import io.stackweave.internal.walker.Place;
@@ -26,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 public final class Finisher {
   /** The CPU time that one capture may spend on native frames before it does without lines. */
   private static final Duration NAMING_BUDGET = Duration.ofMillis(1500);
+
+  /** On a crowded machine it takes a hundred times as long to get that much. */
+  private static final Duration CROWDED_BUDGET = Duration.ofMillis(10);
 
   private static final String SHORTER = "Take a shorter one, pick fewer threads, or raise -Xmx.";
 
@@ -134,7 +139,9 @@ public final class Finisher {
 
   private void keepNow(
       RunningCapture capture, Supplier<Recording> recording, List<Announcer.News> news) {
+    Urgency urgency = new Urgency();
     try {
+      urgency.set(true);
       RecordedCapture result = new RecordedCapture(recording.get());
       store.finish(capture, result);
       for (Announcer.News one : news) {
@@ -146,6 +153,8 @@ public final class Finisher {
       if (!(e instanceof IllegalStateException)) {
         throw e;
       }
+    } finally {
+      urgency.set(false);
     }
   }
 
@@ -157,7 +166,10 @@ public final class Finisher {
   private Recording name(Gathered gathered, UnaryOperator<Place.NativeNames> names) {
     try (HeapRoom.Claim unused =
         HeapRoom.claim(gathered.bytes(), "Naming a capture's frames", SHORTER)) {
-      return gathered.name(names.apply(new BatchNames(symbols.batch(NAMING_BUDGET))));
+      return gathered.name(
+          names.apply(
+              new BatchNames(
+                  symbols.batch(ProbeCalls.crowded() == 0 ? NAMING_BUDGET : CROWDED_BUDGET))));
     }
   }
 }

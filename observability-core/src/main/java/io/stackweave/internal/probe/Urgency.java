@@ -1,0 +1,15 @@
+package io.stackweave.internal.probe;
+
+/** Lets one thread go first while somebody waits for its work on a crowded machine. */
+public final class Urgency {
+  private boolean hurries;
+
+  /** For the thread itself. */
+  public void set(boolean somebodyWaits) {
+    boolean wanted = somebodyWaits && ProbeCalls.crowded() != 0;
+    if (wanted != hurries) {
+      hurries = wanted;
+      ProbeCalls.hurry(wanted ? 1 : 0);
+    }
+  }
+}
