@@ -81,17 +81,17 @@ final class CallTreeText {
     List<Integer> chain = new ArrayList<>();
     int end = top;
     for (; calleesOf(end).size() == 1; end = calleesOf(end).get(0)) {
-      // In short, only Java methods lead to where the branch ends or forks.
-      if (full || Code.isWrittenJava(tree.frame(end)) || tree.parent(end) == NO_CONTEXT) {
+      if (full || isLandmark(end)) {
         chain.add(end);
       }
     }
     chain.add(end);
-    int atEachEnd = full ? 32 : 4;
-    int skipped = chain.size() > 2 * atEachEnd + 1 ? chain.size() - 2 * atEachEnd : 0;
+    int head = full ? 32 : 2;
+    int tail = full ? 32 : 7;
+    int skipped = chain.size() > head + tail + 1 ? chain.size() - head - tail : 0;
     long shown = -1;
     for (int i = 0; i < chain.size(); i++) {
-      if (i == atEachEnd && skipped > 0) {
+      if (i == head && skipped > 0) {
         rows.add(new Row(-1, indent + "... " + Wording.count(skipped, "more frame")));
         i += skipped;
       }
@@ -104,6 +104,14 @@ final class CallTreeText {
     for (int i = 0; i < forks.size(); i++) {
       branch(forks.get(i), indent + "+ ", indent + (i + 1 < forks.size() ? "| " : "  "));
     }
+  }
+
+  /** In short, only roots, the application's methods and its calls of the JDK lead to a fork. */
+  private boolean isLandmark(int node) {
+    int parent = tree.parent(node);
+    return parent == NO_CONTEXT
+        || Code.isApplication(tree.frame(node))
+        || (Code.isWrittenJava(tree.frame(node)) && Code.isApplication(tree.frame(parent)));
   }
 
   private List<Integer> calleesOf(int node) {

@@ -1,5 +1,10 @@
 package io.stackweave.internal.output.text;
 
+import java.util.stream.IntStream;
+import io.stackweave.internal.definitions.FrameKind;
+import java.util.regex.Pattern;
+import io.stackweave.Event;
+import io.stackweave.Unit;
 import static io.stackweave.internal.definitions.Definitions.NO_CONTEXT;
 
 import io.stackweave.internal.definitions.Frame;
@@ -14,8 +19,8 @@ import java.util.function.Predicate;
 
 /**
  * The report's hottest paths. A path is a stack cut down to what a Java programmer can act on: the
- * native library that it ends in, the JDK method that was called, and the nearest callers outside
- * the JDK. Stacks that differ in nothing else count together.
+ * native library or the type that it ends in, the JDK method that was called, and the nearest
+ * callers outside the JDK. Stacks that differ in nothing else count together.
  */
 final class HotPaths {
   private static final int ROWS = 5;
@@ -23,13 +28,26 @@ final class HotPaths {
   private static final int NATIVE_FRAMES = 2;
   private static final int WIDTH = 120;
 
+  /** Under a Java method, these are the JDK's own business. */
+  private static final Pattern RUNTIME =
+      Pattern.compile("(libc|libpthread|ld-musl|libjvm|libjava|libnio|libnet|linux-vdso)[-.].*|\\[vdso]");
+
+  /**
+   * Leaf first.
+   *
+   * @param end a library or type, or empty
+   */
+  private record Path(String end, List<Integer> nodes) {}
+
   private final NameTree tree;
   private final Tally leaves;
+  private final boolean endsInTypes;
   private final ReportLines lines;
 
-  HotPaths(NameTree tree, Tally leaves, ReportLines lines) {
+  HotPaths(NameTree tree, Tally leaves, Event event, ReportLines lines) {
     this.tree = tree;
     this.leaves = leaves;
+    this.endsInTypes = event.unit() != Unit.INTERVALS;
     this.lines = lines;
   }
 
@@ -38,18 +56,18 @@ final class HotPaths {
     Tally paths = new Tally();
     int[] leafOfPath = new int[leaves.size()];
     for (int entry = 0; entry < leaves.size(); entry++) {
-      int leaf = leaves.second(entry);
-      long hash = endOf(leaf).hashCode();
-      for (int node : callersOf(leaf)) {
+      Path path = pathTo(leaves.second(entry));
+      long hash = path.end().hashCode();
+      for (int node : path.nodes()) {
         hash = (hash + tree.nameId(node) + 1) * 0x9E3779B97F4A7C15L;
         hash ^= hash >>> 29;
       }
-      leafOfPath[paths.add((int) (hash >>> 32), (int) hash, leaves.weight(entry))] = leaf;
+      leafOfPath[paths.add((int) (hash >>> 32), (int) hash, leaves.weight(entry))] = leaves.second(entry);
     }
     int[] hottest = paths.heaviestFirst();
     lines.heading("Hottest paths", ROWS, hottest.length);
     for (int path : Arrays.copyOf(hottest, Math.min(ROWS, hottest.length))) {
-      List<String> text = spelled(leafOfPath[path]);
+      List<String> text = spelled(pathTo(leafOfPath[path]));
       lines.row(paths.weight(path), text.get(0));
       for (String more : text.subList(1, text.size())) {
         lines.more(more);
@@ -57,62 +75,68 @@ final class HotPaths {
     }
   }
 
-  private String endOf(int leaf) {
+  private Path pathTo(int leaf) {
     Frame frame = tree.frame(leaf);
-    return Code.module(frame).isEmpty() ? Code.shortName(frame) : Code.module(frame);
+    String module = Code.module(frame);
+    String end = module.isEmpty() ? frame.name() : module;
+    int java = Code.isWrittenJava(frame) ? leaf : tree.nearestCaller(leaf, Code::isWrittenJava);
+    if (java == NO_CONTEXT) {
+      return new Path(end, firstFunctions(leaf));
+    }
+    boolean inRuntime =
+        frame.kind().isJava()
+            || RUNTIME.matcher(module).matches()
+            || (frame.kind() == FrameKind.STUB && !endsInTypes);
+    return new Path(inRuntime ? "" : end, methodsFrom(java));
   }
 
-  private List<Integer> callersOf(int leaf) {
+  private List<Integer> methodsFrom(int nearest) {
+    // With no application in the stack, the JDK's nearest methods are all there is to show.
+    boolean onlyJdk =
+        !Code.isApplication(tree.frame(nearest)) && tree.nearestCaller(nearest, Code::isApplication) == NO_CONTEXT;
     List<Integer> path = new ArrayList<>();
     int jdkCall = NO_CONTEXT;
-    for (int node = tree.nearestCaller(leaf, Code::isWrittenJava);
+    for (int node = nearest;
         node != NO_CONTEXT && path.size() < FRAMES;
         node = tree.nearestCaller(node, Code::isWrittenJava)) {
-      if (Code.isApplication(tree.frame(node))) {
-        if (path.isEmpty() && jdkCall != NO_CONTEXT && !Code.isApplication(tree.frame(leaf))) {
+      if (onlyJdk || Code.isApplication(tree.frame(node))) {
+        if (path.isEmpty() && jdkCall != NO_CONTEXT) {
           path.add(jdkCall);
         }
-        addUnlessRepeated(path, node, leaf);
+        if (path.isEmpty() || tree.nameId(node) != tree.nameId(path.get(path.size() - 1))) {
+          path.add(node);
+        }
       } else {
         jdkCall = node;
       }
     }
-    return path.isEmpty() ? callersInTheRuntime(leaf) : path;
+    return path;
   }
 
-  /** For a stack with no application in it: its nearest Java methods, or its first functions. */
-  private List<Integer> callersInTheRuntime(int leaf) {
-    boolean java = tree.nearestCaller(leaf, Code::isWrittenJava) != NO_CONTEXT;
-    if (Code.isApplication(tree.frame(leaf))) {
-      return List.of();
-    }
-    Predicate<Frame> shown = java ? Code::isWrittenJava : Code::isNamed;
-    List<Integer> path = new ArrayList<>();
-    for (int node = tree.nearestCaller(leaf, shown);
-        node != NO_CONTEXT && !(java && path.size() == FRAMES);
-        node = tree.nearestCaller(node, shown)) {
-      addUnlessRepeated(path, node, leaf);
-    }
-    return java ? path : path.subList(Math.max(0, path.size() - NATIVE_FRAMES), path.size());
-  }
-
-  private void addUnlessRepeated(List<Integer> path, int node, int leaf) {
-    if (tree.nameId(node) != tree.nameId(path.isEmpty() ? leaf : path.get(path.size() - 1))) {
-      path.add(node);
-    }
+  /** A thread with no Java in it is known by its first functions. */
+  private List<Integer> firstFunctions(int leaf) {
+    List<Integer> named =
+        IntStream.iterate(leaf, node -> node != NO_CONTEXT, tree::parent)
+            .skip(Code.module(tree.frame(leaf)).isEmpty() ? 1 : 0)
+            .filter(node -> Code.isNamed(tree.frame(node)))
+            .boxed()
+            .toList();
+    return named.subList(Math.max(0, named.size() - NATIVE_FRAMES), named.size());
   }
 
   /** A class is named once for a run of its methods, and a long path takes several lines. */
-  private List<String> spelled(int leaf) {
+  private List<String> spelled(Path path) {
     List<String> text = new ArrayList<>();
-    String line = endOf(leaf);
-    String previous = line;
-    for (int node : callersOf(leaf)) {
+    String line = path.end();
+    String previous = "";
+    for (int node : path.nodes()) {
       String name = Code.shortName(tree.frame(node));
       int dot = tree.frame(node).kind().isJava() ? name.lastIndexOf('.') : -1;
       boolean sameClass = dot > 0 && previous.startsWith(name.substring(0, dot + 1));
       String step = " <- " + (sameClass ? name.substring(dot) : name);
-      if (ReportLines.INDENT + line.length() + step.length() > WIDTH) {
+      if (line.isEmpty()) {
+        line = name;
+      } else if (ReportLines.INDENT + line.length() + step.length() > WIDTH) {
         text.add(line);
         line = "  <- " + name;
       } else {

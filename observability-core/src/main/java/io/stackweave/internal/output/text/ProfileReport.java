@@ -96,7 +96,7 @@ public final class ProfileReport {
     }
     lines.ranking("By library", LIBRARIES, libraries, name -> name);
     new HotFunctions(tree, leaves, lines).write();
-    new HotPaths(tree, leaves, lines).write();
+    new HotPaths(tree, leaves, recording.header().event(), lines).write();
   }
 
   private static String libraryOf(NameTree tree, int leaf) {

@@ -81,6 +81,16 @@ class ProfileReportTest {
   }
 
   @Test
+  void timeAllOverTheJdkIsOnePathFromTheCallThatCausedIt() {
+    ProfileBuilder profile = new ProfileBuilder(Event.CPU, 1000).add("main", 0, 10, "app.Web.other");
+    for (int leaf = 0; leaf < 90; leaf++) {
+      profile.add("main", leaf, 1, "java.util.regex.Pattern.m" + leaf, "java.util.regex.Pattern.compile", "java.lang.String.matches", "app.Web.check");
+    }
+
+    assertThat(text(profile.build(), "")).contains("Hottest paths\n   900 ms   90.0%  String.matches <- Web.check\n");
+  }
+
+  @Test
   void recursionCountsOnceAndADeepStackIsShortened() {
     List<Frame> stack = Collections.nCopies(5000, Examples.java("app.Deep.down"));
     Recording deep =
