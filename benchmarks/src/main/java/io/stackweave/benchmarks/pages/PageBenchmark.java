@@ -76,6 +76,8 @@ public final class PageBenchmark {
         Files.size(peer) / 1e6);
     for (BrowserKind kind : BrowserKind.values()) {
       try (Browser browser = Browser.start(kind, Files.createTempDirectory(folder, "browser"))) {
+        // A reader's browser has finished starting. The page's own code is cold.
+        browser.evaluate("new Promise(done => setTimeout(done, 3000))");
         double ours = open(browser, page, "document.body.dataset.ready");
         System.out.printf(Locale.ROOT, " %s opens it in %.0f ms%n", kind, ours);
         for (String view : List.of("", "inverse", "functions")) {

@@ -1,6 +1,6 @@
 
 // A selection as a tree, callers first or inverted. A node's children are made when they are first
-// looked at, so a new selection costs only what is on the screen.
+// looked at, and are only weighed anew for the next selection of the same items.
 
 /** By function, its place in the order of the names. */
 const alphabetical = new Int32Array(data.names.length);
@@ -8,20 +8,28 @@ const alphabetical = new Int32Array(data.names.length);
   .sort((a, b) => data.names[a] < data.names[b] ? -1 : 1)
   .forEach((name, place) => alphabetical[name] = place);
 
-class CallTree {
-  /** By function, the node that was last made for it. */
-  #latest = new Array(data.names.length).fill(null);
+const MIXED = -1;
 
+const newNode = (parent, name, kind) => ({
+  parent, name, kind, depth: parent ? parent.depth + 1 : 0, items: [], branches: null,
+  // These hold for one selection.
+  start: 0, total: 0, facts: null, children: null, weighedFor: null,
+});
+
+const rootFor = remembered(first => {
+  const root = newNode(null, -1, 0);
+  root.items = [...first.keys()];
+  return root;
+});
+
+/** By function, the node that was last made for it. */
+const latestNodes = new Array(data.names.length).fill(null);
+
+class CallTree {
   constructor(selection, inverted) {
     this.selection = selection;
     this.inverted = inverted;
-    this.root = CallTree.#node(null, -1);
-    this.root.items = selection.items.filter(item => selection.weight[item] > 0 || data.diff);
-    this.root.total = selection.total;
-  }
-
-  static #node(parent, name) {
-    return {parent, name, depth: parent ? parent.depth + 1 : 0, start: 0, total: 0, items: [], children: null, facts: null};
+    this.root = Object.assign(rootFor(selection.first, inverted), {total: selection.total, facts: null});
   }
 
   /** An item's frame in the row at a depth, from 1 on, or -1 past its end. */
@@ -33,28 +41,45 @@ class CallTree {
     return stacks.frames[this.inverted ? end[item] - 1 - level : first[item] + level];
   }
 
-  /** From left to right, in the order of their names. */
-  childrenOf(node) {
-    if (node.children) return node.children;
-    const children = [];
-    const weights = this.selection.weight;
+  /** Splits a node's items by their next function, in the order of the names. */
+  #branchesOf(node) {
+    const branches = [];
     for (const item of node.items) {
       const frame = this.frameAt(item, node.depth + 1);
       if (frame < 0) continue;
       const name = frames.name[frame];
-      let child = this.#latest[name];
-      if (child?.parent !== node) children.push(child = this.#latest[name] = CallTree.#node(node, name));
-      child.items.push(item);
-      child.total += weights[item];
+      let branch = latestNodes[name];
+      if (branch?.parent !== node) branches.push(branch = latestNodes[name] = newNode(node, name, frames.kind[frame]));
+      if (branch.kind !== frames.kind[frame]) branch.kind = MIXED;
+      branch.items.push(item);
     }
-    node.children = children.filter(child => child.total > 0)
-      .sort((a, b) => alphabetical[a.name] - alphabetical[b.name]);
+    return branches.sort((a, b) => alphabetical[a.name] - alphabetical[b.name]);
+  }
+
+  /** The branches that this selection has weight in, from left to right. */
+  childrenOf(node) {
+    if (node.weighedFor === this) return node.children;
+    const weights = this.selection.weight;
+    const children = [];
     let start = node.start;
-    for (const child of node.children) {
-      child.start = start;
-      start += child.total;
+    for (const branch of node.branches ??= this.#branchesOf(node)) {
+      let total = 0;
+      for (let i = 0; i < branch.items.length; i++) total += weights[branch.items[i]];
+      branch.start = start;
+      branch.total = total;
+      branch.facts = null;
+      start += total;
+      if (total > 0) children.push(branch);
     }
-    return node.children;
+    node.weighedFor = this;
+    return node.children = children;
+  }
+
+  /** The kind of code that most of a node's samples ran. */
+  kindOf(node) {
+    if (node.kind !== MIXED) return data.kinds[node.kind];
+    const {kinds} = this.factsOf(node);
+    return data.kinds[kinds.indexOf(Math.max(...kinds))];
   }
 
   /** The weight of each kind of code in a node and, in a comparison, of each side. */
@@ -82,14 +107,17 @@ class CallTree {
   linesOf(node) {
     const lines = new Map();
     for (const item of node.items) add(lines, placeOfFrame(this.frameAt(item, node.depth)), this.selection.weight[item]);
-    lines.delete('');
-    return lines;
+    return [...lines].filter(([place, weight]) => place && weight > 0);
   }
 
   /** The depth of the deepest row under a node. */
   depthUnder(node) {
-    const {byThread, first, end} = this.selection;
-    return node.items.reduce((most, item) => Math.max(most, end[item] - first[item]), 0) + (byThread ? 1 : 0);
+    const {byThread, first, end, weight} = this.selection;
+    let most = 0;
+    for (const item of node.items) {
+      if (weight[item] > 0 && end[item] - first[item] > most) most = end[item] - first[item];
+    }
+    return most + (byThread ? 1 : 0);
   }
 
   /** A node as text for the address: the ids of the functions that lead to it. */

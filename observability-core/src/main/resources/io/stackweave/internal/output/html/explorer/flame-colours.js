@@ -18,14 +18,16 @@ const palette = Object.fromEntries([...data.kinds, ...Object.keys(CHANGE_LABELS)
   return [name, [1, 3, 5].map(at => parseInt(hex.slice(at, at + 2), 16))];
 }));
 
+const tints = {};
+
 /** Between a colour, at strength 1, and pale grey, at 0. */
-const tint = (name, strength) =>
+const tint = (name, strength) => (tints[name] ??= [])[Math.round(strength * 100)] ??=
   `rgb(${palette[name].map((part, i) => Math.round(strength * part + (1 - strength) * palette.same[i]))})`;
 
 function frameColour(tree, node, strength) {
-  const {kinds, before, after} = tree.factsOf(node);
-  const kind = data.kinds[kinds.indexOf(Math.max(...kinds))];
+  const kind = tree.kindOf(node);
   if (!data.diff) return tint(kind, strength);
+  const {before, after} = tree.factsOf(node);
   if (kind === 'gap' || isNoise(before, after)) return tint('same', 1);
   const relative = Math.abs(after - before) / Math.max(before, after);
   return tint(after > before ? 'grew' : 'shrank', strength * (0.25 + 0.75 * relative));

@@ -22,7 +22,11 @@ const xOf = position =>
 function rowAt(depth) {
   const {rows, tree, zoomed, width} = flame;
   while (rows.length <= depth && rows.at(-1).length > 0) {
-    rows.push(rows.at(-1).flatMap(node => node.total * width * 2 >= zoomed.total ? tree.childrenOf(node) : []));
+    const row = [];
+    for (const node of rows.at(-1)) {
+      if (node.total * width >= zoomed.total) tree.childrenOf(node).forEach(child => row.push(child));
+    }
+    rows.push(row);
   }
   return rows[depth] ?? [];
 }
@@ -54,27 +58,38 @@ function isFound(node, narrow) {
     found.itemHit[item] && (narrow || found.frameHit[tree.frameAt(item, node.depth)]));
 }
 
-/** Draws about one node for each pixel, so the time does not grow with the profile. */
+/** Neighbours under a pixel wide are drawn as one pale block, so the time does not grow with them. */
 function drawRow(pen, row, y) {
-  let drawnTo = 0;
-  for (const node of row) {
+  const strength = flame.found || row[0]?.depth < flame.zoomed.depth ? 0.45 : 1;
+  for (let i = 0; i < row.length; i++) {
+    const node = row[i];
     const x = xOf(node.start);
-    const w = xOf(node.start + node.total) - x;
-    const found = flame.found && isFound(node, w < 0.5);
-    if (x + w <= drawnTo && !found) continue;
-    drawnTo = x + Math.max(1, w);
-    const strength = flame.found || node.depth < flame.zoomed.depth ? 0.45 : 1;
+    let w = xOf(node.start + node.total) - x;
+    const narrow = w < 1;
+    const found = flame.found && isFound(node, narrow);
+    while (narrow && !found && i + 1 < row.length && joinsBlock(row[i + 1], x + w)) {
+      i++;
+      w = xOf(row[i].start + row[i].total) - x;
+    }
     pen.fillStyle = found ? tint('match', 1) : frameColour(flame.tree, node, strength);
-    pen.globalAlpha = found || w >= 1 ? 1 : 0.5;
+    pen.globalAlpha = narrow && !found ? 0.5 : 1;
+    if (narrow || w <= 6) {
+      pen.fillRect(x, y, Math.max(1, w - 0.5), ROW - 1);
+      continue;
+    }
     pen.beginPath();
-    if (w > 6) pen.roundRect(x, y, w - 1, ROW - 1, 2);
-    else pen.rect(x, y, Math.max(1, w - 0.5), ROW - 1);
+    pen.roundRect(x, y, w - 1, ROW - 1, 2);
     pen.fill();
     if (w > 32) {
       pen.fillStyle = FRAME_TEXT;
       pen.fillText(fitted(pen, node, w - 10), x + 5, y + ROW / 2);
     }
   }
+}
+
+function joinsBlock(node, blockEnd) {
+  const x = xOf(node.start);
+  return x - blockEnd < 1 && xOf(node.start + node.total) - x < 1 && !(flame.found && isFound(node, true));
 }
 
 const nameOfNode = node => node.parent ? data.names[node.name] : 'all';

@@ -28,7 +28,7 @@ const howMethodsCount = () =>
 function excessOf(selection, own) {
   const length = selection.range.to - selection.range.from;
   const ofAllTime = new Float64Array(own.length);
-  selection.ofAllTime.forEach((weight, stack) => ofAllTime[functionAt(blamed[stack])] += weight);
+  selection.ofAllTime.forEach((weight, stack) => ofAllTime[blamedFunction[stack]] += weight);
   return own.map((weight, name) => {
     const usual = (ofAllTime[name] - weight) * length / (DURATION - length);
     return weight > 2 * usual && weight - usual > selection.total / 20 ? weight - usual : 0;
@@ -40,9 +40,8 @@ function hottestView(selection) {
   const own = sumOwn(selection);
   const unusual = selection.range.partial ? greatest(excessOf(selection, own), 3) : [];
   const hottest = greatest(own, PANEL_ROWS);
-  const blamedAt = item => blamed[selection.stack[item]];
-  const doing = commonest(selection, [...unusual, ...hottest], item => functionAt(blamedAt(item)), item => {
-    const at = blamedAt(item);
+  const doing = commonest(selection, [...unusual, ...hottest], item => blamedFunction[selection.stack[item]], item => {
+    const at = blamed[selection.stack[item]];
     return stacks.frames[at] * (data.names.length + 1) + (at + 1 < selection.end[item] ? functionAt(at + 1) + 1 : 0);
   });
   const row = name => {

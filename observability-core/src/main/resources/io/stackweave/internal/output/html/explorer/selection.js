@@ -32,45 +32,46 @@ function weightBefore(i, time) {
   return samples.flags[i] & LASTS ? Math.min(samples.weight[i], Math.ceil(since / INTERVAL)) : samples.weight[i];
 }
 
+/** Items are the stacks themselves, unless the threads are kept apart. */
+const everyStack = Int32Array.from({length: stacks.size}, (_, stack) => stack);
+const stackStarts = [stacks.folded, stacks.start].map(starts => starts.subarray(0, stacks.size));
+const stackEnds = stacks.start.subarray(1);
+
 /** One pass over the samples. With threads apart, items are numbered as they are met. */
-function sumSamples(range, chosen, byThread) {
+function sumSamples({from, to, partial}, chosen, byThread) {
   const [holders, showIdle] = [option('holders', data.holders), option('idle')];
-  const {from, to, partial} = range;
-  const capacity = byThread ? samples.size : stacks.size;
-  const sums = {
-    stack: new Int32Array(capacity),
-    thread: new Int32Array(capacity),
-    weight: new Float64Array(capacity),
-    ofAllTime: new Float64Array(stacks.size),
-    ofThreads: new Float64Array(data.threads.length),
-    idle: 0,
-  };
+  const {size, flags, thread: threadOf, stack: stackOf, weight: weightOf, time: timeOf} = samples;
+  const weights = new Float64Array(byThread ? size : stacks.size);
+  const ofAllTime = new Float64Array(stacks.size);
+  const ofThreads = new Float64Array(data.threads.length);
   const pairs = new Map();
-  for (let i = 0; i < samples.size; i++) {
-    const flags = samples.flags[i];
-    const thread = samples.thread[i];
-    const stack = samples.stack[i];
-    if (((flags & STATE) === HOLDING) !== holders) continue;
-    const weight = partial ? weightBefore(i, to) - weightBefore(i, from) : samples.weight[i];
-    if (flags & IDLE) {
-      sums.idle += chosen[thread] * weight;
+  let idle = 0;
+  for (let i = 0; i < size; i++) {
+    if (((flags[i] & STATE) === HOLDING) !== holders) continue;
+    const thread = threadOf[i];
+    const stack = stackOf[i];
+    let weight = weightOf[i];
+    if (partial && weight > 1) weight = weightBefore(i, to) - weightBefore(i, from);
+    else if (partial && (timeOf[i] < from || timeOf[i] >= to)) weight = 0;
+    if (flags[i] & IDLE) {
+      idle += chosen[thread] * weight;
       if (!showIdle) continue;
     }
-    sums.ofThreads[thread] += weight;
+    ofThreads[thread] += weight;
     if (!chosen[thread]) continue;
-    sums.ofAllTime[stack] += samples.weight[i];
-    if (weight === 0) continue;
-    let item = stack;
-    if (byThread) {
-      const pair = thread * stacks.size + stack;
-      item = pairs.get(pair) ?? pairs.set(pair, pairs.size).size - 1;
-      sums.thread[item] = thread;
-    }
-    sums.stack[item] = stack;
-    sums.weight[item] += weight;
+    ofAllTime[stack] += weightOf[i];
+    if (!byThread) weights[stack] += weight;
+    else if (weight > 0) weights[numberOf(pairs, thread * stacks.size + stack)] += weight;
   }
-  return sums;
+  const items = byThread ? {
+    stack: Int32Array.from(pairs.keys(), pair => pair % stacks.size),
+    thread: Int32Array.from(pairs.keys(), pair => Math.floor(pair / stacks.size)),
+    weight: weights.slice(0, pairs.size),
+  } : {stack: everyStack, weight: weights};
+  return {...items, ofAllTime, ofThreads, idle};
 }
+
+const numberOf = (numbers, key) => numbers.get(key) ?? numbers.set(key, numbers.size).size - 1;
 
 /** In a comparison, thread 0 is before and thread 1 is after. */
 function sumSides() {
@@ -82,7 +83,7 @@ function sumSides() {
     return weights;
   });
   const weight = {before, after}[view.width] ?? before.map((value, n) => (value + after[n]) / 2);
-  return {stack: Int32Array.from(before.keys()), weight, before, after, idle: 0};
+  return {stack: everyStack, weight, before, after, idle: 0};
 }
 
 /** An item's frames are stacks.frames[first[item]] up to stacks.frames[end[item]]. */
@@ -91,17 +92,13 @@ function select() {
   const chosen = threadsOfView();
   const byThread = !data.diff && option('threads', data.byThread);
   const sums = data.diff ? sumSides() : sumSamples(range, chosen, byThread);
-  const starts = option('plumbing') ? stacks.start : stacks.folded;
-  const [first, end] = [sums.stack.slice(), sums.stack.slice()];
+  const [first, end] = [stackStarts[Number(option('plumbing'))], stackEnds]
+    .map(ofStack => byThread ? sums.stack.map(stack => ofStack[stack]) : ofStack);
   const items = [];
   let total = 0;
   for (let item = 0; item < sums.weight.length; item++) {
-    if (data.diff || sums.weight[item] > 0) {
-      items.push(item);
-      total += sums.weight[item];
-      first[item] = starts[sums.stack[item]];
-      end[item] = stacks.start[sums.stack[item] + 1];
-    }
+    if (data.diff || sums.weight[item] > 0) items.push(item);
+    total += sums.weight[item];
   }
   return {...sums, range, chosen, byThread, items, first, end, total};
 }

@@ -49,10 +49,14 @@ const blamed = Int32Array.from({length: stacks.size}, (_, stack) => {
 
 const functionAt = at => frames.name[stacks.frames[at]];
 
+/** By stack, the function to blame and the one that it ends in. */
+const blamedFunction = blamed.map(functionAt);
+const leafFunction = stackEnds.map(end => functionAt(end - 1));
+
 /** By function, the weight that it is to blame for. */
 function sumOwn(selection, weights = selection.weight) {
   const own = new Float64Array(data.names.length);
-  for (const item of selection.items) own[functionAt(blamed[selection.stack[item]])] += weights[item];
+  for (const item of selection.items) own[blamedFunction[selection.stack[item]]] += weights[item];
   return own;
 }
 
@@ -60,26 +64,33 @@ const add = (map, key, weight) => map.set(key, (map.get(key) ?? 0) + weight);
 
 const heaviest = (map, limit) => [...map].sort((a, b) => b[1] - a[1]).slice(0, limit);
 
-/** The indexes of the greatest few values above 0, greatest first. */
-function greatest(values, limit) {
+/** The first few of a list in an order, without sorting the rest. */
+function firstFew(list, limit, order) {
   const best = [];
-  for (let i = 0; i < values.length; i++) {
-    if (values[i] > (best.length < limit ? 0 : values[best[limit - 1]])) {
-      best.push(i);
-      best.sort((a, b) => values[b] - values[a]).splice(limit);
+  let last = null;
+  for (const item of list) {
+    if (last === null || order(item, last) < 0) best.push(item);
+    if (best.length > 2 * limit) {
+      best.sort(order).splice(limit);
+      last = best[limit - 1];
     }
   }
-  return best;
+  return best.sort(order).slice(0, limit);
 }
+
+/** The indexes of the greatest few values above 0, greatest first. */
+const greatest = (values, limit) =>
+  firstFew(values.keys(), limit, (a, b) => values[b] - values[a]).filter(i => values[i] > 0);
 
 /** For some functions, the commonest value of a property among the items that belong to them. */
 function commonest(selection, wanted, functionOf, property) {
-  const tallies = new Map(wanted.map(name => [name, new Map()]));
+  const tallies = new Array(data.names.length).fill(null);
+  wanted.forEach(name => tallies[name] = new Map());
   for (const item of selection.items) {
-    const tally = tallies.get(functionOf(item));
+    const tally = tallies[functionOf(item)];
     if (tally) add(tally, property(item), selection.weight[item]);
   }
-  return name => heaviest(tallies.get(name), 1)[0]?.[0];
+  return name => heaviest(tallies[name], 1)[0]?.[0];
 }
 
 /** A function's callers, callees and lines. A sample counts once for each, even in a recursion. */

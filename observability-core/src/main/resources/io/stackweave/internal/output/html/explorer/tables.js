@@ -1,7 +1,7 @@
 
 // The sortable lists of functions, libraries and packages.
 
-const ROWS_AT_FIRST = 100;
+const ROWS_AT_FIRST = 50;
 const GAP = data.kinds.indexOf('gap');
 
 /** What a list's rows are: their names, and each frame's row or -1. */
@@ -16,7 +16,7 @@ const groupingOf = remembered(kind => {
   const keyOf = frames.name.map((name, frame) => {
     if (!libraryOf(frame).startsWith('Java: ')) return -1;
     const text = data.names[name].slice(0, frames.packageLength[frame]) || '(no package)';
-    return ids.get(text) ?? ids.set(text, ids.size).size - 1;
+    return numberOf(ids, text);
   });
   return {title: 'Package', names: [...ids.keys()], keyOf};
 });
@@ -82,7 +82,7 @@ function headCell(column, sortedBy, ascending, className) {
 
 /** For functions, who called them in the samples that end there: by name, and in Java. */
 function callerTexts(selection, keys) {
-  const callerOf = rank => commonest(selection, keys, item => functionAt(selection.end[item] - 1), item => {
+  const callerOf = rank => commonest(selection, keys, item => leafFunction[selection.stack[item]], item => {
     const at = nearest(selection.first[item], selection.end[item] - 2, rank);
     return at < 0 ? -1 : functionAt(at);
   });
@@ -113,8 +113,8 @@ function showList(selection, found, kind) {
   const order = column.values
     ? (a, b) => column.values[a] - column.values[b] || present[a] - present[b]
     : (a, b) => names[a] < names[b] ? -1 : 1;
-  const keys = [...names.keys()].filter(key => wanted[key]).sort(up ? order : (a, b) => order(b, a));
-  const shown = keys.slice(0, Number(view.rows) || ROWS_AT_FIRST);
+  const keys = [...names.keys()].filter(key => wanted[key]);
+  const shown = firstFew(keys, Number(view.rows) || ROWS_AT_FIRST, up ? order : (a, b) => order(b, a));
   const callers = kind === 'functions' ? callerTexts(selection, shown) : () => '';
 
   const isExtra = other => other !== (column.values ? column : columns[0]);

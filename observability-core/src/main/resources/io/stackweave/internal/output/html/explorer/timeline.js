@@ -64,12 +64,13 @@ function fillBins(lanes, span, width, holders, showIdle) {
   for (let i = 0; i < samples.size; i++) {
     const flags = samples.flags[i];
     if (!isInLanes(flags, holders, showIdle)) continue;
+    const bins = binsOfThread[samples.thread[i]];
     const last = samples.time[i] + (flags & LASTS ? (samples.weight[i] - 1) * INTERVAL : 0);
     const end = Math.min(binCount - 1, Math.floor((last - span.from) / step));
     for (let bin = Math.max(0, Math.floor((samples.time[i] - span.from) / step)); bin <= end; bin++) {
       const from = span.from + bin * step;
       const weight = last === samples.time[i] ? samples.weight[i] : weightBefore(i, from + step) - weightBefore(i, from);
-      for (const bins of binsOfThread[samples.thread[i]]) bins[bin * (STATE + 1) + (flags & STATE)] += weight;
+      for (let lane = 0; lane < bins.length; lane++) bins[lane][bin * (STATE + 1) + (flags & STATE)] += weight;
     }
   }
   return width * step / (span.to - span.from);
