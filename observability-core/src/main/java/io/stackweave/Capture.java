@@ -10,7 +10,8 @@ import java.util.List;
  * A finished capture. Immutable. Not meant to be implemented outside Stackweave: later releases add
  * methods.
  *
- * <p>A format is its name, with options after it, as in {@code collapsed threads}.
+ * <p>A format is its name, with options after it, as in {@code collapsed threads}. Every format
+ * takes a part of the capture: {@code html from=5s to=7s thread=http-*}.
  */
 public interface Capture {
   long id();
@@ -44,12 +45,15 @@ public interface Capture {
   /** Only the samples that were taken under one trace, whose id is 32 hexadecimal digits. */
   Capture forTrace(String traceId);
 
-  /** The capture as {@code text}, {@code collapsed}, {@code json} or {@code html}. */
+  /**
+   * The capture as {@code text}, {@code collapsed}, {@code json}, {@code speedscope} or {@code
+   * html}.
+   */
   String render(String format);
 
   /**
-   * The capture in one of those formats, or as {@code pprof}, {@code otlp} or a zip of {@code
-   * otf2}.
+   * The capture in one of those formats, or as {@code jfr}, {@code pprof}, {@code otlp} or a zip of
+   * {@code otf2}.
    */
   byte[] toBytes(String format);
 

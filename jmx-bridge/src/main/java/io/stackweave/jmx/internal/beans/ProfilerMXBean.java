@@ -10,7 +10,8 @@ import java.util.List;
 public interface ProfilerMXBean {
   String ID = "A capture's id; 0 means the latest finished one";
   String TEXT_FORMAT = "text, collapsed, json or html; options follow, as in: collapsed threads";
-  String ANY_FORMAT = "html, text, collapsed, json, pprof, otlp or otf2; options follow the name";
+  String ANY_FORMAT =
+      "html, text, collapsed, json, jfr, speedscope, pprof, otlp or otf2; options follow the name";
   String TRACE = "A trace id: 32 hexadecimal digits";
 
   @Described("Whether captures can be taken; if not, Status says why")

@@ -1,13 +1,11 @@
 package io.stackweave.internal.output.text;
 
-import java.util.stream.IntStream;
-import io.stackweave.internal.definitions.FrameKind;
-import java.util.regex.Pattern;
-import io.stackweave.Event;
-import io.stackweave.Unit;
 import static io.stackweave.internal.definitions.Definitions.NO_CONTEXT;
 
+import io.stackweave.Event;
+import io.stackweave.Unit;
 import io.stackweave.internal.definitions.Frame;
+import io.stackweave.internal.definitions.FrameKind;
 import io.stackweave.internal.output.analysis.Code;
 import io.stackweave.internal.output.analysis.NameTree;
 import io.stackweave.internal.output.analysis.Tally;
@@ -15,7 +13,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * The report's hottest paths. A path is a stack cut down to what a Java programmer can act on: the
@@ -30,7 +29,8 @@ final class HotPaths {
 
   /** Under a Java method, these are the JDK's own business. */
   private static final Pattern RUNTIME =
-      Pattern.compile("(libc|libpthread|ld-musl|libjvm|libjava|libnio|libnet|linux-vdso)[-.].*|\\[vdso]");
+      Pattern.compile(
+          "(libc|libpthread|ld-musl|libjvm|libjava|libnio|libnet|linux-vdso)[-.].*|\\[vdso]");
 
   /**
    * Leaf first.
@@ -62,7 +62,8 @@ final class HotPaths {
         hash = (hash + tree.nameId(node) + 1) * 0x9E3779B97F4A7C15L;
         hash ^= hash >>> 29;
       }
-      leafOfPath[paths.add((int) (hash >>> 32), (int) hash, leaves.weight(entry))] = leaves.second(entry);
+      leafOfPath[paths.add((int) (hash >>> 32), (int) hash, leaves.weight(entry))] =
+          leaves.second(entry);
     }
     int[] hottest = paths.heaviestFirst();
     lines.heading("Hottest paths", ROWS, hottest.length);
@@ -93,7 +94,8 @@ final class HotPaths {
   private List<Integer> methodsFrom(int nearest) {
     // With no application in the stack, the JDK's nearest methods are all there is to show.
     boolean onlyJdk =
-        !Code.isApplication(tree.frame(nearest)) && tree.nearestCaller(nearest, Code::isApplication) == NO_CONTEXT;
+        !Code.isApplication(tree.frame(nearest))
+            && tree.nearestCaller(nearest, Code::isApplication) == NO_CONTEXT;
     List<Integer> path = new ArrayList<>();
     int jdkCall = NO_CONTEXT;
     for (int node = nearest;

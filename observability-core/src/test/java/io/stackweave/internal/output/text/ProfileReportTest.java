@@ -82,12 +82,21 @@ class ProfileReportTest {
 
   @Test
   void timeAllOverTheJdkIsOnePathFromTheCallThatCausedIt() {
-    ProfileBuilder profile = new ProfileBuilder(Event.CPU, 1000).add("main", 0, 10, "app.Web.other");
+    ProfileBuilder profile =
+        new ProfileBuilder(Event.CPU, 1000).add("main", 0, 10, "app.Web.other");
     for (int leaf = 0; leaf < 90; leaf++) {
-      profile.add("main", leaf, 1, "java.util.regex.Pattern.m" + leaf, "java.util.regex.Pattern.compile", "java.lang.String.matches", "app.Web.check");
+      profile.add(
+          "main",
+          leaf,
+          1,
+          "java.util.regex.Pattern.m" + leaf,
+          "java.util.regex.Pattern.compile",
+          "java.lang.String.matches",
+          "app.Web.check");
     }
 
-    assertThat(text(profile.build(), "")).contains("Hottest paths\n   900 ms   90.0%  String.matches <- Web.check\n");
+    assertThat(text(profile.build(), ""))
+        .contains("Hottest paths\n   900 ms   90.0%  String.matches <- Web.check\n");
   }
 
   @Test
