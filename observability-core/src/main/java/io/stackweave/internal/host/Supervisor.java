@@ -12,7 +12,7 @@ import java.util.TreeMap;
 public final class Supervisor {
   /** The threads that it knows from the start, so that their meters do not come and go. */
   private static final List<String> THREADS =
-      List.of("walker", "symbols", "lines", "events", "history", "triggers", "export", "control");
+      List.of("walker", "symbols", "lines", "events", "history", "triggers", "export");
 
   private final Clock clock;
   private final Map<String, Job> jobs = new TreeMap<>();

@@ -2,12 +2,14 @@ package io.stackweave.internal.output.otlp;
 
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Header;
+import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.protobuf.Message;
 import io.stackweave.internal.output.protobuf.ProfileType;
+import io.stackweave.internal.output.text.Wording;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 
 /** All of a request that comes before its samples: the resource, the scope, the profile's head. */
 final class Envelope {
@@ -18,10 +20,16 @@ final class Envelope {
   private final Shape shape;
   private final List<String> notes;
 
-  Envelope(Header header, Shape shape, List<String> moreNotes) {
-    this.header = header;
+  Envelope(Recording recording, Shape shape, List<String> moreNotes) {
+    this.header = recording.header();
     this.shape = shape;
-    this.notes = Stream.concat(header.notes().stream(), moreNotes.stream()).toList();
+    notes = new ArrayList<>(header.notes());
+    notes.addAll(moreNotes);
+    // Not for continuous mode, where a figure that differs in each period could make a series of
+    // each.
+    if (header.id() != 0) {
+      Wording.uncovered(recording).ifPresent(notes::add);
+    }
   }
 
   /** What a weight of 1 is in the sample type's unit. */

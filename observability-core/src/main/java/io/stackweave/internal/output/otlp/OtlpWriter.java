@@ -43,7 +43,7 @@ public final class OtlpWriter {
             BATCH_BYTES,
             LongUnaryOperator.identity());
     labels = new SampleLabels(recording, shape);
-    envelope = new Envelope(recording.header(), shape, labels.notes());
+    envelope = new Envelope(recording, shape, labels.notes());
   }
 
   /** Leaves the stream open. Equal recordings give equal bytes. */

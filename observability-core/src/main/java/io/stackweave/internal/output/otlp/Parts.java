@@ -42,7 +42,7 @@ public final class Parts {
     this.recording = recording;
     this.shape = shape;
     labels = new SampleLabels(recording, shape);
-    envelope = new Envelope(recording.header(), shape, labels.notes());
+    envelope = new Envelope(recording, shape, labels.notes());
     holders = recording.showsHolders();
     startNanos = recording.header().startNanos();
     advance();

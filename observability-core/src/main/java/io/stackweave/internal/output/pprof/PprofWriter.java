@@ -91,6 +91,7 @@ public final class PprofWriter {
     if (!header.reason().isEmpty()) {
       comments.add("Reason: " + header.reason());
     }
+    Wording.uncovered(recording).ifPresent(comments::add);
     if (header.lost() > 0) {
       comments.add(
           "Lost "
