@@ -2,7 +2,6 @@ package io.stackweave.events;
 
 import io.stackweave.testing.EmulatedJdk;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -14,8 +13,8 @@ class EmulatedEventsTest {
   private static final List<String> FLAGS =
       List.of(
           "-XX:TieredStopAtLevel=1",
-          "-Xms256m",
-          "-Xmx256m",
+          "-Xms400m",
+          "-Xmx400m",
           "-Dstackweave.ring-size=512MB",
           "-Dstackweave.symbols.path=/none");
 
@@ -28,28 +27,11 @@ class EmulatedEventsTest {
     String command =
         jdk.main(
             FLAGS,
-            AllScenes.class,
+            EmulatedScenes.class,
             EmulatedJdk.library(folder, "events/mutex.c", "libmutex.so"),
             EmulatedJdk.library(folder, "events/memory.cpp", "libmemory.so"),
-            plugin("libevents-plugin.so", "-Wl,-z,now", "-fno-plt"),
-            plugin("libevents-closed.so"),
-            plugin("libown-allocator.so", "-DOWN_ALLOCATOR", "-fno-builtin"));
+            EmulatedJdk.library(
+                folder, "events/plugin.c", "libplugin.so", "-Wl,-z,now", "-fno-plt"));
     System.out.print(jdk.boot(folder, command).run());
-  }
-
-  private String plugin(String name, String... flags) {
-    return EmulatedJdk.library(folder, "events/plugin.c", name, flags);
-  }
-
-  /** In one JVM, since starting it takes longer than the scenes. */
-  static final class AllScenes {
-    public static void main(String[] libraries) throws Exception {
-      String[] memory = Arrays.copyOfRange(libraries, 1, libraries.length);
-      NativeScenes.main(memory);
-      HeapScenes.main(memory);
-      LockScenes.main(libraries);
-    }
-
-    private AllScenes() {}
   }
 }

@@ -38,7 +38,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The watchdog sees a JVM that has stopped. */
 class StallTest {
   /** The loop runs as compiled by C2, which leaves it no safepoint under Serial GC. */
-  static final String[] SERIAL = {
+  private static final String[] SERIAL = {
     "-XX:+UseSerialGC",
     "-XX:Tier3DelayOn=100000",
     "-XX:Tier4LoadFeedback=100000",

@@ -40,8 +40,12 @@ import java.util.stream.Collectors;
 public final class CallGraphOracle {
   private static final CallGraph SMALL = new CallGraph(1, 3);
   private static final CallGraph LARGE = new CallGraph(2, 60);
-  private static final long SHORT_LIFE = TimeUnit.MILLISECONDS.toNanos(40);
-  private static final long LONG_LIFE = TimeUnit.MILLISECONDS.toNanos(3_000);
+
+  /** Stretches the times of the stress run, for an emulated machine. */
+  private static final long SLOWDOWN = Long.getLong("oracle.slowdown", 1);
+
+  private static final long SHORT_LIFE = TimeUnit.MILLISECONDS.toNanos(40 * SLOWDOWN);
+  private static final long LONG_LIFE = TimeUnit.MILLISECONDS.toNanos(3_000 * SLOWDOWN);
 
   private static final AtomicLong NUMBERS = new AtomicLong();
   private static final MutableCallSite SWITCH =
@@ -85,6 +89,9 @@ public final class CallGraphOracle {
     long wanted = Long.parseLong(arguments[0]);
     try (Stackweave stackweave =
         Stackweave.open(Settings.empty().with("symbols.path", arguments[1]))) {
+      if (SLOWDOWN > 1) {
+        MixedStacks.awaitFirstSnapshot(stackweave);
+      }
       startWorker("worker-short", () -> work(SMALL, SHORT_LIFE));
       if (wanted == 0) {
         oracle.checkNaming(stackweave);
@@ -112,12 +119,11 @@ public final class CallGraphOracle {
   private void checkUnderStress(Stackweave stackweave, long wanted) {
     startWorker("worker-long", () -> work(LARGE, LONG_LIFE));
     Stacks.start("changer", CallGraphOracle::change);
+    String options = " interval=" + SLOWDOWN + "ms duration=" + 2 * SLOWDOWN + "s threads=worker-*";
     for (int round = 0; round < 2 || checked < wanted; round++) {
       keepsClasses = round % 2 == 1;
-      long cpu =
-          stackweave.start(
-              CaptureOptions.parse("event=cpu interval=1ms duration=2s threads=worker-*"));
-      check(Stacks.profile(stackweave, "event=wall interval=1ms duration=2s threads=worker-*"));
+      long cpu = stackweave.start(CaptureOptions.parse("event=cpu" + options));
+      check(Stacks.profile(stackweave, "event=wall" + options));
       check(stackweave.await(cpu));
     }
     keepsClasses = false;
@@ -172,7 +178,7 @@ public final class CallGraphOracle {
 
   private static void change() {
     for (long round = 0; ; round++) {
-      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(400));
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(400 * SLOWDOWN));
       receiverMask = (int) (round % RECEIVERS.length);
       SWITCH.setTarget(MethodHandles.constant(long.class, round));
     }

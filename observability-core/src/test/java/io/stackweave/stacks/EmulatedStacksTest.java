@@ -52,7 +52,7 @@ class EmulatedStacksTest {
   void samplesOfJavacReachTheirRoots(EmulatedJdk jdk) {
     Path sources =
         Oracles.projectRoot()
-            .resolve("observability-core/src/main/java/io/stackweave/internal/arch");
+            .resolve("observability-core/src/main/java/io/stackweave/internal/arch/all");
     List<String> flags = flags("-XX:MetaspaceSize=256m", "-Xms600m", "-XX:-MethodFlushing");
     run(jdk, flags, JavacProfile.class, "/tmp/classes", sources, 995);
   }
@@ -60,12 +60,14 @@ class EmulatedStacksTest {
   @ParameterizedTest
   @EnumSource(names = {"JDK17", "JDK25"})
   @EnabledIfSystemProperty(named = LONG_RUN, matches = "true")
-  void noSampleHasAnImpossibleCallerOrAnotherClassesName(EmulatedJdk jdk) {
+  void noSampleHasAnImpossibleCallerOrAnotherClassesName(EmulatedJdk jdk) throws IOException {
+    String compilers =
+        c2OnlyFor("\"generated*::*\", \"*CallGraphOracle*::*\"", "c2: {Exclude: false}");
     run(
         jdk,
-        flags("-XX:ReservedCodeCacheSize=12m", "-Xmx512m"),
+        flags(compilers, "-XX:-DisplayVMOutput", "-Xms256m", "-Doracle.slowdown=10"),
         CallGraphOracle.class,
-        2_000,
+        1_000,
         "/none");
   }
 
@@ -80,14 +82,13 @@ class EmulatedStacksTest {
   @EnumSource(names = {"JDK17", "JDK25"})
   @EnabledIfSystemProperty(named = "aarch64.record", matches = "true")
   void recordSituations(EmulatedJdk jdk) throws IOException {
-    Files.writeString(
-        folder.resolve("compilers.json"),
-        """
-        [{match: ["*SituationPrograms*::*", "generated*::*"], c1: {Exclude: true}, c2: {BackgroundCompilation: false}},
-         {match: "*::*", c2: {Exclude: true}}]
-        """);
+    String compilers =
+        c2OnlyFor(
+            "\"*SituationPrograms*::*\", \"generated*::*\"",
+            "c1: {Exclude: true}, c2: {BackgroundCompilation: false}");
     String flags =
-        "-XX:CompilerDirectivesFile=/job/compilers.json -XX:-DisplayVMOutput -XX:+UseSerialGC"
+        compilers
+            + " -XX:-DisplayVMOutput -XX:+UseSerialGC"
             + " -Xmn600m -XX:MetaspaceSize=200m -XX:-UseCodeCacheFlushing -XX:CompileCommand=quiet"
             + " -XX:CompileCommand=exclude,*::interpreted* -XX:CompileCommand=exclude,*::park*"
             + " -XX:CompileCommand=dontinline,*::apart*";
@@ -100,6 +101,15 @@ class EmulatedStacksTest {
             file, recordings.resolve(file.getFileName()), StandardCopyOption.REPLACE_EXISTING);
       }
     }
+  }
+
+  /** Returns the flag that keeps C2 to some methods, with these directives for them. */
+  private String c2OnlyFor(String patterns, String directives) throws IOException {
+    Files.writeString(
+        folder.resolve("compilers.json"),
+        "[{match: [%s], %s}, {match: \"*::*\", c2: {Exclude: true}}]"
+            .formatted(patterns, directives));
+    return "-XX:CompilerDirectivesFile=/job/compilers.json";
   }
 
   private String chain() {

@@ -9,6 +9,7 @@ import io.stackweave.internal.target.Target;
 import io.stackweave.internal.target.recorded.RecordedTarget;
 import io.stackweave.internal.walker.Walk;
 import java.io.IOException;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -18,29 +19,32 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Walks recorded stacks, with no JVM to profile. A recording has only the pages that its walks
- * touched, so after a change that makes the walker read more, run {@code scripts/record-stacks}.
+ * touched, so after a change that makes the walker read more, run {@code scripts/record-stacks} and
+ * {@code scripts/aarch64/record-stacks}.
  */
 class ReplayTest {
-  /** libunwind is part of the probe, and runs only for this machine's processor. */
+  /** libunwind is part of the probe. */
   @BeforeAll
   static void loadLibunwind() {
     Probe.load(Settings.empty());
   }
 
   static Stream<Arguments> situations() {
-    return Stream.of(17, 25)
-        .flatMap(
-            release ->
-                Stream.of(Situation.values())
-                    .filter(situation -> situation.occursOn(release))
-                    .map(situation -> Arguments.of(situation, release)));
+    return Stream.of(situations("amd64", 17), situations("amd64", 25), situations("aarch64", 17))
+        .flatMap(Function.identity());
   }
 
-  @ParameterizedTest(name = "{0} on JDK {1}")
+  private static Stream<Arguments> situations(String processor, int release) {
+    return Stream.of(Situation.values())
+        .filter(situation -> situation.occursOn(release) && situation.isRecordedOn(processor))
+        .map(situation -> Arguments.of(situation, release, processor));
+  }
+
+  @ParameterizedTest(name = "{0} on JDK {1} on {2}")
   @MethodSource("situations")
-  void theStackIsTheOneThatTheProgramHas(Situation situation, int release) throws IOException {
-    String file =
-        "/stacks/recordings/" + System.getProperty("os.arch") + "/" + situation.fileName(release);
+  void theStackIsTheOneThatTheProgramHas(Situation situation, int release, String processor)
+      throws IOException {
+    String file = "/stacks/recordings/" + processor + "/" + situation.fileName(release);
     try (Target target = RecordedTarget.load(getClass().getResourceAsStream(file))) {
       Replay replay = new Replay(target);
       Walk walk = replay.walk(situation);

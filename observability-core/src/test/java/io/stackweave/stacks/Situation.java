@@ -42,6 +42,11 @@ enum Situation {
     return this != FOREIGN_UPCALL || release >= 21;
   }
 
+  /** Freed code is told alike on every processor, and takes an emulator minutes to bring about. */
+  boolean isRecordedOn(String processor) {
+    return this != FREED_CODE || processor.equals("amd64");
+  }
+
   /** Freeing code changes what every other walk reads, so it has a recording of its own. */
   String fileName(int release) {
     return "jdk" + release + (this == FREED_CODE ? "-freed" : "") + ".recording";

@@ -47,9 +47,11 @@ public final class SituationRecorder {
         }
       }
       recorder.save(samples, folder);
-      SampleRecord doomed = recorder.catchIn(Situation.FREED_CODE);
-      recorder.unloadClassesOf(doomed);
-      recorder.save(Map.of(Situation.FREED_CODE, doomed), folder);
+      if (Situation.FREED_CODE.isRecordedOn(System.getProperty("os.arch"))) {
+        SampleRecord doomed = recorder.catchIn(Situation.FREED_CODE);
+        recorder.unloadClassesOf(doomed);
+        recorder.save(Map.of(Situation.FREED_CODE, doomed), folder);
+      }
     }
   }
 

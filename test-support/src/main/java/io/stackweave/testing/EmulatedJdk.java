@@ -22,7 +22,7 @@ public enum EmulatedJdk {
   /** Opening a jar takes long there, so the class path has only what child programs use. */
   private static final Pattern USED =
       Pattern.compile(
-          ".*/(classes|test-classes|(jna|caffeine|xz|jspecify|asm|assertj-core|opentest4j|stackweave)-[^/]*)");
+          ".*/(classes|test-classes|(jna|caffeine|xz|jspecify|junit-jupiter-api|asm|assertj-core|opentest4j|stackweave)-[^/]*)");
 
   private final int feature;
   private final String suite;

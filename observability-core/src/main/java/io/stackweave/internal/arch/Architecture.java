@@ -1,5 +1,7 @@
 package io.stackweave.internal.arch;
 
+import java.util.function.LongSupplier;
+
 /**
  * A processor, as Linux and HotSpot use it. It is that of the process that is read, which need not
  * be the one that reads. Immutable.
@@ -12,6 +14,14 @@ public interface Architecture {
   int elfMachine();
 
   RegisterLayout registers();
+
+  /**
+   * The same, for a process whose code is all at or below an address. Where return addresses are
+   * signed, the kernel gives the signature every bit that it does not use for addresses.
+   */
+  default Architecture withCodeUpTo(LongSupplier highestAddress) {
+    return this;
+  }
 
   KernelLayout kernel();
 

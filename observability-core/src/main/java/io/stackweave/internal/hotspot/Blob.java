@@ -17,6 +17,11 @@ public record Blob(
     return name.endsWith("adapters");
   }
 
+  /** Whether it holds hand-written routines, such as those that copy arrays. */
+  public boolean holdsRoutines() {
+    return name.startsWith("StubRoutines");
+  }
+
   /** Whether it takes frames of the stack apart, so that running ahead in it leads nowhere. */
   public boolean rewritesFrames() {
     return name.equals("DeoptimizationBlob") || name.equals("UncommonTrapBlob");

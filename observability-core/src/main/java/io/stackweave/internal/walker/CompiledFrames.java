@@ -192,7 +192,10 @@ final class CompiledFrames {
 
     @Override
     public boolean leavesByRegister() {
-      return nmethod == null || site.blob.frameBytes() == 0;
+      // Taken for a way out, a routine's switch would find the caller's pc in a link register.
+      return site.blob.holdsRoutines()
+          ? dispatchesExceptions()
+          : nmethod == null || site.blob.frameBytes() == 0;
     }
 
     @Override

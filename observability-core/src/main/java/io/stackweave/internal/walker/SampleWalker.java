@@ -5,6 +5,7 @@ import io.stackweave.internal.arch.CodePatterns;
 import io.stackweave.internal.arch.Emulator;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.hotspot.ZeroLayout;
+import io.stackweave.internal.target.CodeMapping;
 import io.stackweave.internal.target.FrozenStack;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.ModuleTable;
@@ -38,7 +39,7 @@ public final class SampleWalker {
       long cacheBytes) {
     this.memory = memory;
     modules = new ModuleTable(memory, facts);
-    Architecture architecture = facts.architecture();
+    Architecture architecture = facts.architecture().withCodeUpTo(() -> highestCode(facts));
     cursor = new Cursor(architecture, facts.release());
     patterns = architecture.patterns(memory);
     Emulator emulator = architecture.emulator(memory);
@@ -62,6 +63,15 @@ public final class SampleWalker {
               ? new ZeroFrames(cursor, vm, zero, siteLimit)
               : new GeneratedFrames(cursor, vm, emulator, this::isReturnAddress, siteLimit);
     }
+  }
+
+  /** The kernel puts the vDSO and the libraries at the top, and generated code below them. */
+  private static long highestCode(ProcessFacts facts) {
+    long highest = 0;
+    for (CodeMapping mapping : CodeMapping.parse(facts.maps().get())) {
+      highest = Math.max(highest, mapping.limit() - 1);
+    }
+    return highest;
   }
 
   /** Reads the list of modules, so that samples from now on can be proved against it. */

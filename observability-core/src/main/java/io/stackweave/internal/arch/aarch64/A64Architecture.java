@@ -10,16 +10,18 @@ import io.stackweave.internal.arch.RegisterLayout;
 import io.stackweave.internal.arch.SystemCalls;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongSupplier;
 
 /**
  * AArch64. A call leaves its return address in the link register, and the callee may sign it, in
- * the bits above the 48 of an address, before it saves it.
+ * the bits above those of an address, before it saves it.
  */
 public final class A64Architecture implements Architecture {
   static final int FP = 29, LINK = 30, SP = 31;
   private static final int METHOD = 12, BYTECODE = 22, PC = 32;
-  private static final RegisterLayout REGISTERS =
-      new RegisterLayout(SP, FP, PC, LINK, METHOD, BYTECODE, 1L << FP | 1L << BYTECODE, -1L >>> 16);
+
+  /** How many bits of addresses a kernel gives a process that does not ask for more. */
+  private static final int FEWEST_ADDRESS_BITS = 39, MOST_ADDRESS_BITS = 48;
 
   /** From this release on, the caller's sp is passed in a register that native code preserves. */
   private static final int SENDER_SP_MOVED = 20;
@@ -55,6 +57,18 @@ public final class A64Architecture implements Architecture {
           // mov x6, x7; svc #0
           "e60307aa010000d4");
 
+  private final RegisterLayout registers;
+
+  public A64Architecture() {
+    this(MOST_ADDRESS_BITS);
+  }
+
+  private A64Architecture(int addressBits) {
+    registers =
+        new RegisterLayout(
+            SP, FP, PC, LINK, METHOD, BYTECODE, 1L << FP | 1L << BYTECODE, (1L << addressBits) - 1);
+  }
+
   private static List<Integer> wordsFrom(int first) {
     List<Integer> words = new ArrayList<>();
     for (int register = 0; register <= PC; register++) {
@@ -75,7 +89,13 @@ public final class A64Architecture implements Architecture {
 
   @Override
   public RegisterLayout registers() {
-    return REGISTERS;
+    return registers;
+  }
+
+  @Override
+  public Architecture withCodeUpTo(LongSupplier highestAddress) {
+    int bits = Long.SIZE - Long.numberOfLeadingZeros(highestAddress.getAsLong());
+    return bits < FEWEST_ADDRESS_BITS ? this : new A64Architecture(bits);
   }
 
   @Override
@@ -105,6 +125,6 @@ public final class A64Architecture implements Architecture {
 
   @Override
   public Emulator emulator(Code code) {
-    return new Emulator(REGISTERS, new A64Instructions(code));
+    return new Emulator(registers, new A64Instructions(code));
   }
 }

@@ -64,13 +64,18 @@ final class A64Patterns implements CodePatterns {
     return Instruction.at(code, address) == Instruction.SYSTEM_CALL;
   }
 
+  /**
+   * It follows jumps, for libffi takes some after its frame has gone, and its table says nothing.
+   */
   @Override
   public boolean isNearReturn(long pc) {
-    for (long at = pc; at < pc + EPILOGUE_INSTRUCTIONS * BYTES; at += BYTES) {
+    long at = pc;
+    for (int count = 0; count < EPILOGUE_INSTRUCTIONS; count++) {
       int in = Instruction.at(code, at);
-      if (Instruction.isJump(in) || Instruction.isCall(in) || Instruction.isExit(in)) {
-        return Instruction.isReturn(in);
+      if (Instruction.isCall(in) || Instruction.isExit(in)) {
+        return Instruction.isReturn(in) || (Instruction.isJumpByRegister(in) && far.picksCase(at));
       }
+      at = Instruction.isJump(in) ? Instruction.target(in, at) : at + BYTES;
     }
     return false;
   }

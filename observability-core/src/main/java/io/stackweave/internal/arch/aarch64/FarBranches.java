@@ -45,14 +45,19 @@ final class FarBranches {
   /** Whether the {@code br} at an address picks one of the cases of equal size that follow it. */
   boolean picksCase(long address) {
     int register = rn(Instruction.at(code, address));
-    int base = Instruction.at(code, address - 2 * BYTES);
-    int index = Instruction.at(code, address - BYTES);
-    // adr t, label; add or sub t, t, index, lsl size
-    return (base & 0x9f000000) == 0x10000000
-        && (index & 0xbfe00000) == 0x8b000000
-        && rd(base) == register
-        && rd(index) == register
-        && rn(index) == register;
+    // adr t, label; add or sub t, t, index; perhaps one other instruction
+    for (long at = address - 2 * BYTES; at >= address - 3 * BYTES; at -= BYTES) {
+      int base = Instruction.at(code, at);
+      int index = Instruction.at(code, at + BYTES);
+      if ((base & 0x9f000000) == 0x10000000
+          && (index & 0xbf000000) == 0x8b000000
+          && rd(base) == register
+          && rd(index) == register
+          && rn(index) == register) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Where a call of an address leads, once past a trampoline. */

@@ -196,6 +196,40 @@ class A64EmulatorTest {
     assertThat(Instruction.bitMask(Integer.parseUnsignedInt(instruction, 16))).isEqualTo(expected);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "0xffff80001000, 0x7bffff80001000",
+    "0x7fff80001000, 0x7bffff80001000",
+    "0x7f80001000, 0x7b12ff80001000"
+  })
+  void aSignatureTakesAllBitsThatAddressesLeave(long address, long signed) {
+    assertThat(A64.withCodeUpTo(() -> address).registers().codeAddress(signed)).isEqualTo(address);
+  }
+
+  /** enter; adr x8, end; sub x8, x8, w9, uxtw 3; mov w9, 31; br x8; nop; end: leave; ret */
+  @Test
+  void aJumpIntoAnUnrolledLoopDoesNotLeaveTheFrame() {
+    Code routine =
+        code(
+            "a9bf7bfd 910003fd 100000a8 cb294d08 320013e9 d61f0100 d503201f 910003bf a8c17bfd"
+                + RET);
+    Registers registers = at(CODE + 8, STACK - 16, CALLER);
+
+    assertThat(A64.emulator(routine).unwind(registers, new Words(at -> CALLER), anywhere()))
+        .isTrue();
+    assertThat(registers.sp()).isEqualTo(STACK);
+  }
+
+  /** sxtw x0, w0; str x0, [x3]; b end; nop; end: ret */
+  @Test
+  void aReturnIsSeenBeyondAJump() {
+    assertThat(
+            new A64Patterns(code("93407c00 f9000060 14000002 d503201f" + RET)).isNearReturn(CODE))
+        .isTrue();
+    assertThat(new A64Patterns(code("93407c00 94000002 d503201f" + RET)).isNearReturn(CODE))
+        .isFalse();
+  }
+
   private static Registers at(long pc, long sp, long link) {
     Registers registers = new Registers(A64.registers());
     registers.moveTo(pc, sp, 0);
