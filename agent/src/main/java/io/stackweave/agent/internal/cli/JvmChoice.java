@@ -3,7 +3,7 @@ package io.stackweave.agent.internal.cli;
 import io.stackweave.Settings;
 import io.stackweave.agent.internal.control.LinuxProcess;
 import io.stackweave.agent.internal.control.SocketFolders;
-import io.stackweave.agent.internal.runtime.AgentOptions;
+import io.stackweave.agent.internal.options.AgentOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import picocli.CommandLine.Option;

@@ -1,4 +1,4 @@
-package io.stackweave.agent.internal.runtime;
+package io.stackweave.agent.internal.options;
 
 import java.util.List;
 import java.util.Locale;

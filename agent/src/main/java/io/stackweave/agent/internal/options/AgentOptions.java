@@ -1,4 +1,4 @@
-package io.stackweave.agent.internal.runtime;
+package io.stackweave.agent.internal.options;
 
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -1,4 +1,4 @@
-package io.stackweave.agent.internal.runtime;
+package io.stackweave.agent.internal.options;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
