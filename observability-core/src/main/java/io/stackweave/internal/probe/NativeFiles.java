@@ -118,7 +118,13 @@ public final class NativeFiles {
     Path partial = directory.resolve(name + ".part");
     try (InputStream in = NativeFiles.class.getResourceAsStream(resource)) {
       if (in == null) {
-        throw new IOException(resource + " is missing from the class path");
+        throw new IllegalStateException(
+            "This build of Stackweave lacks "
+                + name
+                + " for "
+                + architecture.name()
+                + ". Build it on that processor, or on a machine that has a cross-compiler for"
+                + " it.");
       }
       Files.copy(in, partial, StandardCopyOption.REPLACE_EXISTING);
       return Files.move(partial, directory.resolve(name), StandardCopyOption.ATOMIC_MOVE);
