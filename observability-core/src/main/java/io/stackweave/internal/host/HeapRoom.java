@@ -70,9 +70,15 @@ public final class HeapRoom {
    */
   public static long spare(long wanted) {
     if (spareNow() < wanted) {
-      bringCollectionForward(wanted + reserve());
+      bringCollectionForward(wanted + reserve() + CLAIMED.get());
     }
     return spareNow();
+  }
+
+  /** Whether the application itself is short. What is promised to other work may be in use already. */
+  public static boolean isShort() {
+    long claimed = CLAIMED.get();
+    return spare(-claimed) < -claimed;
   }
 
   /** What a collector needs to go on working: a fiftieth of the heap, within bounds. */

@@ -165,7 +165,7 @@ final class Sessions {
    * Throws if the heap has filled up since the captures began, which ends them and frees theirs.
    */
   private void watchHeap() {
-    if (HeapRoom.spare(0) >= 0) {
+    if (!HeapRoom.isShort()) {
       lastHadHeap = System.nanoTime();
     } else if (System.nanoTime() - lastHadHeap > LONGEST_SHORTAGE) {
       HeapRoom.require(0, "Sampling", "It has been stopped, to leave that to the application.");
