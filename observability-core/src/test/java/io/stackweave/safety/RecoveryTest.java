@@ -19,6 +19,7 @@ import io.stackweave.testing.LogLines;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
@@ -119,6 +120,23 @@ class RecoveryTest {
       assertThat(job(stackweave, "events").failures()).isOne();
       assertThat(log.lines()).singleElement().asString().contains("listener threw", "injected");
     }
+  }
+
+  @Check
+  static void aLaterSnapshotNeedsNoFileDescriptor(Stackweave stackweave) {
+    Scenes.asleep(spin("parked", LockSupport::park));
+    // The classes are in folders here, and must be loaded while files can be opened.
+    stackweave.snapshot("");
+    stackweave.snapshot("");
+    long before = Natives.setLimit(Natives.OPEN_FILES, 0);
+    Capture snapshot;
+    try {
+      snapshot = stackweave.snapshot("");
+    } finally {
+      Natives.setLimit(Natives.OPEN_FILES, before);
+    }
+    assertThat(Scenes.stacks(snapshot, "parked")).contains("LockSupport.park");
+    assertThat(snapshot.notes()).anyMatch(note -> note.contains("ulimit -n"));
   }
 
   /** An error that reached the handler of uncaught exceptions would end this JVM. */

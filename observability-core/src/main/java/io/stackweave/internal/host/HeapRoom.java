@@ -75,7 +75,9 @@ public final class HeapRoom {
     return spareNow();
   }
 
-  /** Whether the application itself is short. What is promised to other work may be in use already. */
+  /**
+   * Whether the application itself is short. What is promised to other work may be in use already.
+   */
   public static boolean isShort() {
     long claimed = CLAIMED.get();
     return spare(-claimed) < -claimed;

@@ -58,6 +58,25 @@ public record ProcessLimits(Path process, Path groups) {
     return usedKb == KernelFiles.ABSENT ? Long.MAX_VALUE : limit - 1024 * usedKb;
   }
 
+  /**
+   * Under {@code ulimit -n}. Once it is sure that there are as many as wanted, it stops counting.
+   */
+  public long spareDescriptors(int wanted) {
+    Path file = process.resolve("limits");
+    String limits = KernelFiles.read(file);
+    long limit = KernelFiles.number(limits, "Max open files");
+    if (limit == KernelFiles.ABSENT) {
+      // Reading takes one too.
+      return limits.isEmpty() && file.toFile().canRead() ? 0 : Long.MAX_VALUE;
+    }
+    long tableSize = KernelFiles.number(KernelFiles.read(process.resolve("status")), "FDSize:");
+    if (tableSize != KernelFiles.ABSENT && limit - tableSize >= wanted) {
+      return limit - tableSize;
+    }
+    String[] open = process.resolve("fd").toFile().list();
+    return open == null ? Long.MAX_VALUE : Math.max(0, limit - open.length);
+  }
+
   private static long left(Path group, String limitFile, String usedFile) {
     long limit = KernelFiles.number(KernelFiles.read(group.resolve(limitFile)), "");
     if (limit == KernelFiles.ABSENT) {

@@ -65,6 +65,22 @@ class ProcessLimitsTest {
   }
 
   @Test
+  void descriptorsAreCountedOnlyNearTheLimit() throws IOException {
+    ProcessLimits limits =
+        with(
+            "proc/limits",
+            "Max open files  70  99  files\n",
+            "proc/status",
+            "FDSize:\t64\n",
+            "proc/fd/0",
+            "",
+            "proc/fd/1",
+            "");
+    assertThat(limits.spareDescriptors(6)).isEqualTo(6);
+    assertThat(limits.spareDescriptors(8)).isEqualTo(68);
+  }
+
+  @Test
   void missingAndOddFilesMeanNoLimit() throws IOException {
     for (ProcessLimits limits :
         List.of(
