@@ -129,7 +129,9 @@ final class Workloads {
       String[] command =
           Stream.concat(
                   Stream.of("-proc:none", "-d", classes.toString()),
-                  files.map(Path::toString).filter(name -> name.endsWith(".java") && !name.endsWith("module-info.java")))
+                  files
+                      .map(Path::toString)
+                      .filter(name -> name.endsWith(".java") && !name.endsWith("module-info.java")))
               .toArray(String[]::new);
       return () -> {
         if (ToolProvider.getSystemJavaCompiler()
