@@ -76,10 +76,12 @@ final class OutsideDump {
     if (wanted.isEmpty()) {
       collector.note("No thread's name matches \"" + globs + "\".");
     }
-    List<Look> batch = new ArrayList<>();
+    Map<OutsideThread, Glimpse> running = jvm.glimpseRunning(wanted);
+List<Look> batch = new ArrayList<>();
     long bytes = 0;
     for (OutsideThread thread : wanted) {
-      Look look = look(thread, false);
+      Glimpse taken = running.get(thread);
+Look look = taken == null ? look(thread, false) : ofRunning(thread, taken);
       if (look != null) {
         batch.add(look);
         bytes += look.glimpse() == null ? 0 : look.glimpse().sample().stackLength();
@@ -122,7 +124,14 @@ final class OutsideDump {
     }
   }
 
-  private long mountedId(OutsideThread thread) {
+  /** Whichever virtual thread it carried may have left since, so that is not asked. */
+private Look ofRunning(OutsideThread thread, Glimpse glimpse) {
+  Activity activity = access.activity(thread.tid);
+  thread.cpuNanos = activity == null ? -1 : activity.cpuNanos();
+  return new Look(thread, glimpse, glimpse.state(), null, 0);
+}
+
+private long mountedId(OutsideThread thread) {
     return jvm.vm == null || thread.entry == null || thread.java == null
         ? 0
         : jvm.vm.objects().mountedId(thread.entry).filter(id -> id != thread.javaId()).orElse(0L);

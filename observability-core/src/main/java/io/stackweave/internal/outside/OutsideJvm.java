@@ -1,5 +1,7 @@
 package io.stackweave.internal.outside;
 
+import java.util.LinkedHashMap;
+import java.util.HashMap;
 import io.stackweave.Settings;
 import io.stackweave.internal.aggregate.Origin;
 import io.stackweave.internal.definitions.Location;
@@ -143,18 +145,38 @@ public final class OutsideJvm implements Target {
 
   /** Null if the thread has ended, or cannot be stopped. */
   @Nullable Glimpse glimpse(OutsideThread thread, boolean allRegisters) {
-    ThreadTable.Entry entry = thread.entry;
-    CopyPlan plan =
-        new CopyPlan(
-            vm == null ? new long[0] : vm.words().addresses(entry),
-            entry == null ? 0 : entry.stackLow(),
-            entry == null ? 0 : entry.stackTop(),
-            allRegisters);
     long time = System.nanoTime();
-    ThreadCopy copy = access.copy(thread.tid, plan);
-    if (copy == null) {
-      return null;
+    ThreadCopy copy = access.copy(thread.tid, plan(thread, allRegisters));
+    return copy == null ? null : interpret(thread, copy, time);
+  }
+
+  /** Of those threads that run, if there are many. It may leave any out. */
+  Map<OutsideThread, Glimpse> glimpseRunning(List<OutsideThread> threads) {
+    Map<Integer, CopyPlan> plans = new HashMap<>();
+    threads.forEach(thread -> plans.put(thread.tid, plan(thread, false)));
+    long time = System.nanoTime();
+    Map<Integer, ThreadCopy> copies = access.copyRunning(plans);
+    Map<OutsideThread, Glimpse> glimpses = new LinkedHashMap<>();
+    for (OutsideThread thread : threads) {
+      ThreadCopy copy = copies.get(thread.tid);
+      if (copy != null) {
+        glimpses.put(thread, interpret(thread, copy, time));
+      }
     }
+    return glimpses;
+  }
+
+  private CopyPlan plan(OutsideThread thread, boolean allRegisters) {
+    ThreadTable.Entry entry = thread.entry;
+    return new CopyPlan(
+        vm == null ? new long[0] : vm.words().addresses(entry),
+        entry == null ? 0 : entry.stackLow(),
+        entry == null ? 0 : entry.stackTop(),
+        allRegisters);
+  }
+
+  private Glimpse interpret(OutsideThread thread, ThreadCopy copy, long time) {
+    ThreadTable.Entry entry = thread.entry;
     SampleBuilder builder = start(copy);
     boolean isJava = vm != null && entry != null && vm.words().areOf(entry, copy.words());
     if (vm != null) {

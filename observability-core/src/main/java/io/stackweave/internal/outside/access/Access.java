@@ -1,5 +1,6 @@
 package io.stackweave.internal.outside.access;
 
+import java.util.Map;
 import io.stackweave.internal.arch.Architecture;
 import io.stackweave.internal.threads.SystemCall;
 import io.stackweave.internal.threads.TaskFiles;
@@ -79,6 +80,9 @@ public interface Access extends AutoCloseable {
 
   /** Null if the thread has ended, or cannot be stopped. */
   @Nullable ThreadCopy copy(int tid, CopyPlan plan);
+
+  /** Copies those of the threads that run, if that is quicker together. It may leave any out. */
+  default Map<Integer, ThreadCopy> copyRunning(Map<Integer, CopyPlan> plans) { return Map.of(); }
 
   /** The signal that ended the process. */
   Optional<FatalSignal> fatalSignal();

@@ -38,6 +38,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class OtherProcess implements Access {
   private static final int ATTEMPTS = 3;
+private static final int CROWD = 4;
   private static final long RETRY_NANOS = 2_000_000;
 
   private final int pid;
@@ -219,7 +220,13 @@ public final class OtherProcess implements Access {
   }
 
   @Override
-  public Optional<FatalSignal> fatalSignal() {
+  public Map<Integer, ThreadCopy> copyRunning(Map<Integer, CopyPlan> plans) {
+  Map<Integer, CopyPlan> running = new HashMap<>(plans);
+  running.keySet().removeIf(tid -> tid == pid || !runs(tid));
+  return running.size() < CROWD ? Map.of() : Crowd.copy(pid, architecture, running);
+}
+
+@Override public Optional<FatalSignal> fatalSignal() {
     return Optional.empty();
   }
 
