@@ -67,16 +67,25 @@ class OtherProcessTest {
     }
   }
 
-  @Test void moreBusyThreadsThanCoresAreEachCopied() throws Exception {
-  try (Subject subject = Subject.start(Jdk.JDK17.home())) {
-    for (int i = 0; i < 8; i++) { subject.tell("spin"); }
-    Dump dump = subject.dumpWhen(now -> now.samples(SPINNER).filter(sample -> now.names(sample).contains("subject_spin")).count() == 8);
+  @Test
+  void moreBusyThreadsThanCoresAreEachCopied() throws Exception {
+    try (Subject subject = Subject.start(Jdk.JDK17.home())) {
+      for (int i = 0; i < 8; i++) {
+        subject.tell("spin");
+      }
+      Dump dump =
+          subject.dumpWhen(
+              now ->
+                  now.samples(SPINNER)
+                          .filter(sample -> now.names(sample).contains("subject_spin"))
+                          .count()
+                      == 8);
 
-    dump.assertChain(SPINNER, "spin");
+      dump.assertChain(SPINNER, "spin");
+    }
   }
-}
 
-@Test
+  @Test
   void aStoppedJvmIsReadAndStaysStopped() throws Exception {
     try (Subject subject = Subject.start(Jdk.JDK17.home())) {
       subject.order("spin");

@@ -52,7 +52,8 @@ public final class OutsideCost {
       String jhsdb = SteadyHost.tool("jhsdb");
       Ratios time = new Ratios("Dump of 1,000 threads, from the command's start to its end", "ms");
       time.add(
-          Ratios.median(ours), millis("attached successfully", jhsdb, "jstack", "--mixed", "--pid", host.pid()));
+          Ratios.median(ours),
+          millis("attached successfully", jhsdb, "jstack", "--mixed", "--pid", host.pid()));
       time.print("jhsdb");
     }
   }

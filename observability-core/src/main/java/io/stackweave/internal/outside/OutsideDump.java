@@ -77,11 +77,11 @@ final class OutsideDump {
       collector.note("No thread's name matches \"" + globs + "\".");
     }
     Map<OutsideThread, Glimpse> running = jvm.glimpseRunning(wanted);
-List<Look> batch = new ArrayList<>();
+    List<Look> batch = new ArrayList<>();
     long bytes = 0;
     for (OutsideThread thread : wanted) {
       Glimpse taken = running.get(thread);
-Look look = taken == null ? look(thread, false) : ofRunning(thread, taken);
+      Look look = taken == null ? look(thread, false) : ofRunning(thread, taken);
       if (look != null) {
         batch.add(look);
         bytes += look.glimpse() == null ? 0 : look.glimpse().sample().stackLength();
@@ -125,13 +125,13 @@ Look look = taken == null ? look(thread, false) : ofRunning(thread, taken);
   }
 
   /** Whichever virtual thread it carried may have left since, so that is not asked. */
-private Look ofRunning(OutsideThread thread, Glimpse glimpse) {
-  Activity activity = access.activity(thread.tid);
-  thread.cpuNanos = activity == null ? -1 : activity.cpuNanos();
-  return new Look(thread, glimpse, glimpse.state(), null, 0);
-}
+  private Look ofRunning(OutsideThread thread, Glimpse glimpse) {
+    Activity activity = access.activity(thread.tid);
+    thread.cpuNanos = activity == null ? -1 : activity.cpuNanos();
+    return new Look(thread, glimpse, glimpse.state(), null, 0);
+  }
 
-private long mountedId(OutsideThread thread) {
+  private long mountedId(OutsideThread thread) {
     return jvm.vm == null || thread.entry == null || thread.java == null
         ? 0
         : jvm.vm.objects().mountedId(thread.entry).filter(id -> id != thread.javaId()).orElse(0L);

@@ -1,7 +1,5 @@
 package io.stackweave.internal.outside;
 
-import java.util.LinkedHashMap;
-import java.util.HashMap;
 import io.stackweave.Settings;
 import io.stackweave.internal.aggregate.Origin;
 import io.stackweave.internal.definitions.Location;
@@ -31,6 +29,8 @@ import io.stackweave.walker.ProcessMemory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

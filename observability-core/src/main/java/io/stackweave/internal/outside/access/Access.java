@@ -1,6 +1,5 @@
 package io.stackweave.internal.outside.access;
 
-import java.util.Map;
 import io.stackweave.internal.arch.Architecture;
 import io.stackweave.internal.threads.SystemCall;
 import io.stackweave.internal.threads.TaskFiles;
@@ -9,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -82,7 +82,9 @@ public interface Access extends AutoCloseable {
   @Nullable ThreadCopy copy(int tid, CopyPlan plan);
 
   /** Copies those of the threads that run, if that is quicker together. It may leave any out. */
-  default Map<Integer, ThreadCopy> copyRunning(Map<Integer, CopyPlan> plans) { return Map.of(); }
+  default Map<Integer, ThreadCopy> copyRunning(Map<Integer, CopyPlan> plans) {
+    return Map.of();
+  }
 
   /** The signal that ended the process. */
   Optional<FatalSignal> fatalSignal();

@@ -60,7 +60,8 @@ final class Crowd {
         if (stack.length < STACK_BYTES) {
           long known = ThreadCopy.allOf(registers);
           copies.put(
-              tid, new ThreadCopy(registers, known, tracer.stackStart(), stack, tracer.words(), null));
+              tid,
+              new ThreadCopy(registers, known, tracer.stackStart(), stack, tracer.words(), null));
         }
       }
     }

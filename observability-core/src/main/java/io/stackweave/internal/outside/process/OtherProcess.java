@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class OtherProcess implements Access {
   private static final int ATTEMPTS = 3;
-private static final int CROWD = 4;
+  private static final int CROWD = 4;
   private static final long RETRY_NANOS = 2_000_000;
 
   private final int pid;
@@ -221,12 +221,13 @@ private static final int CROWD = 4;
 
   @Override
   public Map<Integer, ThreadCopy> copyRunning(Map<Integer, CopyPlan> plans) {
-  Map<Integer, CopyPlan> running = new HashMap<>(plans);
-  running.keySet().removeIf(tid -> tid == pid || !runs(tid));
-  return running.size() < CROWD ? Map.of() : Crowd.copy(pid, architecture, running);
-}
+    Map<Integer, CopyPlan> running = new HashMap<>(plans);
+    running.keySet().removeIf(tid -> tid == pid || !runs(tid));
+    return running.size() < CROWD ? Map.of() : Crowd.copy(pid, architecture, running);
+  }
 
-@Override public Optional<FatalSignal> fatalSignal() {
+  @Override
+  public Optional<FatalSignal> fatalSignal() {
     return Optional.empty();
   }
 
