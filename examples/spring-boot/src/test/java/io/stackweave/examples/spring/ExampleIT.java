@@ -55,6 +55,31 @@ class ExampleIT {
     }
   }
 
+  @Test
+  void aRequestOnAVirtualThreadIsShownFromItsControllerToWhereItWaits() throws Exception {
+    try (Child example = start(Jdk.JDK25, "-Dspring.threads.virtual.enabled=true")) {
+      String capture = startCapture("wall", "tomcat-handler-*");
+      // The first request loads classes, and gives the capture time to start.
+      get("/api/stock");
+      String traceId = json("/api/stock").get("traceId").asString();
+      send(request(capture).DELETE());
+      String stacks = get(capture + "?format=collapsed&trace=" + traceId);
+      String waits = ".*;[\\w.]+DispatcherServlet.doDispatch;.*ReportController.stock;.*askWarehouse;.*VirtualThread.parkNanos \\d+";
+      assertThat(count(stacks, line -> line.matches(waits)))
+          .as(example.out() + stacks)
+          .isGreaterThan(count(stacks, line -> true) / 2);
+    }
+  }
+
+  private String startCapture(String event, String threads) throws Exception {
+    String body = "{\"event\": \"%s\", \"duration\": \"5m\", \"threads\": \"%s\"}";
+    HttpRequest.Builder post =
+        request(ENDPOINT)
+            .header("Content-Type", "application/json")
+            .POST(BodyPublishers.ofString(body.formatted(event, threads)));
+    return ENDPOINT + "/captures/" + JsonMapper.shared().readTree(send(post)).get("id").asLong();
+  }
+
   private void aSlowRequestFiresATriggerThatHoldsItsTrace(Child example) throws Exception {
     String traceId = json("/api/slow").get("traceId").asString();
     var saved =
@@ -71,14 +96,7 @@ class ExampleIT {
 
   private void aProfileUnderLoadShowsZstd() throws Exception {
     get("/api/compress");
-    HttpRequest.Builder post =
-        request(ENDPOINT)
-            .header("Content-Type", "application/json")
-            .POST(
-                BodyPublishers.ofString(
-                    "{\"event\": \"cpu\", \"duration\": \"5m\", \"threads\": \"http-*\"}"));
-    String capture =
-        ENDPOINT + "/captures/" + JsonMapper.shared().readTree(send(post)).get("id").asLong();
+    String capture = startCapture("cpu", "http-*");
     for (int i = 0; i < 60; i++) {
       get("/api/compress");
     }
