@@ -5,9 +5,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * A shop whose checkouts are slow while its processors are idle, with its own customers. Run it with
- * {@code java examples/troubles/SlowRequests.java}; on JDK 21 or later, {@code --virtual} gives each
- * request a virtual thread. docs/guides/slow-requests.md finds the cause.
+ * A shop whose checkouts are slow while its processors are idle, with its own customers. Run it
+ * with {@code java examples/troubles/SlowRequests.java}; on JDK 21 or later, {@code --virtual}
+ * gives each request a virtual thread. docs/guides/slow-requests.md finds the cause.
  */
 public class SlowRequests {
   private static final int CUSTOMERS = 12;
@@ -19,7 +19,8 @@ public class SlowRequests {
   public static void main(String[] arguments) throws Exception {
     boolean virtual = arguments.length == 1 && arguments[0].equals("--virtual");
     if ((arguments.length > 0 && !virtual) || (virtual && Runtime.version().feature() < 21)) {
-      System.err.println("Usage: java SlowRequests.java [--virtual], where --virtual needs JDK 21.");
+      System.err.println(
+          "Usage: java SlowRequests.java [--virtual], where --virtual needs JDK 21.");
       System.exit(2);
     }
     ExecutorService server = virtual ? virtualThreads() : threadPool();

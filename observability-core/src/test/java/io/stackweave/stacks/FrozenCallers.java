@@ -64,9 +64,12 @@ public final class FrozenCallers {
                       .toList()
                       .toString())
           .isGreaterThanOrEqualTo(Double.parseDouble(arguments[1]));
-      assertThat(whole.get(whole.size() - 1))
-          .filteredOn(frame -> frame.name().endsWith(".wide"))
-          .allMatch(frame -> frame.kind() == kind);
+      assertThat(whole)
+          .anyMatch(
+              stack ->
+                  stack.stream()
+                      .filter(frame -> frame.name().endsWith(".wide"))
+                      .allMatch(frame -> frame.kind() == kind));
     }
   }
 

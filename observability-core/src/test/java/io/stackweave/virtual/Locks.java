@@ -15,6 +15,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Stream;
 
 /** Queues, deadlocks and pins, among virtual threads and between them and platform threads. */
 public final class Locks {
@@ -51,6 +52,7 @@ public final class Locks {
       checkDeadlocks(dump);
       checkPins(dump);
       checkCompiledPin(stackweave);
+      checkBusyMonitor(stackweave);
     }
   }
 
@@ -203,6 +205,35 @@ public final class Locks {
     } else {
       assertThat(dump).contains("# 1 virtual thread pinned to a carrier");
     }
+  }
+
+  private static void briefCall() {
+    LockSupport.parkNanos(10_000_000);
+  }
+
+  /** The monitor changes hands while the snapshot is taken. */
+  private static void checkBusyMonitor(Stackweave stackweave) {
+    Object monitor = new Object();
+    for (int i = 0; i < 4; i++) {
+      Loom.start(
+          "busy-" + i,
+          () -> {
+            while (true) {
+              enter(monitor, Locks::briefCall);
+              briefCall();
+            }
+          });
+    }
+    int found = 0;
+    for (int attempt = 0; attempt < 200 && found < 3; attempt++) {
+      String dump = stackweave.snapshot("busy-*").render("text");
+      boolean inItsCall =
+          Stream.of(dump.split("\n\n"))
+              .anyMatch(
+                  entry -> entry.contains("# holds: monitor") && entry.contains("briefCall("));
+      found += inItsCall ? 1 : 0;
+    }
+    assertThat(found).isEqualTo(3);
   }
 
   private static synchronized void guarded(boolean stay) {

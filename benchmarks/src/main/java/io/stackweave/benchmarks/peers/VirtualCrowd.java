@@ -13,14 +13,13 @@ import java.util.concurrent.Semaphore;
 
 /**
  * 100,000 virtual threads wait on a semaphore, 20 calls deep. With the argument "snapshot", a
- * snapshot as a text file beside the JDK's own thread dump; with "wall", what a wall profile costs.
- * Either is the first capture of its JVM.
+ * snapshot as a text file beside the JDK's own thread dump; with "wall" and seconds, what a wall
+ * profile costs. Either is the first capture of its JVM.
  */
 public final class VirtualCrowd {
   private static final int THREADS = 100_000;
   private static final int DEPTH = 20;
   private static final int ROUNDS = 3;
-  private static final int WALL_SECONDS = 30;
   private static final Semaphore POOL = new Semaphore(0);
 
   private VirtualCrowd() {}
@@ -38,7 +37,7 @@ public final class VirtualCrowd {
     }
     System.gc();
     if (arguments[0].equals("wall")) {
-      measureWall();
+      measureWall(Integer.parseInt(arguments[1]));
     } else {
       compareSnapshots();
     }
@@ -98,12 +97,12 @@ public final class VirtualCrowd {
   /**
    * The process is otherwise idle, so all its CPU time counts: the JIT's and the collector's too.
    */
-  private static void measureWall() throws Exception {
+  private static void measureWall(int seconds) throws Exception {
     try (Stackweave stackweave = Stackweave.open()) {
       double cpu = Meters.processMillis();
       long start = System.nanoTime();
-      long id = stackweave.start(CaptureOptions.parse("event=wall duration=" + WALL_SECONDS + "s"));
-      Thread.sleep(WALL_SECONDS * 500L);
+      long id = stackweave.start(CaptureOptions.parse("event=wall duration=" + seconds + "s"));
+      Thread.sleep(seconds * 500L);
       double cpuAtHalf = Meters.processMillis();
       long half = System.nanoTime();
       String stacks = stackweave.await(id).render("collapsed");
@@ -112,10 +111,10 @@ public final class VirtualCrowd {
           Locale.ROOT,
           "  A wall profile of %d s: %.1f%% of a core, and %.1f%% in its second half; it puts %.0f"
               + " threads under their stack%n",
-          WALL_SECONDS,
+          seconds,
           (Meters.processMillis() - cpu) * 1e8 / (end - start),
           (Meters.processMillis() - cpuAtHalf) * 1e8 / (end - half),
-          Profiler.count(stacks, line -> line.contains(".borrow;")) * 0.05 / WALL_SECONDS);
+          Profiler.count(stacks, line -> line.contains(".borrow;")) * 0.05 / seconds);
     }
   }
 

@@ -12,10 +12,14 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Sorts a snapshot's unmounted threads into crowds, and keeps no more of each than a reference. */
@@ -111,6 +115,33 @@ final class Census {
     }
     atMonitors.clear();
     return unasked;
+  }
+
+  /**
+   * Counts anew those that were blocked, are so no longer, and pass a test. At a busy monitor, the
+   * thread that holds it now is one that was still waiting when it was counted.
+   */
+  void recountUnblocked(Predicate<Thread> wanted) {
+    Set<Thread> moved = new LinkedHashSet<>();
+    for (Crowd crowd : crowds.values()) {
+      if (crowd.state == ThreadState.BLOCKED) {
+        for (Thread thread : crowd.members) {
+          if (thread.getState() != Thread.State.BLOCKED && wanted.test(thread)) {
+            moved.add(thread);
+          }
+        }
+        crowd.members.removeIf(moved::contains);
+      }
+    }
+    crowds.values().removeIf(crowd -> crowd.members.isEmpty());
+    moved.forEach(this::count);
+  }
+
+  /** The monitors that threads wait to enter, as far as {@link #findMonitors} has found them. */
+  Stream<Lock> wantedMonitors() {
+    return crowds.values().stream()
+        .map(crowd -> crowd.lock)
+        .filter(lock -> lock != null && lock.kind() == Kind.MONITOR && lock.id() != 0);
   }
 
   /** The crowds of each stack, the rarest stack first. */

@@ -24,6 +24,13 @@ final class Internals {
     static final MethodHandle REFERENCE = unsafe("getReferenceVolatile", Object.class, long.class);
     static final MethodHandle INT = unsafe("getInt", Object.class, long.class);
     static final MethodHandle LONG = unsafe("getLong", Object.class, long.class);
+
+    /** The public method copies only between arrays. */
+    static final MethodHandle COPY =
+        unsafe("copyMemory0", Object.class, long.class, Object.class, long.class, long.class);
+
+    static final long FIRST_LONG =
+        ((Number) staticField(UNSAFE_CLASS, "ARRAY_LONG_BASE_OFFSET")).longValue();
   }
 
   private Internals() {}
@@ -84,7 +91,7 @@ final class Internals {
     }
   }
 
-  /** The caller knows that the object has such a field there, as with the next two. */
+  /** The caller knows that the object has such a field there, as with the next three. */
   static @Nullable Object reference(Object object, long offset) {
     try {
       return (Object) Reads.REFERENCE.invokeExact(UNSAFE, object, offset);
@@ -104,6 +111,16 @@ final class Internals {
   static long int64(Object object, long offset) {
     try {
       return (long) Reads.LONG.invokeExact(UNSAFE, object, offset);
+    } catch (Throwable e) {
+      throw unchecked(e);
+    }
+  }
+
+  static void copyWords(Object object, long offset, long[] into, int from, int count) {
+    long at =
+        Reads.FIRST_LONG + (long) Long.BYTES * Objects.checkFromIndexSize(from, count, into.length);
+    try {
+      Reads.COPY.invokeExact(UNSAFE, object, offset, (Object) into, at, (long) Long.BYTES * count);
     } catch (Throwable e) {
       throw unchecked(e);
     }

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Completes a snapshot's locks with those that virtual threads hold or wait for. */
 final class SnapshotLocks {
   private static final long MONITOR_TIME = TimeUnit.SECONDS.toNanos(2);
+  private static final int SEARCHES = 4;
 
   private final Census census;
   private final Collector collector;
@@ -134,6 +135,9 @@ final class SnapshotLocks {
       platform.values().forEach(this::askForMonitors);
     }
     int unasked = census.findMonitors(this::inTime);
+    for (int search = 0; search < SEARCHES && (search == 0 || lacksHolders()); search++) {
+      census.recountUnblocked(monitors::ask);
+    }
     if (unasked > 0 || !monitors.isComplete()) {
       collector.note(
           "So many virtual threads use monitors that the search for them was cut short. Some waits"
@@ -151,6 +155,15 @@ final class SnapshotLocks {
         party.awaited = ThreadLocks.describe(Kind.MONITOR, monitor);
       }
     }
+  }
+
+  /** If one does, it may be passing from one thread to the next, so this waits a moment. */
+  private boolean lacksHolders() {
+    boolean lacks = census.wantedMonitors().anyMatch(lock -> monitors.holderOf(lock) == null);
+    if (lacks) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+    }
+    return lacks;
   }
 
   private void askForMonitors(Party party) {

@@ -27,6 +27,7 @@ public final class UnmountedStacks {
   private final @Nullable Chunks chunks;
   private final VirtualWalks walks = new VirtualWalks();
   private long[] words = new long[1024];
+  private long[] firstCopy = new long[words.length];
   private boolean cut;
   private @Nullable SampleRecord stamped;
 
@@ -65,11 +66,15 @@ public final class UnmountedStacks {
     if (chunks == null) {
       return askJdk(thread, runnable);
     }
-    int length = copy(chunks, continuation, false);
+    int length = copy(chunks, continuation);
+    long[] first = words;
+    words = firstCopy;
+    firstCopy = first;
     SampleRecord when = stamp(chunks.vm());
     VarHandle.acquireFence();
     if (length == TORN
-        || copy(chunks, continuation, true) != length
+        || copy(chunks, continuation) != length
+        || !Arrays.equals(first, 0, length, words, 0, length)
         || VirtualThreads.carrierOf(thread) != null) {
       return null;
     }
@@ -89,8 +94,8 @@ public final class UnmountedStacks {
     return walks.waiting(VirtualWalks.of(trace), waitsForCarrier);
   }
 
-  /** Fills the words as {@link FrozenStack} wants them, or compares them. Returns their number. */
-  private int copy(Chunks layout, Object continuation, boolean compare) {
+  /** Fills the words as {@link FrozenStack} wants them. Returns their number. */
+  private int copy(Chunks layout, Object continuation) {
     int length = 0;
     cut = false;
     for (Object chunk = Internals.reference(continuation, layout.tail());
@@ -113,24 +118,11 @@ public final class UnmountedStacks {
           words = Arrays.copyOf(words, Math.min(MAX_WORDS, 2 * (length + count)) + 1);
         }
         words[length++] = count;
-        if (!transfer(chunk, layout.stack() + (long) Long.BYTES * from, length, count, compare)) {
-          return TORN;
-        }
+        Internals.copyWords(chunk, layout.stack() + (long) Long.BYTES * from, words, length, count);
         length += count;
       }
     }
     return length;
-  }
-
-  private boolean transfer(Object chunk, long offset, int into, int count, boolean compare) {
-    for (int i = 0; i < count; i++) {
-      long word = Internals.int64(chunk, offset + (long) Long.BYTES * i);
-      if (compare && word != words[into + i]) {
-        return false;
-      }
-      words[into + i] = word;
-    }
-    return true;
   }
 
   /** A record of no stack, with the VM's counters as they are now. */

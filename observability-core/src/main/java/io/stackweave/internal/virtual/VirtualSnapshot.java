@@ -31,6 +31,9 @@ public final class VirtualSnapshot {
   /** Shares of the capture's memory: for a thread with a name, and for any that is counted. */
   private static final int NAMED_BYTES = 1_200, COUNTED_BYTES = 24;
 
+  /** No snapshot starts on a heap that cannot spare this. */
+  private static final long LEAST_ROOM = 1 << 20;
+
   private static final int PAUSE_EVERY = 4096;
 
   /** A platform thread of the snapshot, and its Java object if it has one. */
@@ -53,7 +56,7 @@ public final class VirtualSnapshot {
     this.collector = collector;
     this.vm = vm;
     long share = collector.limitBytes();
-    roomBytes = Math.max(0, Math.min(share, HeapRoom.spare(share)));
+    roomBytes = Math.min(share, Math.max(LEAST_ROOM, HeapRoom.spare(share)));
     limit = (int) Math.min(MAX_NAMED, roomBytes / NAMED_BYTES);
     census = new Census(stacks, collector, limit);
   }

@@ -64,7 +64,9 @@ class ExampleIT {
       String traceId = json("/api/stock").get("traceId").asString();
       send(request(capture).DELETE());
       String stacks = get(capture + "?format=collapsed&trace=" + traceId);
-      String waits = ".*;[\\w.]+DispatcherServlet.doDispatch;.*ReportController.stock;.*askWarehouse;.*VirtualThread.parkNanos \\d+";
+      String waits =
+          ".*;[\\w.]+DispatcherServlet.doDispatch;.*ReportController.stock;.*askWarehouse;.*VirtualThread.parkNanos"
+              + " \\d+";
       assertThat(count(stacks, line -> line.matches(waits)))
           .as(example.out() + stacks)
           .isGreaterThan(count(stacks, line -> true) / 2);
