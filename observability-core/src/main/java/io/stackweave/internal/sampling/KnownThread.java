@@ -87,9 +87,15 @@ public final class KnownThread implements SampledThread {
     }
   }
 
-  /** Where the probe cannot read its name, it is itself, with the name that it has at the end. */
+  /**
+   * Until the probe has read its name, the last that Java gave stands in, so that it has one
+   * location either way. A native thread is itself, with the name that it has at the end.
+   */
   SampledThread asSampled() {
-    return sampled == null ? this : sampled;
+    if (sampled != null) {
+      return sampled;
+    }
+    return javaId == 0 || name == null ? this : new NamedThread(this, name);
   }
 
   /** How often it has been seen to take a new name. */
