@@ -30,13 +30,13 @@ class ReplayTest {
   }
 
   static Stream<Arguments> situations() {
-    return Stream.of(situations("amd64", 17), situations("amd64", 25), situations("aarch64", 17))
-        .flatMap(Function.identity());
+    return Stream.of("amd64", "aarch64")
+        .flatMap(processor -> Stream.of(17, 25).flatMap(release -> situations(processor, release)));
   }
 
   private static Stream<Arguments> situations(String processor, int release) {
     return Stream.of(Situation.values())
-        .filter(situation -> situation.occursOn(release) && situation.isRecordedOn(processor))
+        .filter(situation -> situation.isRecordedOn(processor, release))
         .map(situation -> Arguments.of(situation, release, processor));
   }
 

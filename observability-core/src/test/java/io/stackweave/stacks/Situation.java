@@ -42,9 +42,10 @@ enum Situation {
     return this != FOREIGN_UPCALL || release >= 21;
   }
 
-  /** Freed code is told alike on every processor, and takes an emulator minutes to bring about. */
-  boolean isRecordedOn(String processor) {
-    return this != FREED_CODE || processor.equals("amd64");
+  /** An emulator takes minutes to bring some about, so AArch64 does without those. */
+  boolean isRecordedOn(String processor, int release) {
+    boolean slow = this == FREED_CODE || (release == 25 && (this == INTERPRETED || this == VDSO));
+    return occursOn(release) && (!slow || processor.equals("amd64"));
   }
 
   /** Freeing code changes what every other walk reads, so it has a recording of its own. */

@@ -24,6 +24,7 @@ import java.util.concurrent.CompletableFuture;
  */
 public final class SituationRecorder {
   private static final int RELEASE = Runtime.version().feature();
+  private static final String PROCESSOR = System.getProperty("os.arch");
   private static final Duration PATIENCE = Duration.ofMinutes(5);
 
   private final Target process;
@@ -37,17 +38,17 @@ public final class SituationRecorder {
   /** The arguments are chain.c's library and the folder to write to. */
   public static void main(String[] arguments) throws Exception {
     System.load(arguments[0]);
-    Path folder = Files.createDirectories(Path.of(arguments[1], System.getProperty("os.arch")));
+    Path folder = Files.createDirectories(Path.of(arguments[1], PROCESSOR));
     try (Target process = new ThisProcess(Settings.empty())) {
       SituationRecorder recorder = new SituationRecorder(process);
       Map<Situation, SampleRecord> samples = new EnumMap<>(Situation.class);
       for (Situation situation : Situation.values()) {
-        if (situation.occursOn(RELEASE) && situation != Situation.FREED_CODE) {
+        if (situation.isRecordedOn(PROCESSOR, RELEASE) && situation != Situation.FREED_CODE) {
           samples.put(situation, recorder.catchIn(situation));
         }
       }
       recorder.save(samples, folder);
-      if (Situation.FREED_CODE.isRecordedOn(System.getProperty("os.arch"))) {
+      if (Situation.FREED_CODE.isRecordedOn(PROCESSOR, RELEASE)) {
         SampleRecord doomed = recorder.catchIn(Situation.FREED_CODE);
         recorder.unloadClassesOf(doomed);
         recorder.save(Map.of(Situation.FREED_CODE, doomed), folder);
