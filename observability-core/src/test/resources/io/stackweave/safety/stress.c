@@ -56,9 +56,9 @@ static void *write_patterns(void *argument) {
 // One spinner looks like a thread of the JVM, whose stack is copied directly.
 static void *spin(void *like_java) {
   struct vm_thread self = {0, (uintptr_t)__builtin_frame_address(0), 1 << 20};
-  if (like_java != NULL) pthread_setspecific((pthread_key_t)vm.thread_key, &self);
+  if (like_java != NULL) pthread_setspecific((pthread_key_t)java.thread_key, &self);
   for (errno = 4242; !stopping;) CHECK(*(volatile int *)&errno == 4242);
-  pthread_setspecific((pthread_key_t)vm.thread_key, NULL);
+  pthread_setspecific((pthread_key_t)java.thread_key, NULL);
   return NULL;
 }
 
@@ -115,7 +115,8 @@ static void run_round(void) {
 int main(void) {
   pthread_key_t key;
   CHECK(sw_memory_init() && pthread_key_create(&key, NULL) == 0);
-  vm = (struct vm_layout){.anchor = 8, .stack_base = 8, .stack_size = 16, .thread_key = key};
+  vm = (struct vm_layout){.anchor = 8, .stack_base = 8, .stack_size = 16};
+  java.thread_key = key;
   pthread_t threads[WRITERS + SPINNERS + 1];
   for (intptr_t i = 0; i < WRITERS + SPINNERS + 1; i++) {
     void *(*run)(void *) = i < WRITERS ? write_patterns : i < WRITERS + SPINNERS ? spin : nap;
