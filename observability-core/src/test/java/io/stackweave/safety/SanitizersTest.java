@@ -32,7 +32,8 @@ class SanitizersTest {
 
   static Object[] samplingSources() {
     return Stream.of(
-            "blocked channels handler heap mounted pacer ring sample spans system threads watchdog"
+            ("blocked brief channels handler heap masks mounted names pacer ring sample spans"
+                    + " system threads watchdog")
                 .split(" "))
         .map(name -> SOURCES.resolve(name + ".c"))
         .toArray();

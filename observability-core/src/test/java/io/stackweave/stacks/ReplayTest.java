@@ -9,7 +9,6 @@ import io.stackweave.internal.target.Target;
 import io.stackweave.internal.target.recorded.RecordedTarget;
 import io.stackweave.internal.walker.Walk;
 import java.io.IOException;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
