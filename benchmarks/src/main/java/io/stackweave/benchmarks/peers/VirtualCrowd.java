@@ -9,6 +9,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.Semaphore;
 
 /**
@@ -103,18 +104,22 @@ public final class VirtualCrowd {
       long start = System.nanoTime();
       long id = stackweave.start(CaptureOptions.parse("event=wall duration=" + seconds + "s"));
       Thread.sleep(seconds * 500L);
-      double cpuAtHalf = Meters.processMillis();
-      long half = System.nanoTime();
+      Map<Path, Double> ours = Meters.threadMicros("stackweave-");
+      Map<Path, Double> jit = Meters.threadMicros("C");
+      Thread.sleep(seconds * 400L);
+      double percentPerMicro = 100 / (seconds * 400_000.0);
+      double sampling = Meters.threadMicrosSince("stackweave-", ours) * percentPerMicro;
+      double compiling = Meters.threadMicrosSince("C", jit) * percentPerMicro;
       String stacks = stackweave.await(id).render("collapsed");
-      long end = System.nanoTime();
       System.out.printf(
           Locale.ROOT,
-          "  A wall profile of %d s: %.1f%% of a core, and %.1f%% in its second half; it puts %.0f"
-              + " threads under their stack%n",
+          "  A wall profile of %d s: %.1f%% of a core in all; it puts %.0f threads under their"
+              + " stack%n  Late in it, Stackweave's threads use %.1f%% and the JIT %.1f%%%n",
           seconds,
-          (Meters.processMillis() - cpu) * 1e8 / (end - start),
-          (Meters.processMillis() - cpuAtHalf) * 1e8 / (end - half),
-          Profiler.count(stacks, line -> line.contains(".borrow;")) * 0.05 / seconds);
+          (Meters.processMillis() - cpu) * 1e8 / (System.nanoTime() - start),
+          Profiler.count(stacks, line -> line.contains(".borrow;")) * 0.05 / seconds,
+          sampling,
+          compiling);
     }
   }
 
