@@ -203,6 +203,7 @@ class SpanLinksIT {
         .env("STACKWEAVE_CONTINUOUS_PERIOD", "1s")
         .env("STACKWEAVE_CONTINUOUS_CPU_INTERVAL", "4ms")
         .env("STACKWEAVE_EXPORT_THREAD_ATTRIBUTES", true)
+        .env("STACKWEAVE_EXPORT_RESOURCE_LIMIT", 100)
         .env("STACKWEAVE_EXPORT_SHUTDOWN_TIMEOUT", "60s")
         .env("OTEL_EXPORTER_OTLP_ENDPOINT", "http://" + collector.address("http/protobuf"))
         .env("OTEL_EXPORTER_OTLP_PROTOCOL", "http/protobuf")
