@@ -62,6 +62,9 @@ public final class CallGraphOracle {
   /** The workers are then virtual threads, which leave their carriers at any depth. */
   private static final boolean VIRTUAL = Boolean.getBoolean("oracle.virtual");
 
+  /** On an emulated machine the walker catches up only while the workers rest. */
+  private static volatile boolean resting;
+
   private static volatile int receiverMask;
   private static volatile long sink;
 
@@ -116,15 +119,21 @@ public final class CallGraphOracle {
     assertThat(named).isGreaterThanOrEqualTo(checked / 2);
   }
 
-  private void checkUnderStress(Stackweave stackweave, long wanted) {
+  private void checkUnderStress(Stackweave stackweave, long wanted) throws InterruptedException {
     startWorker("worker-long", () -> work(LARGE, LONG_LIFE));
     Stacks.start("changer", CallGraphOracle::change);
     String options = " interval=" + SLOWDOWN + "ms duration=" + 2 * SLOWDOWN + "s threads=worker-*";
     for (int round = 0; round < 2 || checked < wanted; round++) {
       keepsClasses = round % 2 == 1;
       long cpu = stackweave.start(CaptureOptions.parse("event=cpu" + options));
-      check(Stacks.profile(stackweave, "event=wall" + options));
+      long wall = stackweave.start(CaptureOptions.parse("event=wall" + options));
+      if (SLOWDOWN > 1) {
+        Thread.sleep(2_000 * SLOWDOWN);
+        resting = true;
+      }
+      check(stackweave.await(wall));
       check(stackweave.await(cpu));
+      resting = false;
     }
     keepsClasses = false;
     if (VIRTUAL) {
@@ -151,6 +160,9 @@ public final class CallGraphOracle {
   private static void work(CallGraph graph, long life) {
     try {
       while (true) {
+        while (resting) {
+          LockSupport.parkNanos(100_000_000);
+        }
         long number = NUMBERS.incrementAndGet();
         LongUnaryOperator code = graph.load(className(number));
         live(code, number, life);
@@ -170,7 +182,9 @@ public final class CallGraphOracle {
 
   private static void live(LongUnaryOperator code, long number, long life) {
     SpanTable.set(life, 1, number);
-    for (long end = System.nanoTime() + life, x = number; System.nanoTime() < end; x++) {
+    for (long end = System.nanoTime() + life, x = number;
+        System.nanoTime() < end && !resting;
+        x++) {
       sink = code.applyAsLong(x + sink);
     }
     SpanTable.set(0, 0, 0);
