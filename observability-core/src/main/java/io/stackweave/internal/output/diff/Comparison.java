@@ -89,7 +89,7 @@ public final class Comparison {
   /** What the scaled weights are, as in {@code Milliseconds of cpu time per second}. */
   public String measure() {
     if (inShares) {
-      return "Percent of each profile (a collapsed file does not tell its length)";
+      return "Percent of each profile (a file does not tell its length or interval)";
     }
     return switch (event.unit()) {
       case THREADS -> "Threads";
