@@ -24,6 +24,7 @@
     <module>examples/leaks</module>
     <module>examples/native-work</module>
     <module>examples/spring-boot</module>
+    <module>examples/troubles</module>
     <module>benchmarks</module>
   </modules>
 

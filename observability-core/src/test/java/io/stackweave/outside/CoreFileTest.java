@@ -2,7 +2,6 @@ package io.stackweave.outside;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.stackweave.internal.outside.Outside;
 import io.stackweave.internal.outside.OutsideJvm;
@@ -218,9 +217,7 @@ class CoreFileTest {
   }
 
   private static Command withCores(Command command, Path folder) throws IOException {
-    String pattern = Files.readAllLines(Path.of("/proc/sys/kernel/core_pattern")).get(0);
-    boolean allowed = Command.of("bash", "-c", "ulimit -Hc").run().startsWith("unlimited");
-    assumeTrue(allowed && pattern.matches("core[^/]*"), "the kernel writes no core file here");
+    Oracles.assumeCoreFiles();
     return command.under("bash", "-c", "ulimit -c unlimited && exec \"$@\"", "-").in(folder);
   }
 

@@ -1,5 +1,6 @@
 package io.stackweave.testing;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -44,6 +45,14 @@ public final class Oracles {
     require(found.isPresent(), name);
     Toolbox.grant(found.orElseThrow());
     return found.orElseThrow();
+  }
+
+  /** Skips the test unless a child that crashes can leave a core file in its own folder. */
+  public static void assumeCoreFiles() throws IOException {
+    String pattern = Files.readAllLines(Path.of("/proc/sys/kernel/core_pattern")).get(0);
+    boolean allowed = Command.of("bash", "-c", "ulimit -Hc").run().startsWith("unlimited");
+    Assumptions.assumeTrue(
+        allowed && pattern.matches("core[^/]*"), "the kernel writes no core file here");
   }
 
   static Optional<Path> find(String name, String path) {
