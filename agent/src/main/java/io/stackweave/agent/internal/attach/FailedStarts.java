@@ -17,7 +17,7 @@ public final class FailedStarts {
             + ": "
             + cause.strip().replaceFirst("^(Off\\.|Not available:) ", "");
     String cure = cure(text);
-    return new CannotLoadException(cure.isEmpty() ? reason : reason.replaceFirst("\\.$", ""), cure);
+    return new CannotLoadException(reason.replaceFirst("\\.$", ""), cure);
   }
 
   static CannotLoadException missingModule(long pid, String module) {

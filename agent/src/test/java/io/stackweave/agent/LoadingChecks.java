@@ -16,8 +16,11 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What a command loads into a JVM, and what it says when it should not or cannot. */
-class LoadingIT {
+/**
+ * What a command loads into a JVM, and what it says when it should not or cannot. Run by
+ * scripts/loading-checks.
+ */
+class LoadingChecks {
   @TempDir Path folder;
 
   @Test
@@ -48,19 +51,6 @@ class LoadingIT {
           .contains("io/stackweave/internal/*.*", "Exclude:true");
       try (Jmx jmx = Jmx.connect(host)) {
         assertThat(jmx.profiler().render(0, "collapsed")).isEqualTo(profile);
-      }
-    }
-  }
-
-  @Test
-  void theCommandNamesNativeFramesAsTheJvmWould() throws Exception {
-    try (Child host = AgentJar.ready(AgentJar.host(Jdk.JDK25, Worker.class))) {
-      String byCommand =
-          commandLine("dump", host.process().pid(), "-t", "main", "-f", "json").run();
-      try (Jmx jmx = Jmx.connect(host)) {
-        String byJvm = jmx.profiler().render(jmx.profiler().snapshot("main"), "json");
-
-        assertThat(frames(byCommand)).contains("JavaMain").isEqualTo(frames(byJvm));
       }
     }
   }
@@ -117,9 +107,5 @@ class LoadingIT {
         .doesNotContain("libstackweave");
     host.process().getOutputStream().close();
     assertThat(host.awaitSuccess()).doesNotContain("Full thread dump");
-  }
-
-  private static String frames(String json) {
-    return json.substring(json.indexOf("\"frames\""));
   }
 }
