@@ -1,6 +1,5 @@
 package io.stackweave.agent.internal.control;
 
-
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
