@@ -40,7 +40,7 @@ class SweepIT {
         List.of(3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 16, 20, 24, 32, 64)),
     METASPACE(List.of(1, 4, 7, 20), List.of(1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 13, 14, 16, 20)),
     ADDRESS_SPACE(List.of(), List.of(32, 64, 128, 200, 260, 330, 400, 1024)),
-    DESCRIPTORS(List.of(), List.of(0, 1, 2, 3, 4, 8, 15, 17, 24, 64)),
+    DESCRIPTORS(List.of(0, 2, 64), List.of(0, 1, 2, 3, 4, 8, 15, 17, 24, 64)),
     /** In KB. */
     DIRECT_MEMORY(List.of(), List.of(0, 16, 128, 512, 2048, 6000)),
     PENDING_SIGNALS(List.of(), List.of(0, 1, 4, 16, 4096));

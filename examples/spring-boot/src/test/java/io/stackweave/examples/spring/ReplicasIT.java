@@ -10,11 +10,9 @@ import io.stackweave.testing.store.ProfileStore;
 import java.nio.file.Path;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Spring Boot's own resource is the same in every replica. {@code -Dreplicas=true} runs this. */
-@EnabledIfSystemProperty(named = "replicas", matches = "true")
+/** Spring Boot's own resource is the same in every replica. */
 class ReplicasIT {
   @Test
   void twoReplicasAreDistinctInTheStore(@TempDir Path directory) throws Exception {

@@ -22,7 +22,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 class ExplorerTest extends PageTest {
   private static final String RUN = "java.lang.Thread.run";
@@ -75,7 +74,6 @@ class ExplorerTest extends PageTest {
   }
 
   @Test
-  @EnabledIfSystemProperty(named = "all-pages", matches = "true")
   void theListSortsAndLeadsToCallersAndCallees() throws IOException {
     open(Examples.profile(), "html");
     browser.click("button[value=functions]");
@@ -184,7 +182,6 @@ class ExplorerTest extends PageTest {
   }
 
   @Test
-  @EnabledIfSystemProperty(named = "all-pages", matches = "true")
   void oddNamesStayTextInTheLanesListsAndPanel() throws IOException {
     open(Examples.named(Event.CPU, Examples.ODD_NAMES), "html");
     List<String> markup = Examples.ODD_NAMES.subList(0, 4);
@@ -200,7 +197,6 @@ class ExplorerTest extends PageTest {
   }
 
   @Test
-  @EnabledIfSystemProperty(named = "all-pages", matches = "true")
   void aComparisonShowsWhatGrewWhatWentAndWhatIsNoise() throws IOException {
     Recording before =
         new ProfileBuilder(Event.CPU, 10_000)

@@ -26,7 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 class ThreadViewTest extends PageTest {
   private static final Waits.Lock LOCK = new Waits.Lock(Waits.Kind.MONITOR, 0xabc, "app.Cache");
@@ -86,7 +85,6 @@ class ThreadViewTest extends PageTest {
   }
 
   @Test
-  @EnabledIfSystemProperty(named = "all-pages", matches = "true")
   void aCrashComesFirstWithItsCause() throws IOException {
     add(thread("other", 1), RUNNABLE, java("app.A.go"));
     add(

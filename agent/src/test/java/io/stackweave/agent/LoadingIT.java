@@ -16,11 +16,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/**
- * What a command loads into a JVM, and what it says when it should not or cannot. Run by
- * scripts/loading-checks.
- */
-class LoadingChecks {
+/** What a command loads into a JVM, and what it says when it should not or cannot. */
+class LoadingIT {
   @TempDir Path folder;
 
   @Test
