@@ -25,7 +25,9 @@ public final class JavacProfile {
       String[] command =
           Stream.concat(
                   Stream.of("-proc:none", "-nowarn", "-d", arguments[0]),
-                  files.map(Path::toString).filter(name -> name.endsWith(".java")))
+                  files
+                      .map(Path::toString)
+                      .filter(name -> name.matches(".*(?<!module-info)\\.java")))
               .toArray(String[]::new);
       long id = stackweave.start(CaptureOptions.parse("interval=1ms duration=5m"));
       assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, command)).isZero();

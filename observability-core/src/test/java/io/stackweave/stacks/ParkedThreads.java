@@ -127,7 +127,7 @@ public final class ParkedThreads {
   }
 
   private static String describe(StackTraceElement element) {
-    return element.getClassName().replaceFirst("/0x.*", "")
+    return element.getClassName().replaceFirst("(\\$\\d+)?/0x.*", "")
         + "."
         + element.getMethodName()
         + " "
