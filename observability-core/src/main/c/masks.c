@@ -91,6 +91,9 @@ void masks_release_handlers(void) {
 __attribute__((noinline)) static bool blocks_as_a_handler(pid_t tid) {
   uint64_t blocked;
   if (!read_blocked(tid, &blocked) || (blocked & bit_of(probe_signal)) != 0) return false;
+  // Only the probe's own threads, and those that they start, block all but our signal.
+  uint64_t real_time = ~(bit_of(SIGRTMIN) - 1);
+  if ((real_time & ~blocked) == bit_of(probe_signal)) return false;
   for (uint64_t left = telltales; left != 0; left &= left - 1) {
     uint64_t inside = blocked_inside[__builtin_ctzll(left) + 1];
     if ((blocked & inside) == inside) return true;

@@ -166,6 +166,11 @@ class SignalsTest {
     assertThat(stackweave.stop(cpu).notes()).anyMatch(note -> note.contains("alternate stack"));
     assertThat(weight(stackweave.stop(wall), "cramped", "no answer")).isPositive();
     await("the mask to be as it was", () -> !Natives.crampedHandlerBlocks(ProbeCalls.signal()));
+
+    // The pacer blocks that handler's signal, as it does all others, and is in no handler.
+    long paced = stackweave.start(options("event=wall duration=10m"));
+    assertThat(stacks(stackweave.snapshot("stackweave-pace"), "stackweave-pace")).contains("probe");
+    assertThat(stackweave.stop(paced).notes()).noneMatch(note -> note.contains("alternate stack"));
   }
 
   @Check
