@@ -37,6 +37,7 @@ import io.stackweave.internal.store.history.HistorySettings;
 import io.stackweave.internal.store.history.HistoryWriter;
 import io.stackweave.internal.symbols.nativecode.NativeSymbols;
 import io.stackweave.internal.threads.WaitInspector;
+import io.stackweave.internal.virtual.VirtualThreads;
 import io.stackweave.walker.ThreadContext;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -104,6 +105,7 @@ final class Engine implements Stackweave, Diagnostics {
     continuous =
         new ContinuousMode(config.continuousEvents(), walker, sessions, factory, store, walking);
     JdkNatives.link();
+    VirtualThreads.linkAhead();
   }
 
   /** Starts what the settings ask for. */

@@ -1,6 +1,7 @@
 package io.stackweave.internal.virtual;
 
 import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.probe.TrustedLookup;
 import java.lang.invoke.MethodHandles;
 import java.util.List;
 import java.util.function.Consumer;
@@ -44,6 +45,17 @@ public final class VirtualThreads {
       }
     }
     return problem != null;
+  }
+
+  /** Makes the one call that needs the dynamic loader's lock, which may be stuck in a capture. */
+  public static void linkAhead() {
+    try {
+      if (TYPE != null) {
+        TrustedLookup.get();
+      }
+    } catch (NoSuchFieldException missing) {
+      // A capture's note says so.
+    }
   }
 
   public static boolean canBeListed() {
