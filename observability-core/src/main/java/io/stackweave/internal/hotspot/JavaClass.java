@@ -16,7 +16,7 @@ public record JavaClass(String name, String stableName, String file, String load
     String dotted = internalName.replace('/', '.');
     int address = dotted.lastIndexOf("+0x");
     if (address < 0) {
-      return new JavaClass(dotted, dotted, file, loader);
+      return new JavaClass(dotted, withoutCounter(dotted), file, loader);
     }
     String plain = dotted.substring(0, address);
     return new JavaClass(
@@ -25,8 +25,12 @@ public record JavaClass(String name, String stableName, String file, String load
 
   /** Up to JDK 20, a lambda's class is numbered by how many were linked before it, in any class. */
   public static String withoutCounter(String hiddenName) {
-    int counter = hiddenName.lastIndexOf(LAMBDA + "$");
-    return counter < 0 ? hiddenName : hiddenName.substring(0, counter + LAMBDA.length());
+    int end = hiddenName.lastIndexOf(LAMBDA + "$") + LAMBDA.length();
+    boolean numbered =
+        end >= LAMBDA.length()
+            && end + 1 < hiddenName.length()
+            && Character.isDigit(hiddenName.charAt(end + 1));
+    return numbered ? hiddenName.substring(0, end) : hiddenName;
   }
 
   boolean isIdentified() {

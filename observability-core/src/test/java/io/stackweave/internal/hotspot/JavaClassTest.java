@@ -12,6 +12,8 @@ class JavaClassTest {
     "app/Jobs$$Lambda+0x00007f1c, app.Jobs$$Lambda/0x00007f1c, app.Jobs$$Lambda",
     "java/lang/invoke/LambdaForm$MH+0x0800, java.lang.invoke.LambdaForm$MH/0x0800,"
         + " java.lang.invoke.LambdaForm$MH",
+    "app/Jobs$$Lambda$6, app.Jobs$$Lambda$6, app.Jobs$$Lambda",
+    "app/Jobs$$Lambda$Own, app.Jobs$$Lambda$Own, app.Jobs$$Lambda$Own",
     "app/Jobs$1, app.Jobs$1, app.Jobs$1"
   })
   void aStableNameIsTheSameInEveryRun(String internal, String name, String stable) {
