@@ -76,6 +76,12 @@ public final class Subject {
       case "plugins":
         start("plugins", () -> alternate(words[1], words[2]));
         break;
+      case "virtual":
+        Runnable nothing = () -> {};
+        Object started =
+            Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, nothing);
+        ((Thread) started).join();
+        break;
       case "collect":
         System.gc();
         break;

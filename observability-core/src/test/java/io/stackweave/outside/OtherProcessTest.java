@@ -27,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class OtherProcessTest {
   private static final String SPINNER = "spinner-" + Subject.LONG_NAME;
@@ -46,6 +47,17 @@ class OtherProcessTest {
 
       dump.assertChain(Subject.LONG_NAME, "sleep");
       dump.assertWaits();
+      assertThat(dump.text()).doesNotContain("virtual threads");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"JDK21", "JDK25"})
+  void virtualThreadsAreSaidToBeLeftOut(Jdk jdk) throws Exception {
+    try (Subject subject = Subject.start(jdk.home())) {
+      subject.order("virtual");
+
+      assertThat(subject.settledDump().text()).contains("This JVM has run virtual threads");
     }
   }
 

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 public final class JavaThreads {
   private final VmStructs structs;
   private final long inJava, inVm, blocked, monitorWait, runnable, wrapperAnchor;
+  private final boolean queuesAtSafepoint;
 
   JavaThreads(VmStructs structs, Ledger ledger) {
     this.structs = structs;
@@ -17,6 +18,7 @@ public final class JavaThreads {
     blocked = structs.get("_thread_blocked");
     monitorWait = ledger.value(Varying.OS_MONITOR_WAIT);
     runnable = ledger.value(Varying.OS_RUNNABLE);
+    queuesAtSafepoint = ledger.value(Varying.QUEUES_AT_SAFEPOINT) != 0;
     wrapperAnchor = structs.get("JavaCallWrapper::_anchor");
   }
 
@@ -32,6 +34,11 @@ public final class JavaThreads {
   /** Whether a safepoint would have had to wait for the thread. */
   public boolean holdsUpSafepoint(SampleRecord sample) {
     return sample.javaState() == inJava || sample.javaState() == inVm;
+  }
+
+  /** Whether one that seems to hold it up, and sleeps on a futex, may have come to it already. */
+  public boolean queuesAtSafepoint() {
+    return queuesAtSafepoint;
   }
 
   /**

@@ -25,6 +25,7 @@ import static io.stackweave.internal.hotspot.Varying.OS_RUNNABLE;
 import static io.stackweave.internal.hotspot.Varying.OS_STATE_AT;
 import static io.stackweave.internal.hotspot.Varying.PCS_END;
 import static io.stackweave.internal.hotspot.Varying.PCS_START;
+import static io.stackweave.internal.hotspot.Varying.QUEUES_AT_SAFEPOINT;
 import static io.stackweave.internal.hotspot.Varying.SCOPES_END;
 import static io.stackweave.internal.hotspot.Varying.SCOPES_START;
 import static io.stackweave.internal.hotspot.Varying.STUB_RANGE_AT;
@@ -77,6 +78,7 @@ public final class Ledger {
               .keeps(UNUSED_BYTE_VALUES, constant(0))
               .keeps(BYTE_ARRAY_ALIGNMENT, constant(8))
               .keeps(MONITORS_PIN, constant(1))
+              .keeps(QUEUES_AT_SAFEPOINT, constant(1))
               .keeps(HASH_SHIFT, constant(8))
               .keeps(CLASS_DIES_ALONE, constant(1))
               .keeps(STUB_RANGE_AT, constant(32))
@@ -110,6 +112,7 @@ public final class Ledger {
               .renames("Flag::_flags", "JVMFlag::_flags")
               .renames("sizeof Flag", "sizeof JVMFlag"),
           new Entry(13)
+              .keeps(QUEUES_AT_SAFEPOINT, constant(0))
               .renames("ClassLoaderData::_is_anonymous", "ClassLoaderData::_is_unsafe_anonymous")
               .renames("Universe::_narrow_oop._base", "CompressedOops::_narrow_oop._base")
               .renames("Universe::_narrow_oop._shift", "CompressedOops::_narrow_oop._shift")

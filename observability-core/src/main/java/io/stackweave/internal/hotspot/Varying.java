@@ -30,6 +30,8 @@ enum Varying {
   HASH_SHIFT,
   /** 1 if a virtual thread cannot leave its carrier while it holds or waits for a monitor. */
   MONITORS_PIN,
+  /** 1 if a thread that has come to a safepoint still counts as in the VM, and sleeps on a lock. */
+  QUEUES_AT_SAFEPOINT,
   /** Of a class loader's data: not 0 if its class may be unloaded before the loader. */
   CLASS_DIES_ALONE,
   /**

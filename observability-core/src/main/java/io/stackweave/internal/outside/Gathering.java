@@ -6,6 +6,7 @@ import io.stackweave.internal.aggregate.Counters;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.InterruptGenerator;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.hotspot.Continuations;
 import io.stackweave.internal.probe.LibUnwind;
 import io.stackweave.internal.probe.Probe;
 import io.stackweave.internal.symbols.nativecode.NativeSymbols;
@@ -32,6 +33,11 @@ final class Gathering implements AutoCloseable {
       "This JVM has run virtual threads. From outside, only those that are on a carrier are shown,"
           + " under the carrier's name, and their older frames may be missing. How many others"
           + " there are is not known.";
+
+  /**
+   * "VirtualThread-unblocker" starts with the first of them. This much is the kernel's name too.
+   */
+  private static final String UNBLOCKER = "VirtualThread-u";
 
   private static final String SYMBOLS_PATH = "symbols.path";
   private static final String DEBUG_FILES = "usr/lib/debug";
@@ -64,9 +70,15 @@ final class Gathering implements AutoCloseable {
             new Counters(),
             System.nanoTime(),
             jvm.access.ended().orElseGet(Instant::now));
-    if (jvm.vm != null && jvm.vm.hotSpot().continuations().enterReturn() != 0) {
-      collector.note(VIRTUAL_THREADS);
-    }
+  }
+
+  /** Where monitors do not pin, the VM prepares its entry at start-up, so that tells nothing. */
+  private boolean hasRunVirtualThreads() {
+    Continuations continuations = jvm.vm == null ? null : jvm.vm.hotSpot().continuations();
+    return continuations != null
+        && continuations.enterReturn() != 0
+        && (continuations.monitorsPin()
+            || jvm.roster.threads().stream().anyMatch(it -> it.name().startsWith(UNBLOCKER)));
   }
 
   /** Ours are looked at first, since they outlive a container. Each is checked by its build id. */
@@ -100,6 +112,9 @@ final class Gathering implements AutoCloseable {
   }
 
   Recording finish(InterruptGenerator generator, String reason) {
+    if (hasRunVirtualThreads()) {
+      collector.note(VIRTUAL_THREADS);
+    }
     Place.NativeNames names =
         new Place.NativeNames() {
           @Override

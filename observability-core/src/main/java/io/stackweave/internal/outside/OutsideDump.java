@@ -8,6 +8,7 @@ import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.definitions.Troubles;
+import io.stackweave.internal.hotspot.JavaThreads;
 import io.stackweave.internal.hotspot.ThreadWords.Safepoint;
 import io.stackweave.internal.outside.access.Access;
 import io.stackweave.internal.outside.access.Activity;
@@ -174,16 +175,14 @@ final class OutsideDump {
       calls.put(thread.tid, glimpse.call());
     }
     atSafepoint += glimpse.safepoint() == Safepoint.REACHED ? 1 : 0;
-    if (glimpse.safepoint() == Safepoint.AWAITED
-        && jvm.vm != null
-        && jvm.vm.hotSpot().threads().holdsUpSafepoint(glimpse.sample())) {
+    if (holdsUpSafepoint(glimpse)) {
       notStopped.add(thread);
     }
   }
 
   private void describeThreads() {
     // A safepoint usually comes within a millisecond. A thread that still keeps it away is stuck.
-    notStopped.removeIf(thread -> !holdsUpSafepoint(thread));
+    notStopped.removeIf(thread -> !holdsUpSafepoint(jvm.glimpse(thread, false)));
     List<Location> inspected =
         new WaitInspector(locks)
             .inspect(dumped.stream().map(OutsideThread::toLocation).toList(), calls);
@@ -209,10 +208,13 @@ final class OutsideDump {
     }
   }
 
-  private boolean holdsUpSafepoint(OutsideThread thread) {
-    Glimpse again = jvm.glimpse(thread, false);
-    return again != null
-        && again.safepoint() == Safepoint.AWAITED
-        && Objects.requireNonNull(jvm.vm).hotSpot().threads().holdsUpSafepoint(again.sample());
+  private boolean holdsUpSafepoint(@Nullable Glimpse glimpse) {
+    if (glimpse == null || glimpse.safepoint() != Safepoint.AWAITED || jvm.vm == null) {
+      return false;
+    }
+    JavaThreads threads = jvm.vm.hotSpot().threads();
+    boolean arrived =
+        threads.queuesAtSafepoint() && glimpse.call() != null && glimpse.call().isFutex();
+    return !arrived && threads.holdsUpSafepoint(glimpse.sample());
   }
 }
