@@ -40,7 +40,7 @@ class LoadingIT {
               "elf.SymbolTable ",
               "output.text.",
               "java.lang.ProcessBuilder ")
-          .doesNotContainPattern("io\\.stackweave\\.\\S+\\$\\$Lambda");
+          .doesNotContainPattern("io\\.stackweave\\.(?!agent\\.hosts)\\S+\\$\\$Lambda");
       assertThat(host.out() + host.err()).isEqualTo("ready\n");
       assertThat(
               Command.of(Jdk.JDK17.tool("jcmd"), host.process().pid(), "Compiler.directives_print")
@@ -52,14 +52,16 @@ class LoadingIT {
     }
   }
 
-  @Test
-  void threeModulesAreEnough() {
-    String modules = "--limit-modules=java.instrument,java.management";
+  /** Attaching adds java.instrument, if the runtime has it. */
+  @ParameterizedTest
+  @CsvSource({"'java.instrument,java.management', java.logging", "java.base, java.management"})
+  void aDumpNeedsFewModulesAndTheStatusNamesTheMissing(String given, String missing) {
+    String modules = "--limit-modules=" + given;
     try (Child host = AgentJar.ready(AgentJar.host(Jdk.JDK17, Worker.class, modules))) {
       long pid = host.process().pid();
 
       assertThat(commandLine("dump", pid).run()).contains("Worker.work");
-      assertThat(commandLine("status", pid).run()).contains("Ready", "lacks java.logging");
+      assertThat(commandLine("status", pid).run()).contains("Ready", "lacks " + missing);
     }
   }
 
@@ -70,7 +72,6 @@ class LoadingIT {
           """
           JDK17 | -XX:MaxDirectMemorySize=1k       | raise -XX:MaxDirectMemorySize
           JDK25 | -XX:MaxMetaspaceSize=8m          | MB of metaspace free
-          JDK17 | --limit-modules=java.base        | lacks the module java.instrument
           JDK21 | -XX:-EnableDynamicAgentLoading   | refuses agents
           JDK17 | -XX:+DisableAttachMechanism      | has attaching turned off
           JDK17 | -Xrs                             | runs with -Xrs

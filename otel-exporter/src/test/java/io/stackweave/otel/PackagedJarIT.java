@@ -40,7 +40,8 @@ class PackagedJarIT {
         if (!entry.isDirectory()) {
           assertThat(name)
               .matches(
-                  "io/stackweave/otel/.*|META-INF/(MANIFEST.MF|LICENSE|NOTICE|maven/io.stackweave/.*)");
+                  "io/stackweave/otel/.*|module-info.class"
+                      + "|META-INF/(MANIFEST.MF|LICENSE|NOTICE|maven/io.stackweave/.*)");
         }
         if (name.endsWith(".class") && !name.contains("/internal/spans/")) {
           assertThat(new String(jar.getInputStream(entry).readAllBytes(), ISO_8859_1))

@@ -121,7 +121,7 @@ class WaitInspectorTest {
         .lines()
         .filter(line -> line.matches("\".*|   java.*|\tat .*|\t- (waiting|parking).*"))
         .map(line -> line.replaceAll(" (os_prio|cpu|elapsed|tid|nid)=\\S+| +\\[\\w+]", ""))
-        .map(line -> line.replace("/ADDRESS.", "."))
+        .map(line -> line.replaceAll("(\\$\\d+)?/ADDRESS\\.", "."))
         .map(line -> line.replaceAll("\\([\\w.]+@[^/]+/", "("))
         .toList();
   }

@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @SuppressWarnings("try") // Scopes only have to be open.
 class PublishingStorageTest {
   private final ByteBuffer table =
-      ByteBuffer.allocateDirect(1 << 21).order(ByteOrder.nativeOrder());
+      ByteBuffer.allocateDirect((1 << 21) + Long.BYTES).order(ByteOrder.nativeOrder());
 
   @BeforeEach
   void connect() throws ReflectiveOperationException {
