@@ -134,8 +134,9 @@ class SpanLinksIT {
                 toMap(
                     it -> dictionary.getStringTable(it.getKeyStrindex()),
                     it -> it.getValue().getIntValue()));
-    long thread = ids.getOrDefault("stackweave.virtual_thread.id", ids.get("thread.id"));
-    onVirtualThreads += thread == ids.get("thread.id") ? 0 : 1;
+    long thread = ids.get("thread.id");
+    assertThat(ids.getOrDefault("stackweave.virtual_thread.id", thread)).isEqualTo(thread);
+    onVirtualThreads += ids.containsKey("stackweave.virtual_thread.id") ? 1 : 0;
     KeyValue sameThread =
         KeyValue.newBuilder()
             .setKey("thread.id")

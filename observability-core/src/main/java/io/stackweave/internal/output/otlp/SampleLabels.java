@@ -75,9 +75,14 @@ final class SampleLabels {
       labels.put("thread.name", Virtual.sharedName(thread.name()));
     } else if (thread != null) {
       labels.put("thread.name", thread.name());
-      labels.put("stackweave.thread.tid", thread.tid());
-      if (thread.javaId() != 0) {
-        labels.put("thread.id", thread.javaId());
+      if (thread.tid() != 0 || !thread.isVirtual()) {
+        labels.put("stackweave.thread.tid", thread.tid());
+      }
+      // A row that virtual threads share has no id, but each of its samples has one.
+      long id =
+          thread.isVirtual() && thread.javaId() == 0 ? subject.virtualThreadId() : thread.javaId();
+      if (id != 0) {
+        labels.put("thread.id", id);
       }
       if (subject.virtualThreadId() != 0) {
         labels.put("stackweave.virtual_thread.id", subject.virtualThreadId());
