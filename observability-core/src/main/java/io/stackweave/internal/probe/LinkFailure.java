@@ -27,7 +27,12 @@ final class LinkFailure {
               "Its folder is most likely mounted noexec." + NativeFiles.CURE),
           new Known(
               List.of(
-                  "Read-only file system", "Permission denied", "not writable", "does not exist"),
+                  "Read-only file system",
+                  "Permission denied",
+                  "not writable",
+                  "does not exist",
+                  "Failed to create temporary file",
+                  "NoSuchFileException"),
               "The temporary directory is read-only or missing." + NativeFiles.CURE),
           new Known(
               List.of("GLIBC_", "Error relocating", "ld-linux", "libc.so.6"),
