@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.Spliterator;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -141,7 +142,12 @@ final class Containers {
       ObjLongConsumer<Object> action) {
     Spliterator<?> half = stretches > 1 || halvings > 0 ? members.trySplit() : null;
     if (half == null) {
-      members.forEachRemaining(member -> action.accept(member, weight));
+      // The action stays out of the JDK's loop, or the JIT would compile it into that shared code.
+      Object[] next = new Object[1];
+      Consumer<Object> take = member -> next[0] = member;
+      while (members.tryAdvance(take)) {
+        action.accept(next[0], weight);
+      }
     } else if (stretches > 1) {
       pick(half, stretches / 2, halvings, weight, action);
       pick(members, stretches / 2, halvings, weight, action);

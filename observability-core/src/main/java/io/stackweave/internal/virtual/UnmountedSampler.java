@@ -23,20 +23,24 @@ import org.jspecify.annotations.Nullable;
  * It skips intervals when it has used its share of the CPU, and the next look then weighs more.
  */
 public final class UnmountedSampler {
+  /** Up to so many threads, a look takes all. */
   private static final int THREADS_PER_LOOK = 256;
+
+  /** Of more, it picks so many. That is still 1,280 samples a second at the default interval. */
+  private static final int PICKED_PER_LOOK = 64;
 
   /** A profile with a filter starts by reading the names of this many. */
   private static final int MOST_SEARCHED = 250_000;
 
   /** It may use one part in this many of a core, and this much ahead, which covers a cold start. */
-  private static final int CPU_SHARE = 50;
+  private static final int CPU_SHARE = 100;
 
   private static final long CPU_ADVANCE = TimeUnit.MILLISECONDS.toNanos(200);
 
   private static final String ESTIMATED =
       "There are too many virtual threads to look at each. The time that they wait is estimated"
           + " from about "
-          + THREADS_PER_LOOK
+          + PICKED_PER_LOOK
           + " that are picked at random each time, so a rare stack or span may be missing or count"
           + " too much.";
 
@@ -54,6 +58,9 @@ public final class UnmountedSampler {
 
   /** The intervals up to here have been counted. */
   private long countedUntil;
+
+  /** About how many threads there were at the last look. */
+  private long lastCount;
 
   private long nextLook;
   private long cpuCredit = CPU_ADVANCE;
@@ -121,9 +128,12 @@ public final class UnmountedSampler {
   private void look(Collector collector, long now, long intervals) {
     followed.removeIf(thread -> !thread.isAlive());
     followed.forEach(thread -> add(collector, thread, 1));
+    int budget = lastCount > THREADS_PER_LOOK ? PICKED_PER_LOOK : THREADS_PER_LOOK;
+    lastCount = 0;
     VirtualThreads.visit(
-        THREADS_PER_LOOK,
+        budget,
         (thread, weight) -> {
+          lastCount += weight;
           if (!followed.contains(thread)) {
             add(collector, thread, weight);
             if (weight > 1 && !filter.takesAll()) {
