@@ -60,7 +60,7 @@ final class Gathering implements AutoCloseable {
     symbols =
         new NativeSymbols(
             withDebugFiles(settings),
-            OutsideJvm.CACHE_BYTES,
+            NativeSymbols.cacheBytesOfACommand(),
             Probe.load(settings)::demangle,
             jvm::locate);
     precise = jvm.vm == null || jvm.vm.recordsAllInlining();

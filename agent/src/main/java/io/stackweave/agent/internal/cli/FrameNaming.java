@@ -146,7 +146,7 @@ final class FrameNaming {
       symbols =
           new NativeSymbols(
               Settings.empty().with("symbols.path", roots),
-              Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 4),
+              NativeSymbols.cacheBytesOfACommand(),
               Probe.load(Settings.fromEnvironment())::demangle,
               this::locate);
     }

@@ -17,7 +17,7 @@ import java.util.Arrays;
  * <p>{@link java.util.zip.Inflater} cannot do that. It does not expose zlib's inflateCopy, nor
  * Z_BLOCK and inflatePrime, which find a block's first bit and resume there. Every lookup that went
  * backwards would inflate the section from its start, which takes seconds for libjvm's. Whatever is
- * read in order uses the JDK's.
+ * small, or read in order, uses the JDK's.
  */
 final class DeflateDecoder {
   static final int PAGE = 64 << 10;

@@ -11,15 +11,22 @@ import java.util.TreeMap;
 import java.util.zip.Adler32;
 import java.util.zip.CRC32;
 import java.util.zip.Checksum;
+import java.util.zip.DataFormatException;
+import java.util.zip.Inflater;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Random access to deflated data, with no copy of it on the heap or on disk. The first read decodes
- * everything once, to verify the checksum and to note checkpoints. A page is then decoded from the
- * nearest checkpoint, or from where the last read ended.
+ * Random access to deflated data. What is small beside the allowance is inflated at the first read,
+ * and kept. Of the rest there is no copy on the heap or on disk: the first read decodes everything
+ * once, to verify the checksum and to note checkpoints. A page is then decoded from the nearest
+ * checkpoint, or from where the last read ended.
  */
 public final class InflatedBytes extends Bytes {
   private static final long LARGEST = 4L << 30;
   private static final int CHECKPOINT_BYTES = PAGE_START + 1024;
+
+  /** A debug file has up to eight sections, which must leave room for its indexes. */
+  private static final int PARTS_OF_ALLOWANCE = 12;
 
   private static final class Page implements PartCache.Part {
     final byte[] data;
@@ -55,6 +62,7 @@ public final class InflatedBytes extends Bytes {
   private final TreeMap<Long, Checkpoint> checkpoints = new TreeMap<>();
 
   private boolean verified;
+  private byte @Nullable [] kept;
 
   /** Weak, since it is large and the allowance does not pay for it. */
   private WeakReference<DeflateDecoder> lastDecoder = new WeakReference<>(null);
@@ -96,6 +104,10 @@ public final class InflatedBytes extends Bytes {
     if (!verified) {
       verify();
     }
+    if (kept != null) {
+      System.arraycopy(kept, (int) position, into, offset, length);
+      return;
+    }
     for (int done = 0; done < length; ) {
       long number = (position + done) / PAGE;
       int start = (int) ((position + done) % PAGE);
@@ -110,13 +122,54 @@ public final class InflatedBytes extends Bytes {
   }
 
   private void verify() {
+    checksum.reset();
+    if (size() <= Math.min(allowance.left() / PARTS_OF_ALLOWANCE, 1 << 30)) {
+      allowance.spend(size());
+      kept = inflateAll();
+    } else {
+      noteCheckpoints();
+    }
+    if (checksum.getValue() != expectedChecksum) {
+      throw new BadFileException("damaged: compressed data has the wrong checksum");
+    }
+    verified = true;
+  }
+
+  /** zlib needs no JIT, so from cold it is several times as fast as our decoder. */
+  private byte[] inflateAll() {
+    byte[] all = new byte[(int) size()];
+    byte[] input = new byte[(int) Math.min(PAGE, source.size())];
+    Inflater inflater = new Inflater(true);
+    try {
+      for (long read = 0; inflater.getBytesWritten() < all.length; ) {
+        if (inflater.finished() || (inflater.needsInput() && read == source.size())) {
+          throw DeflateDecoder.damaged();
+        }
+        if (inflater.needsInput()) {
+          int length = (int) Math.min(input.length, source.size() - read);
+          source.read(read, input, 0, length);
+          inflater.setInput(input, 0, length);
+          read += length;
+        }
+        int done = (int) inflater.getBytesWritten();
+        inflater.inflate(all, done, all.length - done);
+      }
+    } catch (DataFormatException e) {
+      throw DeflateDecoder.damaged();
+    } finally {
+      inflater.end();
+    }
+    checksum.update(all);
+    return all;
+  }
+
+  private void noteCheckpoints() {
     allowance.spend(Math.min(size(), PAGE));
     // The square root balances the checkpoints' memory against the time to reach a page.
     long pageCount = size() / PAGE;
     long affordable = allowance.left() / 2 / CHECKPOINT_BYTES;
     long spacing =
         1 + Math.max((long) Math.sqrt((double) pageCount) / 3, pageCount / (affordable + 1));
-    checksum.reset();
     DeflateDecoder decoder = decoder();
     decoder.rewind();
     for (long number = 0; number * PAGE < size(); number++) {
@@ -129,10 +182,6 @@ public final class InflatedBytes extends Bytes {
       }
       checksum.update(decoder.output, PAGE_START, decodePage(decoder, number));
     }
-    if (checksum.getValue() != expectedChecksum) {
-      throw new BadFileException("damaged: compressed data has the wrong checksum");
-    }
-    verified = true;
   }
 
   private Page decode(long wanted) {

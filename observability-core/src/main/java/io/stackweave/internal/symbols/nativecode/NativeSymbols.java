@@ -142,6 +142,11 @@ public final class NativeSymbols implements AutoCloseable {
     return new Batch(budget, false);
   }
 
+  /** For a process that does nothing else, and so can spare more than an application. */
+  public static long cacheBytesOfACommand() {
+    return Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 4);
+  }
+
   /** Whether its name may be a temporary one, and its true name that of an entry in a jar. */
   public static boolean mayComeFromJar(String path) {
     return ModuleSources.looksExtracted(path);

@@ -10,10 +10,18 @@ import java.util.Random;
 import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
+/** With the one allowance nearly all is decoded by pages, and with the other all is kept. */
+@ParameterizedClass
+@ValueSource(longs = {1 << 19, 1 << 26})
 class InflatedBytesTest {
+  @Parameter long allowance;
+
   @ParameterizedTest
   @CsvSource({
     "1, 6",
@@ -69,9 +77,9 @@ class InflatedBytesTest {
     }
   }
 
-  private static Bytes open(byte[] packed, long size) {
+  private Bytes open(byte[] packed, long size) {
     return InflatedBytes.ofZlib(
-        Bytes.of(packed), size, new PartCache(1 << 19), new Allowance(1 << 20));
+        Bytes.of(packed), size, new PartCache(1 << 19), new Allowance(allowance));
   }
 
   /** Noise, skewed bytes that get long codes, and repeats at every distance. */
