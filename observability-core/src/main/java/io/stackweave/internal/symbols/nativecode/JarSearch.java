@@ -11,9 +11,11 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -128,7 +130,7 @@ final class JarSearch {
   }
 
   /** Class loaders keep their jars open, so the process's descriptors reveal those of all. */
-  private static Set<String> jars() {
+  private static List<String> jars() {
     Set<String> jars = new LinkedHashSet<>();
     PATH_SEPARATOR
         .splitAsStream(System.getProperty("java.class.path", ""))
@@ -145,7 +147,15 @@ final class JarSearch {
         // It was closed meanwhile.
       }
     }
-    return jars;
+    // Every wall profile has our own two libraries, so an application's jars are not listed for
+    // them.
+    List<String> oursFirst = new ArrayList<>(jars.size());
+    for (String jar : jars) {
+      String name = new File(jar).getName();
+      boolean ours = name.startsWith("jna-") || name.startsWith("stackweave-");
+      oursFirst.add(ours ? 0 : oursFirst.size(), jar);
+    }
+    return oursFirst;
   }
 
   private static boolean isWorthOpening(String name) {
