@@ -29,7 +29,11 @@ final class JavaHeap {
   private final int oopShift, klassShift;
 
   /** Only of the JDK's own classes, which are never unloaded. */
-  private final Map<String, Map<String, Integer>> offsetsByClass = new HashMap<>();
+  private final Map<String, JdkClass> jdkClasses = new HashMap<>();
+
+  private final Map<Long, String> textArrays = new HashMap<>();
+
+  private record JdkClass(long klass, Map<String, Integer> offsets) {}
 
   JavaHeap(Memory memory, VmStructs structs, Ledger ledger, VmFlags flags, @Nullable ZPointers z) {
     this.z = z;
@@ -73,11 +77,14 @@ final class JavaHeap {
   /** An object as an instance of one of the JDK's classes, or null if it is none. */
   @Nullable Instance as(long object, String className) {
     long klass = klass(object);
+    JdkClass known = jdkClasses.get(className);
     for (int depth = 0; klass != 0 && depth < MAX_SUPERCLASSES; depth++) {
-      if (name(klass).equals(className)) {
-        long holder = klass;
-        return new Instance(
-            object, offsetsByClass.computeIfAbsent(className, unused -> fields.of(holder)));
+      if (known == null && name(klass).equals(className)) {
+        known = new JdkClass(klass, fields.of(klass));
+        jdkClasses.put(className, known);
+      }
+      if (known != null && known.klass() == klass) {
+        return new Instance(object, known.offsets());
       }
       klass = memory.word(klass + superclass);
     }
@@ -97,11 +104,7 @@ final class JavaHeap {
   String text(long object) {
     Instance string = as(object, STRING);
     long array = string == null ? object : reference(string.field("value"));
-    String type = className(array);
-    boolean isChars = type.equals("[C");
-    if (!isChars && !type.equals("[B")) {
-      throw new Unreadable();
-    }
+    boolean isChars = holdsChars(klass(array));
     boolean isLatin1 = !isChars && string != null && memory.u8(string.field("coder")) == 0;
     int lengthAt = compactHeaders ? 8 : narrowKlasses ? 12 : 16;
     long size = (isChars ? 2L : 1L) * Unreadable.within(memory.i32(array + lengthAt), 0, 1 << 30);
@@ -109,6 +112,16 @@ final class JavaHeap {
     return new String(
         memory.bytes(array + header, (int) Math.min(size, 2 * MAX_TEXT)),
         isLatin1 ? StandardCharsets.ISO_8859_1 : StandardCharsets.UTF_16LE);
+  }
+
+  /** Throws unless it is the class of byte or of char arrays. */
+  private boolean holdsChars(long klass) {
+    String type = textArrays.containsKey(klass) ? textArrays.get(klass) : name(klass);
+    if (!type.equals("[C") && !type.equals("[B")) {
+      throw new Unreadable();
+    }
+    textArrays.put(klass, type);
+    return type.equals("[C");
   }
 
   /** An object, with the fields of one of its classes. */

@@ -25,8 +25,7 @@ public final class ThreadObjects {
   private final long collections, mountedHandle;
 
   /** A java.lang.Thread. */
-  public record Description(
-      String name, long id, boolean daemon, int priority, ThreadState state) {}
+  public record Description(String name, long id, boolean daemon, int priority) {}
 
   /**
    * An object that a thread waits for.
@@ -58,17 +57,17 @@ public final class ThreadObjects {
     return read(
         () -> {
           Instance thread = threadOf(entry);
-          Instance holder =
-              thread.has("holder")
-                  ? heap.expect(heap.reference(thread.field("holder")), THREAD + "$FieldHolder")
-                  : thread;
+          Instance holder = holderOf(thread);
           return new Description(
               heap.text(heap.reference(thread.field("name"))),
               memory.word(thread.field("tid")),
               memory.u8(holder.field("daemon")) != 0,
-              memory.i32(holder.field("priority")),
-              stateOf(memory.i32(holder.field("threadStatus"))));
+              memory.i32(holder.field("priority")));
         });
+  }
+
+  public Optional<ThreadState> state(ThreadTable.Entry entry) {
+    return read(() -> stateOf(memory.i32(holderOf(threadOf(entry)).field("threadStatus"))));
   }
 
   /** The id of the thread that runs on a JavaThread now, which may be a virtual one. */
@@ -118,6 +117,13 @@ public final class ThreadObjects {
 
   private Instance threadOf(ThreadTable.Entry entry) {
     return heap.expect(heap.root(threadSlot.applyAsLong(entry.address())), THREAD);
+  }
+
+  /** Newer JDKs keep a platform thread's own fields in an object apart. */
+  private Instance holderOf(Instance thread) {
+    return thread.has("holder")
+        ? heap.expect(heap.reference(thread.field("holder")), THREAD + "$FieldHolder")
+        : thread;
   }
 
   private long idOf(long thread) {

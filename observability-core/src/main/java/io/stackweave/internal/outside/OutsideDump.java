@@ -77,6 +77,7 @@ final class OutsideDump {
     if (wanted.isEmpty()) {
       collector.note("No thread's name matches \"" + globs + "\".");
     }
+    openModulesAhead(wanted);
     Map<OutsideThread, Glimpse> running = jvm.glimpseRunning(wanted);
     List<Look> batch = new ArrayList<>();
     long bytes = 0;
@@ -98,6 +99,15 @@ final class OutsideDump {
     return gathering.finish(
         new InterruptGenerator(Event.SNAPSHOT, 0),
         access.isLive() ? "read from outside" : "read from the core file " + access.name());
+  }
+
+  /** Nearly all stacks share libjvm and libc, whose files can be read while threads are copied. */
+  private void openModulesAhead(List<OutsideThread> threads) {
+    threads.stream()
+        .filter(thread -> thread.java != null && !access.runs(thread.tid))
+        .findFirst()
+        .map(sleeper -> jvm.glimpse(sleeper, false))
+        .ifPresent(glimpse -> gathering.openModules(gathering.walk(glimpse.sample())));
   }
 
   /** Null if the thread has ended. A wait is kept only if the thread slept on while it was read. */

@@ -7,7 +7,6 @@ import io.stackweave.internal.definitions.Waits.Lock;
 import io.stackweave.internal.definitions.Waits.Owner;
 import io.stackweave.internal.hotspot.OutsideVm;
 import io.stackweave.internal.hotspot.ThreadObjects.Awaited;
-import io.stackweave.internal.hotspot.ThreadObjects.Description;
 import io.stackweave.internal.hotspot.ThreadTable;
 import io.stackweave.internal.threads.Inspected;
 import io.stackweave.internal.threads.LockWait;
@@ -57,8 +56,7 @@ final class OutsideLocks implements Inspected {
     }
     return jvm.vm
         .objects()
-        .describe(thread.entry)
-        .map(Description::state)
+        .state(thread.entry)
         .filter(state -> state != ThreadState.UNKNOWN)
         .orElse(glimpse.state());
   }

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Collectors;
 import picocli.CommandLine;
@@ -21,17 +22,18 @@ import picocli.CommandLine.UnmatchedArgumentException;
     synopsisSubcommandLabel = "COMMAND",
     mixinStandardHelpOptions = true,
     sortOptions = false,
-    scope = ScopeType.INHERIT,
-    subcommands = {
-      ListCommand.class,
-      DumpCommand.class,
-      ProfileCommand.class,
-      StatusCommand.class,
-      ConvertCommand.class,
-      DiffCommand.class,
-      ExtractCommand.class
-    })
+    scope = ScopeType.INHERIT)
 public final class Main {
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          ListCommand.class,
+          DumpCommand.class,
+          ProfileCommand.class,
+          StatusCommand.class,
+          ConvertCommand.class,
+          DiffCommand.class,
+          ExtractCommand.class);
+
   private static final String[] EXAMPLES = {
     "",
     "Examples, for a JVM whose process id is 4711:",
@@ -52,12 +54,13 @@ public final class Main {
 
   /** Runs a command, and ends the JVM. */
   public static void run(Path jar, String[] arguments) {
-    CommandLine parser =
-        new CommandLine(new Main(jar))
-            .setExpandAtFiles(false)
-            .setSubcommandsCaseInsensitive(true)
-            .setParameterExceptionHandler((failure, unused) -> refuse(failure))
-            .setExecutionExceptionHandler((failure, command, parsed) -> report(failure));
+    CommandLine parser = new CommandLine(new Main(jar));
+    commandsFor(arguments).forEach(parser::addSubcommand);
+    parser
+        .setExpandAtFiles(false)
+        .setSubcommandsCaseInsensitive(true)
+        .setParameterExceptionHandler((failure, unused) -> refuse(failure))
+        .setExecutionExceptionHandler((failure, command, parsed) -> report(failure));
     String version = "Stackweave " + Main.class.getPackage().getImplementationVersion();
     parser.getCommandSpec().version(version);
     parser.getSubcommands().values().forEach(command -> command.getCommandSpec().version(version));
@@ -73,6 +76,17 @@ public final class Main {
       Interrupt.exitWith(code);
     }
     System.exit(code);
+  }
+
+  /** Reading the options of all commands takes a tenth of a dump's time. */
+  private static List<Class<?>> commandsFor(String[] arguments) {
+    for (Class<?> command : COMMANDS) {
+      if (arguments.length > 0
+          && command.getAnnotation(Command.class).name().equals(arguments[0])) {
+        return List.of(command);
+      }
+    }
+    return COMMANDS;
   }
 
   private static int refuse(ParameterException failure) {

@@ -10,8 +10,6 @@ import io.stackweave.internal.definitions.Waits.Kind;
 import io.stackweave.internal.definitions.Waits.Lock;
 import io.stackweave.internal.definitions.Waits.Owner;
 import io.stackweave.internal.output.text.Names;
-import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -56,8 +54,9 @@ final class ThreadText {
       line.append(" prio=").append(location.priority());
     }
     if (location.cpuNanos() >= 0) {
-      BigDecimal millis = BigDecimal.valueOf(location.cpuNanos(), 6);
-      line.append(" cpu=").append(millis.setScale(2, RoundingMode.HALF_UP)).append("ms");
+      long hundredths = (location.cpuNanos() + 5_000) / 10_000;
+      line.append(" cpu=").append(hundredths / 100).append('.');
+      line.append(hundredths / 10 % 10).append(hundredths % 10).append("ms");
     }
     if (!thread.isUnmounted()) {
       line.append(" nid=0x").append(Integer.toHexString(location.tid()));
