@@ -25,11 +25,15 @@ final class WalkerThread implements Executor {
 
   static final String FAILED = "Sampling failed, and the running captures were ended: ";
 
+  /** Asking the kernel whether the machine is crowded costs as much as several samples. */
+  private static final long CROWD_CHECK_PERIOD = Duration.ofSeconds(1).toNanos();
+
   private final Sessions sessions;
   private final Job job;
   private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
   private final Urgency urgency = new Urgency();
   private @Nullable Thread thread;
+  private long nextCrowdCheck = System.nanoTime();
   private volatile boolean closed;
   private volatile int tid;
   private volatile long finalCpuNanos;
@@ -99,7 +103,10 @@ final class WalkerThread implements Executor {
 
   private void turn() {
     Runnable task = tasks.poll();
-    urgency.set(task != null || sessions.anyOnDemand());
+    if (task != null || !sessions.anyOnDemand() || System.nanoTime() - nextCrowdCheck > 0) {
+      nextCrowdCheck = System.nanoTime() + CROWD_CHECK_PERIOD;
+      urgency.set(task != null || sessions.anyOnDemand());
+    }
     if (task != null) {
       task.run();
     }
