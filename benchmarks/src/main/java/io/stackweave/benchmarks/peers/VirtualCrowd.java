@@ -8,6 +8,8 @@ import io.stackweave.testing.Loom;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
@@ -15,7 +17,8 @@ import java.util.concurrent.Semaphore;
 /**
  * 100,000 virtual threads wait on a semaphore, 20 calls deep. With the argument "snapshot", a
  * snapshot as a text file beside the JDK's own thread dump; with "wall" and seconds, what a wall
- * profile costs. Either is the first capture of its JVM.
+ * profile costs; with "command", seconds and the agent's jar, the same by the command line. Each is
+ * the first capture of its JVM.
  */
 public final class VirtualCrowd {
   private static final int THREADS = 100_000;
@@ -37,10 +40,10 @@ public final class VirtualCrowd {
       Thread.sleep(200);
     }
     System.gc();
-    if (arguments[0].equals("wall")) {
-      measureWall(Integer.parseInt(arguments[1]));
-    } else {
-      compareSnapshots();
+    switch (arguments[0]) {
+      case "wall" -> measureWall(Integer.parseInt(arguments[1]));
+      case "command" -> measureCommand(Integer.parseInt(arguments[1]), arguments[2]);
+      default -> compareSnapshots();
     }
   }
 
@@ -121,6 +124,26 @@ public final class VirtualCrowd {
           sampling,
           compiling);
     }
+  }
+
+  /** Loading the agent counts too. */
+  private static void measureCommand(int seconds, String jar) throws Exception {
+    ProcessHandle self = ProcessHandle.current();
+    ProcessBuilder command =
+        new ProcessBuilder(SteadyHost.tool("java"), "-jar", jar, "profile", "" + self.pid())
+            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+            .redirectError(ProcessBuilder.Redirect.DISCARD);
+    command.command().addAll(List.of("-e", "wall", "-d", seconds + "s"));
+    double children = SteadyHost.childrenMillis();
+    Duration before = self.info().totalCpuDuration().orElseThrow();
+    if (command.start().waitFor() != 0) {
+      throw new IllegalStateException(command.command() + " failed");
+    }
+    System.out.printf(
+        Locale.ROOT,
+        "  The same by the command: %.1f%% of a core in this JVM, and %.1f%% in the command's%n",
+        self.info().totalCpuDuration().orElseThrow().minus(before).toMillis() / 10.0 / seconds,
+        (SteadyHost.childrenMillis() - children) / 10 / seconds);
   }
 
   private static long usedHeap() {
