@@ -10,7 +10,7 @@
 
 #include "probe.h"
 
-enum { LAST_SIGNAL = 64, STATUS_BYTES = 4096 };
+enum { FIRST_REAL_TIME_SIGNAL = 32, LAST_SIGNAL = 64, STATUS_BYTES = 4096 };
 
 // The system call is used directly: libjsig and the sanitizers interpose libc's function.
 struct kernel_action {
@@ -71,7 +71,9 @@ bool masks_guard_handlers(void) {
   }
   // A signal that this thread blocks is most likely blocked in all, and then tells nothing.
   if (found != 0) syscall(SYS_rt_sigprocmask, SIG_BLOCK, NULL, &blocked_here, sizeof blocked_here);
-  telltales |= found & ~blocked_here;
+  // Every process has libc's own, which return at once. For them no thread's status is worth reading.
+  uint64_t of_libc = bit_of(SIGRTMIN) - bit_of(FIRST_REAL_TIME_SIGNAL);
+  telltales |= found & ~blocked_here & ~of_libc;
   return found != 0;
 }
 
