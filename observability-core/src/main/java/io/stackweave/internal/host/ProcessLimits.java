@@ -3,37 +3,77 @@ package io.stackweave.internal.host;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /**
  * What the kernel will still give a process. Each figure is {@link Long#MAX_VALUE} if there is no
- * limit, or the kernel does not tell it.
- *
- * @param process its folder under /proc
- * @param groups where it has the control groups mounted
+ * limit, or the kernel does not tell it. Thread-safe.
  */
-public record ProcessLimits(Path process, Path groups) {
+public final class ProcessLimits {
   public static final ProcessLimits OWN =
       new ProcessLimits(Path.of("/proc/self"), Path.of("/sys/fs/cgroup"));
+
+  /** Limits change, but a group seldom gains its first. Looking costs as much as 50 samples. */
+  private static final long SEARCH_PERIOD = TimeUnit.MINUTES.toNanos(1);
+
+  private final Path process;
+  private final Path groups;
+  private List<MemoryGroup> memoryGroups = List.of();
+  private long nextSearch = System.nanoTime();
+
+  /** Each version of control groups has its own names. */
+  private record MemoryGroup(Path folder, String limitFile, String usedFile, String statPrefix) {
+    static MemoryGroup at(Path folder) {
+      return folder.resolve("memory.max").toFile().exists()
+          ? new MemoryGroup(folder, "memory.max", "memory.current", "")
+          : new MemoryGroup(folder, "memory.limit_in_bytes", "memory.usage_in_bytes", "total_");
+    }
+
+    long spare() {
+      long left = left(folder, limitFile, usedFile);
+      if (left != Long.MAX_VALUE) {
+        String stat = KernelFiles.read(folder.resolve("memory.stat"));
+        for (String cached : List.of("inactive_file ", "active_file ")) {
+          left += Math.max(0, KernelFiles.number(stat, statPrefix + cached));
+        }
+      }
+      return left;
+    }
+  }
+
+  /**
+   * @param process its folder under /proc
+   * @param groups where it has the control groups mounted
+   */
+  public ProcessLimits(Path process, Path groups) {
+    this.process = process;
+    this.groups = groups;
+  }
 
   /** In bytes, before the container is killed. Cached files count as free, since they give way. */
   public long spareMemory() {
     long spare = Long.MAX_VALUE;
-    for (Path group : groupsOf("memory")) {
-      boolean first = !group.resolve("memory.max").toFile().exists();
-      long left =
-          left(
-              group,
-              first ? "memory.limit_in_bytes" : "memory.max",
-              first ? "memory.usage_in_bytes" : "memory.current");
-      if (left != Long.MAX_VALUE) {
-        String stat = KernelFiles.read(group.resolve("memory.stat"));
-        for (String cached : List.of("inactive_file ", "active_file ")) {
-          left += Math.max(0, KernelFiles.number(stat, first ? "total_" + cached : cached));
-        }
-        spare = Math.min(spare, left);
-      }
+    for (MemoryGroup group : groupsThatLimitMemory()) {
+      spare = Math.min(spare, group.spare());
     }
     return spare;
+  }
+
+  private synchronized List<MemoryGroup> groupsThatLimitMemory() {
+    if (System.nanoTime() - nextSearch >= 0) {
+      List<Path> folders = groupsOf("memory");
+      List<MemoryGroup> found = new ArrayList<>();
+      for (Path folder : folders) {
+        MemoryGroup group = MemoryGroup.at(folder);
+        if (group.spare() != Long.MAX_VALUE) {
+          found.add(group);
+        }
+      }
+      memoryGroups = found;
+      // With no file descriptor to spare, nothing was read, and that is not worth remembering.
+      nextSearch = System.nanoTime() + (folders.isEmpty() ? 0 : SEARCH_PERIOD);
+    }
+    return memoryGroups;
   }
 
   /**
