@@ -66,6 +66,7 @@ struct slot {
   _Atomic uint64_t unticked;  // of those, the ones whose timer fires at its very first tick
   _Atomic int32_t sampled[CHANNEL_COUNT];  // the intervals that those have counted
   int64_t cpu_at_start;
+  _Atomic int64_t name_read_at;             // by the thread itself, through the kernel
   _Atomic uint64_t name_keys[MAX_CLIENTS];  // of the name that each client has been told
   _Atomic int64_t owed[CHANNEL_COUNT];  // weight that the next stack will carry
   _Atomic uintptr_t last_pc;            // for the stall file
