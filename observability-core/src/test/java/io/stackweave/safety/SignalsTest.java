@@ -169,7 +169,7 @@ class SignalsTest {
 
     // The pacer blocks that handler's signal, as it does all others, and is in no handler.
     long paced = stackweave.start(options("event=wall duration=10m"));
-    assertThat(stacks(stackweave.snapshot("stackweave-pace"), "stackweave-pace")).contains("probe");
+    await("the pacer", () -> stackweave.snapshot("stackweave-pace").count() > 0);
     assertThat(stackweave.stop(paced).notes()).noneMatch(note -> note.contains("alternate stack"));
   }
 

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.target.LoadedModule;
-import io.stackweave.testing.Oracles;
 import io.stackweave.testing.ThisMachine;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,7 +22,7 @@ class AgreementTest {
 
   @Test
   void libcWithItsDebugFile() throws IOException {
-    assertAgreement("libc", LIBC, libcDebugFile(), SYSTEM_ROOT, true);
+    assertAgreement("libc", LIBC, Fixtures.libcDebugFile(), SYSTEM_ROOT, true);
   }
 
   @Test
@@ -79,7 +78,7 @@ class AgreementTest {
 
   @Test
   void libcExportsReadTheSameWithAndWithoutTheDebugFile(@TempDir Path empty) {
-    List<Fixtures.Symbol> all = Fixtures.symbols(libcDebugFile());
+    List<Fixtures.Symbol> all = Fixtures.symbols(Fixtures.libcDebugFile());
     LoadedModule libc = new MappedFile(LIBC).module();
     try (NativeSymbols with = Fixtures.nativeSymbols(SYSTEM_ROOT);
         NativeSymbols without = Fixtures.nativeSymbols(empty)) {
@@ -104,12 +103,6 @@ class AgreementTest {
     return symbols.frames(module, module.bias() + address, 0).stream()
         .map(frame -> frame.region().canonicalName() + frame.source())
         .toList();
-  }
-
-  private static Path libcDebugFile() {
-    Path file = Fixtures.debugFile(SYSTEM_ROOT, LIBC);
-    Oracles.require(Files.exists(file), "libc6-dbg");
-    return file;
   }
 
   private static void assertAgreement(

@@ -5,9 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.SourceCodeLocation;
 import io.stackweave.internal.target.LoadedModule;
-import io.stackweave.testing.Oracles;
 import io.stackweave.testing.ThisMachine;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
@@ -142,9 +140,7 @@ class BatchTest {
   }
 
   private static long inLibc(String function) {
-    Path debugFile = Fixtures.debugFile(SYSTEM_ROOT, LIBC);
-    Oracles.require(Files.exists(debugFile), "libc6-dbg");
-    return MappedFile.BIAS + Fixtures.address(debugFile, function);
+    return MappedFile.BIAS + Fixtures.address(Fixtures.libcDebugFile(), function);
   }
 
   private void awaitIndexing() throws InterruptedException {

@@ -92,6 +92,12 @@ public final class Fixtures {
     return root.resolve(".build-id/" + id.substring(0, 2) + "/" + id.substring(2) + ".debug");
   }
 
+  public static Path libcDebugFile() {
+    Path file = debugFile(Path.of("/usr/lib/debug"), ThisMachine.LIBC);
+    Oracles.require(Files.exists(file), "libc6-dbg");
+    return file;
+  }
+
   public static String cxxDemangle(String symbol) {
     return Probe.load(Settings.empty()).demangle(symbol);
   }

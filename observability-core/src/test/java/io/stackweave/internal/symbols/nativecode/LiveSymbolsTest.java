@@ -24,7 +24,10 @@ class LiveSymbolsTest {
         .containsPattern("zstd\\.Zstd\\.compress;.*;ZSTD_compressBlock_")
         .containsPattern(
             "name=libzstd-jni-[-.\\d]{5,10}\\.so, .*source=\\.symtab in \\S+\\.jar!/.*problem=]")
-        .containsPattern("name=\\[vdso], .*source=\\.dynsym in memory, problem=]")
+        .containsPattern("name=\\[vdso], .*source=\\.dynsym in memory, problem=]");
+    // What follows needs that file, and is skipped without it.
+    Fixtures.libcDebugFile();
+    assertThat(out)
         .containsPattern("native start_thread \\(pthread_create\\.c:\\d+, libc\\.so\\.6\\)");
   }
 
