@@ -29,8 +29,7 @@ import org.jspecify.annotations.Nullable;
 public record Destination(@Nullable Path file, String format) {
   static final String FILE_HELP =
       "The file, or - for standard output. Its extension gives the format:"
-          + " .txt, .html, .collapsed, .json, .jfr, .speedscope.json, .pb.gz, .otlp, .otf2 or"
-          + " .otf2.zip.";
+          + "%ntxt, html, collapsed, json, jfr, otlp,%nspeedscope.json, pb.gz, otf2 or otf2.zip.";
   static final String FORMAT_HELP =
       "text, html, collapsed, json, jfr, speedscope, pprof, otlp or otf2, with any options after"
           + " it, as in \"collapsed threads\".";
