@@ -200,8 +200,9 @@ final class CompiledFrames {
 
     @Override
     public boolean dispatchesExceptions() {
-      String name = site.place.frames().get(0).name().toLowerCase(Locale.ROOT);
-      return nmethod == null && (name.contains("exception") || name.contains("rethrow"));
+      String name =
+          nmethod != null ? "" : site.place.frames().get(0).name().toLowerCase(Locale.ROOT);
+      return name.contains("exception") || name.contains("rethrow");
     }
 
     @Override
