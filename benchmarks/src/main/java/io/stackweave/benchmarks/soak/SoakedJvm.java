@@ -70,14 +70,17 @@ final class SoakedJvm {
           "a snapshot missed a thread");
     }
     events.stopAll();
-    require(stackweave.await(cpu).count() > 0, "a CPU profile is empty");
-    require(stackweave.await(wall).toBytes("pprof").length > 0, "a wall profile is empty");
+    require(stackweave.stop(cpu).count() > 0, "a CPU profile is empty");
+    require(stackweave.stop(wall).toBytes("pprof").length > 0, "a wall profile is empty");
     String status = stackweave.status();
     require(status.startsWith("Ready: Java and") && !status.contains("failed"), status);
   }
 
+  /** It runs until it is stopped. One that had ended might be evicted by the events' captures. */
   private static CaptureOptions dense(Event event) {
-    return CaptureOptions.of(event).withDuration(ROUND).withInterval(Duration.ofMillis(1));
+    return CaptureOptions.of(event)
+        .withDuration(Duration.ofHours(1))
+        .withInterval(Duration.ofMillis(1));
   }
 
   private static void require(boolean holds, String otherwise) {
