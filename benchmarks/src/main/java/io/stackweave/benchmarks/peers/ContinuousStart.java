@@ -61,9 +61,7 @@ public final class ContinuousStart {
       Thread thread = threads[i];
       if (thread.getName().startsWith("stackweave-")) {
         bytes.merge(thread, THREADS.getThreadAllocatedBytes(thread.getId()), Math::max);
-        loading |=
-            thread.getName().equals("stackweave-lines")
-                && thread.getState() == Thread.State.RUNNABLE;
+        loading |= thread.getName().equals("stackweave-lines");
       }
     }
     return loading;
