@@ -19,6 +19,27 @@ public final class Stamps {
   private final boolean marksCode;
   private final boolean sweepsCode;
 
+  /** What frees compiled code, and so what the stamp of code counts. */
+  enum Reclaimer {
+    /** It counts each cycle's start and its end. */
+    MARKING,
+    /**
+     * It counts sweeps. Code that has run may be freed in the second, and often is in the third.
+     */
+    SWEEPER,
+    UNKNOWN;
+
+    /**
+     * By how much the stamp may grow before other code must be feared at an address. For one cycle
+     * more than is certain, it is enough that the code there now was requested before the sample.
+     */
+    long safeSteps(long stamp, boolean requestedBefore) {
+      long certain = this == SWEEPER || (this == MARKING && stamp % 2 == 0) ? 1 : 0;
+      long cycle = this == SWEEPER ? 1 : 2;
+      return requestedBefore ? certain + cycle : certain;
+    }
+  }
+
   Stamps(Memory memory, VmStructs structs, ProcessFacts facts) {
     this.memory = memory;
     long collections =
@@ -79,11 +100,9 @@ public final class Stamps {
         || (countsCompilations && compileId > sample.stamp(SampleRecord.COMPILATIONS))) {
       return false;
     }
-    // A marking cycle counts its start and its end; the sweeper frees code two sweeps after it last
-    // ran.
-    long certain = sweepsCode || (marksCode && then % 2 == 0) ? 1 : 0;
-    // For one cycle more it is enough that the nmethod was requested before the sample.
-    return passed <= (countsCompilations ? certain + 2 : certain);
+    Reclaimer reclaimer =
+        marksCode ? Reclaimer.MARKING : sweepsCode ? Reclaimer.SWEEPER : Reclaimer.UNKNOWN;
+    return passed <= reclaimer.safeSteps(then, countsCompilations);
   }
 
   /** Whether a stub that is there now was there for a sample. */
