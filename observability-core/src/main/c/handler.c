@@ -105,6 +105,7 @@ bool request_stack(struct slot *slot, int64_t cpu_time) {
   siginfo_t info = {.si_signo = probe_signal, .si_code = SI_QUEUE};
   info.si_value.sival_ptr = signal_value(slot, REQUEST_CHANNEL);
   if (syscall(SYS_rt_tgsigqueueinfo, getpid(), slot->tid, info.si_signo, &info) == 0) return true;
+  if (errno == EAGAIN) met_at[SIGNAL_REFUSED] = monotonic_time();
   slot->requested = false;
   return false;
 }

@@ -44,7 +44,14 @@ extern struct java_layout {
 } java;
 
 // What can limit sampling, in the order of Condition.java, and when each was last met.
-enum condition { TOO_MANY_THREADS, NO_THREAD_LIST, NO_SYSCALL_FILE, THREAD_IN_HANDLER, CONDITION_COUNT };
+enum condition {
+  TOO_MANY_THREADS,
+  NO_THREAD_LIST,
+  NO_SYSCALL_FILE,
+  THREAD_IN_HANDLER,
+  SIGNAL_REFUSED,
+  CONDITION_COUNT
+};
 extern _Atomic int64_t met_at[CONDITION_COUNT];
 
 // Also true if that cannot be told.

@@ -195,7 +195,10 @@ class SignalsTest {
     try {
       assertThat(profile(stackweave, "duration=50ms").notes())
           .anyMatch(note -> note.matches("[1-9]\\d* threads got no CPU timer.*ulimit -i.*"));
-      assertThat(stacks(stackweave.snapshot("busy"), "busy")).isEqualTo("[gap: no answer]");
+      Capture unanswered = stackweave.snapshot("busy");
+      assertThat(stacks(unanswered, "busy")).isEqualTo("[gap: no answer]");
+      assertThat(unanswered.notes())
+          .anyMatch(note -> note.matches("The kernel refused.*ulimit -i.*"));
     } finally {
       Natives.setLimit(Natives.PENDING_SIGNALS, before);
     }

@@ -25,6 +25,7 @@ final class RoomCheck {
   private static final long ADDRESS_SPACE = 320 * MB;
   private static final long DESCRIPTORS = 16;
   private static final long THREADS = 8;
+  private static final long SIGNALS = 16;
 
   /** A busy heap is at its fullest just before a collection, so one look may mislead. */
   private static final int HEAP_LOOKS = 4;
@@ -52,6 +53,14 @@ final class RoomCheck {
         1,
         "file descriptors",
         "Raise its limit, as in: prlimit --pid " + pid + " --nofile=65536");
+    // The line reads "SigQ: 3/4096": so many are queued for its user, and so many may be.
+    String status = process.optional("status");
+    require(
+        number(status, "SigQ:\\s+\\d+/").orElse(UNLIMITED) - number(status, "SigQ:\\s+").orElse(0),
+        SIGNALS,
+        1,
+        "places for pending signals",
+        "Raise its limit, as in: prlimit --pid " + pid + " --sigpending=65536");
     // Its groups are named as this process sees them.
     ProcessLimits limits = new ProcessLimits(process.file(""), Path.of("/sys/fs/cgroup"));
     require(limits.spareThreads(), THREADS, 1, "threads", "Raise its container's limit on pids");
