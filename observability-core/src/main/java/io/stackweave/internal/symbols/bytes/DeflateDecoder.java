@@ -52,6 +52,8 @@ final class DeflateDecoder {
   private final byte[] input = new byte[INPUT + 2 * Long.BYTES];
   private final HuffmanCode literalCode = new HuffmanCode(HuffmanCode.LITERALS_AND_LENGTHS);
   private final HuffmanCode distanceCode = new HuffmanCode(HuffmanCode.DISTANCES);
+  private final byte[] packedLengths = new byte[LITERAL_CODES + DISTANCE_CODES];
+  private final byte[] blockLengths = new byte[LITERAL_CODES + DISTANCE_CODES];
   private final HuffmanCode lengthCode = new HuffmanCode(HuffmanCode.PLAIN_SYMBOLS);
   private long inputStart;
   private int inputBit;
@@ -92,7 +94,7 @@ final class DeflateDecoder {
     state.bitPosition = inputStart * 8 + inputBit;
     state.lastBlock = lastBlock;
     state.storedLeft = storedLeft;
-    state.codeLengths = codeLengths;
+    state.codeLengths = codeLengths.clone();
     return state;
   }
 
@@ -190,7 +192,7 @@ final class DeflateDecoder {
         }
       }
       case 1 -> {
-        codeLengths = new byte[LITERAL_CODES + DISTANCE_CODES];
+        codeLengths = blockLengths;
         Arrays.fill(codeLengths, (byte) 8);
         Arrays.fill(codeLengths, 144, 256, (byte) 9);
         Arrays.fill(codeLengths, 256, 280, (byte) 7);
@@ -205,24 +207,27 @@ final class DeflateDecoder {
     int literalCount = 257 + take(5);
     int distanceCount = 1 + take(5);
     int lengthCodeCount = 4 + take(4);
-    byte[] lengths = new byte[literalCount + distanceCount];
+    int count = literalCount + distanceCount;
+    byte[] lengths = packedLengths;
+    Arrays.fill(lengths, (byte) 0);
     for (int i = 0; i < lengthCodeCount; i++) {
       lengths[LENGTH_CODE_ORDER[i]] = (byte) take(3);
     }
     lengthCode.define(lengths, 0);
-    for (int filled = 0; filled < lengths.length; ) {
+    for (int filled = 0; filled < count; ) {
       int entry = lengthCode.decode(peek());
       inputBit += width(entry);
       int symbol = entry >>> 16;
       int repeat = symbol < 16 ? 1 : symbol == 18 ? 11 + take(7) : 3 + take(symbol - 14);
-      if (filled + repeat > lengths.length || (symbol == 16 && filled == 0)) {
+      if (filled + repeat > count || (symbol == 16 && filled == 0)) {
         throw damaged();
       }
       int length = symbol < 16 ? symbol : symbol == 16 ? lengths[filled - 1] : 0;
       Arrays.fill(lengths, filled, filled + repeat, (byte) length);
       filled += repeat;
     }
-    codeLengths = new byte[LITERAL_CODES + DISTANCE_CODES];
+    codeLengths = blockLengths;
+    Arrays.fill(codeLengths, (byte) 0);
     System.arraycopy(lengths, 0, codeLengths, 0, literalCount);
     System.arraycopy(lengths, literalCount, codeLengths, LITERAL_CODES, distanceCount);
   }

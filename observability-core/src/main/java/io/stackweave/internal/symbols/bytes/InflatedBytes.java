@@ -70,8 +70,11 @@ public final class InflatedBytes extends Bytes {
   /** The page that the last decoder would give next, or -1. */
   private long nextPage = -1;
 
-  /** Held here because a full cache may refuse a new page, even while it is being read. */
-  private Page current = new Page(new byte[0]);
+  /** The page that was decoded last. The cache may have a copy. */
+  private byte[] decoded = new byte[0];
+
+  /** That, or a page from the cache. */
+  private byte[] current = decoded;
 
   private long currentNumber = -1;
 
@@ -113,10 +116,11 @@ public final class InflatedBytes extends Bytes {
       int start = (int) ((position + done) % PAGE);
       int count = Math.min(length - done, PAGE - start);
       if (number != currentNumber) {
-        current = pages.get(owner, number, Page.class, () -> decode(number));
+        Page cached = pages.find(owner, number, Page.class);
+        current = cached != null ? cached.data : decode(number);
         currentNumber = number;
       }
-      System.arraycopy(current.data, start, into, offset + done, count);
+      System.arraycopy(current, start, into, offset + done, count);
       done += count;
     }
   }
@@ -165,6 +169,7 @@ public final class InflatedBytes extends Bytes {
 
   private void noteCheckpoints() {
     allowance.spend(Math.min(size(), PAGE));
+    decoded = new byte[(int) Math.min(size(), PAGE)];
     // The square root balances the checkpoints' memory against the time to reach a page.
     long pageCount = size() / PAGE;
     long affordable = allowance.left() / 2 / CHECKPOINT_BYTES;
@@ -184,7 +189,7 @@ public final class InflatedBytes extends Bytes {
     }
   }
 
-  private Page decode(long wanted) {
+  private byte[] decode(long wanted) {
     Map.Entry<Long, Checkpoint> nearest = checkpoints.floorEntry(wanted);
     long number = nearest == null ? 0 : nearest.getKey();
     DeflateDecoder decoder = decoder();
@@ -197,17 +202,19 @@ public final class InflatedBytes extends Bytes {
       decoder.rewind();
     }
     nextPage = -1;
+    currentNumber = -1;
     for (; number < wanted; number++) {
       decodePage(decoder, number);
       decoder.turnPage();
     }
     int length = decodePage(decoder, wanted);
-    Page page = new Page(Arrays.copyOfRange(decoder.output, PAGE_START, PAGE_START + length));
+    System.arraycopy(decoder.output, PAGE_START, decoded, 0, length);
+    pages.offer(owner, wanted, length, () -> new Page(Arrays.copyOf(decoded, length)));
     if (length == PAGE) {
       decoder.turnPage();
       nextPage = wanted + 1;
     }
-    return page;
+    return decoded;
   }
 
   private DeflateDecoder decoder() {

@@ -6,19 +6,21 @@ import java.util.Arrays;
 public final class Longs {
   private static final int LARGEST = 1 << 28;
 
-  private final Allowance allowance;
+  private Allowance allowance;
   private long[] values = new long[0];
   private int size;
+  private int paidFor;
 
   public Longs(Allowance allowance) {
     this.allowance = allowance;
   }
 
   public Longs add(long value) {
-    if (size == values.length) {
+    if (size == paidFor) {
       int added = 16 + size / 4;
       allowance.spend(size < LARGEST ? 8L * added : Long.MAX_VALUE);
-      values = Arrays.copyOf(values, size + added);
+      paidFor += added;
+      values = paidFor > values.length ? Arrays.copyOf(values, paidFor) : values;
     }
     values[size++] = value;
     return this;
@@ -26,6 +28,10 @@ public final class Longs {
 
   public long get(int index) {
     return values[index];
+  }
+
+  public void set(int index, long value) {
+    values[index] = value;
   }
 
   public int size() {
@@ -38,10 +44,28 @@ public final class Longs {
 
   /** In a sorted list, the index of the value, or a negative number. */
   public int search(long value) {
-    return Arrays.binarySearch(values, 0, size, value);
+    return search(0, size, value);
   }
 
-  public long[] toArray() {
-    return Arrays.copyOf(values, size);
+  /** As {@link Arrays#binarySearch(long[], int, int, long)}. */
+  public int search(int from, int to, long value) {
+    return Arrays.binarySearch(values, from, to, value);
+  }
+
+  /** A list of just this size, which cannot grow. */
+  public Longs copy() {
+    Longs copy = new Longs(new Allowance(0));
+    copy.values = Arrays.copyOf(values, size);
+    copy.size = size;
+    copy.paidFor = size;
+    return copy;
+  }
+
+  /** Empties it and keeps its array, which the next user pays for as if it were new. */
+  Longs reuse(Allowance next) {
+    allowance = next;
+    size = 0;
+    paidFor = 0;
+    return this;
   }
 }

@@ -5,6 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import java.lang.ref.WeakReference;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps parts of files that were costly to decode. Each opened file or section takes an owner
@@ -22,7 +23,10 @@ public final class PartCache {
 
   private static final int ENTRY_BYTES = 128;
 
+  private static final int OFFERS_PER_REPLACEMENT = 32;
+
   private final AtomicLong owners = new AtomicLong();
+  private final AtomicLong offersWhenFull = new AtomicLong();
   private final Cache<Key, Part> cache;
   private final long capacity;
 
@@ -60,6 +64,22 @@ public final class PartCache {
       cache.put(key, part);
     }
     return type.cast(part);
+  }
+
+  public <T extends Part> @Nullable T find(long owner, long position, Class<T> type) {
+    return type.cast(cache.getIfPresent(new Key(owner, position)));
+  }
+
+  /**
+   * May keep a copy of a part that lies in a buffer which is used again. A full cache takes few:
+   * each would make garbage of itself or another, and one that is much used is soon offered again.
+   */
+  public void offer(long owner, long position, long heapBytes, Supplier<Part> copier) {
+    long used = cache.policy().eviction().orElseThrow().weightedSize().orElse(0);
+    if (used + ENTRY_BYTES + heapBytes <= capacity
+        || offersWhenFull.incrementAndGet() % OFFERS_PER_REPLACEMENT == 0) {
+      cache.put(new Key(owner, position), copier.get());
+    }
   }
 
   public long capacity() {

@@ -4,6 +4,8 @@ import io.stackweave.internal.symbols.bytes.Allowance;
 import io.stackweave.internal.symbols.bytes.BadFileException;
 import io.stackweave.internal.symbols.bytes.Bytes;
 import io.stackweave.internal.symbols.bytes.PartCache;
+import io.stackweave.internal.symbols.bytes.Scratch;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,17 @@ public final class DebugInfo {
     public long heapBytes() {
       return 256 + scopes.heapBytes() + lines.heapBytes();
     }
+
+    ParsedUnit copy() {
+      return new ParsedUnit(scopes.copy(), lines.copy());
+    }
+  }
+
+  /** Where units are parsed. The last one stays, since addresses come in order. */
+  private static final class Workbench {
+    final Scratch scratch = new Scratch();
+    @Nullable ParsedUnit unit;
+    long offset;
   }
 
   private record Names(String linkage, String plain) implements PartCache.Part {
@@ -41,6 +54,9 @@ public final class DebugInfo {
   private final PartCache parts;
   private final long unitsOwner;
   private final long namesOwner;
+
+  /** Weak, since it is large and no allowance pays for it. */
+  private WeakReference<Workbench> lastBench = new WeakReference<>(null);
 
   /**
    * Verifies compressed sections and reads the index of addresses, which can take seconds.
@@ -99,16 +115,31 @@ public final class DebugInfo {
     return !index.isScanned() && index.unitAt(address) == UnitIndex.NONE;
   }
 
+  /** The result is valid until the next call. */
   private ParsedUnit parsedUnit(long offset) {
-    return parts.get(
-        unitsOwner,
-        offset,
-        ParsedUnit.class,
-        () -> {
-          Allowance heap = new Allowance(parts.capacity());
-          Unit unit = new Unit(sections, false, offset, heap);
-          return new ParsedUnit(new Scopes(unit, heap), new LineTable(unit, heap));
-        });
+    ParsedUnit cached = parts.find(unitsOwner, offset, ParsedUnit.class);
+    if (cached != null) {
+      return cached;
+    }
+    Workbench bench = lastBench.get();
+    if (bench == null) {
+      bench = new Workbench();
+      lastBench = new WeakReference<>(bench);
+    }
+    if (bench.unit != null && bench.offset == offset) {
+      return bench.unit;
+    }
+    // A damaged unit must not leave half of itself under the last one's offset.
+    bench.unit = null;
+    Allowance heap = new Allowance(parts.capacity());
+    bench.scratch.begin(heap);
+    Unit unit = new Unit(sections, false, offset, heap);
+    ParsedUnit parsed =
+        new ParsedUnit(new Scopes(unit, bench.scratch), new LineTable(unit, bench.scratch));
+    bench.unit = parsed;
+    bench.offset = offset;
+    parts.offer(unitsOwner, offset, parsed.heapBytes(), parsed::copy);
+    return parsed;
   }
 
   private Call call(Names names, ParsedUnit unit, long position) {

@@ -1,6 +1,5 @@
 package io.stackweave.internal.symbols.dwarf;
 
-import io.stackweave.internal.symbols.bytes.Allowance;
 import io.stackweave.internal.symbols.bytes.BadFileException;
 import io.stackweave.internal.symbols.bytes.Cursor;
 import io.stackweave.internal.symbols.bytes.Longs;
@@ -19,13 +18,8 @@ final class LineHeader {
   /** By standard opcode; special opcodes start at its length. */
   final int[] operandCounts;
 
-  /** Pairs of name and unused index. The first is the compilation's directory. */
-  final Longs directories;
-
-  /** Pairs of name and directory index, numbered as the program numbers them. */
-  final Longs files;
-
-  LineHeader(Unit unit, Cursor in, Allowance heap) {
+  /** Adds the directories and files to the lists, as {@link LineTable} keeps them. */
+  LineHeader(Unit unit, Cursor in, Longs directories, Longs files) {
     Extent extent = Extent.read(in);
     programEnd = extent.end();
     int version = in.u16();
@@ -43,8 +37,6 @@ final class LineHeader {
     for (int opcode = 1; opcode < operandCounts.length; opcode++) {
       operandCounts[opcode] = in.u8();
     }
-    directories = new Longs(heap);
-    files = new Longs(heap);
     if (version == 5) {
       readDescribedList(unit, in, extent.offsetSize(), directories);
       readDescribedList(unit, in, extent.offsetSize(), files);

@@ -1,9 +1,8 @@
 package io.stackweave.internal.symbols.dwarf;
 
-import io.stackweave.internal.symbols.bytes.Allowance;
 import io.stackweave.internal.symbols.bytes.Cursor;
 import io.stackweave.internal.symbols.bytes.Longs;
-import java.util.Arrays;
+import io.stackweave.internal.symbols.bytes.Scratch;
 import java.util.function.LongFunction;
 import java.util.regex.Pattern;
 
@@ -22,32 +21,46 @@ final class LineTable {
   private static final int SET_ADDRESS = 2;
   private static final Pattern IDLE_STEPS = Pattern.compile("(?<=^|/)\\./");
 
-  private final long[] directories;
-  private final long[] files;
-  private final long[] addresses;
-  private final long[] positions;
+  /** Pairs of name and unused index. The first is the compilation's directory. */
+  private final Longs directories;
+
+  /** Pairs of name and directory index, numbered as the program numbers them. */
+  private final Longs files;
+
+  private final Longs addresses;
+  private final Longs positions;
 
   /** For each run of rising addresses: the index after its last row, and its end address. */
-  private final long[] sequences;
+  private final Longs sequences;
 
-  LineTable(Unit unit, Allowance heap) {
-    Rows rows = new Rows(heap);
+  LineTable(Unit unit, Scratch scratch) {
+    directories = scratch.take();
+    files = scratch.take();
+    addresses = scratch.take();
+    positions = scratch.take();
+    sequences = scratch.take();
     if (unit.root.has(Attribute.STMT_LIST)) {
       Cursor in = unit.sections.line().at(unit.root.value(Attribute.STMT_LIST));
-      LineHeader header = new LineHeader(unit, in, heap);
-      directories = header.directories.toArray();
-      files = header.files.toArray();
+      LineHeader header = new LineHeader(unit, in, directories, files);
+      Rows rows = new Rows();
       in.seek(header.programStart);
       while (in.position() < header.programEnd) {
         runSequence(header, in, rows);
       }
-    } else {
-      directories = new long[0];
-      files = new long[0];
     }
-    addresses = rows.addresses.toArray();
-    positions = rows.positions.toArray();
-    sequences = rows.sequences.toArray();
+  }
+
+  private LineTable(LineTable original) {
+    directories = original.directories.copy();
+    files = original.files.copy();
+    addresses = original.addresses.copy();
+    positions = original.positions.copy();
+    sequences = original.sequences.copy();
+  }
+
+  /** One that outlasts the scratch lists. */
+  LineTable copy() {
+    return new LineTable(this);
   }
 
   /** Packs a file's index and a line. */
@@ -61,11 +74,11 @@ final class LineTable {
 
   long positionAt(long address) {
     int first = 0;
-    for (int i = 0; i < sequences.length; i += 2) {
-      int end = (int) sequences[i];
-      if (address >= addresses[first] && address < sequences[i + 1]) {
-        int found = Arrays.binarySearch(addresses, first, end, address);
-        return positions[found >= 0 ? found : Math.max(first, -found - 2)];
+    for (int i = 0; i < sequences.size(); i += 2) {
+      int end = (int) sequences.get(i);
+      if (address >= addresses.get(first) && address < sequences.get(i + 1)) {
+        int found = addresses.search(first, end, address);
+        return positions.get(found >= 0 ? found : Math.max(first, -found - 2));
       }
       first = end;
     }
@@ -75,22 +88,22 @@ final class LineTable {
   /** The path of a position's file, or empty. */
   String file(long position, LongFunction<String> strings) {
     long index = position >>> 32;
-    if (index >= files.length / 2) {
+    if (index >= files.size() / 2) {
       return "";
     }
-    String path = strings.apply(files[2 * (int) index]);
-    long directory = files[2 * (int) index + 1];
-    if (directory > 0 && directory < directories.length / 2) {
-      path = under(strings.apply(directories[2 * (int) directory]), path);
+    String path = strings.apply(files.get(2 * (int) index));
+    long directory = files.get(2 * (int) index + 1);
+    if (directory > 0 && directory < directories.size() / 2) {
+      path = under(strings.apply(directories.get(2 * (int) directory)), path);
     }
-    if (directories.length > 0) {
-      path = under(strings.apply(directories[0]), path);
+    if (directories.size() > 0) {
+      path = under(strings.apply(directories.get(0)), path);
     }
     return IDLE_STEPS.matcher(path).replaceAll("");
   }
 
   long heapBytes() {
-    return 8L * (directories.length + files.length + 2L * addresses.length + sequences.length);
+    return 8L * (directories.size() + files.size() + 2L * addresses.size() + sequences.size());
   }
 
   private static String under(String directory, String path) {
@@ -145,17 +158,8 @@ final class LineTable {
   }
 
   /** Keeps the last row of each address, and only where the position changes. */
-  private static final class Rows {
-    final Longs addresses;
-    final Longs positions;
-    final Longs sequences;
+  private final class Rows {
     private int first;
-
-    Rows(Allowance heap) {
-      addresses = new Longs(heap);
-      positions = new Longs(heap);
-      sequences = new Longs(heap);
-    }
 
     void add(long address, long position) {
       if (addresses.size() > first && addresses.get(addresses.size() - 1) == address) {

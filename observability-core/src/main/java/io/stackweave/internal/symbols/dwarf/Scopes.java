@@ -1,7 +1,7 @@
 package io.stackweave.internal.symbols.dwarf;
 
-import io.stackweave.internal.symbols.bytes.Allowance;
 import io.stackweave.internal.symbols.bytes.Longs;
+import io.stackweave.internal.symbols.bytes.Scratch;
 
 /** The functions and inlined calls of one unit that have code. A scope is known by its index. */
 final class Scopes {
@@ -13,17 +13,21 @@ final class Scopes {
   private static final int FIELDS = 4;
 
   /** Start, end and scope, in the order of the entries, so a call follows its caller. */
-  private final long[] ranges;
+  private final Longs ranges;
 
   /** Caller, call site, linkage name and plain name. */
-  private final long[] scopes;
+  private final Longs scopes;
 
-  Scopes(Unit unit, Allowance heap) {
-    Longs foundRanges = new Longs(heap);
-    Longs found = new Longs(heap);
-    Longs enclosing = new Longs(heap);
-    RangeReader rangeReader = new RangeReader(unit, foundRanges);
-    Declarations declarations = new Declarations(unit, heap);
+  private Scopes(Longs ranges, Longs scopes) {
+    this.ranges = ranges;
+    this.scopes = scopes;
+  }
+
+  Scopes(Unit unit, Scratch scratch) {
+    this(scratch.take(), scratch.take());
+    Longs enclosing = scratch.take();
+    RangeReader rangeReader = new RangeReader(unit, ranges);
+    Declarations declarations = new Declarations(unit, scratch);
     Entry entry = new Entry();
     long current = NONE;
     while (unit.hasMore()) {
@@ -35,7 +39,7 @@ final class Scopes {
       } else if (entry.tag == Entry.SUBPROGRAM
           || (entry.tag == Entry.INLINED_SUBROUTINE && current != NONE)) {
         boolean inlined = entry.tag == Entry.INLINED_SUBROUTINE;
-        scope = found.size() / FIELDS;
+        scope = scopes.size() / FIELDS;
         if (!inlined) {
           declarations.add(entry);
         }
@@ -44,8 +48,8 @@ final class Scopes {
           long site =
               LineTable.position(
                   entry.value(Attribute.CALL_FILE), entry.value(Attribute.CALL_LINE));
-          found.add(inlined ? current : NONE).add(site);
-          found.add(linkageOrOrigin(unit, entry)).add(unit.pointer(entry, Attribute.NAME));
+          scopes.add(inlined ? current : NONE).add(site);
+          scopes.add(linkageOrOrigin(unit, entry)).add(unit.pointer(entry, Attribute.NAME));
         } else {
           scope = NONE;
         }
@@ -55,11 +59,14 @@ final class Scopes {
         current = scope;
       }
     }
-    ranges = foundRanges.toArray();
-    scopes = found.toArray();
-    for (int at = 0; at < scopes.length; at += FIELDS) {
+    for (int at = 0; at < scopes.size(); at += FIELDS) {
       declarations.follow(scopes, at + 2);
     }
+  }
+
+  /** One that outlasts the scratch lists. */
+  Scopes copy() {
+    return new Scopes(ranges.copy(), scopes.copy());
   }
 
   static long linkageOrOrigin(Unit unit, Entry entry) {
@@ -68,9 +75,9 @@ final class Scopes {
   }
 
   int innermostAt(long address) {
-    for (int at = ranges.length - 3; at >= 0; at -= 3) {
-      if (address >= ranges[at] && address < ranges[at + 1]) {
-        return (int) ranges[at + 2];
+    for (int at = ranges.size() - 3; at >= 0; at -= 3) {
+      if (address >= ranges.get(at) && address < ranges.get(at + 1)) {
+        return (int) ranges.get(at + 2);
       }
     }
     return NONE;
@@ -78,25 +85,25 @@ final class Scopes {
 
   /** The scope that this one is inlined into, or {@link #NONE} for a physical function. */
   int caller(int scope) {
-    return (int) scopes[FIELDS * scope];
+    return (int) scopes.get(FIELDS * scope);
   }
 
   /** A {@link LineTable#position} in the caller. */
   long callSite(int scope) {
-    return scopes[FIELDS * scope + 1];
+    return scopes.get(FIELDS * scope + 1);
   }
 
   /** Points to the linkage name, to an entry in another unit that may have it, or nowhere. */
   long linkageName(int scope) {
-    return scopes[FIELDS * scope + 2];
+    return scopes.get(FIELDS * scope + 2);
   }
 
   long plainName(int scope) {
-    return scopes[FIELDS * scope + 3];
+    return scopes.get(FIELDS * scope + 3);
   }
 
   long heapBytes() {
-    return 8L * (ranges.length + scopes.length);
+    return 8L * (ranges.size() + scopes.size());
   }
 
   /** Names noted in passing, since going back into a compressed section is slow. */
@@ -105,10 +112,10 @@ final class Scopes {
     private final Longs offsets;
     private final Longs names;
 
-    Declarations(Unit unit, Allowance heap) {
+    Declarations(Unit unit, Scratch scratch) {
       this.unit = unit;
-      offsets = new Longs(heap);
-      names = new Longs(heap);
+      offsets = scratch.take();
+      names = scratch.take();
     }
 
     void add(Entry entry) {
@@ -117,15 +124,15 @@ final class Scopes {
     }
 
     /** Replaces a pair of origin and plain name by what the origins in this unit say. */
-    void follow(long[] pair, int at) {
-      for (int hop = 0; hop < MOST_ORIGINS && unit.contains(pair[at]); hop++) {
-        int index = offsets.search(Place.offset(pair[at]));
+    void follow(Longs pair, int at) {
+      for (int hop = 0; hop < MOST_ORIGINS && unit.contains(pair.get(at)); hop++) {
+        int index = offsets.search(Place.offset(pair.get(at)));
         if (index < 0) {
           return;
         }
-        pair[at] = names.get(2 * index);
-        if (pair[at + 1] == Place.NONE) {
-          pair[at + 1] = names.get(2 * index + 1);
+        pair.set(at, names.get(2 * index));
+        if (pair.get(at + 1) == Place.NONE) {
+          pair.set(at + 1, names.get(2 * index + 1));
         }
       }
     }

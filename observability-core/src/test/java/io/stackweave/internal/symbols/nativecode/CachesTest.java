@@ -3,11 +3,14 @@ package io.stackweave.internal.symbols.nativecode;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.benmanes.caffeine.cache.Cache;
+import com.sun.management.ThreadMXBean;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.target.LoadedModule;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -65,6 +68,30 @@ class CachesTest {
           .extracting(Frame::name)
           .containsExactly("orders_entry");
       assertThat(symbols.modules().get(0).problem()).contains("raise symbols.cache-size");
+    }
+  }
+
+  @Test
+  void farMoreUnitsThanTheCacheHoldsLeaveLittleGarbage() throws IOException {
+    Path root = Fixtures.libjvmDebugRoot();
+    LoadedModule libjvm = new MappedFile(Fixtures.libjvm()).module();
+    long[] addresses =
+        new Agreement(Fixtures.debugFile(root, Fixtures.libjvm())).randomAddresses(200);
+    Arrays.sort(addresses);
+    ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    try (NativeSymbols symbols = Fixtures.nativeSymbols(root, 32 << 20)) {
+      symbols.frames(libjvm, libjvm.bias() + addresses[0], 0);
+      long before = threads.getCurrentThreadAllocatedBytes();
+      int withLines = 0;
+      for (long address : addresses) {
+        List<Frame> frames = symbols.frames(libjvm, libjvm.bias() + address, 0);
+        withLines += frames.get(0).source().line() > 0 ? 1 : 0;
+      }
+      long garbage = threads.getCurrentThreadAllocatedBytes() - before;
+
+      System.out.printf("%d addresses of libjvm took %d MB%n", addresses.length, garbage >> 20);
+      assertThat(withLines).isGreaterThan(150);
+      assertThat(garbage).isLessThan(200L << 20);
     }
   }
 
