@@ -15,7 +15,7 @@ import java.util.concurrent.CountDownLatch;
 /**
  * What continuous mode allocates from its start until its first period is named, and any lines that
  * it then loads in the background are ready. Whether there are such lines depends on the debug
- * files that are installed.
+ * files that are installed, or that {@code STACKWEAVE_SYMBOLS_PATH} names.
  */
 public final class ContinuousStart {
   private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
@@ -27,7 +27,9 @@ public final class ContinuousStart {
   public static void main(String[] arguments) throws Exception {
     Workloads.parked(100);
     Settings settings =
-        Settings.empty().with("continuous.wall-interval", "200ms").with("continuous.period", "3s");
+        Settings.fromEnvironment()
+            .with("continuous.wall-interval", "200ms")
+            .with("continuous.period", "3s");
     try (Stackweave stackweave = Stackweave.open(settings);
         AutoCloseable workload = Workloads.inBackground(Workloads.named("deep"))) {
       CountDownLatch periods = new CountDownLatch(2);
