@@ -13,17 +13,21 @@ import java.util.stream.Stream;
 
 /** What a tool costs, as the kernel and the preloaded handler timer see it. */
 final class Meters {
-  private static final int[] DURATIONS = new int[1 << 18];
+  /** Apart, because so large an array makes G1 mark the whole heap, which a meter would count. */
+  private static final class Handlers {
+    static final int[] DURATIONS = new int[1 << 18];
+  }
 
   private Meters() {}
 
   /** The microseconds that each signal handler has taken since the last call. */
   static double[] takeHandlerMicros() {
+    int[] durations = Handlers.DURATIONS;
     int count =
         NativeLibrary.getProcess()
             .getFunction("takeDurations")
-            .invokeInt(new Object[] {DURATIONS, DURATIONS.length});
-    return Arrays.stream(DURATIONS, 0, count).mapToDouble(nanos -> nanos / 1e3).toArray();
+            .invokeInt(new Object[] {durations, durations.length});
+    return Arrays.stream(durations, 0, count).mapToDouble(nanos -> nanos / 1e3).toArray();
   }
 
   /** The CPU microseconds of each live thread whose name starts so. */
