@@ -91,6 +91,20 @@ public final class Cursor {
     return value << unused >> unused;
   }
 
+  public byte[] bytes(int count) {
+    byte[] taken = new byte[count];
+    for (int done = 0; done < count; ) {
+      if (next == filled) {
+        refill();
+      }
+      int length = Math.min(count - done, filled - next);
+      System.arraycopy(window, next, taken, done, length);
+      next += length;
+      done += length;
+    }
+    return taken;
+  }
+
   /** Reads UTF-8 up to a zero byte. */
   public String string() {
     ByteArrayOutputStream text = new ByteArrayOutputStream(64);

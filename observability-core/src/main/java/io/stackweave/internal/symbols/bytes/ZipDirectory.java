@@ -78,21 +78,18 @@ public final class ZipDirectory {
     in.seek(end - size);
     while (in.position() < end && in.u32() == CENTRAL_HEADER && entries.size() < MOST_MATCHES) {
       long start = in.position() - 4;
-      boolean deflated = in.skip(6).u16() != 0;
-      long crc = in.skip(4).u32();
-      long packed = in.u32();
-      long unpacked = in.u32();
-      byte[] name = new byte[in.u16()];
+      int nameLength = in.skip(24).u16();
       long rest = (long) in.u16() + in.u16();
-      long header = prefix + in.skip(8).u32();
-      for (int i = 0; i < name.length; i++) {
-        name[i] = (byte) in.u8();
+      String name = new String(in.skip(12).bytes(nameLength), StandardCharsets.UTF_8);
+      if (wanted.test(name)) {
+        boolean deflated = in.seek(start + 10).u16() != 0;
+        long crc = in.skip(4).u32();
+        long packed = in.u32();
+        long unpacked = in.u32();
+        long header = prefix + in.skip(14).u32();
+        entries.add(new Entry(archive, name, deflated, crc, packed, unpacked, header));
       }
-      String text = new String(name, StandardCharsets.UTF_8);
-      if (wanted.test(text)) {
-        entries.add(new Entry(archive, text, deflated, crc, packed, unpacked, header));
-      }
-      in.seek(start + CENTRAL_HEADER_SIZE + name.length + rest);
+      in.seek(start + CENTRAL_HEADER_SIZE + nameLength + rest);
     }
     return entries;
   }
