@@ -1,5 +1,6 @@
 package io.stackweave.agent;
 
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.MalformedURLException;
@@ -15,9 +16,11 @@ import java.security.cert.Certificate;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
+import java.util.Properties;
 import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import java.util.zip.ZipEntry;
+import java.util.zip.ZipInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +41,7 @@ final class IsolatedLoader extends ClassLoader {
   private final JarFile jar;
   private final ProtectionDomain domain;
   private final @Nullable String version;
+  private @Nullable Properties laterIndex;
 
   IsolatedLoader(Path path) throws IOException {
     super("stackweave", getPlatformClassLoader());
@@ -62,20 +66,55 @@ final class IsolatedLoader extends ClassLoader {
     if (name.startsWith("io.opentelemetry.")) {
       return getSystemClassLoader().loadClass(name);
     }
-    ZipEntry entry = jar.getEntry(FOLDER + name.replace('.', '/') + ".class");
-    if (entry == null) {
-      throw new ClassNotFoundException(name);
-    }
-    try (InputStream in = jar.getInputStream(entry)) {
-      byte[] bytes = new byte[(int) entry.getSize()];
-      int length = in.readNBytes(bytes, 0, bytes.length);
+    try {
+      byte[] bytes = read(name.replace('.', '/') + ".class");
+      if (bytes == null) {
+        throw new ClassNotFoundException(name);
+      }
       if (name.startsWith("io.stackweave.")) {
         defineVersionedPackage(name.substring(0, name.lastIndexOf('.')));
       }
-      return defineClass(name, bytes, 0, length, domain);
+      return defineClass(name, bytes, 0, bytes.length, domain);
     } catch (IOException e) {
       throw new ClassNotFoundException(name, e);
     }
+  }
+
+  private byte @Nullable [] read(String file) throws IOException {
+    ZipEntry entry = jar.getEntry(FOLDER + file);
+    if (entry == null) {
+      return readFromLaterPack(file);
+    }
+    try (InputStream in = jar.getInputStream(entry)) {
+      byte[] bytes = new byte[(int) entry.getSize()];
+      in.readNBytes(bytes, 0, bytes.length);
+      return bytes;
+    }
+  }
+
+  /** The build's LaterPack says what lies there, and why. */
+  private byte @Nullable [] readFromLaterPack(String file) throws IOException {
+    String start = laterIndex().getProperty(file);
+    if (start == null) {
+      return null;
+    }
+    try (InputStream pack = jar.getInputStream(jar.getEntry(FOLDER + "later.zip"));
+        ZipInputStream zip = new ZipInputStream(new BufferedInputStream(pack))) {
+      pack.skipNBytes(Long.parseLong(start));
+      zip.getNextEntry();
+      return zip.readAllBytes();
+    }
+  }
+
+  private synchronized Properties laterIndex() throws IOException {
+    if (laterIndex == null) {
+      Properties index = new Properties();
+      try (InputStream in = jar.getInputStream(jar.getEntry(FOLDER + "later.properties"))) {
+        index.load(in);
+      }
+      laterIndex = index;
+    }
+    return laterIndex;
   }
 
   @Override

@@ -52,6 +52,26 @@ class LoadingIT {
     }
   }
 
+  /** One that is half as large as a region of G1 can start a marking of the whole heap. */
+  @Test
+  void aFirstDumpAndProfileMakeNoHumongousObject() throws IOException {
+    Path log = folder.resolve("gc.log");
+    Object[] flags = {
+      "-XX:+UseG1GC",
+      "-XX:G1HeapRegionSize=1m",
+      "-XX:InitiatingHeapOccupancyPercent=0",
+      "-Xlog:gc:file=" + log
+    };
+    try (Child host = AgentJar.ready(AgentJar.host(Jdk.JDK17, Worker.class, flags))) {
+      long pid = host.process().pid();
+
+      assertThat(commandLine("dump", pid).run()).contains("Worker.work");
+      assertThat(commandLine("profile", pid, "-e", "wall", "-d", "1s", "-f", "collapsed").run())
+          .contains("Worker.work");
+      assertThat(log).content().contains("Using G1").doesNotContain("Humongous");
+    }
+  }
+
   /** Attaching adds java.instrument, if the runtime has it. */
   @ParameterizedTest
   @CsvSource({"'java.instrument,java.management', java.logging", "java.base, java.management"})

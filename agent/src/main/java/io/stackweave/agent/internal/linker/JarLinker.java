@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.jar.JarFile;
 import java.util.zip.CRC32;
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
@@ -25,7 +26,6 @@ public final class JarLinker {
   private static final String SELF = JarLinker.class.getPackageName().replace('.', '/');
   private static final List<String> LOADED_BY_COMMANDS =
       List.of("io/stackweave/", "com/sun/jna/", "com/github/benmanes/caffeine/");
-  private static final String RELOCATED = "/shaded/";
 
   private JarLinker() {}
 
@@ -36,13 +36,21 @@ public final class JarLinker {
         ZipOutputStream out =
             new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(draft)))) {
       out.setLevel(Deflater.BEST_SPEED);
+      LaterPack later = new LaterPack();
       for (ZipEntry entry : Collections.list(in.entries())) {
-        if (!entry.getName().startsWith(FOLDER + SELF)) {
-          try (InputStream content = in.getInputStream(entry)) {
+        String name = entry.getName();
+        String isolated = name.startsWith(FOLDER) ? name.substring(FOLDER.length()) : "";
+        try (InputStream content = in.getInputStream(entry)) {
+          if (LaterPack.takes(isolated)) {
+            later.add(entryLike(entry, isolated), content.readAllBytes());
+          } else if (!isolated.startsWith(SELF) && !isolated.endsWith("/")) {
             copy(entry, content.readAllBytes(), out);
           }
         }
       }
+      ZipEntry manifest = in.getEntry(JarFile.MANIFEST_NAME);
+      write(FOLDER + LaterPack.ARCHIVE, later.finish(), true, manifest, out);
+      write(FOLDER + LaterPack.INDEX, later.index(), false, manifest, out);
     }
     Files.move(draft, jar, StandardCopyOption.ATOMIC_MOVE);
   }
@@ -61,8 +69,7 @@ public final class JarLinker {
     String name = entry.getName();
     String folder = name.startsWith(FOLDER) ? FOLDER : "";
     boolean loadedByCommands =
-        LOADED_BY_COMMANDS.stream().anyMatch(prefix -> name.startsWith(folder + prefix))
-            && !name.contains(RELOCATED);
+        LOADED_BY_COMMANDS.stream().anyMatch(prefix -> name.startsWith(folder + prefix));
     if (!loadedByCommands || !name.endsWith(CLASS)) {
       write(name, bytes, loadedByCommands && name.endsWith(".so"), entry, out);
       return;
@@ -75,8 +82,7 @@ public final class JarLinker {
   private static void write(
       String name, byte[] bytes, boolean stored, ZipEntry original, ZipOutputStream out)
       throws IOException {
-    ZipEntry entry = new ZipEntry(name);
-    entry.setTimeLocal(original.getTimeLocal());
+    ZipEntry entry = entryLike(original, name);
     if (stored) {
       CRC32 checksum = new CRC32();
       checksum.update(bytes);
@@ -86,5 +92,11 @@ public final class JarLinker {
     }
     out.putNextEntry(entry);
     out.write(bytes);
+  }
+
+  private static ZipEntry entryLike(ZipEntry original, String name) {
+    ZipEntry entry = new ZipEntry(name);
+    entry.setTimeLocal(original.getTimeLocal());
+    return entry;
   }
 }
