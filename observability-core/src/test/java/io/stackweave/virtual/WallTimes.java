@@ -116,9 +116,9 @@ public final class WallTimes {
     threads.forEach(thread -> Scenes.await(thread, Thread.State.WAITING));
     Capture wall =
         stackweave.await(
-            stackweave.start(CaptureOptions.parse("event=wall interval=20ms duration=2s")));
+            stackweave.start(CaptureOptions.parse("event=wall interval=2ms duration=2s")));
     Recording recording = RecordedCapture.recordingOf(wall);
-    double intervals = recording.header().durationNanos() / (20.0 * MILLI);
+    double intervals = recording.header().durationNanos() / (2.0 * MILLI);
     double common = Scenes.weightUnder(wall, "WallTimes.common") / intervals;
     double rare = Scenes.weightUnder(wall, "WallTimes.rare") / intervals;
     System.out.printf("%.0f of 6000 and %.0f of 2000 waiting threads%n", common, rare);

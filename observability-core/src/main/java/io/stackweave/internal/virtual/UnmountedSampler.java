@@ -20,14 +20,26 @@ import org.jspecify.annotations.Nullable;
 /**
  * Adds to a wall profile the time that virtual threads spend on no carrier. Once in each interval,
  * at a random moment so that it falls into step with nothing, it looks at a bounded number of them.
- * It skips intervals when it has used its share of the CPU, and the next look then weighs more.
+ * It skips intervals among a crowd, or when it has used its share of the CPU, and the next look
+ * then weighs more.
  */
 public final class UnmountedSampler {
   /** Up to so many threads, a look takes all. */
   private static final int THREADS_PER_LOOK = 256;
 
-  /** Of more, it picks so many. That is still 1,280 samples a second at the default interval. */
+  /** Of more, it picks so many. */
   private static final int PICKED_PER_LOOK = 64;
+
+  /**
+   * Among more than this, one thread is seldom picked twice, so only the shares of stacks can be
+   * told. Fewer looks give those.
+   */
+  private static final int CROWD = 4_096;
+
+  /** The mean rest after a look at a crowd grows with the profile's age, up to both of these. */
+  private static final int MOST_INTERVALS_OF_REST = 9;
+
+  private static final long LONGEST_MEAN_REST = TimeUnit.MILLISECONDS.toNanos(450);
 
   /** A profile with a filter starts by reading the names of this many. */
   private static final int MOST_SEARCHED = 250_000;
@@ -62,6 +74,7 @@ public final class UnmountedSampler {
   /** About how many threads there were at the last look. */
   private long lastCount;
 
+  private long startedAt;
   private long nextLook;
   private long cpuCredit = CPU_ADVANCE;
 
@@ -85,6 +98,7 @@ public final class UnmountedSampler {
   }
 
   public void start(long now) {
+    startedAt = now;
     countedUntil = now;
     nextLook = now + ThreadLocalRandom.current().nextLong(interval);
   }
@@ -106,11 +120,19 @@ public final class UnmountedSampler {
     countedUntil += intervals * interval;
     cpuCredit = Math.min(CPU_ADVANCE, cpuCredit + intervals * interval / CPU_SHARE);
     cpuCredit -= ProbeCalls.threadCpuTime(tid) - cpuBefore;
-    nextLook =
-        countedUntil
-            + Math.max(0, -cpuCredit) * CPU_SHARE
-            + ThreadLocalRandom.current().nextLong(interval);
+    long rest = Math.max(restAfterCrowd(), -cpuCredit * CPU_SHARE);
+    nextLook = countedUntil + rest + ThreadLocalRandom.current().nextLong(interval);
     return Math.max(0, nextLook - System.nanoTime());
+  }
+
+  /** Of a random length, for the same reason as the moment of a look. */
+  private long restAfterCrowd() {
+    if (lastCount <= CROWD || !filter.takesAll()) {
+      return 0;
+    }
+    long mean = Math.min((countedUntil - startedAt) / 4, LONGEST_MEAN_REST) / interval;
+    long most = 2 * Math.min(mean, MOST_INTERVALS_OF_REST);
+    return ThreadLocalRandom.current().nextLong(most + 1) * interval;
   }
 
   /** Counts the whole intervals that have passed since the last look. */
