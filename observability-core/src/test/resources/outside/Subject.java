@@ -82,6 +82,9 @@ public final class Subject {
             Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, nothing);
         ((Thread) started).join();
         break;
+      case "cross":
+        crossLocks();
+        break;
       case "collect":
         System.gc();
         break;
@@ -147,6 +150,22 @@ public final class Subject {
       while (true) {
         LockSupport.park();
       }
+    }
+  }
+
+  private static void crossLocks() {
+    ReentrantLock[] locks = {new ReentrantLock(), new ReentrantLock()};
+    CountDownLatch held = new CountDownLatch(locks.length);
+    for (int i = 0; i < locks.length; i++) {
+      int own = i;
+      start(
+          "crossed-" + own,
+          () -> {
+            locks[own].lock();
+            held.countDown();
+            held.await();
+            locks[1 - own].lock();
+          });
     }
   }
 

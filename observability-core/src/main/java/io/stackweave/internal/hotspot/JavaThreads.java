@@ -51,6 +51,11 @@ public final class JavaThreads {
     return sample.osState() == monitorWait ? ThreadState.BLOCKED : ThreadState.WAITING;
   }
 
+  /** By the VM's word alone. Such a thread wakes now and then without getting the monitor. */
+  public boolean waitsToEnter(SampleRecord sample) {
+    return sample.javaState() == blocked && sample.osState() == monitorWait;
+  }
+
   /** The fields of the probe's {@code struct vm_layout}. */
   ProbeStruct probeLayout(ProcessFacts facts, Stamps stamps, @Nullable ZeroLayout zero) {
     // For the Zero VM the probe copies the top frame in place of the anchor's fp.

@@ -110,7 +110,7 @@ final class OutsideDump {
         .ifPresent(glimpse -> gathering.openModules(gathering.walk(glimpse.sample())));
   }
 
-  /** Null if the thread has ended. A wait is kept only if the thread slept on while it was read. */
+  /** Null if the thread has ended. A wait is kept only if it lasted while it was read. */
   private @Nullable Look look(OutsideThread thread, boolean allRegisters) {
     for (int attempt = 1; ; attempt++) {
       Activity before = access.activity(thread.tid);
@@ -126,7 +126,10 @@ final class OutsideDump {
       ThreadState state = locks.state(thread, glimpse);
       LockWait wait = locks.read(thread, glimpse, state);
       long mounted = mountedId(thread);
-      if (glimpse.call() == null || stopped || before.equals(access.activity(thread.tid))) {
+      if (glimpse.call() == null
+          || stopped
+          || before.equals(access.activity(thread.tid))
+          || locks.stillEnters(thread, glimpse, wait)) {
         return new Look(thread, glimpse, state, wait, mounted);
       }
       if (attempt == ATTEMPTS) {
@@ -139,7 +142,8 @@ final class OutsideDump {
   private Look ofRunning(OutsideThread thread, Glimpse glimpse) {
     Activity activity = access.activity(thread.tid);
     thread.cpuNanos = activity == null ? -1 : activity.cpuNanos();
-    return new Look(thread, glimpse, glimpse.state(), null, 0);
+    ThreadState state = locks.state(thread, glimpse);
+    return new Look(thread, glimpse, state, locks.read(thread, glimpse, state), 0);
   }
 
   private long mountedId(OutsideThread thread) {

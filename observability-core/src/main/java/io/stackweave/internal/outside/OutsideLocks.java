@@ -17,17 +17,22 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what the threads of one dump wait for, from the VM's monitors and the Java heap. */
 final class OutsideLocks implements Inspected {
   private static final String UNKNOWN_CLASS = "unknown class";
+  private static final long PAUSE_NANOS = 2_000_000;
+  private static final int PAUSES_PER_DUMP = 100;
 
   private final OutsideJvm jvm;
   private final Map<Integer, Owner> byOwnTid = new HashMap<>();
   private final Map<Long, Owner> byJavaId = new HashMap<>();
   private final Map<Long, Owner> byAddress = new HashMap<>();
   private final Map<Long, Optional<Owner>> monitorOwners = new HashMap<>();
+
+  private int pausesLeft = PAUSES_PER_DUMP;
 
   /** The waits that were read beside the stacks, until the first question has been answered. */
   private @Nullable Map<Integer, LockWait> besideStacks = new HashMap<>();
@@ -51,8 +56,13 @@ final class OutsideLocks implements Inspected {
    * Java's own state is finer than the VM's, but is read later, so it counts only for a sleeper.
    */
   ThreadState state(OutsideThread thread, Glimpse glimpse) {
-    if (jvm.vm == null || thread.entry == null || !glimpse.sample().blocked()) {
+    if (jvm.vm == null || thread.entry == null) {
       return glimpse.state();
+    }
+    if (!glimpse.sample().blocked()) {
+      boolean enters =
+          glimpse.monitor() != 0 && jvm.vm.hotSpot().threads().waitsToEnter(glimpse.sample());
+      return enters ? ThreadState.BLOCKED : glimpse.state();
     }
     return jvm.vm
         .objects()
@@ -70,7 +80,8 @@ final class OutsideLocks implements Inspected {
     }
     boolean timed = state == ThreadState.TIMED_WAITING;
     if (glimpse.monitor() != 0) {
-      return onMonitor(vm, glimpse.monitor(), state == ThreadState.BLOCKED, timed);
+      LockWait wait = onMonitor(vm, glimpse.monitor(), state == ThreadState.BLOCKED, timed);
+      return glimpse.sample().blocked() || stillEnters(thread, glimpse, wait) ? wait : null;
     }
     Awaited blocker = vm.objects().blocker(entry).orElse(null);
     if (blocker == null) {
@@ -80,6 +91,19 @@ final class OutsideLocks implements Inspected {
     Lock lock =
         new Lock(owned ? Kind.SYNCHRONIZER : Kind.OBJECT, blocker.address(), blocker.className());
     return new LockWait(lock, owned ? byJavaId.get(blocker.ownerId()) : null, timed, 0);
+  }
+
+  /**
+   * Whether a wait that was just read holds although its thread has run. A monitor is not freed
+   * while a thread waits to enter it.
+   */
+  boolean stillEnters(OutsideThread thread, Glimpse glimpse, @Nullable LockWait wait) {
+    return wait != null
+        && wait.lock().kind() == Kind.MONITOR
+        && (wait.owner() == null || wait.owner().tid() != thread.tid)
+        && jvm.vm != null
+        && thread.entry != null
+        && jvm.vm.words().enteringNow(thread.entry) == glimpse.monitor();
   }
 
   void keep(OutsideThread thread, LockWait wait) {
@@ -118,8 +142,12 @@ final class OutsideLocks implements Inspected {
     return jvm.access.maps();
   }
 
+  /** Our own stop may have woken the thread, so it gets time to find a core and sleep again. */
   @Override
   public Optional<SystemCall> systemCall(int tid) {
+    for (; pausesLeft > 0 && jvm.access.runs(tid); pausesLeft--) {
+      LockSupport.parkNanos(PAUSE_NANOS);
+    }
     return jvm.access.systemCall(tid);
   }
 
