@@ -43,6 +43,7 @@ static void *write_patterns(void *argument) {
       record->type = RECORD_THREAD;
       record->channel = PATTERNS;
       record->slot = (intptr_t)argument;
+      record->time = monotonic_time();  // the ring measures its reader's lag by it
       record->weight = number++;
       record->java_id = (int64_t)length;
       memset(record + 1, (char)record->weight, length);
