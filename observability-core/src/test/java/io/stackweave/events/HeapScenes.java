@@ -25,6 +25,7 @@ final class HeapScenes {
       sitesGetTheirTrueBytes(stackweave);
       aLeakStandsOutFromGarbage(stackweave);
       aCollectionOnRequestLeavesNoGarbage(stackweave);
+      garbageAfterTheLastCollectionIsDeclared(stackweave);
     }
   }
 
@@ -98,6 +99,22 @@ final class HeapScenes {
     }
     assertThat(during(stackweave, "event=live gc=true", work).render("collapsed"))
         .doesNotContain("HeapScenes.large");
+  }
+
+  private static void garbageAfterTheLastCollectionIsDeclared(Stackweave stackweave)
+      throws Exception {
+    Capture capture =
+        during(
+            stackweave,
+            "event=live",
+            () -> {
+              System.gc();
+              large();
+              sink = null;
+            });
+    if (sum(capture.render("collapsed"), "HeapScenes.large") > 0) {
+      assertThat(capture.notes()).anyMatch(note -> note.contains("gc=true"));
+    }
   }
 
   private static void small(int bytes) {

@@ -74,34 +74,37 @@ final class LiveHeapSource extends LiveSource {
           "No garbage collection ran during the capture, so garbage counts as live. Capture for"
               + " longer, or end with a collection by the option gc=true (--gc), which pauses the"
               + " application.");
-    } else if (anyFreed && discountYoung(left)) {
+    } else if (left.stream().anyMatch(this::isYoung)) {
+      discountYoung(left);
       into.note(
           "Objects that are newer than the last garbage collection count by the share of older ones"
-              + " from the same stack that survived. The option gc=true (--gc) ends with a"
-              + " collection instead, which pauses the application.");
+              + " from the same stack that survived, or in full if there are no older ones. The"
+              + " option gc=true (--gc) ends with a collection instead, which pauses the"
+              + " application.");
     }
   }
 
-  /** Returns whether any weight has changed. */
-  private boolean discountYoung(List<Kept> left) {
+  /** Whether an object is not known to have met a collection. */
+  private boolean isYoung(Kept kept) {
+    return !anyFreed || kept.record.time() - newestFreed > 0;
+  }
+
+  private void discountYoung(List<Kept> left) {
     Fates[] fates = new Fates[left.size()];
     for (int i = 0; i < fates.length; i++) {
       Kept kept = left.get(i);
       fates[i] = fatesByStack.get(sourceHash(kept.stack));
-      if (fates[i] != null && kept.record.time() - newestFreed <= 0) {
+      if (fates[i] != null && !isYoung(kept)) {
         fates[i].survived += kept.weight;
         fates[i] = null;
       }
     }
-    boolean changed = false;
     for (int i = 0; i < fates.length; i++) {
       if (fates[i] != null) {
         double survival = (double) fates[i].survived / (fates[i].survived + fates[i].freed);
         left.get(i).weight = Math.round(left.get(i).weight * survival);
-        changed = true;
       }
     }
-    return changed;
   }
 
   /** The same for one path through the source, however its methods were compiled. */
