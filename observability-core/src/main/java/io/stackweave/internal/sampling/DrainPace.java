@@ -15,16 +15,17 @@ public final class DrainPace {
   private static final long CALM_AFTER = TimeUnit.SECONDS.toNanos(1);
   private static final long ALERT_TIME = TimeUnit.SECONDS.toNanos(10);
 
-  private final Unwinder unwinder;
+  private final CodeChanges changes;
   private final long hurryBytes;
   private long wait = SHORTEST_WAIT;
   private long unloadings;
+  private long reclaimings;
   private long newCode;
   private long alertUntil;
   private long lastNews;
 
-  public DrainPace(Unwinder unwinder, long ringBytes) {
-    this.unwinder = unwinder;
+  public DrainPace(CodeChanges changes, long ringBytes) {
+    this.changes = changes;
     hurryBytes = ringBytes / 16;
   }
 
@@ -37,13 +38,16 @@ public final class DrainPace {
   /** Returns the next wait in nanoseconds, given how many bytes the last one let gather. */
   public long after(long drainedBytes, boolean threadsStarted) {
     long now = System.nanoTime();
-    if (unloadings != unwinder.unloadings()) {
-      unloadings = unwinder.unloadings();
+    if (unloadings != changes.unloadings()) {
+      unloadings = changes.unloadings();
       alertUntil = now + ALERT_TIME;
     }
-    boolean metNewCode = newCode != unwinder.newCodeCount();
-    newCode = unwinder.newCodeCount();
-    boolean hurry = drainedBytes > hurryBytes || (metNewCode && alertUntil - now > 0);
+    boolean metNewCode = newCode != changes.newCodeCount();
+    newCode = changes.newCodeCount();
+    // New code is trusted for two markings, and under pressure these are milliseconds apart.
+    boolean reclaiming = reclaimings != changes.reclaimings();
+    reclaimings = changes.reclaimings();
+    boolean hurry = drainedBytes > hurryBytes || reclaiming || (metNewCode && alertUntil - now > 0);
     if (metNewCode || threadsStarted) {
       lastNews = now;
     }

@@ -15,7 +15,7 @@ import io.stackweave.walker.ProcessMemory;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the probe's records into samples of a capture. For the walker's thread, unless noted. */
-public final class Unwinder {
+public final class Unwinder implements CodeChanges {
   private static final String IMPRECISE =
       "Some samples are in code that was compiled without DebugNonSafepoints, as all is before"
           + " Stackweave loads, so their inlined frames may be imprecise. Start the JVM with"
@@ -137,15 +137,20 @@ public final class Unwinder {
     return vm != null && vm.threads().holdsUpSafepoint(record);
   }
 
-  /** A number that changes when classes or libraries may have gone. */
-  long unloadings() {
+  @Override
+  public long unloadings() {
     return vm == null
         ? 0
         : vm.stamps().now(SampleRecord.CLASSES) + vm.stamps().now(SampleRecord.LIBRARIES);
   }
 
-  /** A number that changes when the walker meets a method that it did not know. */
-  long newCodeCount() {
+  @Override
+  public long reclaimings() {
+    return vm == null ? 0 : vm.stamps().now(SampleRecord.CODE);
+  }
+
+  @Override
+  public long newCodeCount() {
     return walker.newCodeCount();
   }
 }
