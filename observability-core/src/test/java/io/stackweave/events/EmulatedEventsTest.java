@@ -15,6 +15,7 @@ class EmulatedEventsTest {
           "-XX:TieredStopAtLevel=1",
           "-Xms400m",
           "-Xmx400m",
+          "-Xnoclassgc",
           "-Dstackweave.ring-size=512MB",
           "-Dstackweave.symbols.path=/none");
 

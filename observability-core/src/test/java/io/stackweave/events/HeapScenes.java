@@ -56,7 +56,11 @@ final class HeapScenes {
         "Natives.newArrays;Java_io_stackweave_events_Natives_newArrays;.*NewIntArray;int\\[]$",
         rounds * (1L << 20),
         15);
-    assertThat(stacks).doesNotContain("[gap", "write_sample", "MemAllocator");
+    assertThat(stacks).doesNotContain("write_sample", "MemAllocator");
+    // A concurrent collector may mark twice before the walker gets a core.
+    long unloaded = sum(stacks, "\\[gap: code unloaded]");
+    assertThat(sum(stacks, "\\[gap")).as(stacks).isEqualTo(unloaded);
+    assertThat(unloaded).as(stacks).isLessThan(sum(stacks, "") / 50);
     assertThat(capture.render("collapsed threads")).doesNotContain("[stackweave-");
   }
 

@@ -17,6 +17,9 @@ class MemoryEventsTest {
   /** Holds all of a scene's samples, so that their number does not depend on the machine's load. */
   private static final String ROOMY_RING = "-Dstackweave.ring-size=512MB";
 
+  /** A class that is unloaded while samples wait turns newly met code into gaps. */
+  private static final String KEEP_CLASSES = "-Xnoclassgc";
+
   /** Each collector on one JDK; {@code -Devents.everywhere=true} runs each on all. */
   static Stream<Arguments> collectors() {
     if (Boolean.getBoolean("events.everywhere")) {
@@ -37,7 +40,8 @@ class MemoryEventsTest {
   @ParameterizedTest
   @MethodSource("collectors")
   void heapBytesAreTrue(Jdk jdk, String collector) {
-    List<String> flags = List.of("-XX:+Use" + collector + "GC", "-Xms256m", "-Xmx256m", ROOMY_RING);
+    List<String> flags =
+        List.of("-XX:+Use" + collector + "GC", "-Xms768m", "-Xmx768m", ROOMY_RING, KEEP_CLASSES);
     System.out.print(jdk.main(flags, HeapScenes.class, Natives.memory()).run());
   }
 
@@ -46,7 +50,7 @@ class MemoryEventsTest {
   void nativeBytesAreTrue(Jdk jdk, String allocator) {
     Command command =
         jdk.main(
-            List.of(ROOMY_RING),
+            List.of(ROOMY_RING, KEEP_CLASSES),
             NativeScenes.class,
             Natives.memory(),
             Natives.plugin("libevents-plugin.so", "-Wl,-z,now", "-fno-plt"),
@@ -58,7 +62,8 @@ class MemoryEventsTest {
 
   @Test
   void continuousModeTakesAllocAndLockWithTheirSpans() {
-    System.out.print(Jdk.JDK21.main(List.of(ROOMY_RING), ContinuousScenes.class).run());
+    System.out.print(
+        Jdk.JDK21.main(List.of(ROOMY_RING, KEEP_CLASSES), ContinuousScenes.class).run());
   }
 
   private static File find(String library) {
