@@ -22,7 +22,8 @@ public final class Worker {
     byte[] noise = new byte[1 << 18];
     new Random(1).nextBytes(noise);
     Deflater deflater = new Deflater();
-    byte[] packed = new byte[2 * noise.length];
+    // Under half of the smallest region, so that G1 takes it for no humongous object.
+    byte[] packed = new byte[noise.length + 4096];
     while (true) {
       deflater.reset();
       deflater.setInput(noise);
