@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The stack of a virtual thread that is on no carrier. Its chunks are copied, and walked as those
  * of a mounted thread are. The thread is not held, so it may run at any moment: a copy counts only
- * if a second one, after the stamps were read, is the same. For the walker's thread.
+ * if a second one, after the stamps were read, is the same, and the thread is on no carrier before,
+ * between and after. For the walker's thread.
  */
 public final class UnmountedStacks {
   private static final int MAX_WORDS = 1 << 17;
@@ -73,6 +74,7 @@ public final class UnmountedStacks {
     SampleRecord when = stamp(chunks.vm());
     VarHandle.acquireFence();
     if (length == TORN
+        || VirtualThreads.carrierOf(thread) != null
         || copy(chunks, continuation) != length
         || !Arrays.equals(first, 0, length, words, 0, length)
         || VirtualThreads.carrierOf(thread) != null) {
@@ -82,7 +84,12 @@ public final class UnmountedStacks {
       return runnable && thread.isAlive() ? walks.notStarted() : null;
     }
     Walk frozen = walker.walkFrozen(when, new FrozenStack(LongBuffer.wrap(words, 0, length), cut));
-    return frozen == null ? askJdk(thread, runnable) : walks.waiting(frozen, runnable);
+    if (frozen == null) {
+      return askJdk(thread, runnable);
+    }
+    // Where no monitor preempts a thread, any other top is what a running one has not yet thawed.
+    boolean preempts = !chunks.vm().continuations().monitorsPin();
+    return preempts || VirtualWalks.startsAtYield(frozen) ? walks.waiting(frozen, runnable) : null;
   }
 
   /** Java frames alone, wherever the thread is; null if it has ended. It holds the thread. */

@@ -39,6 +39,12 @@ public final class VirtualWalks {
     return -1;
   }
 
+  /** Whether the top frame is one by which a thread leaves its carrier of its own accord. */
+  public static boolean startsAtYield(Walk frozen) {
+    List<Frame> frames = frozen.place(0).frames();
+    return !frames.isEmpty() && YIELD_METHODS.contains(frames.get(0).name());
+  }
+
   /** A copy of the frames from an index to the root. */
   public static Walk from(Walk walk, int frame) {
     Walk part = new Walk();
