@@ -220,11 +220,13 @@ public final class Browser implements AutoCloseable {
   }
 
   /**
-   * A script fails if the page moves on to another while it runs, which is often what is awaited.
+   * A script fails, or gives null, if the page moves on to another while it runs, which is often
+   * what is awaited.
    */
   private boolean holds(String condition, long deadline, Object... arguments) {
     try {
-      return evaluate("Boolean(" + condition + ")", arguments).getAsBoolean();
+      JsonElement answer = evaluate("Boolean(" + condition + ")", arguments);
+      return !answer.isJsonNull() && answer.getAsBoolean();
     } catch (AssertionError failure) {
       if (System.nanoTime() - deadline > 0) {
         throw failure;
