@@ -16,6 +16,7 @@
 
   <modules>
     <module>test-support</module>
+    <module>linker</module>
     <module>observability-core</module>
     <module>otel-exporter</module>
     <module>jmx-bridge</module>

@@ -41,11 +41,11 @@
       <version>${gson.version}</version>
       <optional>true</optional>
     </dependency>
-    <!-- Only for the build's JarLinker. -->
+    <!-- Only for the build's last step. -->
     <dependency>
-      <groupId>org.ow2.asm</groupId>
-      <artifactId>asm-commons</artifactId>
-      <version>9.11.1</version>
+      <groupId>io.stackweave</groupId>
+      <artifactId>stackweave-linker</artifactId>
+      <version>${project.version}</version>
       <scope>provided</scope>
     </dependency>
 
@@ -179,7 +179,7 @@
               <goal>java</goal>
             </goals>
             <configuration>
-              <mainClass>io.stackweave.agent.internal.linker.JarLinker</mainClass>
+              <mainClass>io.stackweave.linker.JarLinker</mainClass>
               <classpathScope>compile</classpathScope>
               <arguments>
                 <argument>${project.build.directory}/${project.build.finalName}.jar</argument>

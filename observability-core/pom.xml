@@ -25,6 +25,13 @@
       <artifactId>xz</artifactId>
       <version>1.12</version>
     </dependency>
+    <!-- For the build's last step. The tests use the ASM that it brings. -->
+    <dependency>
+      <groupId>io.stackweave</groupId>
+      <artifactId>stackweave-linker</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
 
     <dependency>
       <groupId>io.stackweave</groupId>
@@ -60,12 +67,6 @@
       <groupId>io.opentelemetry.proto</groupId>
       <artifactId>opentelemetry-proto</artifactId>
       <version>1.11.0-alpha</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.ow2.asm</groupId>
-      <artifactId>asm</artifactId>
-      <version>9.11.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -118,6 +119,20 @@
               <arguments>
                 <argument>${java.home}</argument>
                 <argument>${project.build.outputDirectory}/io/stackweave</argument>
+              </arguments>
+            </configuration>
+          </execution>
+          <execution>
+            <id>link-the-jar</id>
+            <phase>package</phase>
+            <goals>
+              <goal>java</goal>
+            </goals>
+            <configuration>
+              <mainClass>io.stackweave.linker.JarLinker</mainClass>
+              <classpathScope>compile</classpathScope>
+              <arguments>
+                <argument>${project.build.directory}/${project.build.finalName}.jar</argument>
               </arguments>
             </configuration>
           </execution>

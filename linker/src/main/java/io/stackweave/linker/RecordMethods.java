@@ -1,4 +1,4 @@
-package io.stackweave.agent.internal.linker;
+package io.stackweave.linker;
 
 import java.util.List;
 import java.util.Objects;

@@ -1,4 +1,4 @@
-package io.stackweave.agent.internal.linker;
+package io.stackweave.linker;
 
 import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.GeneratorAdapter;

@@ -1,4 +1,4 @@
-package io.stackweave.agent.internal.linker;
+package io.stackweave.linker;
 
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -17,14 +17,14 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
 import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
 
-/** Rewrites the agent's jar in place: what a command loads is linked ahead, and not compressed. */
+/** Rewrites a jar in place: what a first capture loads is linked ahead, and not compressed. */
 public final class JarLinker {
   private static final String FOLDER = "isolated/";
   private static final String CLASS = ".class";
-  private static final String SELF = JarLinker.class.getPackageName().replace('.', '/');
-  private static final List<String> LOADED_BY_COMMANDS =
+  private static final List<String> LOADED_FIRST =
       List.of("io/stackweave/", "com/sun/jna/", "com/github/benmanes/caffeine/");
 
   private JarLinker() {}
@@ -43,24 +43,27 @@ public final class JarLinker {
         try (InputStream content = in.getInputStream(entry)) {
           if (LaterPack.takes(isolated)) {
             later.add(entryLike(entry, isolated), content.readAllBytes());
-          } else if (!isolated.startsWith(SELF) && !isolated.endsWith("/")) {
+          } else if (!isolated.endsWith("/")) {
             copy(entry, content.readAllBytes(), out);
           }
         }
       }
-      ZipEntry manifest = in.getEntry(JarFile.MANIFEST_NAME);
-      write(FOLDER + LaterPack.ARCHIVE, later.finish(), true, manifest, out);
-      write(FOLDER + LaterPack.INDEX, later.index(), false, manifest, out);
+      if (!later.isEmpty()) {
+        ZipEntry manifest = in.getEntry(JarFile.MANIFEST_NAME);
+        write(FOLDER + LaterPack.ARCHIVE, later.finish(), true, manifest, out);
+        write(FOLDER + LaterPack.INDEX, later.index(), false, manifest, out);
+      }
     }
     Files.move(draft, jar, StandardCopyOption.ATOMIC_MOVE);
   }
 
   /** Returns the class and those made for its lambdas, by their internal names. */
-  static Map<String, byte[]> link(byte[] classFile) {
+  static Map<String, byte[]> link(byte[] classFile, boolean isolate) {
     Map<String, byte[]> classes = new LinkedHashMap<>();
     ClassReader reader = new ClassReader(classFile);
     ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
-    reader.accept(LibraryIsolation.of(reader.getClassName(), new CallSites(writer, classes)), 0);
+    ClassVisitor linker = new CallSites(writer, classes);
+    reader.accept(isolate ? LibraryIsolation.of(reader.getClassName(), linker) : linker, 0);
     classes.put(reader.getClassName(), writer.toByteArray());
     return classes;
   }
@@ -68,13 +71,13 @@ public final class JarLinker {
   private static void copy(ZipEntry entry, byte[] bytes, ZipOutputStream out) throws IOException {
     String name = entry.getName();
     String folder = name.startsWith(FOLDER) ? FOLDER : "";
-    boolean loadedByCommands =
-        LOADED_BY_COMMANDS.stream().anyMatch(prefix -> name.startsWith(folder + prefix));
-    if (!loadedByCommands || !name.endsWith(CLASS)) {
-      write(name, bytes, loadedByCommands && name.endsWith(".so"), entry, out);
+    boolean loadedFirst =
+        LOADED_FIRST.stream().anyMatch(prefix -> name.startsWith(folder + prefix));
+    if (!loadedFirst || !name.endsWith(CLASS)) {
+      write(name, bytes, loadedFirst && name.endsWith(".so"), entry, out);
       return;
     }
-    for (Map.Entry<String, byte[]> linked : link(bytes).entrySet()) {
+    for (Map.Entry<String, byte[]> linked : link(bytes, folder.equals(FOLDER)).entrySet()) {
       write(folder + linked.getKey() + CLASS, linked.getValue(), true, entry, out);
     }
   }

@@ -1,4 +1,4 @@
-package io.stackweave.agent.internal.linker;
+package io.stackweave.linker;
 
 import java.util.ArrayList;
 import java.util.List;

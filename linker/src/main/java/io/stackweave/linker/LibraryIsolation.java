@@ -1,13 +1,11 @@
-package io.stackweave.agent.internal.linker;
+package io.stackweave.linker;
 
-import io.stackweave.agent.internal.runtime.LibraryLog;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
-import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.ClassRemapper;
 import org.objectweb.asm.commons.Remapper;
 
@@ -18,10 +16,11 @@ import org.objectweb.asm.commons.Remapper;
  * would fail, or take the library from the application's copy. So ours gets its own names for them.
  *
  * <p>Both libraries ask for loggers as they load, which needs the module java.logging and settles
- * the JVM's LogManager before the application can choose one. They get a {@link LibraryLog}.
+ * the JVM's LogManager before the application can choose one. They get the agent's {@code
+ * LibraryLog}.
  */
 final class LibraryIsolation extends Remapper {
-  private static final String LOG = Type.getInternalName(LibraryLog.class);
+  private static final String LOG = "io/stackweave/agent/internal/runtime/LibraryLog";
   private static final String LEVEL = "java/util/logging/Level";
   private static final Map<String, String> TYPES =
       Map.of("java/util/logging/Logger", LOG, LEVEL, "java/lang/System$Logger$Level");

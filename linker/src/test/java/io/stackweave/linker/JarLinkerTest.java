@@ -1,4 +1,4 @@
-package io.stackweave.agent.internal.linker;
+package io.stackweave.linker;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,7 +16,7 @@ class JarLinkerTest {
     for (Class<?> member : Idioms.class.getNestMembers()) {
       String file = "/" + member.getName().replace('.', '/') + ".class";
       try (InputStream in = Idioms.class.getResourceAsStream(file)) {
-        linked.putAll(JarLinker.link(in.readAllBytes()));
+        linked.putAll(JarLinker.link(in.readAllBytes(), true));
       }
     }
     ClassLoader loader =

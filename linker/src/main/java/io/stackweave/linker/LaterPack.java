@@ -1,4 +1,4 @@
-package io.stackweave.agent.internal.linker;
+package io.stackweave.linker;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -36,6 +36,10 @@ final class LaterPack {
     zip.putNextEntry(entry);
     zip.write(bytes);
     zip.closeEntry();
+  }
+
+  boolean isEmpty() {
+    return index.isEmpty();
   }
 
   byte[] finish() throws IOException {
