@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "mounted.h"
@@ -49,6 +50,15 @@ bool runs(pid_t tid) {
   return !read_sleeper(tid, thread_cpu_time(tid), &unused);
 }
 
+// For a stack that the VM does not describe. glibc keeps a thread's list of robust mutexes in its
+// descriptor, just above the stack. That is only a hint: sp may be on another.
+static size_t native_stack_bytes(pid_t tid, uintptr_t sp) {
+  uintptr_t list = 0;
+  size_t list_bytes;
+  syscall(SYS_get_robust_list, tid, &list, &list_bytes);
+  return sp < list && list - sp < UNKNOWN_STACK_BYTES ? list - sp : UNKNOWN_STACK_BYTES;
+}
+
 static void copy_sleeper(struct slot *slot, int channel, struct sample *sample) {
   size_t stack_limit = stack_limit_of(channel);
   uintptr_t java_thread = vm.anchor == 0 ? 0 : slot->java_thread;
@@ -65,7 +75,7 @@ static void copy_sleeper(struct slot *slot, int channel, struct sample *sample) 
     sp = sample->anchor[0] - RED_ZONE;
     inside = true;
   }
-  size_t length = inside ? top - sp : UNKNOWN_STACK_BYTES;
+  size_t length = inside ? top - sp : native_stack_bytes(slot->tid, sp);
   sample->stack_start = sp;
   sample->stack_length = read_memory(sample + 1, sp, length > stack_limit ? stack_limit : length);
   sample->flags = SAMPLE_BLOCKED | (sample->stack_length == stack_limit ? SAMPLE_CUT : 0);

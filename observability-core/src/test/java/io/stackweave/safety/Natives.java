@@ -54,6 +54,10 @@ final class Natives {
   /** Sets a soft limit, and returns what it was. */
   static native long setLimit(int resource, long value);
 
+  static native void startNapper();
+
+  static native int pagesTouchedAboveNapper();
+
   static native int poll();
 
   static native int epollWait();

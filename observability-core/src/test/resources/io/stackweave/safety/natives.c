@@ -189,6 +189,41 @@ NATIVE(void, startLockers, jstring path) {
   start(in_pthread_create, 1 << 20);
 }
 
+enum { NAPPER_STACK = 128 << 10, ABOVE_NAPPER = 256 << 10 };
+static char *napper_stack;
+
+// The two have one shape, so the thread sleeps at one sp and pc under both.
+__attribute__((noipa)) static int short_nap(void) { return usleep(3000) + 1; }
+__attribute__((noipa)) static int long_nap(void) { return usleep(9000) + 1; }
+
+static void *nap_in_turns(UNUSED void *argument) {
+  prctl(PR_SET_NAME, "napper");
+  while (!stopping) {
+    short_nap();
+    long_nap();
+  }
+  return NULL;
+}
+
+NATIVE(void, startNapper) {
+  napper_stack = mmap(NULL, NAPPER_STACK + ABOVE_NAPPER, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  madvise(napper_stack, NAPPER_STACK + ABOVE_NAPPER, MADV_NOHUGEPAGE);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstack(&attributes, napper_stack, NAPPER_STACK);
+  stopping = false;
+  if (pthread_create(&threads[thread_count++], &attributes, nap_in_turns, NULL) != 0) abort();
+}
+
+NATIVE(jint, pagesTouchedAboveNapper) {
+  unsigned char resident[ABOVE_NAPPER / 4096] = {0};
+  if (mincore(napper_stack + NAPPER_STACK, ABOVE_NAPPER, resident) != 0) abort();
+  int count = 0;
+  for (size_t page = 0; page < sizeof resident; page++) count += resident[page] & 1;
+  return count;
+}
+
 NATIVE(void, stopThreads) {
   stopping = true;
   while (thread_count > 0) pthread_join(threads[--thread_count], NULL);
