@@ -6,6 +6,7 @@ static const int64_t SILENT_AFTER_CPU = 20 * MILLISECOND;
 
 static void pace(void);
 static struct worker pacer = {.name = "stackweave-pace", .run = pace};
+static _Atomic pid_t pacer_tid;  // 0 while there is none
 
 static bool flush_repeats(struct slot *slot, int channel) {
   int64_t repeats = slot->repeats[channel];
@@ -14,8 +15,10 @@ static bool flush_repeats(struct slot *slot, int channel) {
   return true;
 }
 
+// The pacer would find itself in the same place every time, so its first sample stands for all.
 static bool has_not_run(const struct slot *slot, int channel, int64_t cpu_time) {
-  return cpu_time == slot->asleep_at_cpu[channel] && cpu_time != 0;
+  int64_t sampled_at = slot->asleep_at_cpu[channel];
+  return sampled_at != 0 && cpu_time >= 0 && (cpu_time == sampled_at || slot->tid == pacer_tid);
 }
 
 // One in a system call is not silent: it takes the signal as it returns, with the stack that called.
@@ -42,6 +45,7 @@ static void visit(struct slot *slot, int channel, int64_t ticks) {
       slot->owed[channel] += weight;
     }
   }
+  if (slot->tid == pacer_tid && slot->owed[channel] == 0) slot->asleep_at_cpu[channel] = cpu_time;
 }
 
 static int64_t take_ticks(struct channel *wall) {
@@ -61,7 +65,7 @@ static int64_t pass(int channel) {
 }
 
 static void pace(void) {
-  pid_t self = sw_current_tid();
+  pid_t self = pacer_tid = sw_current_tid();
   int64_t due;
   do {
     int64_t cpu_before = thread_cpu_time(self);
@@ -76,6 +80,7 @@ static void pace(void) {
     int64_t rested = monotonic_time() + 3 * (thread_cpu_time(self) - cpu_before);
     if (due < rested) due = rested;
   } while (worker_sleep_until(&pacer, due));
+  pacer_tid = 0;
 }
 
 // It runs for as long as a wall channel is open.

@@ -140,6 +140,26 @@ class SleepersTest {
     go.acquireUninterruptibly();
   }
 
+  @Check
+  static void aNativeThreadIsReadToItsStacksEndAndItsNapsAreToldApart(Stackweave stackweave) {
+    Natives.startNapper();
+    await("the napper", () -> stackweave.snapshot("napper").count() > 0);
+    Capture wall = profile(stackweave, "event=wall interval=5ms threads=napper", 300);
+    Natives.stopThreads();
+    long shortNaps = weight(wall, "napper", "short_nap < nap_in_turns < ");
+    assertThat(shortNaps).isGreaterThan(weight(wall, "napper") / 10);
+    assertThat(weight(wall, "napper", "long_nap < nap_in_turns < ")).isGreaterThan(shortNaps);
+    assertThat(stacks(wall, "napper")).doesNotContain("[gap");
+    assertThat(Natives.pagesTouchedAboveNapper()).isZero();
+  }
+
+  @Check
+  static void thePacerHasOneSampleForAllItsTime(Stackweave stackweave) {
+    Capture wall = profile(stackweave, "event=wall duration=1s interval=5ms");
+    assertThat(Scenes.samples(wall, "stackweave-pace")).hasSize(1);
+    assertThat(weight(wall, "stackweave-pace")).isBetween(2L, Scenes.ticks(wall) + 1);
+  }
+
   /** libffi's frame is found through rbp, which the kernel does not tell. */
   @Check
   static void aMutexWaitUnderJnaIsShownWholeWithItsOwner(Stackweave stackweave)
