@@ -11,15 +11,14 @@ import java.util.TreeMap;
 import java.util.zip.Adler32;
 import java.util.zip.CRC32;
 import java.util.zip.Checksum;
-import java.util.zip.DataFormatException;
-import java.util.zip.Inflater;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Random access to deflated data. What is small beside the allowance is inflated at the first read,
  * and kept. Of the rest there is no copy on the heap or on disk: the first read decodes everything
  * once, to verify the checksum and to note checkpoints. A page is then decoded from the nearest
- * checkpoint, or from where the last read ended.
+ * checkpoint, or from where the last read ended. Data of a middle size is read through zlib at
+ * first, and gets checkpoints only when going back to its start has cost as much as they do.
  */
 public final class InflatedBytes extends Bytes {
   private static final long LARGEST = 4L << 30;
@@ -27,6 +26,12 @@ public final class InflatedBytes extends Bytes {
 
   /** A debug file has up to eight sections, which must leave room for its indexes. */
   private static final int PARTS_OF_ALLOWANCE = 12;
+
+  /** Up to this size, noting checkpoints is quick enough to be left to a later read. */
+  private static final long LARGEST_FOR_ZLIB = 8 << 20;
+
+  /** About how many passes of zlib cost as much as one of a cold decoder. */
+  private static final int ZLIB_PASSES = 6;
 
   private static final class Page implements PartCache.Part {
     final byte[] data;
@@ -66,6 +71,14 @@ public final class InflatedBytes extends Bytes {
 
   /** Weak, since it is large and the allowance does not pay for it. */
   private WeakReference<DeflateDecoder> lastDecoder = new WeakReference<>(null);
+
+  /** Weak for the same reason. The JDK frees its native part. */
+  private WeakReference<ZlibStream> lastStream = new WeakReference<>(null);
+
+  /** How many more bytes zlib may give before checkpoints are noted. */
+  private long zlibCredit;
+
+  private boolean hasCheckpoints;
 
   /** The page that the last decoder would give next, or -1. */
   private long nextPage = -1;
@@ -126,50 +139,52 @@ public final class InflatedBytes extends Bytes {
   }
 
   private void verify() {
-    checksum.reset();
     if (size() <= Math.min(allowance.left() / PARTS_OF_ALLOWANCE, 1 << 30)) {
       allowance.spend(size());
       kept = inflateAll();
     } else {
-      noteCheckpoints();
-    }
-    if (checksum.getValue() != expectedChecksum) {
-      throw new BadFileException("damaged: compressed data has the wrong checksum");
+      allowance.spend(lengthOf(0));
+      decoded = new byte[lengthOf(0)];
+      if (size() <= LARGEST_FOR_ZLIB) {
+        verifyByZlib();
+        zlibCredit = ZLIB_PASSES * size();
+      } else {
+        noteCheckpoints();
+      }
     }
     verified = true;
   }
 
-  /** zlib needs no JIT, so from cold it is several times as fast as our decoder. */
+  /** Ends a pass over all of it. */
+  private void checkSum() {
+    long sum = checksum.getValue();
+    checksum.reset();
+    if (sum != expectedChecksum) {
+      throw new BadFileException("damaged: compressed data has the wrong checksum");
+    }
+  }
+
   private byte[] inflateAll() {
     byte[] all = new byte[(int) size()];
-    byte[] input = new byte[(int) Math.min(PAGE, source.size())];
-    Inflater inflater = new Inflater(true);
-    try {
-      for (long read = 0; inflater.getBytesWritten() < all.length; ) {
-        if (inflater.finished() || (inflater.needsInput() && read == source.size())) {
-          throw DeflateDecoder.damaged();
-        }
-        if (inflater.needsInput()) {
-          int length = (int) Math.min(input.length, source.size() - read);
-          source.read(read, input, 0, length);
-          inflater.setInput(input, 0, length);
-          read += length;
-        }
-        int done = (int) inflater.getBytesWritten();
-        inflater.inflate(all, done, all.length - done);
-      }
-    } catch (DataFormatException e) {
-      throw DeflateDecoder.damaged();
-    } finally {
-      inflater.end();
+    try (ZlibStream stream = new ZlibStream(source)) {
+      stream.next(all, all.length);
     }
     checksum.update(all);
+    checkSum();
     return all;
   }
 
+  private void verifyByZlib() {
+    try (ZlibStream stream = new ZlibStream(source)) {
+      for (long number = 0; number * PAGE < size(); number++) {
+        stream.next(decoded, lengthOf(number));
+        checksum.update(decoded, 0, lengthOf(number));
+      }
+    }
+    checkSum();
+  }
+
   private void noteCheckpoints() {
-    allowance.spend(Math.min(size(), PAGE));
-    decoded = new byte[(int) Math.min(size(), PAGE)];
     // The square root balances the checkpoints' memory against the time to reach a page.
     long pageCount = size() / PAGE;
     long affordable = allowance.left() / 2 / CHECKPOINT_BYTES;
@@ -187,9 +202,42 @@ public final class InflatedBytes extends Bytes {
       }
       checksum.update(decoder.output, PAGE_START, decodePage(decoder, number));
     }
+    checkSum();
+    hasCheckpoints = true;
   }
 
   private byte[] decode(long wanted) {
+    currentNumber = -1;
+    if (zlibCredit > 0) {
+      decodeByZlib(wanted);
+    } else {
+      decodeFromCheckpoint(wanted);
+    }
+    int length = lengthOf(wanted);
+    pages.offer(owner, wanted, length, () -> new Page(Arrays.copyOf(decoded, length)));
+    return decoded;
+  }
+
+  private void decodeByZlib(long wanted) {
+    ZlibStream stream = lastStream.get();
+    // A read that fails leaves the stream in the middle of a page.
+    lastStream.clear();
+    if (stream == null) {
+      stream = new ZlibStream(source);
+    } else if (stream.position() > wanted * PAGE) {
+      stream.rewind();
+    }
+    for (long number = stream.position() / PAGE; number <= wanted; number++) {
+      stream.next(decoded, lengthOf(number));
+      zlibCredit -= lengthOf(number);
+    }
+    lastStream = new WeakReference<>(stream);
+  }
+
+  private void decodeFromCheckpoint(long wanted) {
+    if (!hasCheckpoints) {
+      noteCheckpoints();
+    }
     Map.Entry<Long, Checkpoint> nearest = checkpoints.floorEntry(wanted);
     long number = nearest == null ? 0 : nearest.getKey();
     DeflateDecoder decoder = decoder();
@@ -202,19 +250,20 @@ public final class InflatedBytes extends Bytes {
       decoder.rewind();
     }
     nextPage = -1;
-    currentNumber = -1;
     for (; number < wanted; number++) {
       decodePage(decoder, number);
       decoder.turnPage();
     }
     int length = decodePage(decoder, wanted);
     System.arraycopy(decoder.output, PAGE_START, decoded, 0, length);
-    pages.offer(owner, wanted, length, () -> new Page(Arrays.copyOf(decoded, length)));
     if (length == PAGE) {
       decoder.turnPage();
       nextPage = wanted + 1;
     }
-    return decoded;
+  }
+
+  private int lengthOf(long page) {
+    return (int) Math.min(PAGE, size() - page * PAGE);
   }
 
   private DeflateDecoder decoder() {
@@ -229,7 +278,7 @@ public final class InflatedBytes extends Bytes {
 
   private int decodePage(DeflateDecoder decoder, long number) {
     int length = decoder.decodePage();
-    if (length != Math.min(PAGE, size() - number * PAGE)) {
+    if (length != lengthOf(number)) {
       throw DeflateDecoder.damaged();
     }
     return length;

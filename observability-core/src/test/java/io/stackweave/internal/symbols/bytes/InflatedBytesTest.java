@@ -31,7 +31,8 @@ class InflatedBytesTest {
     "131072, 0",
     "700001, 0",
     "2000000, 1",
-    "2000000, 9"
+    "2000000, 9",
+    "9000000, 1"
   })
   void anyRangeReadsAsItWasBeforeZlibPackedIt(int size, int level) throws IOException {
     Random random = new Random(size);
@@ -60,6 +61,10 @@ class InflatedBytesTest {
           (byte) random.nextInt();
       byte[] read = plain;
       try {
+        // Data of this size reaches our own decoder only once zlib has found it sound.
+        if (i % 4 < 2) {
+          decodeFirstPage(damaged);
+        }
         read = open(damaged, plain.length).toArray(plain.length);
       } catch (BadFileException expected) {
         refused++;
@@ -75,6 +80,12 @@ class InflatedBytesTest {
     for (long size : new long[] {-1, 999, 1001, 1L << 31, 1L << 40}) {
       assertThatThrownBy(() -> open(packed, size).at(0).u8()).isInstanceOf(BadFileException.class);
     }
+  }
+
+  private static void decodeFirstPage(byte[] packed) {
+    DeflateDecoder decoder = new DeflateDecoder(Bytes.of(packed).from(2));
+    decoder.rewind();
+    assertThat(decoder.decodePage()).isBetween(0, DeflateDecoder.PAGE);
   }
 
   private Bytes open(byte[] packed, long size) {
