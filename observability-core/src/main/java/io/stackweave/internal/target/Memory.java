@@ -70,6 +70,15 @@ public final class Memory implements Code {
 
   /** Reads a counter as it is now, after all earlier reads. */
   public long counter(long address, int size) {
+    return counter(process, address, size, word);
+  }
+
+  /** The same for any thread, with no blocks to allocate. */
+  static long counter(ProcessMemory process, long address) {
+    return counter(process, address, Long.BYTES, new byte[Long.BYTES]);
+  }
+
+  private static long counter(ProcessMemory process, long address, int size, byte[] word) {
     VarHandle.acquireFence();
     LONG.set(word, 0, 0L);
     if (!process.read(address, word, 0, size)) {

@@ -107,7 +107,7 @@ public final class ModuleTable {
       if (!memory.process().read(address, into, offset, length)) {
         return false;
       }
-      long now = counter == 0 ? 0 : new Memory(memory.process()).counter(counter, 8);
+      long now = counter == 0 ? 0 : Memory.counter(memory.process(), counter);
       if (now != knownTo && CodeMapping.parse(facts.maps().get()).contains(mapping)) {
         verifiedAt = now;
       }

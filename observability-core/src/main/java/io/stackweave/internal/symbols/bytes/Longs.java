@@ -42,6 +42,10 @@ public final class Longs {
     size = newSize;
   }
 
+  public void sort() {
+    Arrays.sort(values, 0, size);
+  }
+
   /** In a sorted list, the index of the value, or a negative number. */
   public int search(long value) {
     return search(0, size, value);

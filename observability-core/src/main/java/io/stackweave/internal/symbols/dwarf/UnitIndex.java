@@ -4,7 +4,6 @@ import io.stackweave.internal.symbols.bytes.Allowance;
 import io.stackweave.internal.symbols.bytes.Cursor;
 import io.stackweave.internal.symbols.bytes.Longs;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeSet;
 
 /** Finds the unit that describes an address, or that holds an entry. */
@@ -20,10 +19,12 @@ final class UnitIndex {
   /** Start, end and unit. */
   private final Longs ranges;
 
-  /** Of the units met so far. */
+  /** Where the units start that {@code .debug_aranges} lists; sorted. */
+  private final Longs listed;
+
+  /** Of the other units met so far. */
   private final TreeSet<Long> starts = new TreeSet<>();
 
-  private final Set<Long> listed = new TreeSet<>();
   private boolean scanned;
 
   UnitIndex(DebugSections sections, Allowance heap, long unitBytes) {
@@ -31,13 +32,13 @@ final class UnitIndex {
     this.heap = heap;
     this.unitBytes = unitBytes;
     this.ranges = new Longs(heap);
+    this.listed = new Longs(heap);
     Cursor in = sections.aranges().at(0);
     while (in.hasMore()) {
       long start = in.position();
       Extent extent = Extent.read(in);
       long unit = in.skip(2).unsigned(extent.offsetSize());
-      note(starts, unit);
-      note(listed, unit);
+      listed.add(unit);
       in.seek(start + (extent.offsetSize() == 4 ? 16 : 32));
       while (in.position() + 16 <= extent.end()) {
         long low = in.u64();
@@ -48,6 +49,7 @@ final class UnitIndex {
       }
       in.seek(extent.end());
     }
+    listed.sort();
   }
 
   /**
@@ -71,7 +73,7 @@ final class UnitIndex {
     scanned = true;
     Cursor in = sections.info().at(0);
     for (long start = 0; in.seek(start).hasMore(); start = Extent.read(in).end()) {
-      if (!listed.contains(start)) {
+      if (listed.search(start) < 0) {
         Unit unit = new Unit(sections, false, start, new Allowance(unitBytes));
         new RangeReader(unit, ranges).add(unit.root, start);
       }
@@ -83,19 +85,21 @@ final class UnitIndex {
   }
 
   long unitHolding(long entryOffset) {
-    long start = Objects.requireNonNullElse(starts.floor(entryOffset), 0L);
+    long start =
+        Math.max(
+            listedUpTo(entryOffset), Objects.requireNonNullElse(starts.floor(entryOffset), 0L));
     Cursor in = sections.info().at(start);
     for (long end = Extent.read(in).end(); end <= entryOffset; end = Extent.read(in).end()) {
       start = end;
-      note(starts, start);
+      heap.spend(starts.add(start) ? BYTES_PER_START : 0);
       in.seek(start);
     }
     return start;
   }
 
-  private void note(Set<Long> set, long start) {
-    if (set.add(start)) {
-      heap.spend(BYTES_PER_START);
-    }
+  private long listedUpTo(long offset) {
+    int found = listed.search(offset);
+    int index = found >= 0 ? found : -found - 2;
+    return index < 0 ? 0 : listed.get(index);
   }
 }

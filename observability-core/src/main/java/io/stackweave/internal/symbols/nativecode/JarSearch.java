@@ -159,7 +159,8 @@ final class JarSearch {
   }
 
   private static boolean isWorthOpening(String name) {
-    return !name.endsWith(".class") && (isArchive(name) || LIBRARY.matcher(name).find());
+    return !name.endsWith(".class")
+        && (isArchive(name) || (name.contains(".so") && LIBRARY.matcher(name).find()));
   }
 
   private static boolean isArchive(String name) {
