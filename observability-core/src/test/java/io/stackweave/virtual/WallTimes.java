@@ -31,6 +31,7 @@ public final class WallTimes {
   public static void main(String[] arguments) throws Exception {
     try (Stackweave stackweave = Stackweave.open()) {
       checkFew(stackweave);
+      checkMonitors(stackweave);
       checkMany(stackweave);
     }
   }
@@ -96,6 +97,51 @@ public final class WallTimes {
   private static void render(long until) {
     while (System.nanoTime() < until) {
       Thread.onSpinWait();
+    }
+  }
+
+  /** From JDK 24 on these leave their carriers, though not by a yield. Before, they pin them. */
+  private static void checkMonitors(Stackweave stackweave) throws InterruptedException {
+    if (Runtime.version().feature() < 24) {
+      return;
+    }
+    Object signal = new Object();
+    Object held = new Object();
+    Thread waiter = Scenes.await(Loom.start("waiter", () -> waitFor(signal)), Thread.State.WAITING);
+    Capture wall;
+    synchronized (held) {
+      Scenes.await(Loom.start("blocked", () -> enter(held)), Thread.State.BLOCKED);
+      wall =
+          stackweave.await(
+              stackweave.start(
+                  CaptureOptions.parse(
+                      "event=wall interval=10ms duration=500ms threads=waiter,blocked")));
+    }
+    waiter.interrupt();
+    waiter.join();
+    long intervals = wall.duration().dividedBy(wall.interval());
+    for (String method : List.of("WallTimes.waitFor", "WallTimes.enter")) {
+      assertThat(Scenes.weightUnder(wall, method))
+          .as(method)
+          .isCloseTo(intervals, withinPercentage(15));
+    }
+  }
+
+  private static void waitFor(Object signal) {
+    synchronized (signal) {
+      try {
+        while (true) {
+          signal.wait();
+        }
+      } catch (InterruptedException end) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private static void enter(Object held) {
+    synchronized (held) {
+      held.notifyAll();
     }
   }
 

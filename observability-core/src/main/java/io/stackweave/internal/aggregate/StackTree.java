@@ -4,6 +4,7 @@ import io.stackweave.internal.definitions.ContextTree;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.walker.Gap;
+import io.stackweave.internal.walker.LastWalk;
 import io.stackweave.internal.walker.Place;
 import io.stackweave.internal.walker.Walk;
 import io.stackweave.walker.PhysicalFrame;
@@ -32,6 +33,7 @@ final class StackTree {
     private Place[] places = {};
     private int[] nodes = {};
     private int size;
+    private final LastWalk whole = new LastWalk();
   }
 
   StackTree(long limitBytes) {
@@ -61,9 +63,22 @@ final class StackTree {
   }
 
   /** Returns the leaf's node. */
+  int add(Walk walk, Memo memo) {
+    if (memo.whole.is(walk)) {
+      lastWasCut = false;
+      return memo.nodes[memo.size - 1];
+    }
+    memo.whole.forget();
+    int node = descend(walk, memo);
+    if (!lastWasCut && memo.size > 0) {
+      memo.whole.set(walk);
+    }
+    return node;
+  }
+
   @SuppressWarnings(
       "ReferenceEquality") // A place that is only equal takes the slower way to the same node.
-  int add(Walk walk, Memo memo) {
+  private int descend(Walk walk, Memo memo) {
     int size = walk.size();
     if (memo.nodes.length < size) {
       memoBytes += 8L * (size + 16 - memo.nodes.length);

@@ -33,15 +33,22 @@ public record Virtual(String carrier, String pinnedBy) {
 
   /** The name of the row that a thread shares with its like: {@code job-*} for {@code job-17}. */
   public static String sharedName(String name) {
-    StringBuilder shared = new StringBuilder(name.length());
-    for (int i = 0; i < name.length(); i++) {
-      if (!Character.isDigit(name.charAt(i))) {
-        shared.append(name.charAt(i));
-      } else if (i == 0 || !Character.isDigit(name.charAt(i - 1))) {
-        shared.append('*');
+    char[] letters = name.toCharArray();
+    return name.isEmpty() ? UNNAMED : new String(letters, 0, starNumbers(letters));
+  }
+
+  /** Returns the new length. */
+  private static int starNumbers(char[] letters) {
+    int length = 0;
+    boolean inNumber = false;
+    for (char letter : letters) {
+      boolean digit = Character.isDigit(letter);
+      if (!digit || !inNumber) {
+        letters[length++] = digit ? '*' : letter;
       }
+      inNumber = digit;
     }
-    return name.isEmpty() ? UNNAMED : shared.toString();
+    return length;
   }
 
   /**

@@ -228,6 +228,16 @@ public final class SampleRecord implements StackCopy {
     return stack;
   }
 
+  /** Its whole words, which must fit. */
+  public void copyStackTo(long[] words) {
+    int length = stackLength();
+    bytes
+        .slice(at + STACK_AT, length)
+        .order(bytes.order())
+        .asLongBuffer()
+        .get(words, 0, length / Long.BYTES);
+  }
+
   public int stackLength() {
     return (int) (lastWord + Long.BYTES);
   }

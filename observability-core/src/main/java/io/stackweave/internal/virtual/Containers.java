@@ -140,20 +140,28 @@ final class Containers {
       int halvings,
       long weight,
       ObjLongConsumer<Object> action) {
-    Spliterator<?> half = stretches > 1 || halvings > 0 ? members.trySplit() : null;
+    Spliterator<?> half = stretches > 1 ? members.trySplit() : null;
     if (half == null) {
-      // The action stays out of the JDK's loop, or the JIT would compile it into that shared code.
-      Object[] next = new Object[1];
-      Consumer<Object> take = member -> next[0] = member;
-      while (members.tryAdvance(take)) {
-        action.accept(next[0], weight);
-      }
-    } else if (stretches > 1) {
+      pickFromStretch(members, halvings, weight, action);
+    } else {
       pick(half, stretches / 2, halvings, weight, action);
       pick(members, stretches / 2, halvings, weight, action);
-    } else {
-      boolean heads = ThreadLocalRandom.current().nextBoolean();
-      pick(heads ? members : half, 1, halvings - 1, 2 * weight, action);
+    }
+  }
+
+  private static void pickFromStretch(
+      Spliterator<?> stretch, int halvings, long weight, ObjLongConsumer<Object> action) {
+    long coins = ThreadLocalRandom.current().nextLong();
+    Spliterator<?> members = stretch;
+    int tossed = 0;
+    for (Spliterator<?> half; tossed < halvings && (half = members.trySplit()) != null; tossed++) {
+      members = (coins >> tossed & 1) == 0 ? members : half;
+    }
+    // The action stays out of the JDK's loop, or the JIT would compile it into that shared code.
+    Object[] next = new Object[1];
+    Consumer<Object> take = member -> next[0] = member;
+    while (members.tryAdvance(take)) {
+      action.accept(next[0], weight << tossed);
     }
   }
 }

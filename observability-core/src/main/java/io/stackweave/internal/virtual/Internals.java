@@ -100,7 +100,8 @@ final class Internals {
     }
   }
 
-  static int int32(Object object, long offset) {
+  /** With no object, the offset is an address. */
+  static int int32(@Nullable Object object, long offset) {
     try {
       return (int) Reads.INT.invokeExact(UNSAFE, object, offset);
     } catch (Throwable e) {

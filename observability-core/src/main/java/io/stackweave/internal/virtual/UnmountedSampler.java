@@ -74,6 +74,7 @@ public final class UnmountedSampler {
   /** About how many threads there were at the last look. */
   private long lastCount;
 
+  private boolean estimated;
   private long startedAt;
   private long nextLook;
   private long cpuCredit = CPU_ADVANCE;
@@ -172,6 +173,10 @@ public final class UnmountedSampler {
           }
         });
     weights.clear();
+    if (estimated) {
+      collector.note(ESTIMATED);
+      estimated = false;
+    }
   }
 
   private void follow(Thread thread) {
@@ -186,9 +191,7 @@ public final class UnmountedSampler {
     if (!rows.takes(name)) {
       return;
     }
-    if (weight > 1) {
-      collector.note(ESTIMATED);
-    }
+    estimated |= weight > 1;
     ThreadState state = VirtualThreads.stateOf(thread);
     SpanLink span = SpanTable.of(thread.getId());
     Walk walk =

@@ -10,7 +10,6 @@ import io.stackweave.internal.walker.SampleWalker;
 import io.stackweave.internal.walker.VirtualWalks;
 import io.stackweave.internal.walker.Walk;
 import java.lang.invoke.VarHandle;
-import java.nio.LongBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +26,8 @@ public final class UnmountedStacks {
   private final SampleWalker walker;
   private final @Nullable Chunks chunks;
   private final VirtualWalks walks = new VirtualWalks();
+  private final long[] stampAddresses = new long[SampleRecord.STAMP_COUNT];
+  private final int[] stampValues = new int[SampleRecord.STAMP_COUNT];
   private long[] words = new long[1024];
   private long[] firstCopy = new long[words.length];
   private boolean cut;
@@ -83,7 +84,7 @@ public final class UnmountedStacks {
     if (length == 0) {
       return runnable && thread.isAlive() ? walks.notStarted() : null;
     }
-    Walk frozen = walker.walkFrozen(when, new FrozenStack(LongBuffer.wrap(words, 0, length), cut));
+    Walk frozen = walker.walkFrozen(when, words, length, cut);
     if (frozen == null) {
       return askJdk(thread, runnable);
     }
@@ -135,20 +136,29 @@ public final class UnmountedStacks {
   /** A record of no stack, with the VM's counters as they are now. */
   private SampleRecord stamp(HotSpot vm) {
     SampleRecord last = stamped;
-    int counter = 0;
-    while (last != null
-        && counter < SampleRecord.STAMP_COUNT
-        && last.stamp(counter) == vm.stamps().now(counter)) {
-      counter++;
-    }
-    if (last != null && counter == SampleRecord.STAMP_COUNT) {
+    if (last != null && stampsHold()) {
       return last;
     }
     SampleBuilder builder = new SampleBuilder(vm.facts().architecture(), 0, new byte[0]);
-    for (counter = 0; counter < SampleRecord.STAMP_COUNT; counter++) {
-      builder.stamp(counter, vm.stamps().now(counter));
+    for (int counter = 0; counter < SampleRecord.STAMP_COUNT; counter++) {
+      long now = vm.stamps().now(counter);
+      builder.stamp(counter, now);
+      stampAddresses[counter] = vm.stamps().address(counter);
+      stampValues[counter] = (int) now;
     }
     stamped = builder.build(0, System.nanoTime());
     return stamped;
+  }
+
+  /** It runs for every thread, so it reads the counters directly. They are never unmapped. */
+  private boolean stampsHold() {
+    VarHandle.acquireFence();
+    for (int counter = 0; counter < SampleRecord.STAMP_COUNT; counter++) {
+      long address = stampAddresses[counter];
+      if (address != 0 && Internals.int32(null, address) != stampValues[counter]) {
+        return false;
+      }
+    }
+    return true;
   }
 }

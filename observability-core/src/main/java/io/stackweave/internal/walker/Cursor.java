@@ -27,6 +27,7 @@ final class Cursor {
   final FrameLayout frames;
   final Registers registers;
   final Walk walk = new Walk();
+  final Footprint footprint = new Footprint();
   SampleRecord sample = SampleRecord.of(new byte[SampleRecord.STACK_AT]);
   Arrival arrival = Arrival.INTERRUPTED;
   boolean atRoot;
@@ -34,6 +35,9 @@ final class Cursor {
   long classStamp;
   long libraryStamp;
   long newCodeCount;
+
+  /** How many steps the footprint accounts for. */
+  int plainSteps;
 
   /**
    * The last Java frame before the native frames that are being walked; its sp is 0 if there is
@@ -51,6 +55,8 @@ final class Cursor {
     sample = next;
     next.loadInto(registers);
     walk.clear();
+    footprint.giveUp();
+    plainSteps = 0;
     arrival = Arrival.INTERRUPTED;
     atRoot = false;
     codeStamp = Stamps.ofCode(next);
@@ -70,7 +76,31 @@ final class Cursor {
 
   @Nullable Gap follow(UnwindRule rule, Arrival next) {
     arrival = next;
+    if (footprint.isKept()) {
+      noteStep(rule);
+    }
     return rule.apply(registers, sample) ? null : outOfStack();
+  }
+
+  /** A plain step starts from sp or fp, so of all saved registers only fp and the pc matter. */
+  private void noteStep(UnwindRule rule) {
+    if (rule.returnSlot() != 0 && (rule.base() == layout.sp() || rule.base() == layout.fp())) {
+      long callerSp = registers.get(rule.base()) + rule.offset();
+      noteWord(callerSp + rule.returnSlot());
+      if (rule.fpSlot() != 0) {
+        noteWord(callerSp + rule.fpSlot());
+      }
+      plainSteps++;
+    }
+  }
+
+  private void noteWord(long address) {
+    long offset = address - (sample.stackEnd() - sample.stackLength());
+    if (sample.holds(address) && offset % Long.BYTES == 0) {
+      footprint.add((int) (offset / Long.BYTES));
+    } else {
+      footprint.giveUp();
+    }
   }
 
   /** The gap for a frame that leads out of the copy. */

@@ -58,6 +58,7 @@ final class FrozenFrames {
     words = chunks;
     for (end = 0; end < words.limit(); ) {
       long count = words.get(end);
+      cursor.footprint.add(end);
       if (count <= FrozenStack.LINK_WORDS || count >= words.limit() - end) {
         return false;
       }
@@ -126,6 +127,10 @@ final class FrozenFrames {
   }
 
   private long word(long index) {
-    return index >= start && index < end ? words.get((int) index) : 0;
+    if (index < start || index >= end) {
+      return 0;
+    }
+    cursor.footprint.add((int) index);
+    return words.get((int) index);
   }
 }

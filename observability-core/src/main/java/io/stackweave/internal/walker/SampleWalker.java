@@ -4,6 +4,7 @@ import io.stackweave.internal.arch.Architecture;
 import io.stackweave.internal.arch.CodePatterns;
 import io.stackweave.internal.arch.Emulator;
 import io.stackweave.internal.hotspot.HotSpot;
+import io.stackweave.internal.hotspot.Stamps;
 import io.stackweave.internal.hotspot.ZeroLayout;
 import io.stackweave.internal.target.CodeMapping;
 import io.stackweave.internal.target.FrozenStack;
@@ -13,6 +14,7 @@ import io.stackweave.internal.target.ProcessFacts;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.target.Unreadable;
 import io.stackweave.internal.target.UnwindTables;
+import java.nio.LongBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +31,8 @@ public final class SampleWalker {
   private final CodePatterns patterns;
   private final NativeFrames nativeFrames;
   private final @Nullable JavaFrames javaFrames;
+  private final NativeSleepers sleepers;
+  private final KnownWalks frozenWalks = new KnownWalks();
 
   /** Without a VM, it gives native frames only. */
   public SampleWalker(
@@ -41,6 +45,7 @@ public final class SampleWalker {
     modules = new ModuleTable(memory, facts);
     Architecture architecture = facts.architecture().withCodeUpTo(() -> highestCode(facts));
     cursor = new Cursor(architecture, facts.release());
+    sleepers = new NativeSleepers(cursor);
     patterns = architecture.patterns(memory);
     Emulator emulator = architecture.emulator(memory);
     int siteLimit = (int) Math.max(1024, Math.min(1 << 20, cacheBytes / SITE_BYTES / 2));
@@ -86,6 +91,8 @@ public final class SampleWalker {
 
   public void clearCaches() {
     nativeFrames.clear();
+    sleepers.clear();
+    frozenWalks.clear();
     if (javaFrames != null) {
       javaFrames.clear();
     }
@@ -93,8 +100,27 @@ public final class SampleWalker {
 
   /** The result is valid until the next call. */
   public Walk walk(SampleRecord sample) {
-    memory.forget();
+    if (sleepers.takes(sample)) {
+      return walkNativeSleeper(sample);
+    }
     cursor.start(sample);
+    return walkFromCursor();
+  }
+
+  private Walk walkNativeSleeper(SampleRecord sample) {
+    Walk known = sleepers.find(sample);
+    if (known != null) {
+      return known;
+    }
+    cursor.start(sample);
+    cursor.footprint.start();
+    walkFromCursor();
+    sleepers.offer();
+    return cursor.walk;
+  }
+
+  private Walk walkFromCursor() {
+    memory.forget();
     if (javaFrames == null) {
       walkAcrossGaps();
     } else {
@@ -107,16 +133,28 @@ public final class SampleWalker {
 
   /**
    * Walks a virtual thread that is on no carrier. The record gives the time and the stamps of the
-   * copy. Returns null if the frames do not hold up.
+   * copy, whose words are as {@link FrozenStack} has them. Returns null if the frames do not hold
+   * up.
    */
-  public @Nullable Walk walkFrozen(SampleRecord when, FrozenStack stack) {
+  public @Nullable Walk walkFrozen(SampleRecord when, long[] words, int length, boolean cut) {
+    long stamp = Stamps.ofCode(when);
+    Walk known = cut ? null : frozenWalks.find(length, stamp, words);
+    if (known != null) {
+      return known;
+    }
     memory.forget();
     cursor.start(when);
+    cursor.footprint.start();
+    FrozenStack stack = new FrozenStack(LongBuffer.wrap(words, 0, length), cut);
     try {
-      return javaFrames != null && javaFrames.addFrozen(stack) ? cursor.walk : null;
+      if (javaFrames == null || !javaFrames.addFrozen(stack)) {
+        return null;
+      }
     } catch (Unreadable notWhatItShouldBe) {
       return null;
     }
+    frozenWalks.offer(length, stamp, words, cursor.footprint, cursor.walk);
+    return cursor.walk;
   }
 
   private void walkAcrossGaps() {

@@ -27,6 +27,9 @@ public final class VirtualWalks {
   private final Walk shaped = new Walk();
   private final IdentityHashMap<Place, Place> trimmed = new IdentityHashMap<>();
 
+  /** What {@link #shaped} was made of. */
+  private final LastWalk source = new LastWalk();
+
   /** The first of a carrier's own frames, or -1 if it has no virtual thread's frames above them. */
   public static int carrierStart(Walk walk) {
     for (int frame = walk.size() - 1; frame > 0; frame--) {
@@ -74,6 +77,7 @@ public final class VirtualWalks {
 
   /** The stack of a thread that has never run. It is valid until the next call, as is the next. */
   public Walk notStarted() {
+    source.forget();
     shaped.clear();
     shaped.add(NO_CARRIER, 0, 0, 0);
     return shaped;
@@ -81,6 +85,10 @@ public final class VirtualWalks {
 
   /** An unmounted thread's stack, from the frame that asked to wait. */
   public Walk waiting(Walk frozen, boolean waitsForCarrier) {
+    if (source.is(frozen) && waitsForCarrier == NO_CARRIER.equals(shaped.place(0))) {
+      return shaped;
+    }
+    source.forget();
     shaped.clear();
     if (waitsForCarrier) {
       shaped.add(NO_CARRIER, 0, 0, 0);
@@ -91,6 +99,7 @@ public final class VirtualWalks {
     }
     shaped.add(withoutYield(frozen.place(top)), frozen.pc(top), 0, 0);
     shaped.append(frozen, top + 1, frozen.size());
+    source.set(frozen);
     return shaped;
   }
 

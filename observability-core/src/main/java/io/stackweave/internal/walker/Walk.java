@@ -13,16 +13,31 @@ public final class Walk {
   /** A 1 MB stack holds 65,536 of the smallest frames. */
   private static final int MAX_FRAMES = 1 << 17;
 
-  private Place[] places = new Place[256];
+  private Place[] places;
 
   /** The pc, sp and fp of each frame. */
-  private long[] registers = new long[3 * places.length];
+  private long[] registers;
 
   private int size;
   private int steps;
   private int doubtedFrom;
   private @Nullable Gap lastGap;
+  private long edition;
   int leafCompileId;
+
+  public Walk() {
+    this(256);
+  }
+
+  private Walk(int capacity) {
+    places = new Place[capacity];
+    registers = new long[3 * capacity];
+  }
+
+  /** Changes when it is used again, so that what was made of it may be kept until then. */
+  long edition() {
+    return edition;
+  }
 
   public int size() {
     return size;
@@ -85,7 +100,15 @@ public final class Walk {
     return copy;
   }
 
+  Walk copy() {
+    Walk copy = new Walk(size + 1);
+    copy.clear();
+    copy.append(this, 0, size);
+    return copy;
+  }
+
   void clear() {
+    edition++;
     size = steps = 0;
     doubtedFrom = -1;
     lastGap = null;
@@ -142,6 +165,11 @@ public final class Walk {
     }
     doubtedFrom = -1;
     add(Place.of(gap), 0, 0, 0);
+  }
+
+  /** Of a walk with no gap: whether any step was doubted, even one that was confirmed since. */
+  boolean hasGuessed() {
+    return doubtedFrom >= 0;
   }
 
   boolean isDoubted() {
