@@ -52,6 +52,21 @@ class LoadingIT {
     }
   }
 
+  /** The tests' JDK 21 is a build whose libraries have no build id. */
+  @Test
+  void theCommandNamesTheJdksLibrariesWithoutABuildIdToo() throws Exception {
+    Path log = folder.resolve("classes.log");
+    try (Child host =
+        AgentJar.ready(AgentJar.host(Jdk.JDK21, Worker.class, "-Xlog:class+load:file=" + log))) {
+      assertThat(
+              commandLine(
+                      "profile", host.process().pid(), "-e", "wall", "-d", "1s", "-f", "collapsed")
+                  .run())
+          .contains("JavaMain;", "VMThread::run;");
+      assertThat(log).content().contains(".walker.").doesNotContain("elf.SymbolTable ");
+    }
+  }
+
   /** One that is half as large as a region of G1 can start a marking of the whole heap. */
   @Test
   void aFirstDumpAndProfileMakeNoHumongousObject() throws IOException {

@@ -11,6 +11,7 @@ import io.stackweave.internal.symbols.bytes.BadFileException;
 import io.stackweave.internal.symbols.bytes.FileBytes;
 import io.stackweave.internal.symbols.elf.ElfFile;
 import io.stackweave.internal.symbols.nativecode.NativeSymbols;
+import io.stackweave.internal.target.CodeMapping;
 import io.stackweave.internal.target.LoadedModule;
 import io.stackweave.walker.ProcessMemory;
 import java.nio.file.Files;
@@ -102,9 +103,30 @@ final class FrameNaming {
       return asked.path().equals("[vdso]");
     }
     return mapped.contains(asked.path())
-        && !asked.buildId().isEmpty()
+        && (!asked.buildId().isEmpty() || isOfTheJdk(asked.path(), mapped))
         && !(NativeSymbols.mayComeFromJar(asked.path())
             && Files.exists(process.resolve(asked.path())));
+  }
+
+  /** The JDK's own libraries are never unloaded, so an inode does as well as a build id. */
+  private static boolean isOfTheJdk(String path, List<String> mapped) {
+    for (String library : mapped) {
+      int homeEnd = library.endsWith("/libjvm.so") ? library.lastIndexOf("/lib/") : -1;
+      if (homeEnd > 0 && path.startsWith(library.substring(0, homeEnd + 1))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Of the file that is mapped; 0 if none is. */
+  private long inodeOf(String path) {
+    for (CodeMapping mapping : CodeMapping.parse(process.optional("maps").lines().toList())) {
+      if (mapping.path().equals(path)) {
+        return mapping.inode();
+      }
+    }
+    return 0;
   }
 
   private List<List<Frame>> name(Addresses asked, NativeSymbols names, NativeSymbols.Batch batch) {
@@ -129,7 +151,17 @@ final class FrameNaming {
     return modules.computeIfAbsent(
         path + " " + buildId + " " + origin,
         unused ->
-            new LoadedModule(modules.size() + 1, path, 0, origin, 0, 0, 0, 0, buildId, memory));
+            new LoadedModule(
+                modules.size() + 1,
+                path,
+                buildId.isEmpty() ? inodeOf(path) : 0,
+                origin,
+                0,
+                0,
+                0,
+                0,
+                buildId,
+                memory));
   }
 
   /** With the debug files that the JVM would find. */
