@@ -61,6 +61,20 @@ final class IsolatedLoader extends ClassLoader {
     version = previous.version;
   }
 
+  /** Asking the JDK first for what it cannot have costs a search and an exception each time. */
+  @Override
+  protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+    if (!name.startsWith("io.stackweave.")
+        && !name.startsWith("com.sun.jna.")
+        && !name.startsWith("com.github.benmanes.")) {
+      return super.loadClass(name, resolve);
+    }
+    synchronized (getClassLoadingLock(name)) {
+      Class<?> loaded = findLoadedClass(name);
+      return loaded != null ? loaded : findClass(name);
+    }
+  }
+
   @Override
   protected Class<?> findClass(String name) throws ClassNotFoundException {
     if (name.startsWith("io.opentelemetry.")) {

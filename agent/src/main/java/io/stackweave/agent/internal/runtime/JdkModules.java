@@ -8,11 +8,17 @@ enum JdkModules {
   MBEANS("java.management"),
   EXPORT("java.logging");
 
-  @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
-  private final List<String> names;
+  @SuppressWarnings("ImmutableEnumChecker") // List.copyOf is immutable.
+  private final List<String> missing;
 
   JdkModules(String... names) {
-    this.names = List.of(names);
+    List<String> lacking = new ArrayList<>();
+    for (String name : names) {
+      if (!has(name)) {
+        lacking.add(name);
+      }
+    }
+    missing = List.copyOf(lacking);
   }
 
   static boolean has(String name) {
@@ -20,22 +26,12 @@ enum JdkModules {
   }
 
   boolean present() {
-    return missing().isEmpty();
+    return missing.isEmpty();
   }
 
   /** The cause and the cure. */
   String complaint() {
-    String missing = String.join(",", missing());
-    return "this Java runtime lacks " + missing + "; add that with --add-modules " + missing;
-  }
-
-  private List<String> missing() {
-    List<String> missing = new ArrayList<>();
-    for (String name : names) {
-      if (!has(name)) {
-        missing.add(name);
-      }
-    }
-    return missing;
+    String names = String.join(",", missing);
+    return "this Java runtime lacks " + names + "; add that with --add-modules " + names;
   }
 }
