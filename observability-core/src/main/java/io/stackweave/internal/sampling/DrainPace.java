@@ -38,15 +38,18 @@ public final class DrainPace {
   /** Returns the next wait in nanoseconds, given how many bytes the last one let gather. */
   public long after(long drainedBytes, boolean threadsStarted) {
     long now = System.nanoTime();
-    if (unloadings != changes.unloadings()) {
-      unloadings = changes.unloadings();
+    long lastUnloadings = unloadings;
+    long lastReclaimings = reclaimings;
+    long lastNewCode = newCode;
+    unloadings = changes.unloadings();
+    reclaimings = changes.reclaimings();
+    newCode = changes.newCodeCount();
+    if (unloadings != lastUnloadings) {
       alertUntil = now + ALERT_TIME;
     }
-    boolean metNewCode = newCode != changes.newCodeCount();
-    newCode = changes.newCodeCount();
+    boolean metNewCode = newCode != lastNewCode;
     // New code is trusted for two markings, and under pressure these are milliseconds apart.
-    boolean reclaiming = reclaimings != changes.reclaimings();
-    reclaimings = changes.reclaimings();
+    boolean reclaiming = reclaimings != lastReclaimings;
     boolean hurry = drainedBytes > hurryBytes || reclaiming || (metNewCode && alertUntil - now > 0);
     if (metNewCode || threadsStarted) {
       lastNews = now;
