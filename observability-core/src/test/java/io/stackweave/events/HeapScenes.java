@@ -96,11 +96,7 @@ final class HeapScenes {
           sink = null;
         };
     System.gc();
-    Capture asIs = during(stackweave, "event=live", work);
-    // A concurrent collector may start a cycle whenever it likes.
-    if (sum(asIs.render("collapsed"), "HeapScenes.large") > 0) {
-      assertThat(asIs.notes()).anyMatch(note -> note.contains("gc=true"));
-    }
+    assertGarbageIsDeclared(during(stackweave, "event=live", work));
     assertThat(during(stackweave, "event=live gc=true", work).render("collapsed"))
         .doesNotContain("HeapScenes.large");
   }
@@ -116,6 +112,11 @@ final class HeapScenes {
               large();
               sink = null;
             });
+    assertGarbageIsDeclared(capture);
+  }
+
+  /** There may be none left, since a concurrent collector may start a cycle whenever it likes. */
+  private static void assertGarbageIsDeclared(Capture capture) {
     if (sum(capture.render("collapsed"), "HeapScenes.large") > 0) {
       assertThat(capture.notes()).anyMatch(note -> note.contains("gc=true"));
     }
