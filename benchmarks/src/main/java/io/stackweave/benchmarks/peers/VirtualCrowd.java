@@ -102,6 +102,7 @@ public final class VirtualCrowd {
    * The process is otherwise idle, so all its CPU time counts: the JIT's and the collector's too.
    */
   private static void measureWall(int seconds) throws Exception {
+    long cpuBeforeOpen = ProcessHandle.current().info().totalCpuDuration().orElseThrow().toMillis();
     try (Stackweave stackweave = Stackweave.open()) {
       double cpu = Meters.processMillis();
       long start = System.nanoTime();
@@ -123,6 +124,11 @@ public final class VirtualCrowd {
           Profiler.count(stacks, line -> line.contains(".borrow;")) * 0.05 / seconds,
           sampling,
           compiling);
+      System.out.printf(
+          Locale.ROOT,
+          "  Stackweave.open() took %.0f ms before it, which would add %.1f%%%n",
+          cpu - cpuBeforeOpen,
+          (cpu - cpuBeforeOpen) / 10 / seconds);
     }
   }
 
