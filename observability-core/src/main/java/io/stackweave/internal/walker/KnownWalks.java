@@ -72,6 +72,6 @@ final class KnownWalks {
   }
 
   private static int setOf(long key) {
-    return WAYS * ((int) (key * 0x9E3779B97F4A7C15L >>> 40) % SETS);
+    return WAYS * ((int) ((key * 0x9E3779B97F4A7C15L) >>> 40) % SETS);
   }
 }
