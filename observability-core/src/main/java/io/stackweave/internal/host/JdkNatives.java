@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.lang.management.ManagementFactory;
+import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -24,6 +25,7 @@ public final class JdkNatives {
   @SuppressWarnings({"CheckReturnValue", "ReturnValueIgnored"}) // Only the calls matter.
   public static void link() {
     new Throwable().getStackTrace();
+    new WeakReference<>(null).clear();
     new Adler32().update(new byte[1]);
     Inflater inflater = new Inflater();
     try {
@@ -46,6 +48,7 @@ public final class JdkNatives {
       zipped.write(in.read());
       inflater.setInput(new byte[1]);
       inflater.inflate(new byte[1]);
+      inflater.reset();
     } catch (IOException | DataFormatException unreadable) {
       // They are then linked when they are first needed.
     } finally {
