@@ -39,6 +39,8 @@ class OtherProcessTest {
     "JDK25, -XX:+UseCompactObjectHeaders -XX:+UseShenandoahGC",
     "JDK17, -XX:+UseZGC",
     "JDK25, -XX:+UseZGC",
+    // The old generation moves the lock, and its holder sleeps on with the earlier address.
+    "JDK25, -XX:+UseZGC -XX:ZFragmentationLimit=0 -XX:ZYoungCompactionLimit=100",
   })
   void namesAndLocksAreReadInEachLayoutOfTheHeap(Jdk jdk, String flags) throws Exception {
     try (Subject subject = Subject.start(jdk.home(), flags.split(" ", -1))) {

@@ -59,9 +59,18 @@ final class JavaHeap {
     return slot == 0 ? 0 : newest(memory.word(slot));
   }
 
-  /** Likewise for a slot of a thread's own, which generational ZGC leaves without colours. */
-  long local(long slot) {
-    return z != null && z.generational() ? memory.word(slot) : root(slot);
+  /** Generational ZGC leaves a thread's own slots without colours, and stale while it sleeps. */
+  boolean localsAreUncertain() {
+    return z != null && z.generational();
+  }
+
+  /** Whether a slot of a thread's own points to an object, or may where those are uncertain. */
+  boolean localPointsTo(long slot, long object) {
+    if (z == null || !localsAreUncertain()) {
+      return root(slot) == object;
+    }
+    long address = memory.word(slot);
+    return address == object || z.mayHaveBecome(memory, address, object);
   }
 
   /** The object that a field or element points to; 0 for none. */

@@ -35,7 +35,13 @@ public final class MonitorOwners {
   public Optional<ThreadTable.Entry> find(long monitor, List<ThreadTable.Entry> threads) {
     memory.forget();
     try {
-      return threads.stream().filter(testFor(monitor)).findFirst();
+      // The true owner always passes, so one that passes alone is certain.
+      List<ThreadTable.Entry> passing =
+          threads.stream()
+              .filter(testFor(monitor))
+              .limit(objects.localsAreUncertain() ? 2 : 1)
+              .toList();
+      return passing.size() == 1 ? Optional.of(passing.get(0)) : Optional.empty();
     } catch (Unreadable freedMeanwhile) {
       return Optional.empty();
     }
@@ -66,7 +72,7 @@ public final class MonitorOwners {
     long top = thread.address() + memory.i32(locks + structs.get("LockStack::_top"));
     Unreadable.within(top - base, 0, MAX_LOCK_STACK_BYTES);
     for (long slot = base; slot < top; slot += Long.BYTES) {
-      if (object != 0 && objects.atLocal(slot) == object) {
+      if (object != 0 && objects.localPointsTo(slot, object)) {
         return true;
       }
     }

@@ -102,9 +102,12 @@ public final class ThreadObjects {
     return hidden ? 0 : heap.root(slot);
   }
 
-  /** Likewise for a slot of a thread's own. */
-  long atLocal(long slot) {
-    return heap.local(slot);
+  boolean localsAreUncertain() {
+    return heap.localsAreUncertain();
+  }
+
+  boolean localPointsTo(long slot, long object) {
+    return heap.localPointsTo(slot, object);
   }
 
   private static @Nullable ZPointers zPointers(HotSpot vm) {

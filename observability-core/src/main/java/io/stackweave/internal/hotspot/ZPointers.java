@@ -65,6 +65,21 @@ record ZPointers(
     return relocated(memory, forwarding, address);
   }
 
+  /**
+   * Whether an address with no colour may be an earlier one of an object. Each generation may have
+   * moved it once, and nothing tells whether it did.
+   */
+  boolean mayHaveBecome(Memory memory, long address, long object) {
+    long afterYoung = moved(memory, youngTable, address);
+    return afterYoung == object
+        || moved(memory, oldTable, address) == object
+        || moved(memory, oldTable, afterYoung) == object;
+  }
+
+  private long moved(Memory memory, long table, long address) {
+    return relocated(memory, forwarding(memory, table, address), address);
+  }
+
   private long forwarding(Memory memory, long table, long address) {
     return memory.word(table + Long.BYTES * ((address & offsetMask) >>> GRANULE_SHIFT));
   }
