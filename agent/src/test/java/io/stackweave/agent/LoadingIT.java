@@ -58,11 +58,10 @@ class LoadingIT {
     Path log = folder.resolve("classes.log");
     try (Child host =
         AgentJar.ready(AgentJar.host(Jdk.JDK21, Worker.class, "-Xlog:class+load:file=" + log))) {
-      assertThat(
-              commandLine(
-                      "profile", host.process().pid(), "-e", "wall", "-d", "1s", "-f", "collapsed")
-                  .run())
-          .contains("JavaMain;", "VMThread::run;");
+      // The worker's zlib is no part of that JDK, and has no build id either.
+      Command profile = commandLine("profile", host.process().pid(), "-e", "wall", "-d", "1s");
+      assertThat(profile.with("-t", "VM Thread", "-f", "collapsed").run())
+          .contains("VMThread::run;");
       assertThat(log).content().contains(".walker.").doesNotContain("elf.SymbolTable ");
     }
   }
