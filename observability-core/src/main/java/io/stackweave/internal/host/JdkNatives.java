@@ -48,7 +48,6 @@ public final class JdkNatives {
       zipped.write(in.read());
       inflater.setInput(new byte[1]);
       inflater.inflate(new byte[1]);
-      inflater.reset();
     } catch (IOException | DataFormatException unreadable) {
       // They are then linked when they are first needed.
     } finally {

@@ -8,6 +8,7 @@ import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.host.HeapRoom;
 import io.stackweave.internal.host.Job;
 import io.stackweave.internal.symbols.bytes.PartCache;
+import io.stackweave.internal.symbols.bytes.ZlibStream;
 import io.stackweave.internal.symbols.demangle.Demangler;
 import io.stackweave.internal.symbols.dwarf.DebugInfo.Call;
 import io.stackweave.internal.symbols.elf.AddressRange;
@@ -84,6 +85,7 @@ public final class NativeSymbols implements AutoCloseable {
     this.locator = locator;
     // Links the clock's native method now: later the loader's lock may be what is stuck.
     threadNanos();
+    ZlibStream.prepare();
     debugFiles = new DebugFiles(settings);
     namer = new FrameNamer(new Demangler(cxxDemangler));
     long eighth = cacheBytes / 8;
