@@ -2,12 +2,11 @@ package io.stackweave.internal.symbols.elf;
 
 import io.stackweave.internal.symbols.bytes.Bytes;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds a few names in a string table. It runs cold over the megabytes of libjvm's, so it makes one
@@ -21,20 +20,31 @@ final class NameScan {
   /** So many of the last bytes rule out nearly every other string. */
   private static final int ENDING_BYTES = 4;
 
-  private final List<byte[]> names = new ArrayList<>();
-  private final boolean[] endings = new boolean[ENDINGS];
+  private final @Nullable Name[] byEnding = new Name[ENDINGS];
   private final int overlap;
+
+  /** With the next of the same ending. */
+  private static final class Name {
+    final String text;
+    final byte[] bytes;
+    final @Nullable Name next;
+
+    Name(String text, byte[] bytes, @Nullable Name next) {
+      this.text = text;
+      this.bytes = bytes;
+      this.next = next;
+    }
+  }
 
   private NameScan(Set<String> wanted) {
     int longest = ENDING_BYTES;
     for (String name : wanted) {
       byte[] bytes = name.getBytes(StandardCharsets.ISO_8859_1);
-      names.add(bytes);
       longest = Math.max(longest, bytes.length);
-      if (bytes.length < ENDING_BYTES) {
-        Arrays.fill(endings, true);
-      } else {
-        endings[ending(bytes, bytes.length)] = true;
+      boolean anyEnding = bytes.length < ENDING_BYTES;
+      int first = anyEnding ? 0 : ending(bytes, bytes.length);
+      for (int ending = first; ending < (anyEnding ? ENDINGS : first + 1); ending++) {
+        byEnding[ending] = new Name(name, bytes, byEnding[ending]);
       }
     }
     overlap = longest;
@@ -56,10 +66,11 @@ final class NameScan {
       for (int end = nextEnd(window, overlap, limit);
           end < limit;
           end = nextEnd(window, end + 1, limit)) {
-        for (byte[] name : names) {
-          int from = end - name.length;
-          if (window[from] == name[0] && Arrays.equals(window, from, end, name, 0, name.length)) {
-            offsets.put(start + from - overlap, new String(name, StandardCharsets.ISO_8859_1));
+        for (Name name = byEnding[ending(window, end)]; name != null; name = name.next) {
+          int from = end - name.bytes.length;
+          if (window[from] == name.bytes[0]
+              && Arrays.equals(window, from, end, name.bytes, 0, name.bytes.length)) {
+            offsets.put(start + from - overlap, name.text);
           }
         }
       }
@@ -69,7 +80,7 @@ final class NameScan {
 
   private int nextEnd(byte[] window, int from, int limit) {
     int at = from;
-    while (at < limit && (window[at] != 0 || !endings[ending(window, at)])) {
+    while (at < limit && (window[at] != 0 || byEnding[ending(window, at)] == null)) {
       at++;
     }
     return at;

@@ -3,11 +3,9 @@ package io.stackweave.internal.symbols.elf;
 import io.stackweave.internal.symbols.bytes.Allowance;
 import io.stackweave.internal.symbols.bytes.Bytes;
 import io.stackweave.internal.symbols.bytes.Cursor;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
@@ -15,17 +13,26 @@ import java.util.Optional;
 public final class SymbolTable {
   static final int ENTRY_SIZE = 24;
 
-  private static final int NO_TYPE = 0;
-  private static final int FUNCTION = 2;
-  private static final int INDIRECT_FUNCTION = 10;
-  private static final int FIRST_RESERVED_SECTION = 0xff00;
   private static final int MOST_ALIASES = 256;
 
   /** How many symbols may start inside a function, as entry points in assembly code do. */
   private static final int MOST_NESTED = 16;
 
-  private record Alias(String name, boolean local) {
-    int underscores() {
+  private record Alias(String name, boolean local) implements Comparable<Alias> {
+    /** Exported names come first, so {@code .symtab} and {@code .dynsym} choose the same one. */
+    @Override
+    public int compareTo(Alias other) {
+      int order = Arrays.compare(rank(), other.rank());
+      return order != 0 ? order : name.compareTo(other.name);
+    }
+
+    private int[] rank() {
+      return new int[] {
+        local ? 1 : 0, name.startsWith("__GI_") ? 1 : 0, underscores(), name.length()
+      };
+    }
+
+    private int underscores() {
       int count = 0;
       while (count < name.length() && name.charAt(count) == '_') {
         count++;
@@ -34,61 +41,16 @@ public final class SymbolTable {
     }
   }
 
-  /** Exported names come first, so {@code .symtab} and {@code .dynsym} choose the same one. */
-  private static final Comparator<Alias> PUBLIC_FIRST =
-      Comparator.comparing(Alias::local)
-          .thenComparing(alias -> alias.name().startsWith("__GI_"))
-          .thenComparingInt(Alias::underscores)
-          .thenComparingInt(alias -> alias.name().length())
-          .thenComparing(Alias::name);
-
   private final Bytes symbols;
   private final Bytes strings;
   private final long origin;
-
-  /**
-   * Sorted; the distance from the origin is in the high half, and the symbol's index in the low.
-   */
-  private final long[] functions;
+  private final FunctionIndex functions;
 
   SymbolTable(Bytes symbols, Bytes strings, long origin, Allowance heap) {
     this.symbols = symbols;
     this.strings = strings;
     this.origin = origin;
-    // Counting first leaves no garbage, where a list that grows leaves five times the table.
-    int count = collect(new long[0]);
-    heap.spend((long) Long.BYTES * count);
-    functions = new long[count];
-    collect(functions);
-    Arrays.sort(functions);
-  }
-
-  /** Puts in as many functions as fit, and returns how many there are. */
-  private int collect(long[] into) {
-    byte[] chunk = new byte[(int) Math.min(symbols.size(), ENTRY_SIZE << 10)];
-    ByteBuffer fields = ByteBuffer.wrap(chunk).order(ByteOrder.LITTLE_ENDIAN);
-    int count = 0;
-    for (long start = 0; start < symbols.size(); start += chunk.length) {
-      int length = (int) Math.min(chunk.length, symbols.size() - start);
-      symbols.read(start, chunk, 0, length);
-      for (int at = 0; at + ENTRY_SIZE <= length; at += ENTRY_SIZE) {
-        long distance = fields.getLong(at + 8) - origin;
-        if (distance >>> 31 == 0 && isCode(fields, at) && count++ < into.length) {
-          into[count - 1] = distance << 32 | (start + at) / ENTRY_SIZE;
-        }
-      }
-    }
-    return count;
-  }
-
-  private static boolean isCode(ByteBuffer fields, int at) {
-    int type = fields.get(at + 4) & 0xf;
-    int section = fields.getChar(at + 6);
-    return section != 0
-        && section < FIRST_RESERVED_SECTION
-        && (type == FUNCTION
-            || type == INDIRECT_FUNCTION
-            || (type == NO_TYPE && fields.getLong(at + 16) > 0));
+    functions = new FunctionIndex(symbols, origin, heap);
   }
 
   /**
@@ -115,19 +77,24 @@ public final class SymbolTable {
     if (distance >>> 31 != 0) {
       return List.of();
     }
-    int last = -Arrays.binarySearch(functions, distance << 32 | 0xffffffffL) - 2;
-    if (last + 1 < functions.length) {
-      range.cutAt(origin + (functions[last + 1] >>> 32));
+    long here = FunctionIndex.keyAfter(distance);
+    long next = functions.above(here);
+    if (next != FunctionIndex.NONE) {
+      range.cutAt(origin + FunctionIndex.distanceOf(next));
     }
     Cursor in = symbols.at(0);
     List<Alias> aliases = new ArrayList<>();
-    for (int i = last; i >= 0 && aliases.size() < MOST_ALIASES; i--) {
-      long start = origin + (functions[i] >>> 32);
-      boolean nextAddress = i < last && functions[i] >>> 32 != functions[i + 1] >>> 32;
-      if (nextAddress && (!aliases.isEmpty() || last - i > MOST_NESTED)) {
+    long lastStart = 0;
+    int passed = 0;
+    for (long key = functions.below(here);
+        key != FunctionIndex.NONE && passed < MOST_NESTED + MOST_ALIASES;
+        key = functions.below(key), passed++) {
+      long start = origin + FunctionIndex.distanceOf(key);
+      if (passed > 0 && start != lastStart && (!aliases.isEmpty() || passed > MOST_NESTED)) {
         break;
       }
-      long nameOffset = in.seek((functions[i] & 0xffffffffL) * ENTRY_SIZE).u32();
+      lastStart = start;
+      long nameOffset = in.seek(FunctionIndex.symbolOf(key) * ENTRY_SIZE).u32();
       boolean local = in.u8() >>> 4 == 0;
       long size = in.skip(11).u64();
       range.cutAt(start);
@@ -141,9 +108,12 @@ public final class SymbolTable {
         }
       }
     }
-    return aliases.size() == 1
-        ? List.of(aliases.get(0).name())
-        : aliases.stream().sorted(PUBLIC_FIRST).map(Alias::name).toList();
+    Collections.sort(aliases);
+    List<String> names = new ArrayList<>(aliases.size());
+    for (Alias alias : aliases) {
+      names.add(alias.name());
+    }
+    return names;
   }
 
   private static String withoutVersion(String name) {
