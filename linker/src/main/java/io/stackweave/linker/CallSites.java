@@ -2,6 +2,7 @@ package io.stackweave.linker;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -20,7 +21,8 @@ import org.objectweb.asm.commons.Method;
  */
 final class CallSites extends ClassVisitor {
   private final Map<String, byte[]> madeClasses;
-  private final Map<List<Object>, String> lambdaClasses = new HashMap<>();
+  private final Map<List<Object>, Handle> factories = new HashMap<>();
+  private final Map<String, LambdaClass> lambdaClasses = new LinkedHashMap<>();
   private final List<Runnable> addedMethods = new ArrayList<>();
   private String owner = "";
   private boolean isInterface;
@@ -57,6 +59,7 @@ final class CallSites extends ClassVisitor {
   @Override
   public void visitEnd() {
     addedMethods.forEach(Runnable::run);
+    lambdaClasses.values().forEach(made -> madeClasses.put(made.name(), made.toBytes()));
     super.visitEnd();
   }
 
@@ -74,15 +77,16 @@ final class CallSites extends ClassVisitor {
     return new Handle(Opcodes.H_INVOKESTATIC, owner, method.getName(), descriptor, isInterface);
   }
 
-  private String lambdaClass(String name, String descriptor, Object[] arguments) {
-    return lambdaClasses.computeIfAbsent(
+  private Handle factory(String name, String descriptor, Object[] arguments) {
+    return factories.computeIfAbsent(
         List.of(name, descriptor, List.of(arguments)),
         unused -> {
           Lambda lambda = new Lambda(name, descriptor, arguments);
-          String made = owner + "$Lambda" + lambdaClasses.size();
           Handle body = add("call", lambda.bodyDescriptor(), lambda::writeBody);
-          madeClasses.put(made, lambda.toClass(made, body));
-          return made;
+          String made = owner + "$Lambda" + lambdaClasses.size();
+          return lambdaClasses
+              .computeIfAbsent(LambdaClass.kindOf(lambda), kind -> new LambdaClass(made))
+              .add(lambda, body);
         });
   }
 
@@ -95,10 +99,8 @@ final class CallSites extends ClassVisitor {
     public void visitInvokeDynamicInsn(
         String name, String descriptor, Handle bootstrap, Object... arguments) {
       switch (bootstrap.getOwner() + "." + bootstrap.getName()) {
-        case "java/lang/invoke/LambdaMetafactory.metafactory" -> {
-          String made = lambdaClass(name, descriptor, arguments);
-          visitMethodInsn(Opcodes.INVOKESTATIC, made, Lambda.FACTORY, descriptor, false);
-        }
+        case "java/lang/invoke/LambdaMetafactory.metafactory" ->
+            call(factory(name, descriptor, arguments));
         case "java/lang/invoke/StringConcatFactory.makeConcatWithConstants" ->
             call(add("concat", descriptor, code -> Concatenation.write(code, arguments)));
         case "java/lang/runtime/ObjectMethods.bootstrap" ->
@@ -108,7 +110,12 @@ final class CallSites extends ClassVisitor {
     }
 
     private void call(Handle method) {
-      visitMethodInsn(Opcodes.INVOKESTATIC, owner, method.getName(), method.getDesc(), isInterface);
+      visitMethodInsn(
+          Opcodes.INVOKESTATIC,
+          method.getOwner(),
+          method.getName(),
+          method.getDesc(),
+          method.isInterface());
     }
   }
 }

@@ -1,15 +1,7 @@
 package io.stackweave.linker;
 
-import static org.objectweb.asm.Opcodes.ACC_FINAL;
-import static org.objectweb.asm.Opcodes.ACC_PRIVATE;
-import static org.objectweb.asm.Opcodes.ACC_PUBLIC;
-import static org.objectweb.asm.Opcodes.ACC_STATIC;
-import static org.objectweb.asm.Opcodes.ACC_SUPER;
-import static org.objectweb.asm.Opcodes.ACC_SYNTHETIC;
-
 import java.util.ArrayList;
 import java.util.List;
-import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Handle;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
@@ -17,28 +9,24 @@ import org.objectweb.asm.commons.GeneratorAdapter;
 import org.objectweb.asm.commons.Method;
 
 /**
- * One lambda or method reference, as {@link java.lang.invoke.LambdaMetafactory} specifies it. Its
- * class holds what was captured. The conversions and the call are in a static method of the class
- * that it was written in, since the target may be private.
+ * One lambda or method reference, as {@link java.lang.invoke.LambdaMetafactory} specifies it. A
+ * {@link LambdaClass} holds what was captured. The conversions and the call are in a static method
+ * of the class that it was written in, since the target may be private.
  */
 final class Lambda {
-  static final String FACTORY = "of";
+  final Type face;
+  final Method implemented;
+  final Type[] captured;
 
-  private static final Type OBJECT = Type.getType(Object.class);
-  private static final String ONLY_INSTANCE = "INSTANCE";
-
-  private final Method factory;
-  private final Method implemented;
   private final Handle target;
   private final Type instantiated;
-  private final Type[] captured;
 
   Lambda(String name, String siteDescriptor, Object[] bootstrapArguments) {
-    factory = new Method(FACTORY, siteDescriptor);
+    face = Type.getReturnType(siteDescriptor);
     implemented = new Method(name, ((Type) bootstrapArguments[0]).getDescriptor());
     target = (Handle) bootstrapArguments[1];
     instantiated = (Type) bootstrapArguments[2];
-    captured = factory.getArgumentTypes();
+    captured = Type.getArgumentTypes(siteDescriptor);
   }
 
   /** What was captured, then the interface's parameters. */
@@ -76,58 +64,6 @@ final class Lambda {
     code.returnValue();
   }
 
-  byte[] toClass(String name, Handle body) {
-    ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
-    String[] interfaces = {factory.getReturnType().getInternalName()};
-    int access = ACC_FINAL | ACC_SUPER | ACC_SYNTHETIC;
-    writer.visit(Opcodes.V17, access, name, null, OBJECT.getInternalName(), interfaces);
-    Type self = Type.getObjectType(name);
-    writeFactory(writer, self, writeConstructor(writer, self));
-    GeneratorAdapter code = new GeneratorAdapter(ACC_PUBLIC, implemented, null, null, writer);
-    for (int i = 0; i < captured.length; i++) {
-      code.loadThis();
-      code.getField(self, field(i), captured[i]);
-    }
-    code.loadArgs();
-    code.visitMethodInsn(
-        Opcodes.INVOKESTATIC, body.getOwner(), body.getName(), body.getDesc(), body.isInterface());
-    finish(code);
-    return writer.toByteArray();
-  }
-
-  private Method writeConstructor(ClassWriter writer, Type self) {
-    Method constructor = new Method("<init>", Type.VOID_TYPE, captured);
-    GeneratorAdapter code = new GeneratorAdapter(ACC_PRIVATE, constructor, null, null, writer);
-    code.loadThis();
-    code.invokeConstructor(OBJECT, new Method("<init>", "()V"));
-    for (int i = 0; i < captured.length; i++) {
-      writer.visitField(ACC_PRIVATE | ACC_FINAL, field(i), captured[i].getDescriptor(), null, null);
-      code.loadThis();
-      code.loadArg(i);
-      code.putField(self, field(i), captured[i]);
-    }
-    finish(code);
-    return constructor;
-  }
-
-  /** As in the JVM, a lambda that captures nothing is made once. */
-  private void writeFactory(ClassWriter writer, Type self, Method constructor) {
-    Method maker = captured.length == 0 ? new Method("<clinit>", "()V") : factory;
-    GeneratorAdapter code = new GeneratorAdapter(ACC_STATIC, maker, null, null, writer);
-    code.newInstance(self);
-    code.dup();
-    code.loadArgs();
-    code.invokeConstructor(self, constructor);
-    if (captured.length == 0) {
-      writer.visitField(ACC_STATIC | ACC_FINAL, ONLY_INSTANCE, self.getDescriptor(), null, null);
-      code.putStatic(self, ONLY_INSTANCE, self);
-      finish(code);
-      code = new GeneratorAdapter(ACC_STATIC, factory, null, null, writer);
-      code.getStatic(self, ONLY_INSTANCE, self);
-    }
-    finish(code);
-  }
-
   private int opcode() {
     return switch (target.getTag()) {
       case Opcodes.H_INVOKESTATIC -> Opcodes.INVOKESTATIC;
@@ -158,14 +94,5 @@ final class Lambda {
 
   private static boolean isPrimitive(Type type) {
     return type.getSort() < Type.ARRAY;
-  }
-
-  private static String field(int index) {
-    return "captured" + index;
-  }
-
-  private static void finish(GeneratorAdapter code) {
-    code.returnValue();
-    code.endMethod();
   }
 }

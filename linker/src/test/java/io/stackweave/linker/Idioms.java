@@ -1,16 +1,19 @@
 package io.stackweave.linker;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
 
 /** Every kind of call site that the linker replaces. Its results must be the same afterwards. */
 @SuppressWarnings({"EqualsNull", "UnnecessaryLambda"})
@@ -35,6 +38,7 @@ public final class Idioms implements Supplier<List<Object>> {
     List<Object> results = new ArrayList<>();
     lambdas(results, 1L << 40, 0.5);
     conversions(results);
+    neighbours(results, true, (byte) -2, 'c', (short) 3, 4, 5.5f, new int[] {6});
     records(results);
     String none = null;
     byte small = -1;
@@ -55,6 +59,24 @@ public final class Idioms implements Supplier<List<Object>> {
     results.add(privately.apply(7));
     results.add(greeter.greeting().get());
     results.add(constant().equals(constant()));
+  }
+
+  /** These share a class, and its fields. */
+  private static void neighbours(
+      List<Object> results, boolean z, byte b, char c, short s, int i, float f, int[] array) {
+    String none = null;
+    Supplier<String> all = () -> "" + z + b + c + s + i + f + array[0] + none;
+    Supplier<String> reversed = () -> "" + none + array[0] + f + i + s + c + b + z;
+    UnaryOperator<String> twice = text -> text + text;
+    Function<String, Integer> length = text -> text.length() + i;
+    results.add(all.get());
+    results.add(reversed.get());
+    results.add(twice.andThen(length).apply("ab"));
+    // A spliterator calls the other method if this is an IntConsumer too.
+    Consumer<Integer> boxed = number -> results.add("boxed " + number);
+    IntConsumer plain = number -> results.add("plain " + number);
+    Arrays.spliterator(array).forEachRemaining(boxed);
+    Arrays.spliterator(array).forEachRemaining(plain);
   }
 
   @SuppressWarnings({"unchecked", "rawtypes"})

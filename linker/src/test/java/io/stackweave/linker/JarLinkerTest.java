@@ -30,6 +30,10 @@ class JarLinkerTest {
     Object idioms = loader.loadClass(Idioms.class.getName()).getConstructor().newInstance();
 
     assertThat(((Supplier<?>) idioms).get()).isEqualTo(new Idioms().get());
+    assertThat(linked.keySet())
+        .as("one class for the shared interfaces, one for IntConsumer and one for Greeter")
+        .filteredOn(name -> name.contains("Idioms$Lambda"))
+        .hasSize(3);
     assertThat(linked.values())
         .noneMatch(bytes -> new String(bytes, ISO_8859_1).contains("BootstrapMethods"));
   }
