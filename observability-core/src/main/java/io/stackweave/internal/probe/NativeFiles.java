@@ -59,13 +59,12 @@ public final class NativeFiles {
     }
     try {
       startJna(directory.orElse(null));
-      try {
+      if (isLoaded()) {
         return library(PROBE, RTLD_NOW | RTLD_NOLOAD);
-      } catch (UnsatisfiedLinkError notLoadedYet) {
-        return directory.isPresent()
-            ? library(directory.get().resolve(PROBE).toString(), RTLD_NOW)
-            : unpackAndOpen(architecture);
       }
+      return directory.isPresent()
+          ? library(directory.get().resolve(PROBE).toString(), RTLD_NOW)
+          : unpackAndOpen(architecture);
     } catch (IOException | LinkageError | IllegalCallerException e) {
       throw new IllegalStateException(LinkFailure.explain(e), e);
     }
@@ -83,6 +82,14 @@ public final class NativeFiles {
       if (redirect) {
         System.clearProperty(JNA_PATH);
       }
+    }
+  }
+
+  /** It asks the loader itself. Before JNA gives up, it lists every folder of libraries. */
+  private static boolean isLoaded() {
+    try (NativeLibrary process = NativeLibrary.getProcess()) {
+      Object[] arguments = {Native.toByteArray(PROBE), RTLD_NOW | RTLD_NOLOAD};
+      return process.getFunction("dlopen").invokePointer(arguments) != null;
     }
   }
 
