@@ -152,7 +152,7 @@ public final class Settings {
   private static long quantity(
       String name, String value, String allowed, ToLongFunction<String> scales) {
     String text = value.toLowerCase(Locale.ROOT);
-    BigDecimal sum = BigDecimal.ZERO;
+    long sum = 0;
     long lastScale = Long.MAX_VALUE;
     for (int at = 0; at < text.length(); ) {
       int numberEnd = skip(text, at, "0123456789.");
@@ -164,15 +164,22 @@ public final class Settings {
       if (scale == 0 || scale >= lastScale || !follows || !isNumber(number)) {
         throw refusal(name, value, allowed);
       }
-      sum = sum.add(new BigDecimal(number).multiply(BigDecimal.valueOf(scale)));
+      try {
+        sum = Math.addExact(sum, times(number, scale));
+      } catch (ArithmeticException | NumberFormatException fractionOrOverflow) {
+        throw refusal(name, value, allowed);
+      }
       lastScale = scale;
       at = unitEnd;
     }
-    try {
-      return sum.longValueExact();
-    } catch (ArithmeticException fractionOrOverflow) {
-      throw refusal(name, value, allowed);
-    }
+    return sum;
+  }
+
+  /** Whole numbers do without BigDecimal, which takes 50 ms to start on JDK 25. */
+  private static long times(String number, long scale) {
+    return number.indexOf('.') < 0
+        ? Math.multiplyExact(Long.parseLong(number), scale)
+        : new BigDecimal(number).multiply(BigDecimal.valueOf(scale)).longValueExact();
   }
 
   private static int skip(String text, int from, String characters) {

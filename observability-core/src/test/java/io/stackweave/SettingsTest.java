@@ -71,7 +71,10 @@ class SettingsTest {
         "1..5s",
         ".5s",
         "s",
-        "999999999999999h"
+        "999999999999999h",
+        "9999999999999999999us",
+        "2562047h48m",
+        "0.0001us"
       })
   void refusesOtherDurationsByName(String text) {
     assertThatThrownBy(() -> value(text).duration("some-name", Duration.ZERO))
