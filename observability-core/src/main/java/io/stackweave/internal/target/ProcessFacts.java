@@ -2,12 +2,6 @@ package io.stackweave.internal.target;
 
 import io.stackweave.internal.arch.Architecture;
 import io.stackweave.internal.arch.all.Architectures;
-import java.io.BufferedReader;
-import java.io.FileInputStream;
-import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,22 +43,7 @@ public record ProcessFacts(
 
   /** The lines of this process's maps file that bear on modules. */
   public static List<String> ownMaps() {
-    return readMaps("/proc/self/maps");
-  }
-
-  /** Likewise of any process. */
-  public static List<String> readMaps(String file) {
-    // Unlike Files.lines, this reader survives a path that is not UTF-8.
-    try (BufferedReader reader =
-        new BufferedReader(
-            new InputStreamReader(new FileInputStream(file), StandardCharsets.UTF_8))) {
-      return reader
-          .lines()
-          .filter(line -> line.indexOf('/') > 0 || line.endsWith("[vdso]"))
-          .toList();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return MapsFile.read("/proc/self/maps");
   }
 
   /** The facts as they are now, for {@link #parse}. */

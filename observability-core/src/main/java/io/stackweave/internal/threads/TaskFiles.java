@@ -1,7 +1,7 @@
 package io.stackweave.internal.threads;
 
 import io.stackweave.internal.arch.all.Architectures;
-import io.stackweave.internal.target.ProcessFacts;
+import io.stackweave.internal.target.MapsFile;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -35,7 +35,7 @@ public final class TaskFiles {
 
   /** The lines of the maps file that bear on modules. */
   public List<String> maps() {
-    return ProcessFacts.readMaps(folder + "maps");
+    return MapsFile.read(folder + "maps");
   }
 
   /** The kernel's name for a live thread. It keeps 15 bytes, so the JIT's threads are mended. */
