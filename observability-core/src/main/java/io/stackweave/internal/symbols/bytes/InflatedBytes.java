@@ -66,6 +66,7 @@ public final class InflatedBytes extends Bytes {
   /** By page number. */
   private final TreeMap<Long, Checkpoint> checkpoints = new TreeMap<>();
 
+  private boolean vouchedFor;
   private boolean verified;
   private byte @Nullable [] kept;
 
@@ -115,6 +116,11 @@ public final class InflatedBytes extends Bytes {
     return new InflatedBytes(data, size, new CRC32(), crc, pages, heap);
   }
 
+  /** Says that another checksum has proved the compressed bytes, which can spare a pass. */
+  public synchronized void vouchFor() {
+    vouchedFor = true;
+  }
+
   @Override
   protected synchronized void copy(long position, byte[] into, int offset, int length) {
     if (!verified) {
@@ -146,7 +152,9 @@ public final class InflatedBytes extends Bytes {
       allowance.spend(lengthOf(0));
       decoded = new byte[lengthOf(0)];
       if (size() <= LARGEST_FOR_ZLIB) {
-        verifyByZlib();
+        if (!vouchedFor) {
+          verifyByZlib();
+        }
         zlibCredit = ZLIB_PASSES * size();
       } else {
         noteCheckpoints();

@@ -26,6 +26,9 @@ public final class ZipDirectory {
   private static final int LONGEST_COMMENT = 0xffff;
   private static final int MOST_MATCHES = 4096;
 
+  /** The six bytes of ".class", read as a number. */
+  private static final long DOT_CLASS = 0x7373616c632eL;
+
   /**
    * A file in an archive.
    *
@@ -62,7 +65,8 @@ public final class ZipDirectory {
 
   private ZipDirectory() {}
 
-  public static List<Entry> list(Bytes archive, Predicate<String> wanted) {
+  /** Leaves out the classes. They are nearly all of a jar, so their names are not even decoded. */
+  public static List<Entry> resources(Bytes archive, Predicate<String> wanted) {
     long end = findEndRecord(archive);
     Cursor in = archive.at(end + 12);
     long size = in.u32();
@@ -78,9 +82,16 @@ public final class ZipDirectory {
     in.seek(end - size);
     while (in.position() < end && in.u32() == CENTRAL_HEADER && entries.size() < MOST_MATCHES) {
       long start = in.position() - 4;
-      int nameLength = in.skip(24).u16();
-      long rest = (long) in.u16() + in.u16();
-      String name = new String(in.skip(12).bytes(nameLength), StandardCharsets.UTF_8);
+      long lengths = in.seek(start + 28).unsigned(6);
+      int nameLength = (int) lengths & 0xffff;
+      long nameEnd = start + CENTRAL_HEADER_SIZE + nameLength;
+      long next = nameEnd + (lengths >>> 16 & 0xffff) + (lengths >>> 32);
+      if (nameLength >= 6 && in.seek(nameEnd - 6).unsigned(6) == DOT_CLASS) {
+        in.seek(next);
+        continue;
+      }
+      String name =
+          new String(in.seek(nameEnd - nameLength).bytes(nameLength), StandardCharsets.UTF_8);
       if (wanted.test(name)) {
         boolean deflated = in.seek(start + 10).u16() != 0;
         long crc = in.skip(4).u32();
@@ -89,7 +100,7 @@ public final class ZipDirectory {
         long header = prefix + in.skip(14).u32();
         entries.add(new Entry(archive, name, deflated, crc, packed, unpacked, header));
       }
-      in.seek(start + CENTRAL_HEADER_SIZE + nameLength + rest);
+      in.seek(next);
     }
     return entries;
   }

@@ -29,9 +29,12 @@ public final class Demangler {
       return RustV0.demangle(symbol).orElse(symbol);
     }
     if (symbol.startsWith("_Z")) {
-      return RustLegacy.demangle(symbol).orElseGet(() -> cxxName(symbol));
+      return symbol.contains(RustLegacy.HASH_MARK)
+          ? RustLegacy.demangle(symbol).orElseGet(() -> cxxName(symbol))
+          : cxxName(symbol);
     }
-    String name = C_CLONE_SUFFIX.matcher(symbol).replaceFirst("");
+    String name =
+        symbol.indexOf('.') < 0 ? symbol : C_CLONE_SUFFIX.matcher(symbol).replaceFirst("");
     return name.isEmpty() ? symbol : name;
   }
 

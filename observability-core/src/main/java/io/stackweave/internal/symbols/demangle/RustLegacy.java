@@ -9,6 +9,9 @@ import java.util.regex.Pattern;
 
 /** Rust's first scheme: a C++ nested name with escapes, whose last part is a hash. */
 final class RustLegacy {
+  /** A symbol without this is none, and need not cost the patterns below. */
+  static final String HASH_MARK = "17h";
+
   private static final Pattern SYMBOL = Pattern.compile("_ZN(.+)17h\\p{XDigit}{16}E(?:\\..*)?");
   private static final Pattern LENGTH = Pattern.compile("[1-9]\\d{0,4}");
   private static final Pattern ESCAPE =
@@ -22,7 +25,7 @@ final class RustLegacy {
 
   static Optional<String> demangle(String symbol) {
     Matcher whole = SYMBOL.matcher(symbol);
-    if (!symbol.contains("17h") || !whole.matches()) {
+    if (!whole.matches()) {
       return Optional.empty();
     }
     String parts = whole.group(1);

@@ -1,6 +1,7 @@
 package io.stackweave.internal.symbols.dwarf;
 
 import io.stackweave.internal.symbols.bytes.Bytes;
+import io.stackweave.internal.symbols.bytes.InflatedBytes;
 import java.util.List;
 import java.util.function.Function;
 
@@ -35,7 +36,20 @@ public record DebugSections(
 
   /** Their bytes when uncompressed. Nothing is read. */
   public long size() {
-    return all().stream().mapToLong(Bytes::size).sum();
+    long size = 0;
+    for (Bytes section : all()) {
+      size += section.size();
+    }
+    return size;
+  }
+
+  /** Says that a checksum of their whole file is right. */
+  public void vouchFor() {
+    for (Bytes section : all()) {
+      if (section instanceof InflatedBytes compressed) {
+        compressed.vouchFor();
+      }
+    }
   }
 
   /** Makes each compressed section take its first pass now, so that no later read is slow. */

@@ -1,7 +1,5 @@
 package io.stackweave.internal.symbols.dwarf;
 
-import java.util.Arrays;
-
 /** The debugging information entry that was read last. One object serves a whole unit. */
 @SuppressWarnings("EnumOrdinal") // An EnumMap would box millions of values.
 final class Entry {
@@ -16,6 +14,9 @@ final class Entry {
   private final int[] forms = new int[ATTRIBUTES];
   private final long[] values = new long[ATTRIBUTES];
 
+  /** A bit for each attribute that it has. */
+  private int present;
+
   long offset;
   int tag;
   boolean hasChildren;
@@ -24,20 +25,21 @@ final class Entry {
     offset = newOffset;
     tag = newTag;
     hasChildren = children;
-    Arrays.fill(forms, 0);
+    present = 0;
   }
 
   void set(Attribute attribute, int form, long value) {
+    present |= 1 << attribute.ordinal();
     forms[attribute.ordinal()] = form;
     values[attribute.ordinal()] = value;
   }
 
   boolean has(Attribute attribute) {
-    return form(attribute) != 0;
+    return (present >> attribute.ordinal() & 1) != 0;
   }
 
   int form(Attribute attribute) {
-    return forms[attribute.ordinal()];
+    return has(attribute) ? forms[attribute.ordinal()] : 0;
   }
 
   /** The value as it is stored, or 0. */

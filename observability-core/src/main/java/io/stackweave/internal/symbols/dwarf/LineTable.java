@@ -4,7 +4,6 @@ import io.stackweave.internal.symbols.bytes.Cursor;
 import io.stackweave.internal.symbols.bytes.Longs;
 import io.stackweave.internal.symbols.bytes.Scratch;
 import java.util.function.LongFunction;
-import java.util.regex.Pattern;
 
 /** One unit's files, and the position in them of each address. */
 final class LineTable {
@@ -19,7 +18,6 @@ final class LineTable {
   private static final int FIXED_ADVANCE_PC = 9;
   private static final int END_SEQUENCE = 1;
   private static final int SET_ADDRESS = 2;
-  private static final Pattern IDLE_STEPS = Pattern.compile("(?<=^|/)\\./");
 
   /** Pairs of name and unused index. The first is the compilation's directory. */
   private final Longs directories;
@@ -99,7 +97,15 @@ final class LineTable {
     if (directories.size() > 0) {
       path = under(strings.apply(directories.get(0)), path);
     }
-    return IDLE_STEPS.matcher(path).replaceAll("");
+    return withoutIdleSteps(path);
+  }
+
+  private static String withoutIdleSteps(String path) {
+    String rest = "/" + path;
+    while (rest.contains("/./")) {
+      rest = rest.replace("/./", "/");
+    }
+    return rest.substring(1);
   }
 
   long heapBytes() {

@@ -10,8 +10,6 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -60,9 +58,12 @@ public final class ElfFile {
 
   /** Finds a section that has contents in this file. */
   public Optional<Section> section(String name) {
-    return sections.stream()
-        .filter(section -> section.name().equals(name) && section.type() != Section.NO_BITS)
-        .findFirst();
+    for (Section section : sections) {
+      if (section.name().equals(name) && section.type() != Section.NO_BITS) {
+        return Optional.of(section);
+      }
+    }
+    return Optional.empty();
   }
 
   public Bytes contents(Section section) {
@@ -130,18 +131,13 @@ public final class ElfFile {
         .orElse("");
   }
 
-  /** OpenTelemetry's hash of the file's head, tail and length, in hexadecimal. */
-  public String headTailLengthHash() {
-    long length = Math.min(bytes.size(), HASHED_BYTES);
-    try {
-      MessageDigest digest = MessageDigest.getInstance("SHA-256");
-      digest.update(bytes.slice(0, length).toArray(length));
-      digest.update(bytes.from(bytes.size() - length).toArray(length));
-      digest.update(ByteBuffer.allocate(Long.BYTES).putLong(bytes.size()).array());
-      return HexFormat.of().formatHex(digest.digest(), 0, 16);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
+  /** What OpenTelemetry's hash of a file is taken of: its head, its tail and its length. */
+  public byte[] headTailLength() {
+    int length = (int) Math.min(bytes.size(), HASHED_BYTES);
+    byte[] ends = new byte[2 * length + Long.BYTES];
+    bytes.read(0, ends, 0, length);
+    bytes.read(bytes.size() - length, ends, length, length);
+    return ByteBuffer.wrap(ends).putLong(2 * length, bytes.size()).array();
   }
 
   private static String buildIdIn(Bytes notes) {

@@ -16,10 +16,12 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.zip.CRC32;
+import org.jspecify.annotations.Nullable;
 
 /** Finds separate debug files and dwz supplements where gdb would, and checks that they fit. */
 final class DebugFiles {
   private static final String SYSTEM_ROOT = "/usr/lib/debug";
+  private static final long LARGEST_TO_PROVE = 16 << 20;
 
   /** A reference to a supplement, or with no path, a supplement's own mark. */
   private record Link(String path, String id) {}
@@ -51,13 +53,12 @@ final class DebugFiles {
   }
 
   Optional<Located> byDebugLink(LoadedModule module, ElfFile original, Resources resources) {
-    Bytes link = original.section(".gnu_debuglink").map(original::contents).orElse(null);
+    Bytes link = debugLink(original);
     Path path = Path.of(module.path());
     if (link == null || !path.isAbsolute()) {
       return Optional.empty();
     }
     String name = link.at(0).string();
-    long crc = link.at(link.size() - 4).u32();
     Path beside = path.resolveSibling(name);
     List<Path> candidates = new ArrayList<>(List.of(beside, path.resolveSibling(".debug/" + name)));
     for (Path root : roots) {
@@ -71,10 +72,31 @@ final class DebugFiles {
         elf -> {
           if (!module.buildId().isEmpty()) {
             requireBuildId(elf.buildId(), module.buildId());
-          } else if (crc(elf.bytes()) != crc) {
+          } else if (!hasChecksum(elf, link)) {
             throw new BadFileException("refused: its checksum is not the one in .gnu_debuglink");
           }
         });
+  }
+
+  /**
+   * Whether a debug file is, byte for byte, the one that its original was linked to. That takes a
+   * twentieth of the time of inflating it to check its sections. A large one is not tried, since it
+   * is inflated whole in any case.
+   */
+  static boolean isIntact(ElfFile debugFile, ElfFile original) {
+    Bytes link = debugLink(original);
+    return link != null
+        && link.size() >= 4
+        && debugFile.bytes().size() <= LARGEST_TO_PROVE
+        && hasChecksum(debugFile, link);
+  }
+
+  private static @Nullable Bytes debugLink(ElfFile original) {
+    return original.section(".gnu_debuglink").map(original::contents).orElse(null);
+  }
+
+  private static boolean hasChecksum(ElfFile file, Bytes link) {
+    return crc(file.bytes()) == link.at(link.size() - 4).u32();
   }
 
   /** Empty if the file needs none. Without the one it needs, its DWARF is of no use. */

@@ -30,7 +30,6 @@ final class JarSearch {
   static final int ELF_HEADER_SIZE = 64;
 
   private static final Pattern LIBRARY = Pattern.compile("\\.so[.\\d]*$");
-  private static final Pattern PATH_SEPARATOR = Pattern.compile(File.pathSeparator);
   private static final int DEEPEST_NESTING = 2;
 
   private record Fingerprints(Set<Integer> all) implements PartCache.Part {
@@ -108,7 +107,7 @@ final class JarSearch {
 
   private static Optional<Located> walk(
       Bytes archive, String where, int nesting, Visitor visitor, Resources resources) {
-    for (ZipDirectory.Entry entry : ZipDirectory.list(archive, JarSearch::isWorthOpening)) {
+    for (ZipDirectory.Entry entry : ZipDirectory.resources(archive, JarSearch::isWorthOpening)) {
       String inner = where + "!/" + entry.name();
       try {
         Optional<Located> found = Optional.empty();
@@ -132,10 +131,11 @@ final class JarSearch {
   /** Class loaders keep their jars open, so the process's descriptors reveal those of all. */
   private static List<String> jars() {
     Set<String> jars = new LinkedHashSet<>();
-    PATH_SEPARATOR
-        .splitAsStream(System.getProperty("java.class.path", ""))
-        .filter(JarSearch::isArchive)
-        .forEach(jar -> jars.add(new File(jar).getAbsolutePath()));
+    for (String entry : System.getProperty("java.class.path", "").split(File.pathSeparator, -1)) {
+      if (isArchive(entry)) {
+        jars.add(new File(entry).getAbsolutePath());
+      }
+    }
     for (File link :
         Objects.requireNonNullElse(new File("/proc/self/fd").listFiles(), new File[0])) {
       try {
@@ -159,8 +159,7 @@ final class JarSearch {
   }
 
   private static boolean isWorthOpening(String name) {
-    return !name.endsWith(".class")
-        && (isArchive(name) || (name.contains(".so") && LIBRARY.matcher(name).find()));
+    return isArchive(name) || (name.contains(".so") && LIBRARY.matcher(name).find());
   }
 
   private static boolean isArchive(String name) {

@@ -1,5 +1,6 @@
 package io.stackweave.internal.symbols.nativecode;
 
+import io.stackweave.internal.definitions.FileHash;
 import io.stackweave.internal.definitions.Mapping;
 import io.stackweave.internal.symbols.bytes.PartCache;
 import io.stackweave.internal.symbols.dwarf.DebugInfo;
@@ -11,6 +12,7 @@ import io.stackweave.internal.symbols.elf.SymbolTable;
 import io.stackweave.internal.target.LoadedModule;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -65,16 +67,23 @@ final class ModuleSources implements AutoCloseable {
         original.filter(file -> file.elf().hasDebugInfo()).isPresent()
             ? Optional.empty()
             : resources.attempt(path, () -> separateDebugFile(debugFiles, original));
-    List<Located> files = Stream.concat(original.stream(), debugFile.stream()).toList();
-    headerBytes = files.stream().mapToLong(file -> file.elf().heapBytes()).sum();
+    List<Located> files = new ArrayList<>();
+    original.ifPresent(files::add);
+    debugFile.ifPresent(files::add);
+    long bytes = FileHash.MOST_BYTES;
+    for (Located file : files) {
+      bytes += file.elf().heapBytes();
+    }
+    headerBytes = bytes;
     mapping =
         new Mapping(
             inJar.map(file -> fileName(file.where())).orElseGet(this::nameWithoutOriginal),
             path,
             module.buildId(),
             resources
-                .attempt(path, () -> original.map(file -> file.elf().headTailLengthHash()))
-                .orElse(""),
+                .attempt(
+                    path, () -> original.map(file -> FileHash.ofEnds(file.elf().headTailLength())))
+                .orElse(FileHash.NONE),
             module.codeStart(),
             module.codeLimit(),
             module.codeFileOffset());
@@ -82,7 +91,9 @@ final class ModuleSources implements AutoCloseable {
     for (Located file : files) {
       if (file.elf().hasDebugInfo()) {
         dwarf =
-            resources.attempt(file.where(), () -> openDwarf(file, debugFiles, units)).orElse(null);
+            resources
+                .attempt(file.where(), () -> openDwarf(file, original, debugFiles, units))
+                .orElse(null);
       }
     }
   }
@@ -117,7 +128,10 @@ final class ModuleSources implements AutoCloseable {
       return Optional.of(List.of());
     }
     try {
-      boolean complete = tables.stream().anyMatch(table -> table.label().startsWith(".symtab"));
+      boolean complete = false;
+      for (Source<SymbolTable> table : tables) {
+        complete |= table.label().startsWith(".symtab");
+      }
       return source.reader().callsAt(address, hasSymbol || !complete, patienceNanos);
     } catch (RuntimeException e) {
       resources.report(source.label(), e);
@@ -203,10 +217,17 @@ final class ModuleSources implements AutoCloseable {
     return SymbolTable.of(elf, section, module.base() - module.bias(), resources.heap);
   }
 
-  private Optional<Source<Lines>> openDwarf(Located file, DebugFiles debugFiles, PartCache units) {
+  private Optional<Source<Lines>> openDwarf(
+      Located file, Optional<Located> original, DebugFiles debugFiles, PartCache units) {
     DebugSections supplement =
         debugFiles.supplementOf(file, resources).map(this::sections).orElse(DebugSections.NONE);
-    Lines lines = new Lines(sections(file), supplement, units, resources.heap);
+    DebugSections sections = sections(file);
+    if (original.isPresent()
+        && !original.get().equals(file)
+        && DebugFiles.isIntact(file.elf(), original.get().elf())) {
+      sections.vouchFor();
+    }
+    Lines lines = new Lines(sections, supplement, units, resources.heap);
     return Optional.of(new Source<>(label("DWARF", file), lines));
   }
 

@@ -9,10 +9,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Predicate;
 
 /** Finds the file that a module was loaded from: at its path, or in one of the program's jars. */
 final class Originals {
@@ -49,15 +49,16 @@ final class Originals {
     byte[] header = new byte[JarSearch.ELF_HEADER_SIZE];
     if (onDisk.isPresent()) {
       ElfFile known = onDisk.get().elf();
-      String hash = known.headTailLengthHash();
+      byte[] ends = known.headTailLength();
+      int wanted = JarSearch.fingerprint(known.bytes());
       return jars.find(
-          Predicate.isEqual(JarSearch.fingerprint(known.bytes())),
-          candidate -> candidate.headTailLengthHash().equals(hash),
+          fingerprint -> fingerprint == wanted,
+          candidate -> Arrays.equals(candidate.headTailLength(), ends),
           resources);
     }
     if (module.image().read(module.base(), header, 0, header.length)) {
-      return jars.find(
-          Predicate.isEqual(JarSearch.fingerprint(Bytes.of(header))), this::isOriginal, resources);
+      int wanted = JarSearch.fingerprint(Bytes.of(header));
+      return jars.find(fingerprint -> fingerprint == wanted, this::isOriginal, resources);
     }
     return module.buildId().isEmpty()
         ? Optional.empty()

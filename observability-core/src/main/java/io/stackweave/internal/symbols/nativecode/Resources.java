@@ -70,7 +70,12 @@ final class Resources implements AutoCloseable {
   }
 
   boolean anyFileWasModified() {
-    return files.stream().anyMatch(FileBytes::wasModified);
+    for (FileBytes file : files) {
+      if (file.wasModified()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   @Override

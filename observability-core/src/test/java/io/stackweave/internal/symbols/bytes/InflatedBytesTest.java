@@ -75,6 +75,20 @@ class InflatedBytesTest {
   }
 
   @Test
+  void whatIsVouchedForIsReadOnlyAsFarAsItIsAskedFor() throws IOException {
+    byte[] plain = mixedData(8_000_000, new Random(2));
+    byte[] packed = deflate(plain, 1);
+    byte[] firstHalf = Arrays.copyOf(packed, packed.length / 2);
+    InflatedBytes vouchedFor = (InflatedBytes) open(firstHalf, plain.length);
+    vouchedFor.vouchFor();
+
+    assertThat(vouchedFor.slice(100_000, 1000).toArray(1000))
+        .isEqualTo(Arrays.copyOfRange(plain, 100_000, 101_000));
+    assertThatThrownBy(() -> open(firstHalf, plain.length).at(0).u8())
+        .isInstanceOf(BadFileException.class);
+  }
+
+  @Test
   void aWrongSizeIsRefused() throws IOException {
     byte[] packed = deflate(new byte[1000], 6);
     for (long size : new long[] {-1, 999, 1001, 1L << 31, 1L << 40}) {

@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.FrameKind;
+import io.stackweave.internal.symbols.bytes.Bytes;
+import io.stackweave.internal.symbols.elf.ElfFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -106,6 +108,22 @@ class SourcesTest {
 
     assertThat(names(new MappedFile(library), "marker")).containsExactly("ledger_total");
     assertThat(described().problem()).startsWith(debug + ": refused: ");
+  }
+
+  @Test
+  void aDebugFileWithTheRightBuildIdIsIntactOnlyIfNoByteDiffers() throws IOException {
+    install(WITH_ID);
+    Path debug = split(folder.resolve("ledger.debug"));
+    ElfFile unlinked = new ElfFile(Bytes.of(Files.readAllBytes(library)));
+    tool("objcopy", "--add-gnu-debuglink=" + debug, library).run();
+    ElfFile linked = new ElfFile(Bytes.of(Files.readAllBytes(library)));
+    byte[] bytes = Files.readAllBytes(debug);
+    ElfFile debugFile = new ElfFile(Bytes.of(bytes));
+
+    assertThat(DebugFiles.isIntact(debugFile, linked)).isTrue();
+    assertThat(DebugFiles.isIntact(debugFile, unlinked)).isFalse();
+    bytes[(int) debugFile.section(".debug_info").orElseThrow().offset() + 40] ^= 1;
+    assertThat(DebugFiles.isIntact(debugFile, linked)).isFalse();
   }
 
   @Test
