@@ -21,10 +21,11 @@ void blocked_release(void) {
 }
 
 // Fills in the call, sp and pc as far as the kernel tells them. Returns false if the thread runs.
-bool read_sleeper(pid_t tid, int64_t cpu_time, struct sample *sample) {
+static bool read_call(pid_t tid, int64_t cpu_time, struct sample *sample, bool keep_file) {
   char text[256];
   sample->call.number = -1;
-  if (!read_task_file(tid, "syscall", text, sizeof text)) {
+  if (!(keep_file && syscall_files_read(tid, text, sizeof text)) &&
+      !read_task_file(tid, "syscall", text, sizeof text)) {
     // Denied in a process that is not dumpable, and absent under gVisor. That leaves the state and
     // the Java anchor.
     if ((errno == ENOENT || errno == EACCES) && thread_cpu_time(tid) >= 0) {
@@ -43,6 +44,10 @@ bool read_sleeper(pid_t tid, int64_t cpu_time, struct sample *sample) {
   sample->registers[REGISTER_PC] = parse_number(&at);
   sample->known_registers = 1ULL << REGISTER_SP | 1ULL << REGISTER_PC;
   return true;
+}
+
+bool read_sleeper(pid_t tid, int64_t cpu_time, struct sample *sample) {
+  return read_call(tid, cpu_time, sample, false);
 }
 
 bool runs(pid_t tid) {
@@ -122,13 +127,14 @@ enum outcome sample_thread(struct slot *slot, int channel, int64_t weight) {
     return RING_FULL;
   }
   pid_t sweeper = sw_current_tid();
+  bool paced = channels[channel].kind == CHANNEL_WALL;
   slot->asleep_at_cpu[channel] = 0;
   for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
     int64_t cpu_time = thread_cpu_time(slot->tid);
     if (cpu_time < 0) return GONE;
     clear_scratch(slot);
     // A thread that asks about itself is told that it sleeps in that very read.
-    if (slot->tid == sweeper || !read_sleeper(slot->tid, cpu_time, scratch)) {
+    if (slot->tid == sweeper || !read_call(slot->tid, cpu_time, scratch, paced)) {
       slot->owed[channel] += weight;
       return request_stack(slot, cpu_time) || thread_cpu_time(slot->tid) >= 0 ? SIGNALLED : GONE;
     }

@@ -92,10 +92,14 @@ void *map_zeroed(size_t bytes) {
   return memory;
 }
 
-bool read_task_file(pid_t tid, const char *name, char *text, size_t size) {
+int open_task_file(pid_t tid, const char *name) {
   char path[64];
   snprintf(path, sizeof path, "/proc/self/task/%d/%s", tid, name);
-  int file = open(path, O_RDONLY | O_CLOEXEC);
+  return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+bool read_task_file(pid_t tid, const char *name, char *text, size_t size) {
+  int file = open_task_file(tid, name);
   if (file < 0) return false;
   ssize_t length = read(file, text, size - 1);
   close(file);

@@ -18,15 +18,19 @@ import io.stackweave.Capture;
 import io.stackweave.Stackweave;
 import io.stackweave.internal.definitions.Waits;
 import io.stackweave.testing.Jdk;
+import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -83,6 +87,54 @@ class SleepersTest {
         () -> stackweave.captures().stream().anyMatch(it -> it.id() == id && it.count() > 0));
     assertThat(stacks(stackweave.stop(id), "starved")).contains("Natives.poll");
     assertThat(Scenes.cpuNanos(sleeper)).isEqualTo(cpu);
+  }
+
+  @Check
+  static void aWallProfileHoldsFewFilesAndNoneAfterwards(Stackweave stackweave) {
+    for (int i = 0; i < 20; i++) {
+      spin("napping", () -> Thread.sleep(3));
+    }
+    long id = stackweave.start(options("event=wall duration=10m interval=5ms"));
+    await("kept files", () -> syscallFiles() >= 4);
+    long before = taken(stackweave);
+    await("more samples", () -> taken(stackweave) > before + 200);
+    await("a moment with no more than four", () -> syscallFiles() <= 4);
+    stackweave.stop(id);
+    assertThat(syscallFiles()).isZero();
+  }
+
+  @Check
+  static void itHoldsNoneWhenMostDescriptorsAreInUse(Stackweave stackweave) throws IOException {
+    spin("napping", () -> Thread.sleep(3));
+    List<FileInputStream> others = new ArrayList<>();
+    while (others.size() < 200) {
+      others.add(new FileInputStream("/dev/null"));
+    }
+    long limit = Natives.setLimit(Natives.OPEN_FILES, 380);
+    try {
+      long before = taken(stackweave);
+      long id = stackweave.start(options("event=wall duration=10m interval=5ms"));
+      await("samples", () -> taken(stackweave) > before + 100);
+      await("a moment with no file open", () -> syscallFiles() == 0);
+      stackweave.stop(id);
+    } finally {
+      Natives.setLimit(Natives.OPEN_FILES, limit);
+      for (FileInputStream other : others) {
+        other.close();
+      }
+    }
+  }
+
+  private static int syscallFiles() {
+    int count = 0;
+    for (File link : Objects.requireNonNull(new File("/proc/self/fd").listFiles())) {
+      try {
+        count += Files.readSymbolicLink(link.toPath()).endsWith("syscall") ? 1 : 0;
+      } catch (IOException closedMeanwhile) {
+        // It is not held, then.
+      }
+    }
+    return count;
   }
 
   @Check
