@@ -21,6 +21,7 @@ public final class VirtualRows {
   private final Set<VirtualRow> own = new HashSet<>();
   private final Map<String, VirtualRow> shared = new HashMap<>();
   private @Nullable ThreadFilter filter;
+  private @Nullable VirtualRow lastShared;
   private boolean sharesAll;
 
   VirtualRows(Consumer<String> notes) {
@@ -62,6 +63,15 @@ public final class VirtualRows {
 
   /** The row of all the threads whose names differ from this one only in their numbers. */
   public VirtualRow sharedBy(String name) {
+    VirtualRow last = lastShared;
+    if (last == null || !Virtual.hasSharedName(name, last.name())) {
+      last = findShared(name);
+      lastShared = last;
+    }
+    return last;
+  }
+
+  private VirtualRow findShared(String name) {
     String pattern = Virtual.sharedName(name);
     VirtualRow row = shared.get(pattern);
     if (row == null) {

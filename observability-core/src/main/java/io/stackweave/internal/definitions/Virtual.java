@@ -37,6 +37,22 @@ public record Virtual(String carrier, String pinnedBy) {
     return name.isEmpty() ? UNNAMED : new String(letters, 0, starNumbers(letters));
   }
 
+  /** Whether {@link #sharedName} gives this for a name. It makes no string. */
+  public static boolean hasSharedName(String name, String shared) {
+    int length = 0;
+    boolean inNumber = false;
+    for (int at = 0; at < name.length(); at++) {
+      char letter = name.charAt(at);
+      boolean digit = Character.isDigit(letter);
+      if ((!digit || !inNumber)
+          && (length == shared.length() || shared.charAt(length++) != (digit ? '*' : letter))) {
+        return false;
+      }
+      inNumber = digit;
+    }
+    return name.isEmpty() ? shared.equals(UNNAMED) : length == shared.length();
+  }
+
   /** Returns the new length. */
   private static int starNumbers(char[] letters) {
     int length = 0;

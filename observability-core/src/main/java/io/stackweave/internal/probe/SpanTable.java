@@ -71,22 +71,17 @@ public final class SpanTable {
   /** The span of a thread that does not run, or null. */
   public static @Nullable SpanLink of(long thread) {
     Views table = shared;
-    for (int probe = 0; table != null && probe < PROBES; probe++) {
-      LongBuffer words = table.words();
-      int slot = slot(thread, probe);
-      if (words.get(slot) == thread) {
-        long span = words.get(slot + SPAN);
-        VarHandle.acquireFence();
-        SpanLink link =
-            new SpanLink(words.get(slot + TRACE_HIGH), words.get(slot + TRACE_LOW), span);
-        VarHandle.acquireFence();
-        // It may have woken meanwhile.
-        return span != 0 && words.get(slot + SPAN) == span && words.get(slot) == thread
-            ? link
-            : null;
-      }
+    int slot = table == null ? -1 : find(table.words(), thread);
+    if (table == null || slot < 0) {
+      return null;
     }
-    return null;
+    LongBuffer words = table.words();
+    long span = words.get(slot + SPAN);
+    VarHandle.acquireFence();
+    SpanLink link = new SpanLink(words.get(slot + TRACE_HIGH), words.get(slot + TRACE_LOW), span);
+    VarHandle.acquireFence();
+    // It may have woken meanwhile.
+    return span != 0 && words.get(slot + SPAN) == span && words.get(slot) == thread ? link : null;
   }
 
   /** Null until the probe is there. */

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Optional;
 import java.util.function.IntToLongFunction;
@@ -48,6 +49,10 @@ public final class SampleRecord implements StackCopy {
 
   private final ByteBuffer bytes;
   private final IntToLongFunction registerValues = this::register;
+
+  /** The same bytes. A record starts at a multiple of 8. */
+  private @Nullable LongBuffer asWords;
+
   private int at;
   private long stackStart;
   private long lastWord;
@@ -230,12 +235,11 @@ public final class SampleRecord implements StackCopy {
 
   /** Its whole words, which must fit. */
   public void copyStackTo(long[] words) {
-    int length = stackLength();
-    bytes
-        .slice(at + STACK_AT, length)
-        .order(bytes.order())
-        .asLongBuffer()
-        .get(words, 0, length / Long.BYTES);
+    LongBuffer view = asWords;
+    if (view == null) {
+      view = asWords = bytes.asLongBuffer();
+    }
+    view.get((at + STACK_AT) / Long.BYTES, words, 0, stackLength() / Long.BYTES);
   }
 
   public int stackLength() {

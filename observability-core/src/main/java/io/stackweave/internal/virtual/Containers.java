@@ -3,7 +3,6 @@ package io.stackweave.internal.virtual;
 import java.lang.invoke.MethodHandle;
 import java.lang.ref.Reference;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -88,7 +87,7 @@ final class Containers {
   private void visitParts() {
     List<Part> level = parts;
     parts = new ArrayList<>();
-    level.sort(Comparator.comparingLong(Part::size));
+    level.sort((one, other) -> Long.compare(one.size(), other.size()));
     for (int i = 0; i < level.size(); i++) {
       pick(level.get(i), Math.max(SMALLEST_SHARE, budget / (level.size() - i)), this::found);
     }

@@ -23,7 +23,6 @@ final class Internals {
     static final MethodHandle OFFSET = unsafe("objectFieldOffset", Class.class, String.class);
     static final MethodHandle REFERENCE = unsafe("getReferenceVolatile", Object.class, long.class);
     static final MethodHandle INT = unsafe("getInt", Object.class, long.class);
-    static final MethodHandle LONG = unsafe("getLong", Object.class, long.class);
 
     /** The public method copies only between arrays. */
     static final MethodHandle COPY =
@@ -46,7 +45,7 @@ final class Internals {
 
   static boolean isInitialized(Class<?> type) {
     try {
-      return !(boolean) UNINITIALIZED.invokeExact(UNSAFE, (Object) type);
+      return !(boolean) UNINITIALIZED.invokeExact(type);
     } catch (Throwable e) {
       throw unchecked(e);
     }
@@ -54,10 +53,12 @@ final class Internals {
 
   static Object staticField(Class<?> type, String name) {
     try {
-      return Objects.requireNonNull(
-          call(erased(LOOKUP.unreflectGetter(type.getDeclaredField(name))), null));
+      MethodHandle getter = LOOKUP.unreflectGetter(type.getDeclaredField(name));
+      return (Object) getter.asType(MethodType.genericMethodType(0)).invokeExact();
     } catch (ReflectiveOperationException e) {
       throw missing(type.getName() + "." + name, e);
+    } catch (Throwable e) {
+      throw unchecked(e);
     }
   }
 
@@ -83,7 +84,7 @@ final class Internals {
 
   static long offset(Class<?> type, String field) {
     try {
-      return (long) Reads.OFFSET.invokeExact(UNSAFE, (Object) type, (Object) field);
+      return (long) Reads.OFFSET.invokeExact(type, field);
     } catch (InternalError e) {
       throw missing(type.getName() + "." + field, e);
     } catch (Throwable e) {
@@ -91,10 +92,10 @@ final class Internals {
     }
   }
 
-  /** The caller knows that the object has such a field there, as with the next three. */
+  /** The caller knows that the object has such a field there, as with the next two. */
   static @Nullable Object reference(Object object, long offset) {
     try {
-      return (Object) Reads.REFERENCE.invokeExact(UNSAFE, object, offset);
+      return (Object) Reads.REFERENCE.invokeExact(object, offset);
     } catch (Throwable e) {
       throw unchecked(e);
     }
@@ -103,15 +104,7 @@ final class Internals {
   /** With no object, the offset is an address. */
   static int int32(@Nullable Object object, long offset) {
     try {
-      return (int) Reads.INT.invokeExact(UNSAFE, object, offset);
-    } catch (Throwable e) {
-      throw unchecked(e);
-    }
-  }
-
-  static long int64(Object object, long offset) {
-    try {
-      return (long) Reads.LONG.invokeExact(UNSAFE, object, offset);
+      return (int) Reads.INT.invokeExact(object, offset);
     } catch (Throwable e) {
       throw unchecked(e);
     }
@@ -121,7 +114,7 @@ final class Internals {
     long at =
         Reads.FIRST_LONG + (long) Long.BYTES * Objects.checkFromIndexSize(from, count, into.length);
     try {
-      Reads.COPY.invokeExact(UNSAFE, object, offset, (Object) into, at, (long) Long.BYTES * count);
+      Reads.COPY.invokeExact(object, offset, (Object) into, at, (long) Long.BYTES * count);
     } catch (Throwable e) {
       throw unchecked(e);
     }
@@ -137,8 +130,7 @@ final class Internals {
 
   private static MethodHandle unsafe(String name, Class<?>... parameters) {
     try {
-      MethodHandle handle = LOOKUP.unreflect(declared(UNSAFE_CLASS, name, parameters));
-      return handle.asType(handle.type().erase());
+      return LOOKUP.unreflect(declared(UNSAFE_CLASS, name, parameters)).bindTo(UNSAFE);
     } catch (IllegalAccessException e) {
       throw missing("Unsafe." + name, e);
     }

@@ -65,7 +65,9 @@ public final class ThreadLocks {
 
   /** An object's first word, which leads to its monitor. */
   public static long headerOf(Object lock) {
-    return Internals.int64(lock, 0);
+    long[] header = new long[1];
+    Internals.copyWords(lock, 0, header, 0, 1);
+    return header[0];
   }
 
   /** The monitors that a thread holds now. */
