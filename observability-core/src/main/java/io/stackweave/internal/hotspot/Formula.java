@@ -1,16 +1,14 @@
 package io.stackweave.internal.hotspot;
 
 import io.stackweave.internal.target.Memory;
-import java.util.List;
 import java.util.function.LongUnaryOperator;
-import java.util.stream.Stream;
 
 /** How to get a value from one of HotSpot's objects: a sum of its fields and of its address. */
-record Formula(List<Term> terms) {
+record Formula(Term term) {
   /** The object's own address. */
   static final Formula SELF = of((memory, structs) -> object -> object);
 
-  /** One part of the sum. Binding it looks up its field, and fails if the VM has none. */
+  /** Binding it looks up its fields, and fails if the VM lacks one. */
   interface Term {
     LongUnaryOperator bind(Memory memory, VmStructs structs);
   }
@@ -49,15 +47,17 @@ record Formula(List<Term> terms) {
   }
 
   Formula plus(Formula other) {
-    return new Formula(Stream.concat(terms.stream(), other.terms.stream()).toList());
+    return new Formula(
+        (memory, structs) -> {
+          LongUnaryOperator left = bind(memory, structs);
+          LongUnaryOperator right = other.bind(memory, structs);
+          return object -> left.applyAsLong(object) + right.applyAsLong(object);
+        });
   }
 
   /** A function from an object's address to the value. */
   LongUnaryOperator bind(Memory memory, VmStructs structs) {
-    return terms.stream()
-        .map(term -> term.bind(memory, structs))
-        .reduce((left, right) -> object -> left.applyAsLong(object) + right.applyAsLong(object))
-        .orElseThrow();
+    return term.bind(memory, structs);
   }
 
   private static Formula field(String name, Read read) {
@@ -69,6 +69,6 @@ record Formula(List<Term> terms) {
   }
 
   private static Formula of(Term term) {
-    return new Formula(List.of(term));
+    return new Formula(term);
   }
 }

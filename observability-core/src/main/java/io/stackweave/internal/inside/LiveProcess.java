@@ -22,11 +22,11 @@ import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.target.UnwindTables;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -86,11 +86,9 @@ public record LiveProcess(
     Map<String, Long> exports = probe.exports(libjvm.path(), VmStructs.EXPORTS);
     symbols.putAll(exports);
     long bias = Image.read(memory, libjvm.header()).bias();
-    Map<String, Long> inFile =
-        SymbolSearch.find(
-            Path.of(libjvm.path()),
-            Stream.concat(VmStructs.EXPORTS.stream(), Statics.NAMES.stream())
-                .collect(Collectors.toSet()));
+    Set<String> wanted = new HashSet<>(Statics.NAMES);
+    wanted.addAll(VmStructs.EXPORTS);
+    Map<String, Long> inFile = SymbolSearch.find(Path.of(libjvm.path()), wanted);
     // The handler reads these addresses unchecked, so the file must be the one that runs, and not
     // an upgrade.
     if (VmStructs.EXPORTS.stream()

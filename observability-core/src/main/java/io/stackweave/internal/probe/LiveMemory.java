@@ -2,7 +2,7 @@ package io.stackweave.internal.probe;
 
 import io.stackweave.walker.ProcessMemory;
 import java.nio.ByteBuffer;
-import java.util.stream.Stream;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,24 +33,28 @@ public final class LiveMemory implements ProcessMemory {
    *     part; 0 if all is readable
    */
   public synchronized void keepResident(long start, long size, long committedEndAt) {
-    if (size <= Integer.MAX_VALUE
-        && Stream.of(residents).noneMatch(known -> known.start() == start)) {
-      Resident added =
+    for (Resident known : residents) {
+      if (known.start() == start) {
+        return;
+      }
+    }
+    if (size <= Integer.MAX_VALUE) {
+      Resident[] more = Arrays.copyOf(residents, residents.length + 1);
+      more[residents.length] =
           new Resident(
               start,
               Probe.view(start, size),
               committedEndAt == 0 ? null : Probe.view(committedEndAt, Long.BYTES));
-      residents = Stream.concat(Stream.of(residents), Stream.of(added)).toArray(Resident[]::new);
+      residents = more;
     }
   }
 
   @Override
   public boolean read(long address, byte[] into, int offset, int length) {
-    for (Resident resident : residents) {
-      if (resident.holds(address, length)) {
-        resident.bytes().get((int) (address - resident.start()), into, offset, length);
-        return true;
-      }
+    Resident resident = residentAt(address, length);
+    if (resident != null) {
+      resident.bytes().get((int) (address - resident.start()), into, offset, length);
+      return true;
     }
     for (int done = 0; done < length; done += CHUNK) {
       if (!readChunk(address + done, into, offset + done, Math.min(CHUNK, length - done))) {
@@ -58,6 +62,16 @@ public final class LiveMemory implements ProcessMemory {
       }
     }
     return true;
+  }
+
+  /** Apart, so that its turns do not make the JIT compile all of {@link #read} early. */
+  private @Nullable Resident residentAt(long address, int length) {
+    for (Resident resident : residents) {
+      if (resident.holds(address, length)) {
+        return resident;
+      }
+    }
+    return null;
   }
 
   private synchronized boolean readChunk(long address, byte[] into, int offset, int length) {

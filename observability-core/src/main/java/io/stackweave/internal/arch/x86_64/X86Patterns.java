@@ -3,7 +3,7 @@ package io.stackweave.internal.arch.x86_64;
 import io.stackweave.internal.arch.Code;
 import io.stackweave.internal.arch.CodePatterns;
 import io.stackweave.internal.arch.FrameSetup;
-import java.util.stream.LongStream;
+import java.util.Arrays;
 
 /** Recognises short runs of machine code. */
 final class X86Patterns implements CodePatterns {
@@ -91,17 +91,19 @@ final class X86Patterns implements CodePatterns {
 
   @Override
   public long[] findExits(long start, long end) {
-    LongStream.Builder ranges = LongStream.builder();
+    long[] ranges = {};
     long dropped = 0;
     for (long at = start; at != 0 && at < end; ) {
       at = instruction.decode(at);
       if (dropped == 0 && instruction.isLeave()) {
         dropped = at;
       } else if (dropped != 0 && instruction.isExit()) {
-        ranges.add(dropped).add(at);
+        ranges = Arrays.copyOf(ranges, ranges.length + 2);
+        ranges[ranges.length - 2] = dropped;
+        ranges[ranges.length - 1] = at;
         dropped = 0;
       }
     }
-    return ranges.build().toArray();
+    return ranges;
   }
 }

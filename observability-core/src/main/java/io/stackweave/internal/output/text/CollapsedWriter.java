@@ -3,6 +3,7 @@ package io.stackweave.internal.output.text;
 import static io.stackweave.internal.definitions.Definitions.NO_CONTEXT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.output.analysis.Interner;
@@ -12,6 +13,7 @@ import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
+import java.util.List;
 
 /** Writes one line for each distinct stack, heaviest first: {@code root;...;leaf count}. */
 public final class CollapsedWriter {
@@ -32,11 +34,12 @@ public final class CollapsedWriter {
   public static void write(Recording recording, boolean threads, OutputStream out)
       throws IOException {
     Interner<String> prefixes = new Interner<>();
-    int[] prefixOfLocation =
-        recording.definitions().locations().stream()
-            .map(thread -> threads ? Names.escape(Names.threadFrame(thread), ";") + ";" : "")
-            .mapToInt(prefixes::idOf)
-            .toArray();
+    List<Location> locations = recording.definitions().locations();
+    int[] prefixOfLocation = new int[locations.size()];
+    for (int i = 0; i < prefixOfLocation.length; i++) {
+      String prefix = threads ? Names.escape(Names.threadFrame(locations.get(i)), ";") + ";" : "";
+      prefixOfLocation[i] = prefixes.idOf(prefix);
+    }
     NameTree tree = new NameTree(recording.definitions());
     Tally lines = new Tally();
     for (Sample sample : recording.samples()) {
