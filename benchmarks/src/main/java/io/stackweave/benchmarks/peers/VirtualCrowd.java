@@ -115,20 +115,23 @@ public final class VirtualCrowd {
       double sampling = Meters.threadMicrosSince("stackweave-", ours) * percentPerMicro;
       double compiling = Meters.threadMicrosSince("C", jit) * percentPerMicro;
       String stacks = stackweave.await(id).render("collapsed");
+      double profiling = (Meters.processMillis() - cpu) * 1e8 / (System.nanoTime() - start);
+      double opening = (cpu - cpuBeforeOpen) / 10 / seconds;
       System.out.printf(
           Locale.ROOT,
           "  A wall profile of %d s: %.1f%% of a core in all; it puts %.0f threads under their"
               + " stack%n  Late in it, Stackweave's threads use %.1f%% and the JIT %.1f%%%n",
           seconds,
-          (Meters.processMillis() - cpu) * 1e8 / (System.nanoTime() - start),
+          profiling,
           Profiler.count(stacks, line -> line.contains(".borrow;")) * 0.05 / seconds,
           sampling,
           compiling);
       System.out.printf(
           Locale.ROOT,
-          "  Stackweave.open() took %.0f ms before it, which would add %.1f%%%n",
+          "  Stackweave.open() took %.0f ms before it, which adds %.1f%% and makes %.2f%%%n",
           cpu - cpuBeforeOpen,
-          (cpu - cpuBeforeOpen) / 10 / seconds);
+          opening,
+          profiling + opening);
     }
   }
 
