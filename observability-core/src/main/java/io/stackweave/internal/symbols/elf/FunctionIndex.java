@@ -49,11 +49,10 @@ final class FunctionIndex {
       throw new BadFileException("a table has more than " + MOST_SYMBOLS + " symbols");
     }
     pages = new long[(int) count / PAGE + 1][];
-    ByteBuffer chunk =
-        ByteBuffer.allocate((int) Math.min(symbols.size(), CHUNK)).order(ByteOrder.LITTLE_ENDIAN);
+    byte[] chunk = new byte[(int) Math.min(symbols.size(), CHUNK)];
     for (long start = 0; start < symbols.size(); start += CHUNK) {
       int length = (int) Math.min(CHUNK, symbols.size() - start);
-      symbols.read(start, chunk.array(), 0, length);
+      symbols.read(start, chunk, 0, length);
       addAll(chunk, length, (int) (start / ENTRY_SIZE), origin);
     }
   }
@@ -103,7 +102,7 @@ final class FunctionIndex {
 
   private long key(int stretch, int link) {
     long entry = pages[link / PAGE][link % PAGE];
-    long distance = (long) stretch << STRETCH_BITS | entry >>> 2 * NUMBER_BITS;
+    long distance = (long) stretch << STRETCH_BITS | entry >>> (2 * NUMBER_BITS);
     return distance << 32 | (entry >>> NUMBER_BITS & MOST_SYMBOLS);
   }
 
@@ -111,23 +110,23 @@ final class FunctionIndex {
     return (int) (distanceOf(key) >>> STRETCH_BITS);
   }
 
-  private void addAll(ByteBuffer chunk, int length, int firstSymbol, long origin) {
+  private void addAll(byte[] chunk, int length, int firstSymbol, long origin) {
+    ByteBuffer fields = ByteBuffer.wrap(chunk).order(ByteOrder.LITTLE_ENDIAN);
     for (int at = 0; at + ENTRY_SIZE <= length; at += ENTRY_SIZE) {
-      if (isCode(chunk, at)) {
-        add(firstSymbol + at / ENTRY_SIZE, chunk.getLong(at + 8) - origin);
+      if (isCode(chunk, fields, at)) {
+        add(firstSymbol + at / ENTRY_SIZE, fields.getLong(at + 8) - origin);
       }
     }
   }
 
   /** Section 0 holds what is undefined, and those from 0xff00 on are no sections. */
-  private static boolean isCode(ByteBuffer chunk, int at) {
-    byte[] bytes = chunk.array();
+  private static boolean isCode(byte[] bytes, ByteBuffer fields, int at) {
     int type = bytes[at + 4] & 0xf;
     return (bytes[at + 6] | bytes[at + 7]) != 0
         && bytes[at + 7] != (byte) 0xff
         && (type == FUNCTION
             || type == INDIRECT_FUNCTION
-            || (type == NO_TYPE && chunk.getLong(at + 16) > 0));
+            || (type == NO_TYPE && fields.getLong(at + 16) > 0));
   }
 
   private void add(int symbol, long distance) {
