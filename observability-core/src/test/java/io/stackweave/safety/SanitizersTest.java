@@ -33,7 +33,7 @@ class SanitizersTest {
   static Object[] samplingSources() {
     return Stream.of(
             ("blocked brief channels handler heap masks mounted names pacer ring sample spans"
-                    + " system threads watchdog")
+                    + " syscall_files system threads watchdog")
                 .split(" "))
         .map(name -> SOURCES.resolve(name + ".c"))
         .toArray();
