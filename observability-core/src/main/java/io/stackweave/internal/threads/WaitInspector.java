@@ -16,6 +16,8 @@ import java.util.Set;
 
 /** Finds out, right after a snapshot and with no safepoint, what its threads wait for. */
 public final class WaitInspector {
+  private static final int MOST_LATER_LOOKS = 5;
+
   private final Inspected process;
   private final PthreadMutexes mutexes;
 
@@ -91,21 +93,51 @@ public final class WaitInspector {
 
   /**
    * The links of a cycle were read one after another, so they may never have held at once. They did
-   * if a second look, begun after the first has ended, finds each thread in the same wait.
+   * if a second look, begun after the first has ended, finds each thread in the same wait. From
+   * outside a Java lock is known by its address, so if that alone has changed, the second look
+   * counts as a first.
    */
   private boolean isDeadlock(List<Location> cycle, Map<Location, LockWait> waits) {
-    Map<Integer, SystemCall> calls = new HashMap<>();
+    Map<Location, LockWait> earlier = waits;
+    for (int look = 0; look < MOST_LATER_LOOKS && couldLast(cycle, earlier); look++) {
+      Map<Location, LockWait> later = lookAgain(cycle);
+      boolean moved = false;
+      for (Location thread : cycle) {
+        LockWait before = Objects.requireNonNull(earlier.get(thread));
+        LockWait now = later.get(thread);
+        if (!before.equals(now)) {
+          if (now == null || !before.mayHaveMovedTo(now)) {
+            return false;
+          }
+          moved = true;
+        }
+      }
+      if (!moved) {
+        return true;
+      }
+      earlier = later;
+    }
+    return false;
+  }
+
+  /** A lock that is twice in a cycle has had two owners, so it changes hands. */
+  private static boolean couldLast(List<Location> cycle, Map<Location, LockWait> waits) {
     Set<Lock> locks = new HashSet<>();
     for (Location thread : cycle) {
       LockWait wait = Objects.requireNonNull(waits.get(thread));
-      // A lock that is twice in a cycle has had two owners, so it changes hands.
       if (wait.timed() || !locks.add(wait.lock())) {
         return false;
       }
+    }
+    return true;
+  }
+
+  private Map<Location, LockWait> lookAgain(List<Location> cycle) {
+    Map<Integer, SystemCall> calls = new HashMap<>();
+    for (Location thread : cycle) {
       process.systemCall(thread.tid()).ifPresent(call -> calls.put(thread.tid(), call));
     }
-    Map<Location, LockWait> again = lockWaits(cycle, calls);
-    return cycle.stream().allMatch(thread -> Objects.equals(waits.get(thread), again.get(thread)));
+    return lockWaits(cycle, calls);
   }
 
   private String kernelState(Location thread, SystemCall call) {
