@@ -49,15 +49,19 @@ public final class KnownThread implements SampledThread {
     return next;
   }
 
-  /** Returns whether the name is new. */
+  /**
+   * Returns whether the name is new, or it is new as a Java thread. A listing may have met it as it
+   * started, when the kernel had its name already.
+   */
   boolean describe(long id, String javaName, boolean isDaemon, int javaPriority) {
     boolean renamed = !javaName.equals(name);
-    renamesListed += renamed && javaId != 0 ? 1 : 0;
+    boolean first = javaId == 0;
+    renamesListed += renamed && !first ? 1 : 0;
     javaId = id;
     name = javaName;
     daemon = isDaemon;
     priority = javaPriority;
-    return renamed;
+    return renamed || first;
   }
 
   @Override

@@ -1,0 +1,18 @@
+package io.stackweave.internal.sampling;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class KnownThreadTest {
+  @Test
+  void becomingAJavaThreadIsNewsUnderTheKernelsNameToo() {
+    KnownThread thread = new KnownThread(0, 1, (int) ProcessHandle.current().pid());
+    String kernelName = thread.name();
+
+    assertThat(thread.describe(7, kernelName, false, 5)).isTrue();
+    assertThat(thread.describe(7, kernelName, false, 5)).isFalse();
+    assertThat(thread.renames()).isZero();
+    assertThat(thread.describe(7, "other", false, 5)).isTrue();
+  }
+}
