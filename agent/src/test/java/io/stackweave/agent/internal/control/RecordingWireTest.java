@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.stackweave.internal.definitions.Definitions;
+import io.stackweave.internal.definitions.FileHash;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Location;
@@ -76,6 +77,7 @@ class RecordingWireTest {
             int.class, random.nextInt(),
             boolean.class, random.nextBoolean(),
             String.class, text,
+            FileHash.class, FileHash.of(text),
             List.class, List.of(text, ""),
             Map.class, Map.of(text, "value"))
         .get(type);
