@@ -3,6 +3,9 @@
 // On a busy machine a new thread tends to get its core just after a tick, so fewer ticks find it than
 // its time deserves. What it has used is known when it ends. The difference is carried over to the
 // next thread of about the same length that did get a sample, and is added to that one's last stack.
+//
+// Threads that start at a fixed rate can fall into step with the ticks, and be found by every one.
+// What was counted cannot be taken back, so the next new threads go without their first sample.
 #include "probe.h"
 
 // The first class lives under half a tick, and each of the others twice as long as the one before.
@@ -11,12 +14,36 @@ enum { CLASSES = 5 };
 // In nanoseconds. It is negative after luck with the ticks.
 static _Atomic int64_t unsampled[CHANNEL_COUNT][CLASSES];
 
-static void settle(struct slot *slot, int channel, _Atomic int64_t *balance, int64_t used) {
+// Luck may put a class so many samples ahead.
+enum { LEEWAY = 4 };
+
+// How many first samples to skip for a class that is further ahead. Only the end of one of its threads
+// adds to this, so other threads stop paying for it soon after the last.
+static _Atomic int to_skip[CHANNEL_COUNT][CLASSES];
+enum { MOST_TO_SKIP = 16 };
+
+static void settle(struct slot *slot, int channel, int class, int64_t used) {
+  _Atomic int64_t *balance = &unsampled[channel][class];
   int64_t interval = channels[channel].interval, sampled = slot->sampled[channel];
   int64_t due = (*balance += used - sampled * interval) / interval;
   if (sampled > 0 && due > 0 && write_weight(RECORD_REPEAT, slot, channel, due)) {
     *balance -= due * interval;
   }
+  int64_t one_sample = interval > kernel_tick() ? interval : kernel_tick();
+  if (*balance >= -LEEWAY * one_sample) {
+    to_skip[channel][class] = 0;
+  } else if (to_skip[channel][class] < MOST_TO_SKIP) {
+    to_skip[channel][class]++;
+  }
+}
+
+bool brief_skips_sample(const struct slot *slot, int channel) {
+  if ((slot->born_in & channel_bit(channel)) == 0 || slot->sampled[channel] != 0) return false;
+  for (int class = 0; class < CLASSES; class++) {
+    int left = to_skip[channel][class];
+    if (left > 0 && atomic_compare_exchange_strong(&to_skip[channel][class], &left, left - 1)) return true;
+  }
+  return false;
 }
 
 void brief_thread_ends(struct slot *slot) {
@@ -28,7 +55,7 @@ void brief_thread_ends(struct slot *slot) {
   for (; born_in != 0 && class < CLASSES; born_in &= born_in - 1) {
     int channel = __builtin_ctzll(born_in);
     if (channels[channel].kind == CHANNEL_CPU && ring_enter(channel)) {
-      settle(slot, channel, &unsampled[channel][class], used);
+      settle(slot, channel, class, used);
       ring_leave(channel);
     }
   }
@@ -36,6 +63,9 @@ void brief_thread_ends(struct slot *slot) {
 
 int64_t brief_take_unsampled(int channel) {
   int64_t sum = 0;
-  for (int class = 0; class < CLASSES; class++) sum += atomic_exchange(&unsampled[channel][class], 0);
+  for (int class = 0; class < CLASSES; class++) {
+    sum += atomic_exchange(&unsampled[channel][class], 0);
+    to_skip[channel][class] = 0;
+  }
   return sum > 0 ? sum / channels[channel].interval : 0;
 }

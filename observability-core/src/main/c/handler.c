@@ -35,6 +35,7 @@ static int64_t intervals_due(struct slot *slot, int channel, int overrun) {
     int64_t in_a_tick = (kernel_tick() + (int64_t)(slot->serial * 2654435761u) % interval) / interval;
     if (due < in_a_tick) due = in_a_tick;
   }
+  if (brief_skips_sample(slot, channel)) return 0;
   slot->sampled[channel] += (int32_t)due;
   return due;
 }

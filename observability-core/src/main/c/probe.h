@@ -165,6 +165,7 @@ bool masks_show_a_handler(pid_t tid);
 
 // brief.c
 void brief_thread_ends(struct slot *slot);  // for the thread itself
+bool brief_skips_sample(const struct slot *slot, int channel);  // for the handler
 int64_t brief_take_unsampled(int channel);  // in intervals
 
 // names.c; signal-safe.

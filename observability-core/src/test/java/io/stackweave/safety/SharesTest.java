@@ -61,6 +61,25 @@ class SharesTest {
     assertThat(sampled).isBetween(millis * 8 / 10, millis * 12 / 10);
   }
 
+  /** As a job at a fixed rate does. The ticks fall on multiples of their length on this clock. */
+  @Check
+  static void threadsThatStartJustBeforeTicksHaveNoMore(Stackweave stackweave)
+      throws InterruptedException {
+    work(50_000_000);
+    AtomicLong used = new AtomicLong();
+    long id = stackweave.start(options("duration=10m interval=1ms threads=punctual"));
+    while (used.get() < 500_000_000) {
+      while (Math.floorMod(System.nanoTime(), 4_000_000) / 100_000 != 33) {
+        Thread.onSpinWait();
+      }
+      daemon("punctual", () -> used.addAndGet(work(1_000_000))).join();
+    }
+    long millis = used.get() / 1_000_000;
+    long sampled = weight(stackweave.stop(id), "punctual", "SharesTest.work");
+    System.out.println("punctual threads: " + sampled + " of " + millis + " ms");
+    assertThat(sampled).isLessThan(millis * 13 / 10);
+  }
+
   private static void importJob() {
     work(30_000_000);
   }
