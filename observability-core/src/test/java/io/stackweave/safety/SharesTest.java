@@ -45,39 +45,49 @@ class SharesTest {
     return Scenes.cpuNanos(Thread.currentThread()) - start;
   }
 
+  private record Share(long sampledMillis, long usedMillis) {}
+
+  /** Profiles threads that work for a millisecond each, one after the other. */
+  private static Share shareOfBriefThreads(
+      Stackweave stackweave, String name, long totalNanos, Runnable beforeEach)
+      throws InterruptedException {
+    work(50_000_000);
+    AtomicLong used = new AtomicLong();
+    long id = stackweave.start(options("duration=10m interval=1ms threads=" + name));
+    while (used.get() < totalNanos) {
+      beforeEach.run();
+      daemon(name, () -> used.addAndGet(work(1_000_000))).join();
+    }
+    long millis = used.get() / 1_000_000;
+    long sampled = weight(stackweave.stop(id), name, "SharesTest.work");
+    System.out.println(name + " threads: " + sampled + " of " + millis + " ms");
+    return new Share(sampled, millis);
+  }
+
   /** A fifth is left for their samples outside the work, and for the last ones. */
   @Check
   static void threadsThatLiveAMillisecondHaveTheirShare(Stackweave stackweave)
       throws InterruptedException {
-    work(50_000_000);
-    AtomicLong used = new AtomicLong();
-    long id = stackweave.start(options("duration=10m interval=1ms threads=brief"));
-    while (used.get() < 1_500_000_000) {
-      daemon("brief", () -> used.addAndGet(work(1_000_000))).join();
-    }
-    long millis = used.get() / 1_000_000;
-    long sampled = weight(stackweave.stop(id), "brief", "SharesTest.work");
-    System.out.println("brief threads: " + sampled + " of " + millis + " ms");
-    assertThat(sampled).isBetween(millis * 8 / 10, millis * 12 / 10);
+    Share share = shareOfBriefThreads(stackweave, "brief", 1_500_000_000, () -> {});
+    assertThat(share.sampledMillis())
+        .isBetween(share.usedMillis() * 8 / 10, share.usedMillis() * 12 / 10);
   }
 
-  /** As a job at a fixed rate does. The ticks fall on multiples of their length on this clock. */
+  /** As a job at a fixed rate does. */
   @Check
   static void threadsThatStartJustBeforeTicksHaveNoMore(Stackweave stackweave)
       throws InterruptedException {
-    work(50_000_000);
-    AtomicLong used = new AtomicLong();
-    long id = stackweave.start(options("duration=10m interval=1ms threads=punctual"));
-    while (used.get() < 500_000_000) {
-      while (Math.floorMod(System.nanoTime(), 4_000_000) / 100_000 != 33) {
-        Thread.onSpinWait();
-      }
-      daemon("punctual", () -> used.addAndGet(work(1_000_000))).join();
+    Share share =
+        shareOfBriefThreads(
+            stackweave, "punctual", 500_000_000, SharesTest::spinUntilJustBeforeATick);
+    assertThat(share.sampledMillis()).isLessThan(share.usedMillis() * 13 / 10);
+  }
+
+  /** The ticks fall on multiples of their length on this clock. */
+  private static void spinUntilJustBeforeATick() {
+    while (Math.floorMod(System.nanoTime(), 4_000_000) / 100_000 != 33) {
+      Thread.onSpinWait();
     }
-    long millis = used.get() / 1_000_000;
-    long sampled = weight(stackweave.stop(id), "punctual", "SharesTest.work");
-    System.out.println("punctual threads: " + sampled + " of " + millis + " ms");
-    assertThat(sampled).isLessThan(millis * 13 / 10);
   }
 
   private static void importJob() {
