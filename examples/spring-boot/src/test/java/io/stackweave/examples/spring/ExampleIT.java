@@ -16,6 +16,8 @@ import java.time.Duration;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -55,9 +57,10 @@ class ExampleIT {
     }
   }
 
-  @Test
-  void aRequestOnAVirtualThreadIsShownFromItsControllerToWhereItWaits() throws Exception {
-    try (Child example = start(Jdk.JDK25, "-Dspring.threads.virtual.enabled=true")) {
+  @ParameterizedTest
+  @EnumSource(names = {"JDK21", "JDK25"})
+  void aRequestOnAVirtualThreadIsShownFromItsControllerToWhereItWaits(Jdk jdk) throws Exception {
+    try (Child example = start(jdk, "-Dspring.threads.virtual.enabled=true")) {
       String capture = startCapture("wall", "tomcat-handler-*");
       // The first request loads classes, and gives the capture time to start.
       get("/api/stock");
