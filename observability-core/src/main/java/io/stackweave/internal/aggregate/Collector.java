@@ -8,7 +8,7 @@ import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Samples;
 import io.stackweave.internal.definitions.ThreadState;
-import io.stackweave.internal.host.HeapRoom;
+import io.stackweave.internal.host.room.HeapRoom;
 import io.stackweave.internal.walker.Gap;
 import io.stackweave.internal.walker.Place;
 import io.stackweave.internal.walker.Walk;

@@ -1,8 +1,8 @@
 package io.stackweave.internal.bridge;
 
-import io.stackweave.internal.host.HeapRoom;
-import io.stackweave.internal.host.MetaspaceRoom;
-import io.stackweave.internal.host.ShortageException;
+import io.stackweave.internal.host.room.HeapRoom;
+import io.stackweave.internal.host.room.MetaspaceRoom;
+import io.stackweave.internal.host.room.ShortageException;
 import java.util.Optional;
 
 /** Lets a downstream module look before it takes from the host. */

@@ -1,5 +1,7 @@
 package io.stackweave.internal.host;
 
+import io.stackweave.internal.host.room.ProcessLimits;
+import io.stackweave.internal.host.room.ShortageException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;

@@ -1,5 +1,6 @@
 package io.stackweave.internal.host;
 
+import io.stackweave.internal.host.room.ShortageException;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;

@@ -1,6 +1,6 @@
 package io.stackweave.internal.output;
 
-import io.stackweave.internal.host.HeapRoom;
+import io.stackweave.internal.host.room.HeapRoom;
 import java.io.ByteArrayOutputStream;
 
 /**

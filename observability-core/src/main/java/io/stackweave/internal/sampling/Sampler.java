@@ -2,7 +2,7 @@ package io.stackweave.internal.sampling;
 
 import io.stackweave.BusyException;
 import io.stackweave.internal.host.Problems;
-import io.stackweave.internal.host.ProcessLimits;
+import io.stackweave.internal.host.room.ProcessLimits;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.probe.Ring;
 import io.stackweave.internal.target.SampleRecord;

@@ -10,7 +10,7 @@ import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.definitions.Waits;
 import io.stackweave.internal.host.Clock;
-import io.stackweave.internal.host.HeapRoom;
+import io.stackweave.internal.host.room.HeapRoom;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.threads.SystemCall;

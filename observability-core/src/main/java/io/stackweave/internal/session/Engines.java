@@ -3,8 +3,8 @@ package io.stackweave.internal.session;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
 import io.stackweave.internal.host.Clock;
-import io.stackweave.internal.host.Needs;
 import io.stackweave.internal.host.OutputDirectory;
+import io.stackweave.internal.host.room.Needs;
 import io.stackweave.internal.spi.EngineOpener;
 
 /** Opens Stackweave. */

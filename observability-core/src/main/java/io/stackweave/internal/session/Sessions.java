@@ -1,7 +1,7 @@
 package io.stackweave.internal.session;
 
-import io.stackweave.internal.host.HeapRoom;
-import io.stackweave.internal.host.Needs;
+import io.stackweave.internal.host.room.HeapRoom;
+import io.stackweave.internal.host.room.Needs;
 import io.stackweave.internal.sampling.DrainPace;
 import io.stackweave.internal.sampling.Sampler;
 import io.stackweave.internal.sampling.SelfTest;

@@ -7,7 +7,7 @@ import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.definitions.Virtual;
 import io.stackweave.internal.definitions.Waits;
-import io.stackweave.internal.host.HeapRoom;
+import io.stackweave.internal.host.room.HeapRoom;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.virtual.Census.Crowd;

@@ -3,7 +3,7 @@ package io.stackweave.agent.internal.attach;
 import static io.stackweave.agent.internal.attach.CannotLoadException.START_WITH_AGENT;
 
 import io.stackweave.agent.internal.control.LinuxProcess;
-import io.stackweave.internal.host.ProcessLimits;
+import io.stackweave.internal.host.room.ProcessLimits;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.OptionalLong;

@@ -1,6 +1,6 @@
 package io.stackweave.agent.internal.control;
 
-import io.stackweave.internal.host.ShortageException;
+import io.stackweave.internal.host.room.ShortageException;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;

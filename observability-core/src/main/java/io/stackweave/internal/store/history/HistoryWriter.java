@@ -1,10 +1,10 @@
 package io.stackweave.internal.store.history;
 
 import io.stackweave.internal.definitions.Recording;
-import io.stackweave.internal.host.HeapRoom;
 import io.stackweave.internal.host.Job;
-import io.stackweave.internal.host.ShortageException;
 import io.stackweave.internal.host.Worker;
+import io.stackweave.internal.host.room.HeapRoom;
+import io.stackweave.internal.host.room.ShortageException;
 import io.stackweave.internal.output.otf2.ArchiveWriter;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;

@@ -2,10 +2,10 @@ package io.stackweave.internal.symbols.nativecode;
 
 import io.stackweave.internal.host.Clock;
 import io.stackweave.internal.host.Daemons;
-import io.stackweave.internal.host.HeapRoom;
 import io.stackweave.internal.host.Job;
-import io.stackweave.internal.host.ShortageException;
 import io.stackweave.internal.host.Supervisor;
+import io.stackweave.internal.host.room.HeapRoom;
+import io.stackweave.internal.host.room.ShortageException;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;

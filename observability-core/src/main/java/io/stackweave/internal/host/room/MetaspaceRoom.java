@@ -1,4 +1,4 @@
-package io.stackweave.internal.host;
+package io.stackweave.internal.host.room;
 
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;

@@ -1,4 +1,4 @@
-package io.stackweave.internal.host;
+package io.stackweave.internal.host.room;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

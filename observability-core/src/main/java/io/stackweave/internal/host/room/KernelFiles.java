@@ -1,4 +1,4 @@
-package io.stackweave.internal.host;
+package io.stackweave.internal.host.room;
 
 import java.io.FileInputStream;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package io.stackweave.internal.host;
+package io.stackweave.internal.host.room;
 
 /**
  * The host has too little of something. The message gives the figure that is needed, and a cure.

@@ -1,4 +1,4 @@
-package io.stackweave.internal.host;
+package io.stackweave.internal.host.room;
 
 /**
  * What a piece of work takes from the host at the least. The figures are measured ones, rounded up;
