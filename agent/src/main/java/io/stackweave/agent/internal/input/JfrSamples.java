@@ -114,6 +114,9 @@ final class JfrSamples {
   }
 
   private ThreadState stateOf(RecordedEvent recorded) {
+    if (event == Event.CPU) {
+      return ThreadState.RUNNABLE;
+    }
     if (event == Event.LOCK) {
       ThreadState waiter =
           recorded.hasField("parkedClass") ? ThreadState.WAITING : ThreadState.BLOCKED;

@@ -31,12 +31,14 @@ final class Constants {
   private static final List<ThreadState> STATES = List.of(ThreadState.values());
   private static final int NATIVE_MODIFIER = 0x100;
   private static final int HIGHEST_C1_TIER = 3;
+  private static final long EMPTY_SYMBOL = 2;
   private static final long FIRST_SPARE_THREAD_KEY = 1 << 30;
 
   private record Method(int type, String name, String descriptor, int modifiers) {}
 
   private final Definitions definitions;
   private final boolean leafIsAType;
+  private final boolean ofCpu;
   private final Interner<String> classes = new Interner<>();
   private final Interner<Method> methods = new Interner<>();
   private final int[] methodOfFrame;
@@ -47,6 +49,7 @@ final class Constants {
   Constants(Recording recording) {
     definitions = recording.definitions();
     leafIsAType = List.of(Event.ALLOC, Event.LIVE, Event.LOCK).contains(recording.header().event());
+    ofCpu = recording.header().event() == Event.CPU;
     methodOfFrame =
         definitions.frames().stream().map(this::method).mapToInt(methods::idOf).toArray();
     // Tools show a thread's key as its id.
@@ -62,8 +65,8 @@ final class Constants {
     return threadKeys[sample.location()];
   }
 
-  static long stateOf(Sample sample) {
-    return STATES.indexOf(sample.state());
+  long stateOf(Sample sample) {
+    return ofCpu ? STATES.size() : STATES.indexOf(sample.state());
   }
 
   /** The stack without the type at its leaf, which has a field of its own. */
@@ -87,11 +90,16 @@ final class Constants {
     for (int key = 0; key < STATES.size(); key++) {
       chunk.constant(JfrType.THREAD_STATE, key).text(nameOf(STATES.get(key)));
     }
+    // async-profiler's converter tells CPU samples from wall samples by this state.
+    chunk.constant(JfrType.THREAD_STATE, STATES.size()).text("STATE_DEFAULT");
     writeThreads(chunk);
     for (int leaf = stacks.nextSetBit(0); leaf >= 0; leaf = stacks.nextSetBit(leaf + 1)) {
       writeStack(leaf, chunk.constant(JfrType.STACK_TRACE, leaf + 1L));
     }
-    symbols = 0;
+    // The converter takes only UTF-8 for a symbol, so the empty one must follow another.
+    chunk.constant(JfrType.SYMBOL, EMPTY_SYMBOL - 1).utf8("-");
+    chunk.constant(JfrType.SYMBOL, EMPTY_SYMBOL).utf8("");
+    symbols = EMPTY_SYMBOL;
     writeMethods(chunk);
     writeClasses(chunk);
     chunk.endConstants();
@@ -147,7 +155,8 @@ final class Constants {
     long key = 0;
     for (Method method : methods.values()) {
       Encoder out = chunk.constant(JfrType.METHOD, ++key).number(method.type() + 1L);
-      out.number(++symbol).number(++symbol).number(method.modifiers()).flag(false);
+      out.number(keyOf(method.name(), ++symbol)).number(keyOf(method.descriptor(), ++symbol));
+      out.number(method.modifiers()).flag(false);
     }
     for (Method method : methods.values()) {
       writeSymbol(method.name(), chunk);
@@ -161,11 +170,12 @@ final class Constants {
     long key = 0;
     for (String name : classes.values()) {
       int end = name.startsWith("[") ? 0 : Math.max(0, name.lastIndexOf('/'));
-      Encoder out = chunk.constant(JfrType.CLASS, ++key).number(0).number(++symbol);
+      Encoder out = chunk.constant(JfrType.CLASS, ++key).number(0).number(keyOf(name, ++symbol));
       out.number(packages.idOf(name.substring(0, end)) + 1L).number(0);
     }
-    for (key = 1; key <= packages.values().size(); key++) {
-      chunk.constant(JfrType.PACKAGE, key).number(++symbol);
+    key = 0;
+    for (String name : packages.values()) {
+      chunk.constant(JfrType.PACKAGE, ++key).number(keyOf(name, ++symbol));
     }
     for (List<String> names : List.of(classes.values(), packages.values())) {
       for (String name : names) {
@@ -175,7 +185,13 @@ final class Constants {
   }
 
   private void writeSymbol(String text, Chunk chunk) throws IOException {
-    chunk.constant(JfrType.SYMBOL, ++symbols).text(text);
+    if (keyOf(text, ++symbols) != EMPTY_SYMBOL) {
+      chunk.constant(JfrType.SYMBOL, symbols).utf8(text);
+    }
+  }
+
+  private static long keyOf(String symbol, long next) {
+    return symbol.isEmpty() ? EMPTY_SYMBOL : next;
   }
 
   private static String typeOf(Frame frame) {
@@ -193,7 +209,7 @@ final class Constants {
 
   private static String nameOf(ThreadState state) {
     return switch (state) {
-      case UNKNOWN, HOLDING -> "STATE_DEFAULT";
+      case UNKNOWN, HOLDING -> "STATE_UNKNOWN";
       case RUNNABLE -> "STATE_RUNNABLE";
       case BLOCKED -> "STATE_BLOCKED_ON_MONITOR_ENTER";
       case WAITING -> "STATE_PARKED";

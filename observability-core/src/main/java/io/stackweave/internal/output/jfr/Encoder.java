@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** The bytes of one record, in JFR's encoding of numbers and text. */
 final class Encoder {
   private static final int NULL_TEXT = 0;
+  private static final int EMPTY_TEXT = 1;
   private static final int UTF8_TEXT = 3;
   private static final int LONGEST_NUMBER = 9;
 
@@ -36,6 +37,11 @@ final class Encoder {
     if (value == null) {
       return number(NULL_TEXT);
     }
+    return value.isEmpty() ? number(EMPTY_TEXT) : utf8(value);
+  }
+
+  /** The JDK's parser reads an empty one as null, unless it has just read another in its place. */
+  Encoder utf8(String value) {
     byte[] encoded = value.getBytes(UTF_8);
     return number(UTF8_TEXT).number(encoded.length).append(encoded, encoded.length);
   }

@@ -66,12 +66,21 @@ enum JfrType {
       "duration LONG TIMESPAN=TICKS, eventThread THREAD*, stackTrace STACK_TRACE*,"
           + " parkedClass CLASS*, timeout LONG TIMESPAN=NANOSECONDS,"
           + " until LONG TIMESTAMP=MILLISECONDS_SINCE_EPOCH, address LONG ADDRESS"),
-  /** async-profiler's, since the JDK has no event for native memory. */
+  /** This and the next two are async-profiler's, since the JDK has no such events. */
   MALLOC(
       Kind.EVENT,
       "profiler.Malloc",
       "eventThread THREAD*, stackTrace STACK_TRACE*, address LONG ADDRESS,"
           + " size LONG DATA_AMOUNT=BYTES"),
+  FREE(
+      Kind.EVENT,
+      "profiler.Free",
+      "eventThread THREAD*, stackTrace STACK_TRACE*, address LONG ADDRESS"),
+  LIVE_OBJECT(
+      Kind.EVENT,
+      "profiler.LiveObject",
+      "eventThread THREAD*, stackTrace STACK_TRACE*, objectClass CLASS*,"
+          + " allocationSize LONG DATA_AMOUNT=BYTES, allocationTime LONG TIMESTAMP=TICKS"),
   ACTIVE_SETTING(Kind.EVENT, "jdk.ActiveSetting", "id LONG, name STRING, value STRING"),
   CAPTURE(
       Kind.EVENT,

@@ -70,18 +70,26 @@ public final class JfrWriter {
   private void body(Chunk chunk) throws IOException {
     chunk.write(Metadata.encode());
     describeCapture(chunk);
+    long blocks = 0;
     for (Sample sample : recording.samples()) {
       switch (header.event()) {
         case SNAPSHOT, CPU, WALL -> executionSamples(sample, chunk);
-        case ALLOC, LIVE ->
-            chunk.write(
-                instant(JfrType.ALLOCATION_SAMPLE, sample)
-                    .number(constants.typeOf(sample))
-                    .number(sample.weight()));
-        case NATIVE_ALLOC, NATIVE_LIVE ->
-            chunk.write(instant(JfrType.MALLOC, sample).number(0).number(sample.weight()));
+        case ALLOC -> chunk.write(object(JfrType.ALLOCATION_SAMPLE, sample));
+        case LIVE -> {
+          // Mission Control shows the first, and async-profiler's converter the second.
+          chunk.write(object(JfrType.ALLOCATION_SAMPLE, sample));
+          chunk.write(object(JfrType.LIVE_OBJECT, sample).number(ticks.first(sample)));
+        }
+        case NATIVE_ALLOC -> chunk.write(block(sample, 0));
+        // The converter's search for leaks keeps one block for each address.
+        case NATIVE_LIVE -> chunk.write(block(sample, ++blocks));
         case LOCK -> chunk.write(lockWait(sample));
       }
+    }
+    if (blocks > 0) {
+      // That search also drops the last tenth of the time. A free(NULL) puts it after our blocks.
+      long afterTheEnd = header.durationNanos() + header.durationNanos() / 8 + 2;
+      chunk.write(begin(JfrType.FREE, afterTheEnd).number(0).number(0).number(0));
     }
     constants.writeTo(chunk);
   }
@@ -107,7 +115,7 @@ public final class JfrWriter {
     long last = Math.max(0, header.durationNanos() - 1);
     for (long tick = 0; tick < sample.weight(); tick++) {
       begin(JfrType.EXECUTION_SAMPLE, Math.min(last, first + tick * step));
-      chunk.write(threadAndStack(sample).number(Constants.stateOf(sample)));
+      chunk.write(threadAndStack(sample).number(constants.stateOf(sample)));
     }
   }
 
@@ -119,6 +127,14 @@ public final class JfrWriter {
     threadAndStack(sample).number(constants.typeOf(sample));
     // A park's timeout and deadline, or a monitor's last owner; then the address.
     return (parked ? record.number(UNKNOWN).number(UNKNOWN) : record.number(0)).number(0);
+  }
+
+  private Encoder object(JfrType type, Sample sample) {
+    return instant(type, sample).number(constants.typeOf(sample)).number(sample.weight());
+  }
+
+  private Encoder block(Sample sample, long address) {
+    return instant(JfrType.MALLOC, sample).number(address).number(sample.weight());
   }
 
   private Encoder instant(JfrType type, Sample sample) {

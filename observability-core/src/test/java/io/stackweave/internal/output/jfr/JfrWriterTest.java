@@ -29,6 +29,7 @@ import one.convert.JfrToFlame;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.openjdk.jmc.common.IMCFrame;
 import org.openjdk.jmc.common.IMCStackTrace;
 import org.openjdk.jmc.common.item.IItem;
@@ -141,6 +142,44 @@ class JfrWriterTest {
             "");
     assertThat(byAsyncProfiler(malloc, "--nativemem", "--total"))
         .isEqualTo(Map.of("malloc", 4096L));
+  }
+
+  @Test
+  void emptyTextIsNeverReadAsNull() throws Exception {
+    // A stub's class has no name, and here it is the file's first.
+    List<Frame> stack = List.of(Frame.stub("itable stub"), Examples.java("Main.main"));
+    Path file =
+        save(
+            new ProfileBuilder(Event.CPU, 1000).add("", 1, 3, ThreadState.RUNNABLE, stack).build(),
+            "");
+
+    assertThat(byJdk(file)).isEqualTo(Map.of("Main.main;itable stub", 3L));
+    assertThat(events(file, "jdk.ExecutionSample").get(0).toString()).contains("itable stub");
+    assertThat(events(file, JfrWriter.CAPTURE).get(0).getString("notes")).isEmpty();
+    assertThat(byAsyncProfiler(file)).isEqualTo(byMissionControl(file)).isEqualTo(byJdk(file));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "CPU, --cpu",
+    "WALL, --wall",
+    "ALLOC, --alloc --total",
+    "LIVE, --live --total",
+    "LOCK, --lock --total",
+    "NATIVE_ALLOC, --nativemem --total",
+    "NATIVE_LIVE, --nativemem --leak --total"
+  })
+  void theConvertersOwnFlagsGiveTheTotal(Event event, String flags) throws IOException {
+    List<Frame> stack = List.of(Examples.java("app.A.work"));
+    Recording recording =
+        new ProfileBuilder(event, 1000)
+            .add("a", 0, 7, ThreadState.RUNNABLE, stack)
+            .add("b", 500, 20, ThreadState.UNKNOWN, stack)
+            .add("a", 999.9, 3, ThreadState.WAITING, stack)
+            .build();
+
+    assertThat(byAsyncProfiler(save(recording, ""), flags.split(" ")))
+        .isEqualTo(Map.of("app.A.work", 30L));
   }
 
   @Test
