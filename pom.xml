@@ -20,8 +20,9 @@
     <module>observability-core</module>
     <module>otel-exporter</module>
     <module>jmx-bridge</module>
-    <module>agent</module>
     <module>spring-boot-starter</module>
+    <module>test-service</module>
+    <module>agent</module>
     <module>examples/leaks</module>
     <module>examples/native-work</module>
     <module>examples/spring-boot</module>
@@ -190,7 +191,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone.flags} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.stackweave</arg>
+                    <arg>${errorprone.flags} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.stackweave,shop</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
@@ -198,7 +199,7 @@
                 <id>default-testCompile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone.flags} -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=io.stackweave</arg>
+                    <arg>${errorprone.flags} -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=io.stackweave,shop</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

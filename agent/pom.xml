@@ -55,6 +55,20 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- So that it is built before the tests that run it. -->
+    <dependency>
+      <groupId>io.stackweave</groupId>
+      <artifactId>stackweave-test-service</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>com.github.luben</groupId>
       <artifactId>zstd-jni</artifactId>
