@@ -48,8 +48,10 @@ static bool update_pacer(void) {
 
 EXPORT int sw_channel_open(int channel, int kind, int64_t interval) {
   pthread_mutex_lock(&sweep_lock);
-  for (int i = 0; i < slot_count; i++) slots[i].owed[channel] = 0;
   channels[channel].interval = interval;
+  // A signal that was under way when the channel last closed may have written to it since.
+  for (int i = 0; i < slot_count; i++) slot_leave_channel(&slots[i], channel);
+  brief_take_unsampled(channel);
   // Each tick samples the middle of the interval that it stands for.
   channels[channel].paced_until = monotonic_time() - interval / 2;
   channels[channel].lost = channels[channel].failed_timers = channels[channel].skipped = 0;
@@ -79,7 +81,7 @@ EXPORT void sw_channel_close(int channel) {
   if (kind == CHANNEL_WALL) pacer_flush(channel);
   channels[channel].lost += atomic_exchange(&channels[channel].skipped, 0);
   for (int i = 0; i < slot_count; i++) {
-    channels[channel].lost += atomic_exchange(&slots[i].owed[channel], 0);
+    slot_leave_channel(&slots[i], channel);
     slots[i].excluded &= ~channel_bit(channel);
   }
   pthread_mutex_unlock(&sweep_lock);

@@ -148,6 +148,8 @@ void threads_forget(void);      // under sweep_lock
 void threads_look_for_handlers(bool all);
 void threads_set_timers(int channel, bool armed);
 bool slot_wanted(const struct slot *slot, int channel);
+// Counts what is owed as lost, and forgets all that the channel knew of the thread. Under sweep_lock.
+void slot_leave_channel(struct slot *slot, int channel);
 
 // handler.c
 enum { REQUEST_CHANNEL = 0xff };  // in a signal's value: serve every channel that is owed a stack

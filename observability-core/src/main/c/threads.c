@@ -42,6 +42,11 @@ bool slot_wanted(const struct slot *slot, int channel) {
   return slot->tid != 0 && (slot->excluded & channel_bit(channel)) == 0;
 }
 
+void slot_leave_channel(struct slot *slot, int channel) {
+  channels[channel].lost += atomic_exchange(&slot->owed[channel], 0);
+  slot->asleep_at_cpu[channel] = slot->repeats[channel] = 0;
+}
+
 // It is random, which credits threads that live less than an interval in proportion. But the kernel
 // looks at a timer only on its tick, and a thread may end before the next. So a new thread's is
 // rounded down to whole ticks: then each tick that finds it running, the first too, has the same
@@ -139,8 +144,7 @@ static void release(struct slot *slot) {
   slot->serial = 0;
   for (int channel = 0; channel < CHANNEL_COUNT; channel++) {
     disarm(slot, channel);
-    channels[channel].lost += atomic_exchange(&slot->owed[channel], 0);
-    slot->asleep_at_cpu[channel] = slot->repeats[channel] = 0;
+    slot_leave_channel(slot, channel);
   }
   slot->java_thread = 0;
   slot->java_id = slot->cpu_at_start = 0;
