@@ -13,6 +13,8 @@ final class ChannelOutput extends OutputStream {
   static final int PIECE = 4096;
 
   private final SocketChannel channel;
+  private volatile boolean writing;
+  private volatile long writingSince;
 
   ChannelOutput(SocketChannel channel) {
     this.channel = channel;
@@ -26,7 +28,19 @@ final class ChannelOutput extends OutputStream {
   @Override
   public void write(byte[] bytes, int offset, int length) throws IOException {
     for (int done = 0; done < length; ) {
-      done += channel.write(ByteBuffer.wrap(bytes, offset + done, Math.min(PIECE, length - done)));
+      ByteBuffer piece = ByteBuffer.wrap(bytes, offset + done, Math.min(PIECE, length - done));
+      writingSince = System.nanoTime();
+      writing = true;
+      try {
+        done += channel.write(piece);
+      } finally {
+        writing = false;
+      }
     }
+  }
+
+  /** How long the write that is under way has waited for the reader. Any thread may ask. */
+  long blockedNanos() {
+    return writing ? System.nanoTime() - writingSince : 0;
   }
 }

@@ -20,7 +20,11 @@ import java.util.function.Supplier;
 public final class ControlServer implements AutoCloseable {
   private static final int MAX_SESSIONS = 16;
   private static final int LONGEST_REFUSAL = 2048;
-  private static final long FAREWELL_NANOS = TimeUnit.SECONDS.toNanos(15);
+
+  /** Docker kills a JVM ten seconds after it has asked it to end. */
+  private static final long FAREWELL_NANOS = TimeUnit.SECONDS.toNanos(8);
+
+  private static final long BETWEEN_LOOKS_MILLIS = 50;
 
   private final Supplier<Profiler> profilers;
   private final ByteBuffer reserve;
@@ -62,15 +66,23 @@ public final class ControlServer implements AutoCloseable {
     return server.isOpen() && Files.exists(socket);
   }
 
-  /** Ends the profiles that the command line is waiting for, and hands it what they have. */
+  /**
+   * Ends the profiles that the command line is waiting for, and hands it what they have. It does
+   * not wait for a command that does not read.
+   */
   @Override
   public void close() {
     stopListening();
     sessions.keySet().forEach(Session::finishEarly);
     long deadline = System.nanoTime() + FAREWELL_NANOS;
     try {
-      for (Thread thread : sessions.values()) {
-        TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
+      for (Map.Entry<Session, Thread> served : sessions.entrySet()) {
+        Thread thread = served.getValue();
+        while (thread.isAlive()
+            && !served.getKey().isUnheard()
+            && System.nanoTime() - deadline < 0) {
+          thread.join(BETWEEN_LOOKS_MILLIS);
+        }
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

@@ -9,21 +9,26 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /** Serves one request. */
 final class Session {
+  /** A command that runs empties the socket far sooner, even on a crowded machine. */
+  private static final long LONGEST_SILENCE = TimeUnit.SECONDS.toNanos(1);
+
   private final SocketChannel channel;
+  private final ChannelOutput output;
 
   Session(SocketChannel channel) {
     this.channel = channel;
+    output = new ChannelOutput(channel);
   }
 
   void serve(Supplier<Profiler> profilers) throws IOException {
     DataInputStream in =
         new DataInputStream(new BufferedInputStream(Channels.newInputStream(channel), PIECE));
-    DataOutputStream out =
-        new DataOutputStream(new BufferedOutputStream(new ChannelOutput(channel), PIECE));
+    DataOutputStream out = new DataOutputStream(new BufferedOutputStream(output, PIECE));
     Request request = Request.read(in);
     out.write(Reply.HEARD);
     out.flush();
@@ -48,6 +53,11 @@ final class Session {
     } catch (IOException alreadyOver) {
       // Then there is nothing to finish.
     }
+  }
+
+  /** Whether the command has stopped reading, as when it is suspended. */
+  boolean isUnheard() {
+    return output.blockedNanos() > LONGEST_SILENCE;
   }
 
   /** The profile also ends if the client is killed, since that closes the connection. */
