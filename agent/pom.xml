@@ -41,6 +41,12 @@
       <version>${gson.version}</version>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <version>2.22.0</version>
+      <optional>true</optional>
+    </dependency>
     <!-- Only for the build's last step. -->
     <dependency>
       <groupId>io.stackweave</groupId>
@@ -73,6 +79,12 @@
       <groupId>com.github.luben</groupId>
       <artifactId>zstd-jni</artifactId>
       <version>${zstd.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>tools.profiler</groupId>
+      <artifactId>async-profiler</artifactId>
+      <version>${async-profiler.version}</version>
       <scope>test</scope>
     </dependency>
 
