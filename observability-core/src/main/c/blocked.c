@@ -66,7 +66,8 @@ static size_t native_stack_bytes(pid_t tid, uintptr_t sp) {
 
 static void copy_sleeper(struct slot *slot, int channel, struct sample *sample) {
   size_t stack_limit = stack_limit_of(channel);
-  uintptr_t java_thread = vm.anchor == 0 ? 0 : slot->java_thread;
+  uintptr_t java_thread = java_thread_of(slot, false);
+  sample->record.java_id = slot->java_id;
   uintptr_t sp = sample->registers[REGISTER_SP], top = 0, size = 0;
   if (java_thread != 0) {
     top = read_word(java_thread + vm.stack_base, 8);
@@ -159,24 +160,17 @@ bool sample_in_kernel(struct slot *slot, int channel) {
   return copied;
 }
 
-EXPORT int sw_answer_is_coming(int index, int serial) {
+int sw_answer_is_coming(int index, int serial) {
   return slots[index].serial == (uint32_t)serial && answer_is_coming(&slots[index]);
 }
 
-EXPORT void sw_sample_in_kernel(int index, int serial, int channel) {
+void sw_sample_in_kernel(int index, int serial, int channel) {
   pthread_mutex_lock(&sweep_lock);
   if (slots[index].serial == (uint32_t)serial) sample_in_kernel(&slots[index], channel);
   pthread_mutex_unlock(&sweep_lock);
 }
 
-// What a snapshot needs to know of a sleeping thread before it walks the copy.
-struct sleep {
-  int64_t cpu_time;
-  struct system_call call;
-  uint64_t sp, pc;
-};
-
-EXPORT int sw_sample_thread(int index, int serial, int channel, struct sleep *sleep) {
+int sw_sample_thread(int index, int serial, int channel, struct sleep *sleep) {
   struct slot *slot = &slots[index];
   pthread_mutex_lock(&sweep_lock);
   enum outcome outcome = GONE;
@@ -192,7 +186,7 @@ EXPORT int sw_sample_thread(int index, int serial, int channel, struct sleep *sl
   return outcome;
 }
 
-EXPORT int sw_signal_sleeper(int index, int serial, int channel, int64_t cpu_time) {
+int sw_signal_sleeper(int index, int serial, int channel, int64_t cpu_time) {
   struct slot *slot = &slots[index];
   pthread_mutex_lock(&sweep_lock);
   bool sent = false;

@@ -28,11 +28,11 @@ static int activate(size_t ring_bytes, size_t stack_bytes) {
   // The walker's thread has the mask of whichever thread first asked for a capture.
   handler_unblock();
   threads_look_for_handlers(masks_guard_handlers());
-  jvm_follow_threads(true);
+  thread_hook_follow(true);
   return client * CLIENT_CHANNELS;
 }
 
-EXPORT int sw_activate(int64_t ring_bytes, int64_t stack_bytes) {
+int sw_activate(int64_t ring_bytes, int64_t stack_bytes) {
   pthread_mutex_lock(&control_lock);
   int first_channel = activate((size_t)ring_bytes, (size_t)stack_bytes);
   pthread_mutex_unlock(&control_lock);
@@ -46,7 +46,7 @@ static bool update_pacer(void) {
   return started;
 }
 
-EXPORT int sw_channel_open(int channel, int kind, int64_t interval) {
+int sw_channel_open(int channel, int kind, int64_t interval) {
   pthread_mutex_lock(&sweep_lock);
   channels[channel].interval = interval;
   // A signal that was under way when the channel last closed may have written to it since.
@@ -61,7 +61,7 @@ EXPORT int sw_channel_open(int channel, int kind, int64_t interval) {
   return kind != CHANNEL_WALL || update_pacer();
 }
 
-EXPORT int64_t sw_channel_flush(int channel) {
+int64_t sw_channel_flush(int channel) {
   pthread_mutex_lock(&sweep_lock);
   if (channels[channel].kind == CHANNEL_WALL) pacer_flush(channel);
   int64_t written = sw_ring_written(channel);
@@ -69,7 +69,7 @@ EXPORT int64_t sw_channel_flush(int channel) {
   return written;
 }
 
-EXPORT void sw_channel_close(int channel) {
+void sw_channel_close(int channel) {
   if (channels[channel].on_close != NULL) channels[channel].on_close(channel);
   channels[channel].on_close = NULL;
   pthread_mutex_lock(&sweep_lock);
@@ -88,7 +88,7 @@ EXPORT void sw_channel_close(int channel) {
   if (kind == CHANNEL_WALL) update_pacer();
 }
 
-EXPORT void sw_deactivate(int first_channel) {
+void sw_deactivate(int first_channel) {
   // Whatever went wrong in Java, nothing may write to the ring once it is unmapped.
   for (int i = 0; i < CLIENT_CHANNELS; i++) sw_channel_close(first_channel + i);
   pthread_mutex_lock(&control_lock);
@@ -96,7 +96,7 @@ EXPORT void sw_deactivate(int first_channel) {
   ring_close(first_channel);
   active_clients &= ~(1u << first_channel / CLIENT_CHANNELS);
   if (active_clients == 0) {
-    jvm_follow_threads(false);
+    thread_hook_follow(false);
     masks_release_handlers();
     pthread_mutex_lock(&sweep_lock);
     threads_forget();
@@ -106,32 +106,38 @@ EXPORT void sw_deactivate(int first_channel) {
   pthread_mutex_unlock(&control_lock);
 }
 
-EXPORT int64_t sw_channel_take_lost(int channel) {
+int64_t sw_channel_take_lost(int channel) {
   return atomic_exchange(&channels[channel].lost, 0);
 }
 
-EXPORT int64_t sw_channel_failed_timers(int channel) { return channels[channel].failed_timers; }
+int64_t sw_channel_failed_timers(int channel) { return channels[channel].failed_timers; }
 
-EXPORT int64_t sw_condition_met_at(int condition) { return met_at[condition]; }
+int64_t sw_condition_met_at(int condition) { return met_at[condition]; }
 
-EXPORT void sw_guard_handlers(void) {
+void sw_guard_handlers(void) {
   pthread_mutex_lock(&control_lock);
   threads_look_for_handlers(masks_guard_handlers());
   pthread_mutex_unlock(&control_lock);
 }
 
 // Someone has taken our signal: moves the timers to another. Returns false if none is free.
-EXPORT int sw_move_signal(void) {
-  pthread_mutex_lock(&control_lock);
+static bool move_signal(void) {
   for (int channel = 0; channel < CHANNEL_COUNT; channel++) threads_set_timers(channel, false);
-  bool moved = handler_install();
-  if (moved) {
-    handler_unblock();
-    threads_look_for_handlers(masks_guard_handlers());
-  }
-  for (int channel = 0; moved && channel < CHANNEL_COUNT; channel++) {
+  if (!handler_install()) return false;
+  handler_unblock();
+  threads_look_for_handlers(masks_guard_handlers());
+  for (int channel = 0; channel < CHANNEL_COUNT; channel++) {
     if (channels[channel].kind == CHANNEL_CPU) threads_set_timers(channel, true);
   }
+  return true;
+}
+
+int sw_maintain(bool full_scan) {
+  pthread_mutex_lock(&control_lock);
+  int found = handler_intact() || move_signal() ? 0 : SIGNAL_LOST;
+  threads_look_for_handlers(masks_guard_handlers());
+  bool hooked = thread_hook_intact();
   pthread_mutex_unlock(&control_lock);
-  return moved;
+  if (sw_threads_scan(full_scan)) found |= THREADS_STARTED | (hooked ? 0 : THREADS_UNSEEN);
+  return found | probe_signal << UPKEEP_SIGNAL_SHIFT;
 }

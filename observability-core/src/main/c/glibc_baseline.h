@@ -6,8 +6,10 @@
 
 BIND(dladdr1, OLDEST_GLIBC_OF_DLADDR1);
 OLDEST(dlsym);
+OLDEST(pthread_attr_setstacksize);
 OLDEST(pthread_create);
 OLDEST(pthread_getspecific);
 OLDEST(pthread_join);
 OLDEST(pthread_mutex_trylock);
+OLDEST(pthread_setspecific);
 OLDEST(pthread_sigmask);

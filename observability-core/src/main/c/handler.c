@@ -91,7 +91,7 @@ static void on_signal(int number, siginfo_t *info, void *context) {
   errno = saved_errno;
 }
 
-EXPORT int sw_handler_intact(void) {
+bool handler_intact(void) {
   struct sigaction current;
   return probe_signal != 0 && sigaction(probe_signal, NULL, &current) == 0 &&
          current.sa_sigaction == on_signal;
@@ -99,7 +99,7 @@ EXPORT int sw_handler_intact(void) {
 
 // Real-time signals pile up on a thread that blocks them, so only one is ever outstanding.
 bool request_stack(struct slot *slot, int64_t cpu_time) {
-  if (slot->in_handler || !sw_handler_intact()) return false;
+  if (slot->in_handler || !handler_intact()) return false;
   bool tid_reused = cpu_time < slot->requested_at_cpu;
   if (atomic_exchange(&slot->requested, true) && !tid_reused) return true;
   slot->requested_at_cpu = cpu_time;
@@ -111,12 +111,10 @@ bool request_stack(struct slot *slot, int64_t cpu_time) {
   return false;
 }
 
-EXPORT int sw_signal(void) { return probe_signal; }
-
 // Takes a real-time signal that nobody handles or blocks, away from both ends of the range, which
 // libraries and the JDK count from. The handler stays for good: a signal may always come late.
 bool handler_install(void) {
-  if (sw_handler_intact()) return true;
+  if (handler_intact()) return true;
   struct sigaction ours = {.sa_sigaction = on_signal,
                            .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
   sigfillset(&ours.sa_mask);
@@ -141,6 +139,6 @@ void handler_unblock(void) {
   pthread_sigmask(SIG_UNBLOCK, &ours, NULL);
 }
 
-EXPORT int64_t sw_handler_calls(void) { return handler_calls; }
+int64_t sw_handler_calls(void) { return handler_calls; }
 
-EXPORT int64_t sw_handler_time(void) { return handler_time; }
+int64_t sw_handler_time(void) { return handler_time; }

@@ -8,7 +8,7 @@
 static const struct {
   const char *name, *fields;
   size_t bytes;
-} layouts[] = {ENTRY(vm_layout), ENTRY(heap_layout), ENTRY(mounted_layout)};
+} layouts[] = {ENTRY(vm_layout), ENTRY(object_layout), ENTRY(heap_layout), ENTRY(mounted_layout)};
 
 EXPORT const char *sw_layout_fields(const char *name, int words) {
   for (size_t i = 0; i < sizeof layouts / sizeof *layouts; i++) {

@@ -14,11 +14,18 @@
 // From JavaThreads.java. Set while the probe is idle; an offset of 0 means that it is absent.
 NAMED_STRUCT(vm_layout,
              anchor, state, stack_base, stack_size, os_thread, os_thread_id, os_thread_state,
-             thread_handle,          // of the platform thread's object
+             thread_object,          // the platform thread's, or from JDK 16 on a handle of it
+             thread_object_is_handle,
              current_thread_id,      // of the mounted virtual thread, where the VM keeps it natively
              virtual_thread_handle,  // otherwise it is read from the heap
-             safepoint_state,        // an address
+             safepoint_state, libjvm_code,  // addresses
+             inlining_flag,                 // that of DebugNonSafepoints, if it may be turned on
              stamp_addresses[STAMP_COUNT], stamp_sizes[STAMP_COUNT], state_in_java, state_in_vm);
+
+// From ThreadObjects.java: fields of Thread and String. All are 0 if the heap cannot be read.
+NAMED_STRUCT(object_layout,
+             thread_id, thread_name, string_value, string_coder,
+             thread_holder, daemon, priority);  // the last two are in the holder, if there is one
 
 // From HeapLayout.java.
 NAMED_STRUCT(heap_layout,
@@ -32,5 +39,12 @@ NAMED_STRUCT(heap_layout,
 // From Continuations.java. All but the first two are 0 if they are not known.
 NAMED_STRUCT(mounted_layout,
              pending_monitor, waiting_monitor,  // in a JavaThread
-             thread_name, carried_continuation, string_value, string_coder, tail,
+             carried_continuation, tail,
              chunk_parent, chunk_size, chunk_sp, chunk_bottom, chunk_arguments, chunk_stack);
+
+struct layouts {
+  struct vm_layout vm;
+  struct object_layout objects;
+  struct heap_layout heap;
+  struct mounted_layout mounted;
+};

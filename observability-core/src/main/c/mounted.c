@@ -8,19 +8,10 @@
 #include "heap.h"
 #include "probe.h"
 
-static struct mounted_layout fields;
+struct mounted_layout mounted_fields;
 
 // A chunk's top frame has its return address and frame pointer just below sp.
 enum { LINK_WORDS = 2, CHUNK_HEADER_BYTES = 96, PART_ALIGNMENT = 8 };
-
-// Only the first class loader's layout is taken, as in sw_connect.
-EXPORT void sw_connect_heap(const int64_t *heap_layout, const int64_t *offsets) {
-  static atomic_flag connected = ATOMIC_FLAG_INIT;
-  if (!atomic_flag_test_and_set(&connected)) {
-    memcpy(&fields, offsets, sizeof fields);
-    memcpy(&heap, heap_layout, sizeof heap);
-  }
-}
 
 // A JavaThread has the handle of its platform thread's object, and then that of the current one.
 static uintptr_t platform_handle(uintptr_t java_thread, bool own) {
@@ -31,27 +22,20 @@ static uintptr_t current_handle(uintptr_t java_thread, bool own) {
   return peek(java_thread + vm.virtual_thread_handle, 8, own);
 }
 
-static int64_t id_from_heap(uintptr_t handle) {
-  int64_t epoch = heap_epoch();
-  uintptr_t thread = epoch < 0 ? 0 : heap_root(handle);
-  int64_t id = thread == 0 ? 0 : (int64_t)read_word(thread + java.thread_id, 8);
-  bool moved = heap_moves_concurrently() && heap_root(handle) != thread;
-  return !moved && heap_held_still(epoch) ? id : 0;
-}
-
 int64_t current_java_id(int64_t platform_id, uintptr_t java_thread, bool own) {
+  if (platform_id == 0) return 0;
   if (vm.current_thread_id != 0) return (int64_t)peek(java_thread + vm.current_thread_id, 8, own);
   if (vm.virtual_thread_handle == 0) return platform_id;
   uintptr_t current = current_handle(java_thread, own);
   uintptr_t platform = platform_handle(java_thread, own);
   bool same = current == 0 || platform == 0 || peek(current, 8, own) == peek(platform, 8, own);
-  return same ? platform_id : id_from_heap(current);
+  return same ? platform_id : java_id_behind(current);
 }
 
 static void find_name(uintptr_t thread, struct mounted_places *places) {
-  uintptr_t string = heap_field(thread, fields.thread_name);
-  uintptr_t text = heap_field(string, fields.string_value);
-  places->name_coder = text == 0 ? NO_NAME : (int64_t)read_word(string + fields.string_coder, 1);
+  uintptr_t string = heap_field(thread, objects.thread_name);
+  uintptr_t text = heap_field(string, objects.string_value);
+  places->name_coder = text == 0 ? NO_NAME : (int64_t)read_word(string + objects.string_coder, 1);
   if (text != 0) {
     size_t length = read_word(text + heap.array_length, 4);
     places->name.start = text + heap.array_bytes;
@@ -68,18 +52,18 @@ static int64_t header_int(const char *header, int64_t offset) {
 // Returns false for something that is no chunk.
 static bool find_frames(uintptr_t chunk, struct heap_range *frames) {
   char header[CHUNK_HEADER_BYTES];
-  size_t length = (size_t)fields.chunk_stack;
+  size_t length = (size_t)mounted_fields.chunk_stack;
   if (length > sizeof header || read_memory(header, chunk, length) != length) return false;
-  int64_t size = header_int(header, fields.chunk_size), sp = header_int(header, fields.chunk_sp);
-  int64_t bottom = fields.chunk_bottom != 0 ? header_int(header, fields.chunk_bottom)
-                                            : size - header_int(header, fields.chunk_arguments);
+  int64_t size = header_int(header, mounted_fields.chunk_size), sp = header_int(header, mounted_fields.chunk_sp);
+  int64_t bottom = mounted_fields.chunk_bottom != 0 ? header_int(header, mounted_fields.chunk_bottom)
+                                            : size - header_int(header, mounted_fields.chunk_arguments);
   frames->start = chunk + length + 8 * (size_t)(sp - LINK_WORDS);
   frames->bytes = sp >= bottom ? 0 : 8 * (size_t)(bottom - sp + LINK_WORDS);
   return sp >= LINK_WORDS && bottom <= size;
 }
 
 static void find_chunks(uintptr_t carrier, size_t limit, struct mounted_places *places) {
-  uintptr_t chunk = heap_field(heap_field(carrier, fields.carried_continuation), fields.tail);
+  uintptr_t chunk = heap_field(heap_field(carrier, mounted_fields.carried_continuation), mounted_fields.tail);
   for (int seen = 0; chunk != 0 && !places->cut; seen++) {
     struct heap_range frames;
     if (seen == 2 * MAX_CHUNKS || !find_frames(chunk, &frames)) {
@@ -92,15 +76,15 @@ static void find_chunks(uintptr_t carrier, size_t limit, struct mounted_places *
     }
     if (frames.bytes > 0) places->chunks[places->chunk_count++] = frames;
     limit -= frames.bytes;
-    chunk = heap_field(chunk, fields.chunk_parent);
+    chunk = heap_field(chunk, mounted_fields.chunk_parent);
   }
 }
 
 // From JDK 24 on, the VM freezes a virtual thread that has to wait for a monitor.
 static bool may_be_preempting(uintptr_t java_thread) {
   return (int64_t)read_word(java_thread + vm.state, 4) == vm.state_in_vm &&
-         (read_word(java_thread + fields.pending_monitor, 8) != 0 ||
-          read_word(java_thread + fields.waiting_monitor, 8) != 0);
+         (read_word(java_thread + mounted_fields.pending_monitor, 8) != 0 ||
+          read_word(java_thread + mounted_fields.waiting_monitor, 8) != 0);
 }
 
 static void find_places(uintptr_t java_thread, size_t limit, struct mounted_places *places) {
@@ -125,7 +109,7 @@ size_t mounted_find(struct mounted *mounted, uintptr_t java_thread, int64_t plat
                     size_t limit) {
   mounted->java_thread = java_thread;
   mounted->limit = limit;
-  bool carries = java_thread != 0 && fields.tail != 0 &&
+  bool carries = java_thread != 0 && mounted_fields.tail != 0 &&
                  current_java_id(platform_id, java_thread, own) != platform_id;
   mounted->epoch = carries ? heap_epoch() : -1;
   if (mounted->epoch < 0) return 0;

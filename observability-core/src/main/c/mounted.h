@@ -6,7 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "record.h"
+#include "layouts.h"
+
+extern struct mounted_layout mounted_fields;
 
 enum { MAX_CHUNKS = 32, MAX_VIRTUAL_NAME_BYTES = 1024 };
 

@@ -1,13 +1,12 @@
-// What the probe's files share. Functions named sw_* are exported to Java, and documented in
-// ProbeCalls.java. "Signal-safe" marks what the handler may call.
+// What the probe's files share. Functions named sw_* are for Java, and documented in ProbeCalls.java
+// or, if they are exported, in OwnCalls.java. "Signal-safe" marks what the handler may call.
 #pragma once
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <sys/types.h>
 
-#include "layouts.h"
-#include "record.h"
+#include "calls.h"
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -38,9 +37,13 @@ static inline uint64_t channel_bit(int channel) { return (uint64_t)1 << channel;
 
 extern struct vm_layout vm;
 
-// What the probe has found by itself: HotSpot's pthread key, and offsets in Java objects.
+extern struct object_layout objects;
+
+// What the probe has found by itself: HotSpot's pthread key, and a word that only a live JavaThread has.
 extern struct java_layout {
-  int64_t thread_key, thread_id, thread_name, string_value, string_coder;
+  pthread_key_t thread_key;
+  int64_t terminated;  // the word's offset
+  uint64_t not_terminated;
 } java;
 
 // What can limit sampling, in the order of Condition.java, and when each was last met.
@@ -63,7 +66,8 @@ static inline bool at_safepoint(void) {
 struct slot {
   _Atomic int32_t tid;  // 0 when free
   _Atomic uint32_t serial;
-  _Atomic uintptr_t java_thread;
+  _Atomic uintptr_t vm_thread;    // HotSpot's Thread, of any kind
+  _Atomic uintptr_t java_thread;  // the same, once it is known to be a Java thread with this id:
   _Atomic int64_t java_id;
   _Atomic uint64_t excluded;  // a bit for each channel
   _Atomic bool requested;     // a signal is on its way
@@ -133,7 +137,6 @@ void ring_leave(int channel);
 int ring_eighths_used(int channel);
 enum { MAX_PRESSURE = 5 };
 int ring_pressure(int channel);  // 0 until it is half full or the reader lags; the most when full
-int64_t sw_ring_written(int channel);
 struct record *ring_reserve(int channel, size_t size, uint64_t *seal);
 void ring_commit(struct record *record, uint64_t seal);
 
@@ -155,6 +158,7 @@ void slot_leave_channel(struct slot *slot, int channel);
 enum { REQUEST_CHANNEL = 0xff };  // in a signal's value: serve every channel that is owed a stack
 extern _Atomic int probe_signal;
 bool handler_install(void);
+bool handler_intact(void);
 void handler_unblock(void);  // for the calling thread
 void *signal_value(const struct slot *slot, int channel);
 bool request_stack(struct slot *slot, int64_t cpu_time);
@@ -170,7 +174,10 @@ void brief_thread_ends(struct slot *slot);  // for the thread itself
 bool brief_skips_sample(const struct slot *slot, int channel);  // for the handler
 int64_t brief_take_unsampled(int channel);  // in intervals
 
-// names.c; signal-safe.
+// java_threads.c; signal-safe. "own" says that the thread itself asks.
+void java_thread_tie(struct slot *slot, uintptr_t vm_thread);
+uintptr_t java_thread_of(struct slot *slot, bool own);  // 0 for any other thread, and once it exits
+int64_t java_id_behind(uintptr_t handle);                // 0 if it cannot be read now
 void follow_name(struct slot *slot, int channel, uintptr_t java_thread, bool own);
 
 // sample.c; all signal-safe.
@@ -205,8 +212,13 @@ void pacer_flush(int channel);  // of a wall channel, under sweep_lock
 // spans.c
 void read_span(int64_t java_id, uint64_t span[3]);  // signal-safe
 
+// thread_hook.c; under the clients' lock.
+void thread_hook_follow(bool follow);
+bool thread_hook_intact(void);
+
 // jvm.c
-void jvm_follow_threads(bool follow);
+#define SERVER_THREAD_NAME "stackweave-link"
+void jvm_detach(void);  // for a thread of the probe's own
 
 // watchdog.c
 void watchdog_stop(int first_channel);

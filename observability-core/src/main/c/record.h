@@ -5,7 +5,7 @@
 
 #include "processor.h"
 
-enum { PROBE_VERSION = 2 };
+enum { PROBE_VERSION = 3 };
 
 // The most that any processor has, so that a record is laid out alike on all.
 enum { MAX_REGISTERS = 33 };
@@ -15,10 +15,9 @@ enum record_type {
   RECORD_STACK,   // a struct sample, then the stack's bytes
   RECORD_REPEAT,  // more weight for the thread's last stack, since it has not run
   RECORD_SILENT,  // weight of a thread that runs but does not take the signal
-  RECORD_THREAD,  // a struct started_thread
+  RECORD_NAME,    // a struct thread_name, for the thread's records that follow
   RECORD_STALL_BEGAN,  // of no thread; the weight is the time
   RECORD_STALL_ENDED,
-  RECORD_NAME,  // a struct thread_name, for the thread's records that follow
 };
 
 enum stamp {
@@ -89,15 +88,10 @@ struct detail {
   uint64_t name_length;
 };
 
-struct started_thread {
+struct thread_name {
   struct record record;
   int32_t daemon;
   int32_t priority;
-  char name[];  // modified UTF-8 after its length in two bytes, as DataInput reads it
-};
-
-struct thread_name {
-  struct record record;
   int32_t coder;  // 0 for Latin-1, 1 for UTF-16
   int32_t length;
   char text[];

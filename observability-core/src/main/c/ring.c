@@ -11,13 +11,14 @@
 #include "probe.h"
 
 static const uint64_t SEAL_MASK = 0xA5C35EA1ED57AC4BULL;
-enum { ALIGNMENT = sizeof(struct record), SMALL_BACKLOG = 128 * 1024 };
+enum { ALIGNMENT = sizeof(struct record), SMALL_BACKLOG = 128 * 1024, BATCH_BYTES = 256 * 1024 };
 
 struct ring {
   char *_Atomic bytes;
   size_t capacity;
   _Atomic uint64_t head, tail;
-  _Atomic int64_t read_up_to;  // the time of the record that is being read
+  uint64_t taken;              // the bytes from tail on that the reader has now
+  _Atomic int64_t read_up_to;  // the time of the first of them
   _Atomic bool is_open;
   _Atomic int writers;
 };
@@ -35,6 +36,7 @@ bool ring_open(int channel, size_t capacity) {
     ring->head = ring->tail = (ring->head / ring->capacity + 1) * ring->capacity;
     ring->bytes = map_zeroed(ring->capacity);
   }
+  ring->taken = 0;
   ring->read_up_to = monotonic_time();
   ring->is_open = ring->bytes != NULL;
   return ring->is_open;
@@ -121,33 +123,44 @@ static void rewind_if_empty(struct ring *ring, uint64_t position) {
   }
 }
 
-EXPORT int sw_ring_next(int channel, int release_bytes) {
-  struct ring *ring = ring_of(channel);
-  for (uint64_t position = ring->tail + (uint64_t)release_bytes;;) {
-    ring->tail = position;
-    if (position == ring->head) {
-      ring->read_up_to = monotonic_time();
-      rewind_if_empty(ring, position);
-      return -1;
+// Adds up the finished records from a position on, as far as they lie in one piece.
+static uint64_t end_of_batch(const struct ring *ring, uint64_t start) {
+  uint64_t most = ring->capacity / 16 < BATCH_BYTES ? ring->capacity / 16 : BATCH_BYTES;
+  uint64_t end = start, head = ring->head;
+  while (end != head && end - start < most && (end == start || end % ring->capacity != 0)) {
+    struct record *record = record_at(ring, end);
+    if (atomic_load_explicit(&record->seal, memory_order_acquire) != (end ^ SEAL_MASK)) break;
+    if (record->type == RECORD_PADDING && (end + record->size) % ring->capacity == 0) {
+      // Up to a whole stack's worth of bytes, which nobody need copy.
+      return end;
     }
-    struct record *record = record_at(ring, position);
-    if (atomic_load_explicit(&record->seal, memory_order_acquire) != (position ^ SEAL_MASK)) {
-      return -1;
-    }
-    if (record->type != RECORD_PADDING) {
-      atomic_store_explicit(&ring->read_up_to, record->time, memory_order_relaxed);
-      return (int)(position % ring->capacity);
-    }
-    position += record->size;
+    end += record->size;
   }
+  return end;
 }
 
-EXPORT int64_t sw_ring_written(int channel) { return (int64_t)ring_of(channel)->head; }
+static uint64_t skip_padding(const struct ring *ring, uint64_t position) {
+  struct record *record = record_at(ring, position);
+  bool sealed = position != ring->head &&
+                atomic_load_explicit(&record->seal, memory_order_acquire) == (position ^ SEAL_MASK);
+  return sealed && record->type == RECORD_PADDING ? skip_padding(ring, position + record->size) : position;
+}
 
-EXPORT int64_t sw_ring_read(int channel) { return (int64_t)ring_of(channel)->tail; }
+void sw_ring_take(int channel, struct batch *batch) {
+  struct ring *ring = ring_of(channel);
+  uint64_t start = ring->tail = skip_padding(ring, ring->tail + ring->taken);
+  ring->taken = end_of_batch(ring, start) - start;
+  if (ring->taken > 0) {
+    ring->read_up_to = record_at(ring, start)->time;
+  } else if (start == ring->head) {
+    ring->read_up_to = monotonic_time();
+    rewind_if_empty(ring, start);
+  }
+  *batch = (struct batch){(uintptr_t)record_at(ring, start), ring->tail, ring->taken};
+}
 
-EXPORT void *sw_ring_address(int channel) { return ring_of(channel)->bytes; }
+int64_t sw_ring_written(int channel) { return (int64_t)ring_of(channel)->head; }
 
-EXPORT int64_t sw_ring_capacity(int channel) { return (int64_t)ring_of(channel)->capacity; }
+int64_t sw_ring_capacity(int channel) { return (int64_t)ring_of(channel)->capacity; }
 
-EXPORT int64_t sw_ring_used(int channel) { return (int64_t)used(ring_of(channel)); }
+int64_t sw_ring_used(int channel) { return (int64_t)used(ring_of(channel)); }

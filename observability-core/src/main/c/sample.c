@@ -8,7 +8,6 @@
 enum { UNKNOWN_STACK_BYTES = 128 * 1024 };
 
 struct vm_layout vm;
-struct java_layout java;
 size_t stack_limits[MAX_CLIENTS];
 
 static uint64_t read_stamp(int which) {
@@ -85,11 +84,13 @@ struct sample *begin_own_stack(struct slot *slot, int channel, int64_t weight,
                                uint64_t *seal) {
   // A pthread key, because reading one of libjvm's thread-locals may allocate.
   uintptr_t vm_thread =
-      vm.anchor == 0 ? 0 : (uintptr_t)pthread_getspecific((pthread_key_t)java.thread_key);
+      vm.anchor == 0 ? 0 : (uintptr_t)pthread_getspecific(java.thread_key);
   size_t stack_limit = stack_limit_of(channel);
   struct extent stack = used_stack(registers[REGISTER_SP], vm_thread, stack_limit);
   size_t length = stack.end - stack.start > stack_limit ? stack_limit : stack.end - stack.start;
-  uintptr_t java_thread = vm_thread == slot->java_thread ? vm_thread : 0;
+  // Another tool may have replaced the hook that does this.
+  java_thread_tie(slot, vm_thread);
+  uintptr_t java_thread = java_thread_of(slot, true);
   follow_name(slot, channel, java_thread, true);
   struct mounted mounted;
   size_t size = sizeof(struct sample) + length +

@@ -13,7 +13,7 @@ enum { SPAN_SLOTS = 1 << 16, PROBES = 8 };
 /* The slot after the last holds a count that only SpanTable.java uses. */
 static struct span_slot table[SPAN_SLOTS + 1] __attribute__((aligned(PAGE_BYTES)));
 
-EXPORT void *sw_span_table(void) { return table; }
+void *sw_span_table(void) { return table; }
 
 void read_span(int64_t java_id, uint64_t span[3]) {
   for (int i = 0; java_id != 0 && i < PROBES; i++) {

@@ -65,7 +65,7 @@ EXPORT int sw_current_tid(void) { return (int)syscall(SYS_gettid); }
 
 EXPORT int64_t sw_thread_cpu_time(int tid) { return thread_cpu_time(tid); }
 
-EXPORT int64_t sw_process_cpu_time(void) { return clock_time(CLOCK_PROCESS_CPUTIME_ID); }
+int64_t sw_process_cpu_time(void) { return clock_time(CLOCK_PROCESS_CPUTIME_ID); }
 
 // strtoul would bind to a symbol of glibc 2.38 when built there.
 uint64_t parse_number(const char **text) {

@@ -146,7 +146,7 @@ static void release(struct slot *slot) {
     disarm(slot, channel);
     slot_leave_channel(slot, channel);
   }
-  slot->java_thread = 0;
+  slot->vm_thread = slot->java_thread = 0;
   slot->java_id = slot->cpu_at_start = 0;
   slot->excluded = 0;
   slot->requested = slot->in_handler = false;
@@ -228,7 +228,7 @@ void threads_forget(void) {
   pthread_mutex_unlock(&table_lock);
 }
 
-EXPORT int sw_threads_scan(int force) {
+int sw_threads_scan(int force) {
   static uint32_t serial_at_last_scan;
   pthread_mutex_lock(&sweep_lock);
   threads_scan(force);
@@ -240,7 +240,7 @@ EXPORT int sw_threads_scan(int force) {
   return any_started;
 }
 
-EXPORT int sw_threads_list(int64_t *into, int capacity) {
+int sw_threads_list(int64_t *into, int capacity) {
   int count = 0;
   pthread_mutex_lock(&table_lock);
   for (int i = 0; i < slot_count; i++) {
@@ -255,7 +255,7 @@ EXPORT int sw_threads_list(int64_t *into, int capacity) {
   return count;
 }
 
-EXPORT void sw_thread_select(int index, int serial, int channel, int selected) {
+void sw_thread_select(int index, int serial, int channel, int selected) {
   struct slot *slot = &slots[index];
   pthread_mutex_lock(&table_lock);
   if (slot->serial == (uint32_t)serial && selected) {

@@ -179,7 +179,7 @@ static void watch(void) {
   }
 }
 
-EXPORT int sw_watchdog_start(int channel, int64_t threshold_nanos, const char *path) {
+int sw_watchdog_start(int channel, int64_t threshold_nanos, const char *path) {
   if (atomic_flag_test_and_set(&taken)) return false;
   stall_channel = channel;
   threshold = threshold_nanos;
@@ -196,7 +196,7 @@ void watchdog_stop(int first_channel) {
   }
 }
 
-EXPORT void sw_heartbeat(void) {
+void sw_heartbeat(void) {
   last_beat = monotonic_time();
   end_stall();
 }

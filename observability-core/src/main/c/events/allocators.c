@@ -229,7 +229,7 @@ static void stop(int channel) {
   pthread_mutex_unlock(&tap_lock);
 }
 
-EXPORT int sw_native_start(int channel, int keeps, uintptr_t heap_start, size_t heap_bytes) {
+int sw_native_start(int channel, int keeps, uintptr_t heap_start, size_t heap_bytes) {
   static bool watches_forks;
   pthread_mutex_lock(&tap_lock);
   if (!watches_forks) watches_forks = pthread_atfork(NULL, NULL, on_fork) == 0;
@@ -248,4 +248,4 @@ EXPORT int sw_native_start(int channel, int keeps, uintptr_t heap_start, size_t 
   return joined ? EVENT_STARTED : watches_forks ? EVENT_ALREADY_KEPT : EVENT_UNSUPPORTED;
 }
 
-EXPORT void sw_native_mute(int channel) { tap_listen(&tap, channel, false); }
+void sw_native_mute(int channel) { tap_listen(&tap, channel, false); }

@@ -145,7 +145,7 @@ void blocks_clear(void) {
   for (int i = 0; i < pieces_used; i++) cut_piece(i, 0, UINT64_MAX);
 }
 
-EXPORT double sw_native_share_left(uint64_t key) {
+double sw_native_share_left(uint64_t key) {
   if ((key & MAPPING) == 0) return addresses[key % SLOTS] != 0 && serials[key % SLOTS] == key >> 32;
   double share = 0;
   for (int i = 0; i < pieces_used; i++) {
@@ -155,4 +155,4 @@ EXPORT double sw_native_share_left(uint64_t key) {
   return share;
 }
 
-EXPORT void sw_native_drop(uint64_t key) { blocks_drop(key); }
+void sw_native_drop(uint64_t key) { blocks_drop(key); }

@@ -1,5 +1,4 @@
-// What the memory and lock events share. docs/internals/events.md has the reasons; functions named
-// sw_* are documented in EventCalls.java.
+// What the memory and lock events share. docs/internals/events.md has the reasons.
 #pragma once
 #include <jvmti.h>
 
@@ -69,5 +68,5 @@ bool mapping_forget(uintptr_t start, size_t length);  // true if any of it was k
 void blocks_drop(uint64_t key);
 
 // jvm.c
-JNIEnv *jvm_jni(void);
+JNIEnv *jvm_jni(void);  // attaches the calling thread if need be; NULL if that fails
 jvmtiEnv *jvm_new_environment(void);  // NULL if the JVM is not connected

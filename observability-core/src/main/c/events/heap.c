@@ -92,6 +92,7 @@ static void stop(int channel) {
 }
 
 static enum event_refusal start(int channel, bool keeps) {
+  if (jvm_jni() == NULL) return EVENT_UNSUPPORTED;
   if (jvmti == NULL) {
     if ((jvmti = jvm_new_environment()) == NULL) return EVENT_UNSUPPORTED;
     jint version = 0;
@@ -108,22 +109,26 @@ static enum event_refusal start(int channel, bool keeps) {
   return EVENT_STARTED;
 }
 
-EXPORT int sw_heap_start(int channel, int keeps) {
+int sw_heap_start(int channel, int keeps) {
   pthread_mutex_lock(&tap_lock);
   enum event_refusal refusal = start(channel, keeps);
   pthread_mutex_unlock(&tap_lock);
   return refusal;
 }
 
-EXPORT void sw_heap_mute(int channel) { tap_listen(&tap, channel, false); }
+void sw_heap_mute(int channel) { tap_listen(&tap, channel, false); }
 
-EXPORT void sw_heap_collect(void) { (*jvmti)->ForceGarbageCollection(jvmti); }
-
-// Comparing a weak reference with null does not keep its object alive, as reading it would.
-EXPORT int sw_heap_is_alive(int64_t key) {
-  JNIEnv *env = jvm_jni();
-  jweak reference = cells[key - 1];
-  return reference != NULL && !(*env)->IsSameObject(env, reference, NULL);
+void sw_heap_collect(void) {
+  if (jvmti != NULL && jvm_jni() != NULL) (*jvmti)->ForceGarbageCollection(jvmti);
 }
 
-EXPORT void sw_heap_drop(int64_t key) { clear_cell(jvm_jni(), (uint64_t)key - 1); }
+// Comparing a weak reference with null does not keep its object alive, as reading it would.
+int sw_heap_is_alive(int64_t key) {
+  jweak reference = (uint64_t)key - 1 < CELLS ? cells[key - 1] : NULL;
+  JNIEnv *env = reference == NULL ? NULL : jvm_jni();
+  return env != NULL && !(*env)->IsSameObject(env, reference, NULL);
+}
+
+void sw_heap_drop(int64_t key) {
+  if ((uint64_t)key - 1 < CELLS && cells[key - 1] != NULL) clear_cell(jvm_jni(), (uint64_t)key - 1);
+}

@@ -205,7 +205,7 @@ bool in_one_module(const void *one, const void *other) {
   return dl_iterate_phdr(holds_both, (const void *[]){one, other});
 }
 
-EXPORT void sw_native_follow(void) { imports_follow(); }
+void sw_native_follow(void) { imports_follow(); }
 
 struct listing {
   char *into;
@@ -222,7 +222,7 @@ static int list_unseen(struct dl_phdr_info *info, size_t size, void *data) {
   return 1;
 }
 
-EXPORT int sw_native_unseen(char *into, int capacity) {
+int sw_native_unseen(char *into, int capacity) {
   struct listing listing = {into, (size_t)capacity};
   dl_iterate_phdr(list_unseen, &listing);
   return (int)listing.length;

@@ -9,7 +9,7 @@
 pthread_mutex_t tap_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic bool was_thinned[CHANNEL_COUNT];
 
-EXPORT int sw_take_thinned(int channel) { return atomic_exchange(&was_thinned[channel], false); }
+int sw_take_thinned(int channel) { return atomic_exchange(&was_thinned[channel], false); }
 
 // Uniform above 0 and up to 1, by SplitMix64.
 static double uniform(void) {

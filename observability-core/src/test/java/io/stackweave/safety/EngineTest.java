@@ -23,7 +23,6 @@ import io.stackweave.Event;
 import io.stackweave.Stackweave;
 import io.stackweave.UnknownCaptureException;
 import io.stackweave.internal.bridge.Diagnostics;
-import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.session.DrivenClock;
 import io.stackweave.internal.session.HeldWalker;
 import io.stackweave.testing.Jdk;
@@ -54,7 +53,7 @@ class EngineTest {
     long cpu = stackweave.start(options("duration=10m"));
     long wall = stackweave.start(options("event=wall duration=10m"));
     assertThat(Files.readString(Path.of("/proc/self/timers")))
-        .contains("signal: " + ProbeCalls.signal());
+        .contains("signal: " + Scenes.probe().signal());
     await("the pacer", () -> hasThread("stackweave-pace"));
     stackweave.stop(cpu);
     stackweave.stop(wall);

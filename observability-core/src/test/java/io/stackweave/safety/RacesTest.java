@@ -14,7 +14,6 @@ import io.stackweave.Capture;
 import io.stackweave.CaptureSummary;
 import io.stackweave.Stackweave;
 import io.stackweave.UnknownCaptureException;
-import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.testing.Child;
 import io.stackweave.testing.Jdk;
 import java.io.File;
@@ -64,7 +63,7 @@ class RacesTest {
     stackweave.snapshot("");
     int files = Objects.requireNonNull(new File("/proc/self/fd").list()).length;
     int mappings = Files.readAllLines(Path.of("/proc/self/maps")).size();
-    long handler = Natives.handlerOf(ProbeCalls.signal());
+    long handler = Natives.handlerOf(Scenes.probe().signal());
     for (int i = 0; i < 5000; i++) {
       String event = i % 2 == 0 ? "cpu" : "wall";
       stackweave.stop(stackweave.start(options("interval=1ms event=" + event)));
@@ -73,7 +72,7 @@ class RacesTest {
     assertThat(Objects.requireNonNull(new File("/proc/self/fd").list()).length)
         .isLessThan(files + 20);
     assertThat(Files.readAllLines(Path.of("/proc/self/maps")).size()).isLessThan(mappings + 200);
-    assertThat(Natives.handlerOf(ProbeCalls.signal())).isEqualTo(handler);
+    assertThat(Natives.handlerOf(Scenes.probe().signal())).isEqualTo(handler);
     assertThat(stackweave.status().lines()).hasSize(1);
   }
 

@@ -32,8 +32,8 @@ class SanitizersTest {
 
   static Object[] samplingSources() {
     return Stream.of(
-            ("blocked brief channels handler heap masks mounted names pacer ring sample spans"
-                    + " syscall_files system threads watchdog")
+            ("blocked brief channels handler heap java_threads masks mounted pacer ring sample"
+                 + " spans syscall_files system threads watchdog")
                 .split(" "))
         .map(name -> SOURCES.resolve(name + ".c"))
         .toArray();

@@ -12,6 +12,8 @@ import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.output.RecordedCapture;
+import io.stackweave.internal.probe.Probe;
+import io.stackweave.internal.probe.ProbeCalls;
 import java.io.File;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -214,5 +216,9 @@ final class Scenes {
     return recording(capture).definitions().stack(sample.context()).stream()
         .map(Frame::name)
         .collect(Collectors.joining(" < "));
+  }
+
+  static ProbeCalls probe() {
+    return Probe.load(Settings.empty()).calls();
   }
 }

@@ -14,7 +14,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.stackweave.Capture;
 import io.stackweave.Stackweave;
 import io.stackweave.internal.bridge.Diagnostics;
-import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.session.HeldWalker;
 import io.stackweave.testing.Jdk;
 import java.io.IOException;
@@ -50,9 +49,9 @@ class SignalsTest {
       assertThat(weight(profile(stackweave, "interval=1ms threads=busy", 5), "busy")).isPositive();
     }
     assertThat(IntStream.range(0, 65).filter(number -> Natives.handlerOf(number) != before[number]))
-        .contains(ProbeCalls.signal())
-        .isSubsetOf(ProbeCalls.signal(), JDK_CHANNELS);
-    assertThat(ProbeCalls.signal()).isNotEqualTo(FIRST_CHOICE);
+        .contains(Scenes.probe().signal())
+        .isSubsetOf(Scenes.probe().signal(), JDK_CHANNELS);
+    assertThat(Scenes.probe().signal()).isNotEqualTo(FIRST_CHOICE);
     assertThat(Natives.foreignSignals()).isZero();
   }
 
@@ -73,9 +72,9 @@ class SignalsTest {
   @Check
   static void ignoresItsSignalFromOthers(Stackweave stackweave) {
     stackweave.snapshot("main");
-    long calls = ProbeCalls.handlerCalls();
-    Natives.raise(ProbeCalls.signal());
-    assertThat(ProbeCalls.handlerCalls()).isEqualTo(calls);
+    long calls = Scenes.probe().handlerCalls();
+    Natives.raise(Scenes.probe().signal());
+    assertThat(Scenes.probe().handlerCalls()).isEqualTo(calls);
   }
 
   @Check
@@ -83,11 +82,11 @@ class SignalsTest {
     spin("busy");
     long wall = stackweave.start(options("event=wall duration=10m interval=5ms"));
     long cpu = stackweave.start(options("duration=10m interval=1ms threads=busy"));
-    int taken = ProbeCalls.signal();
+    int taken = Scenes.probe().signal();
     Natives.takeSignal(taken);
     await("the report", () -> stackweave.status().contains("handler of signal " + taken));
-    long before = ProbeCalls.handlerCalls();
-    await("samples by the new signal", () -> ProbeCalls.handlerCalls() > before + 50);
+    long before = Scenes.probe().handlerCalls();
+    await("samples by the new signal", () -> Scenes.probe().handlerCalls() > before + 50);
     assertThat(stackweave.stop(cpu).notes()).anyMatch(note -> note.contains("has moved to signal"));
     assertThat(stacks(stackweave.snapshot("stackweave-pace"), "stackweave-pace")).contains("probe");
     assertThat(weight(stackweave.stop(wall), "busy", "Scenes.burn")).isPositive();
@@ -133,7 +132,7 @@ class SignalsTest {
               for (blocking.set(true); blocking.get(); ) {
                 burn();
               }
-              pending.set(Natives.isPending(ProbeCalls.signal()));
+              pending.set(Natives.isPending(Scenes.probe().signal()));
               Natives.blockSignals(false);
             });
     await("the mask", blocking::get);
@@ -165,7 +164,7 @@ class SignalsTest {
     late.join();
     assertThat(stackweave.stop(cpu).notes()).anyMatch(note -> note.contains("alternate stack"));
     assertThat(weight(stackweave.stop(wall), "cramped", "no answer")).isPositive();
-    await("the mask to be as it was", () -> !Natives.crampedHandlerBlocks(ProbeCalls.signal()));
+    await("the mask to be as it was", () -> !Natives.crampedHandlerBlocks(Scenes.probe().signal()));
 
     // The pacer blocks that handler's signal, as it does all others, and is in no handler.
     long paced = stackweave.start(options("event=wall duration=10m"));
@@ -218,8 +217,8 @@ class SignalsTest {
           stackweave,
           () -> {
             await("a filling ring", () -> diagnostics.statistics().ringUsedBytes() > 1 << 19);
-            long calls = ProbeCalls.handlerCalls();
-            await("more signals", () -> ProbeCalls.handlerCalls() > calls + 200);
+            long calls = Scenes.probe().handlerCalls();
+            await("more signals", () -> Scenes.probe().handlerCalls() > calls + 200);
           });
       assertThat(weight(stackweave.stop(id), "checker", "errnoHolds")).isPositive();
     }

@@ -9,14 +9,6 @@
 
 #include "probe.h"
 
-int sw_activate(int64_t ring_bytes, int64_t stack_bytes);
-void sw_deactivate(int first_channel);
-void sw_channel_open(int channel, int kind, int64_t interval);
-void sw_channel_close(int channel);
-void sw_threads_scan(int force);
-int sw_ring_next(int channel, int release_bytes);
-void *sw_ring_address(int channel);
-
 #define CHECK(condition) \
   if (!(condition)) fprintf(stderr, "line %d: %s\n", __LINE__, #condition), abort()
 
@@ -31,7 +23,9 @@ struct vm_thread {
   uint64_t unused, stack_base, stack_size;
 };
 
-void jvm_follow_threads(bool follow) { (void)follow; }
+void thread_hook_follow(bool follow) { (void)follow; }
+
+bool thread_hook_intact(void) { return true; }
 
 static void *write_patterns(void *argument) {
   for (int64_t number = 1; !stopping; sched_yield()) {
@@ -40,7 +34,7 @@ static void *write_patterns(void *argument) {
     size_t length = (size_t)(number * 97 % 5000);
     struct record *record = ring_reserve(PATTERNS, sizeof *record + length, &seal);
     if (record != NULL) {
-      record->type = RECORD_THREAD;
+      record->type = RECORD_NAME;
       record->channel = PATTERNS;
       record->slot = (intptr_t)argument;
       record->time = monotonic_time();  // the ring measures its reader's lag by it
@@ -98,14 +92,12 @@ static void run_round(void) {
   sw_channel_open(CPU, CHANNEL_CPU, MILLISECOND);
   sw_channel_open(WALL, CHANNEL_WALL, MILLISECOND);
   bool seen[WRITERS] = {false};
-  int held = 0;
   for (int64_t end = monotonic_time() + 50 * MILLISECOND; monotonic_time() < end;) {
-    int offset = sw_ring_next(0, held);
-    held = 0;
-    if (offset >= 0) {
-      const struct record *record = (const void *)((char *)sw_ring_address(0) + offset);
-      check(record, seen);
-      held = (int)record->size;
+    struct batch batch;
+    sw_ring_take(0, &batch);
+    for (const char *at = (void *)batch.address, *last = at + batch.bytes; at < last;) {
+      check((const struct record *)at, seen);
+      at += ((const struct record *)at)->size;
     }
   }
   // The wall channel is left open on purpose.
@@ -117,7 +109,7 @@ int main(void) {
   pthread_key_t key;
   CHECK(sw_memory_init() && pthread_key_create(&key, NULL) == 0);
   vm = (struct vm_layout){.anchor = 8, .stack_base = 8, .stack_size = 16};
-  java.thread_key = key;
+  java = (struct java_layout){.thread_key = key, .not_terminated = 1};
   pthread_t threads[WRITERS + SPINNERS + 1];
   for (intptr_t i = 0; i < WRITERS + SPINNERS + 1; i++) {
     void *(*run)(void *) = i < WRITERS ? write_patterns : i < WRITERS + SPINNERS ? spin : nap;

@@ -1,7 +1,8 @@
 package io.stackweave.benchmarks.peers;
 
 import com.sun.jna.NativeLibrary;
-import io.stackweave.internal.probe.ProbeCalls;
+import io.stackweave.Settings;
+import io.stackweave.internal.probe.Probe;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -61,7 +62,7 @@ final class Meters {
   }
 
   static double processMillis() {
-    return ProbeCalls.processCpuTime() / 1e6;
+    return Probe.load(Settings.empty()).calls().processCpuTime() / 1e6;
   }
 
   static double residentMegabytes() throws IOException {

@@ -31,7 +31,7 @@ public final class ContendedMonitors {
     memory = vm.memory();
     VmStructs structs = VmStructs.read(memory, vm.facts());
     Ledger ledger = new Ledger(memory, structs, vm.facts().release());
-    table = new ThreadTable(memory, structs);
+    table = new ThreadTable(memory, structs, vm.zero());
     objects = new ThreadObjects(vm, structs, ledger);
     owners = new MonitorOwners(memory, structs, ledger, objects);
     states = vm.threads();

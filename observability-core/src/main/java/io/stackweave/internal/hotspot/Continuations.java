@@ -14,10 +14,7 @@ import java.util.stream.Stream;
 public final class Continuations {
   /** A field of a Java class, or the first word of a chunk's frames. */
   public enum Field {
-    THREAD_NAME("java_lang_Thread", "_name_offset"),
     CARRIED_CONTINUATION("java_lang_Thread", "_continuation_offset"),
-    STRING_VALUE("java_lang_String", "_value_offset"),
-    STRING_CODER("java_lang_String", "_coder_offset"),
     TAIL("jdk_internal_vm_Continuation", "_tail_offset"),
     CHUNK_PARENT("jdk_internal_vm_StackChunk", "_parent_offset"),
     CHUNK_SIZE("jdk_internal_vm_StackChunk", "_size_offset"),

@@ -60,8 +60,15 @@ public record HotSpot(
         isZero ? ZeroLayout.find(memory, structs, facts, reader) : null);
   }
 
-  public ProbeStruct probeLayout() {
-    return threads.probeLayout(facts, stamps, zero);
+  /** A user's own choice for DebugNonSafepoints stands, so the probe gets no address for that. */
+  public ProbeStruct probeLayout(long libjvmCode) {
+    long inliningFlag =
+        flags
+            .find("DebugNonSafepoints")
+            .filter(flag -> flag.isDefault() && !flag.on())
+            .map(VmFlags.Flag::address)
+            .orElse(0L);
+    return threads.probeLayout(facts, stamps, zero, libjvmCode, inliningFlag);
   }
 
   public Map<String, Cache<?, ?>> caches() {

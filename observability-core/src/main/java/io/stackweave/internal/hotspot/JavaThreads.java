@@ -10,6 +10,7 @@ public final class JavaThreads {
   private final VmStructs structs;
   private final long inJava, inVm, blocked, monitorWait, runnable, wrapperAnchor;
   private final boolean queuesAtSafepoint;
+  private final long objectIsHandle;
 
   JavaThreads(VmStructs structs, Ledger ledger) {
     this.structs = structs;
@@ -19,6 +20,7 @@ public final class JavaThreads {
     monitorWait = ledger.value(Varying.OS_MONITOR_WAIT);
     runnable = ledger.value(Varying.OS_RUNNABLE);
     queuesAtSafepoint = ledger.value(Varying.QUEUES_AT_SAFEPOINT) != 0;
+    objectIsHandle = ledger.value(Varying.THREAD_OBJECT_IS_HANDLE);
     wrapperAnchor = structs.get("JavaCallWrapper::_anchor");
   }
 
@@ -57,7 +59,12 @@ public final class JavaThreads {
   }
 
   /** The fields of the probe's {@code struct vm_layout}. */
-  ProbeStruct probeLayout(ProcessFacts facts, Stamps stamps, @Nullable ZeroLayout zero) {
+  ProbeStruct probeLayout(
+      ProcessFacts facts,
+      Stamps stamps,
+      @Nullable ZeroLayout zero,
+      long libjvmCode,
+      long inliningFlag) {
     // For the Zero VM the probe copies the top frame in place of the anchor's fp.
     long anchor =
         zero == null ? structs.get("JavaThread::_anchor") : zero.topFrame() - ZeroLayout.ANCHOR_FP;
@@ -75,10 +82,13 @@ public final class JavaThreads {
         .put("os_thread", structs.get("Thread::_osthread"))
         .put("os_thread_id", zero == null ? structs.get("OSThread::_thread_id") : zero.threadId())
         .put("os_thread_state", structs.get("OSThread::_state"))
-        .put("thread_handle", structs.getOrZero("JavaThread::_threadObj"))
+        .put("thread_object", structs.get("JavaThread::_threadObj"))
+        .put("thread_object_is_handle", objectIsHandle)
         .put("current_thread_id", structs.getOrZero("JavaThread::_monitor_owner_id"))
         .put("virtual_thread_handle", structs.getOrZero("JavaThread::_vthread"))
         .put("safepoint_state", facts.symbol(Statics.SAFEPOINT_STATE))
+        .put("libjvm_code", libjvmCode)
+        .put("inlining_flag", inliningFlag)
         .put("stamp_addresses", addresses)
         .put("stamp_sizes", sizes)
         .put("state_in_java", inJava)

@@ -29,6 +29,7 @@ import static io.stackweave.internal.hotspot.Varying.QUEUES_AT_SAFEPOINT;
 import static io.stackweave.internal.hotspot.Varying.SCOPES_END;
 import static io.stackweave.internal.hotspot.Varying.SCOPES_START;
 import static io.stackweave.internal.hotspot.Varying.STUB_RANGE_AT;
+import static io.stackweave.internal.hotspot.Varying.THREAD_OBJECT_IS_HANDLE;
 import static io.stackweave.internal.hotspot.Varying.THREAD_OBJECT_SLOT;
 import static io.stackweave.internal.hotspot.Varying.UNUSED_BYTE_VALUES;
 
@@ -86,6 +87,7 @@ public final class Ledger {
               .keeps(OS_STATE_AT, constant(16))
               .keeps(OS_RUNNABLE, constant(2))
               .keeps(OS_MONITOR_WAIT, constant(3))
+              .keeps(THREAD_OBJECT_IS_HANDLE, constant(0))
               .keeps(THREAD_OBJECT_SLOT, SELF.plus(named("JavaThread::_threadObj")))
               .keeps(MONITOR_OBJECT_SLOT, SELF.plus(named("ObjectMonitor::_object"))),
           // A blob holds addresses for offsets. The code cache has several heaps.
@@ -123,6 +125,7 @@ public final class Ledger {
                   "CompressedKlassPointers::_narrow_klass._shift"),
           // The VM's pointers into the heap move behind handles.
           new Entry(16)
+              .keeps(THREAD_OBJECT_IS_HANDLE, constant(1))
               .keeps(THREAD_OBJECT_SLOT, pointer("JavaThread::_threadObj"))
               .keeps(MONITOR_OBJECT_SLOT, pointer("ObjectMonitor::_object"))
               .renames(

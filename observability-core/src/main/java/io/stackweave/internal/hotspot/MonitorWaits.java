@@ -31,7 +31,7 @@ public final class MonitorWaits {
     memory = vm.memory();
     VmStructs structs = VmStructs.read(memory, vm.facts());
     Ledger ledger = new Ledger(memory, structs, vm.facts().release());
-    threads = new ThreadTable(memory, structs);
+    threads = new ThreadTable(memory, structs, vm.zero());
     objects = new ThreadObjects(vm, structs, ledger);
     owners = new MonitorOwners(memory, structs, ledger, objects);
     pending = structs.get("JavaThread::_current_pending_monitor");

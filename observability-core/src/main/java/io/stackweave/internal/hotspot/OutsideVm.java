@@ -20,14 +20,11 @@ public record OutsideVm(
   public static OutsideVm read(
       Memory memory, ProcessFacts facts, VmStructs structs, long cacheBytes) {
     HotSpot vm = HotSpot.read(memory, facts, structs, cacheBytes);
-    if (vm.zero() != null) {
-      throw new UnsupportedVmException("the Zero VM can be read only from inside");
-    }
     Ledger ledger = new Ledger(memory, structs, facts.release());
     ThreadObjects objects = new ThreadObjects(vm, structs, ledger);
     return new OutsideVm(
         vm,
-        new ThreadTable(memory, structs),
+        new ThreadTable(memory, structs, vm.zero()),
         new ThreadWords(vm, structs, ledger),
         objects,
         new MonitorOwners(memory, structs, ledger, objects),

@@ -4,6 +4,8 @@ import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.hotspot.JavaHeap.Instance;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.Unreadable;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
@@ -64,6 +66,31 @@ public final class ThreadObjects {
               memory.u8(holder.field("daemon")) != 0,
               memory.i32(holder.field("priority")));
         });
+  }
+
+  /** The fields of the probe's {@code struct object_layout}, as any of these threads shows them. */
+  public ProbeStruct forProbe(List<ThreadTable.Entry> threads) {
+    return threads.stream()
+        .flatMap(entry -> read(() -> layoutOf(threadOf(entry))).stream())
+        .findFirst()
+        .orElseGet(() -> layout(Map.of(), Map.of(), Map.of()));
+  }
+
+  private ProbeStruct layoutOf(Instance thread) {
+    Instance name = heap.expect(heap.reference(thread.field("name")), "java.lang.String");
+    return layout(thread.offsets(), holderOf(thread).offsets(), name.offsets());
+  }
+
+  private static ProbeStruct layout(
+      Map<String, Integer> thread, Map<String, Integer> holder, Map<String, Integer> string) {
+    return new ProbeStruct("object_layout")
+        .put("thread_id", thread.getOrDefault("tid", 0))
+        .put("thread_name", thread.getOrDefault("name", 0))
+        .put("thread_holder", thread.getOrDefault("holder", 0))
+        .put("daemon", holder.getOrDefault("daemon", 0))
+        .put("priority", holder.getOrDefault("priority", 0))
+        .put("string_value", string.getOrDefault("value", 0))
+        .put("string_coder", string.getOrDefault("coder", 0));
   }
 
   public Optional<ThreadState> state(ThreadTable.Entry entry) {

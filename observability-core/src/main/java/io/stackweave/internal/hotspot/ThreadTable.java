@@ -4,8 +4,9 @@ import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.Unreadable;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** The VM's list of Java threads, for a reader that JVMTI does not tell of them. */
+/** The VM's list of Java threads. */
 public final class ThreadTable {
   private static final int MAX_THREADS = 1 << 16;
   private static final int ATTEMPTS = 3;
@@ -25,11 +26,11 @@ public final class ThreadTable {
     }
   }
 
-  ThreadTable(Memory memory, VmStructs structs) {
+  ThreadTable(Memory memory, VmStructs structs, @Nullable ZeroLayout zero) {
     this.memory = memory;
     this.structs = structs;
     osThread = structs.get("Thread::_osthread");
-    threadId = structs.get("OSThread::_thread_id");
+    threadId = zero != null ? zero.threadId() : structs.get("OSThread::_thread_id");
     stackBase = structs.get("JavaThread::_stack_base");
     stackSize = structs.get("JavaThread::_stack_size");
   }

@@ -46,6 +46,8 @@ enum Varying {
   OS_MONITOR_WAIT,
   /** Of a JavaThread: the address of the pointer to its java.lang.Thread. */
   THREAD_OBJECT_SLOT,
+  /** 1 if a JavaThread has the address of that slot, and 0 if it is the slot itself. */
+  THREAD_OBJECT_IS_HANDLE,
   /** Of an ObjectMonitor: the address of the pointer to its object. */
   MONITOR_OBJECT_SLOT
 }

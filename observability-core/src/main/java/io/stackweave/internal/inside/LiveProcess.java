@@ -4,11 +4,13 @@ import io.stackweave.Settings;
 import io.stackweave.internal.arch.all.Architectures;
 import io.stackweave.internal.hotspot.CodeCache;
 import io.stackweave.internal.hotspot.HotSpot;
+import io.stackweave.internal.hotspot.OutsideVm;
+import io.stackweave.internal.hotspot.ProbeStruct;
 import io.stackweave.internal.hotspot.Statics;
+import io.stackweave.internal.hotspot.ThreadTable;
 import io.stackweave.internal.hotspot.UnsupportedVmException;
 import io.stackweave.internal.hotspot.VmFlags;
 import io.stackweave.internal.hotspot.VmStructs;
-import io.stackweave.internal.probe.Layouts;
 import io.stackweave.internal.probe.LibUnwind;
 import io.stackweave.internal.probe.LiveMemory;
 import io.stackweave.internal.probe.Probe;
@@ -19,28 +21,29 @@ import io.stackweave.internal.target.Image;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.ProcessFacts;
 import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.target.Unreadable;
 import io.stackweave.internal.target.UnwindTables;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * This process, made ready to be sampled.
  *
- * @param vm null if only native frames can be shown; {@code vmProblem} then says why
+ * @param tables null if only native frames can be shown; {@code vmProblem} then says why
  * @param impreciseUpTo the last compile id from before the JIT recorded inlining at every
  *     instruction
  */
 public record LiveProcess(
-    Probe probe,
+    ProbeCalls probe,
     Memory memory,
     ProcessFacts facts,
-    @Nullable HotSpot vm,
+    @Nullable OutsideVm tables,
     String vmProblem,
     long impreciseUpTo) {
 
@@ -55,19 +58,39 @@ public record LiveProcess(
             Runtime.version().feature(),
             symbols,
             ProcessFacts::ownMaps);
+    ProbeCalls calls = probe.calls();
     try {
-      findVmSymbols(probe, memory, symbols);
-      HotSpot vm = HotSpot.read(memory, facts, cacheBytes);
-      ProbeCalls.connectHeap(
-          Layouts.toWords(vm.heap().forProbe()), Layouts.toWords(vm.continuations().forProbe()));
-      if (!probe.connect(Layouts.toWords(vm.probeLayout()))) {
-        throw new UnsupportedVmException("JVMTI does not lead to its threads");
+      long libjvmCode = findVmSymbols(probe, memory, symbols);
+      OutsideVm tables = OutsideVm.read(memory, facts, VmStructs.read(memory, facts), cacheBytes);
+      HotSpot vm = tables.hotSpot();
+      List<ProbeStruct> layouts =
+          List.of(
+              vm.probeLayout(libjvmCode),
+              tables.objects().forProbe(tables.threads().read()),
+              vm.heap().forProbe(),
+              vm.continuations().forProbe());
+      if (!calls.connect(layouts)) {
+        throw new UnsupportedVmException("the probe cannot find its threads");
       }
       keepResident(probe.memory(), vm);
-      return new LiveProcess(probe, memory, facts, vm, "", recordAllInlining(probe, vm));
+      return new LiveProcess(calls, memory, facts, tables, "", recordAllInlining(calls, vm));
     } catch (UnsupportedVmException e) {
-      return new LiveProcess(probe, memory, facts, null, String.valueOf(e.getMessage()), 0);
+      return new LiveProcess(calls, memory, facts, null, String.valueOf(e.getMessage()), 0);
+    } catch (Unreadable e) {
+      String problem = new UnsupportedVmException("its tables cannot be read").getMessage();
+      return new LiveProcess(calls, memory, facts, null, String.valueOf(problem), 0);
     }
+  }
+
+  public @Nullable HotSpot vm() {
+    return tables == null ? null : tables.hotSpot();
+  }
+
+  /** The addresses of its JavaThreads now. */
+  public long[] javaThreads() {
+    return tables == null
+        ? new long[0]
+        : tables.threads().read().stream().mapToLong(ThreadTable.Entry::address).toArray();
   }
 
   /** A new reader of its native modules' unwind tables. */
@@ -75,7 +98,7 @@ public record LiveProcess(
     return new LibUnwind(memory, facts.architecture());
   }
 
-  private static void findVmSymbols(Probe probe, Memory memory, Map<String, Long> symbols) {
+  private static long findVmSymbols(Probe probe, Memory memory, Map<String, Long> symbols) {
     CodeMapping libjvm =
         CodeMapping.parse(ProcessFacts.ownMaps()).stream()
             .filter(mapping -> mapping.path().endsWith("/libjvm.so"))
@@ -96,6 +119,7 @@ public record LiveProcess(
             name -> Objects.equals(exports.get(name), bias + inFile.getOrDefault(name, 0L)))) {
       inFile.forEach((name, address) -> symbols.put(name, bias + address));
     }
+    return libjvm.start();
   }
 
   private static void keepResident(LiveMemory memory, HotSpot vm) {
@@ -109,21 +133,10 @@ public record LiveProcess(
     }
   }
 
-  /**
-   * Without DebugNonSafepoints, an inlined leaf's samples go to the nearest call. A user's own
-   * choice stands.
-   */
-  private static long recordAllInlining(Probe probe, HotSpot vm) {
-    Optional<VmFlags.Flag> flag = vm.flags().find("DebugNonSafepoints");
-    if (flag.isEmpty() || flag.get().on()) {
-      return 0;
-    }
-    if (!flag.get().isDefault()) {
-      return Long.MAX_VALUE;
-    }
-    probe.enableFlag(flag.get().address());
-    return vm.stamps().address(SampleRecord.COMPILATIONS) == 0
-        ? Long.MAX_VALUE
-        : vm.stamps().now(SampleRecord.COMPILATIONS);
+  /** Without DebugNonSafepoints, an inlined leaf's samples go to the nearest call. */
+  private static long recordAllInlining(ProbeCalls probe, HotSpot vm) {
+    long turnedOnAt = probe.recordInlining();
+    boolean off = !vm.flags().find("DebugNonSafepoints").map(VmFlags.Flag::on).orElse(true);
+    return off ? Long.MAX_VALUE : Math.max(0, turnedOnAt);
   }
 }

@@ -45,7 +45,7 @@ public final class TakenContext implements ThreadContext {
     }
     byte[] record = Arrays.copyOfRange(saved, PREFIX_BYTES, saved.length);
     return first
-        ? new TakenContext(Probe.VERSION, FirstRecordLayout.upgrade(record))
+        ? new TakenContext(SampleRecord.VERSION, FirstRecordLayout.upgrade(record))
         : new TakenContext(ByteBuffer.wrap(saved).getInt(4), record);
   }
 
@@ -53,7 +53,7 @@ public final class TakenContext implements ThreadContext {
    * Null for a null context, a foreign one, or one of a version that this release does not know.
    */
   public static @Nullable SampleRecord recordOf(@Nullable ThreadContext context) {
-    return context instanceof TakenContext taken && taken.version == Probe.VERSION
+    return context instanceof TakenContext taken && taken.version == SampleRecord.VERSION
         ? SampleRecord.of(taken.record.clone())
         : null;
   }

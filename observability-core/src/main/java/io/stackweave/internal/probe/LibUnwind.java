@@ -64,7 +64,7 @@ public final class LibUnwind implements UnwindTables {
 
   /** The pc of the registers that were set, as libunwind reads it; 0 if it cannot. */
   public long pc() {
-    return ProbeCalls.unwindPc(address);
+    return OwnCalls.unwindPc(address);
   }
 
   @Override
@@ -78,7 +78,7 @@ public final class LibUnwind implements UnwindTables {
         .putLong(16, memory.unsigned(unwindHeader + 8, 4))
         .putLong(WORD_COUNT, 0);
     for (int attempt = 0; attempt < PAGE_COUNT; attempt++) {
-      Result result = RESULTS[ProbeCalls.unwindStep(address)];
+      Result result = RESULTS[OwnCalls.unwindStep(address)];
       if (result != Result.NEEDS_MEMORY) {
         return result;
       }

@@ -75,7 +75,7 @@ public final class LiveMemory implements ProcessMemory {
   }
 
   private synchronized boolean readChunk(long address, byte[] into, int offset, int length) {
-    if (ProbeCalls.read(scratchAddress, address, length) != length) {
+    if (OwnCalls.read(scratchAddress, address, length) != length) {
       return false;
     }
     scratch.get(0, into, offset, length);

@@ -42,13 +42,6 @@ public final class NativeFiles {
         copy(DISPATCH_FOLDER, architecture, DISPATCH, directory));
   }
 
-  /** Binds more of the probe's functions, after {@link Probe#load}. */
-  static void bindToLoadedProbe(Class<?> calls) {
-    try (NativeLibrary library = library(PROBE, RTLD_NOW | RTLD_NOLOAD)) {
-      Native.register(calls, library);
-    }
-  }
-
   /** Returns the process's one probe, which another class loader may have loaded. */
   static NativeLibrary open(Settings settings, Architecture architecture) {
     Optional<Path> directory =

@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The loaded probe. The library is one for the process, and is never unloaded. */
 public final class Probe {
-  /** Of the probe's functions and of the sample record. */
-  public static final int VERSION = 2;
+  /** Of the probe's calls and records. */
+  public static final int VERSION = 3;
 
   private static final int RTLD_LAZY_NOLOAD = 5;
   private static final int MAX_DEMANGLED = 16 * 1024;
@@ -29,6 +29,7 @@ public final class Probe {
   private static @Nullable Probe loaded;
 
   private final LiveMemory memory = new LiveMemory();
+  private final ProbeCalls calls = new ProbeCalls(new OwnLink(memory));
 
   private Probe() {}
 
@@ -55,17 +56,17 @@ public final class Probe {
                 + ". Use one release of Stackweave in a process, and extract native-dir again after"
                 + " an upgrade.");
       }
-      Native.register(ProbeCalls.class, library);
+      Native.register(OwnCalls.class, library);
       // The probe stays mapped. An open library would keep JNA's cleaner thread, and with it our
       // class loader, alive for good.
       library.close();
-      if (ProbeCalls.memoryInit() == 0) {
+      if (OwnCalls.memoryInit() == 0) {
         throw new IllegalStateException(
             "Both process_vm_readv and /proc/self/mem are denied. Allow one of them in the"
                 + " sandbox.");
       }
-      SpanTable.connect(view(ProbeCalls.spanTable(), SpanTable.BYTES_WITH_COUNT));
       loaded = new Probe();
+      SpanTable.connect(view(loaded.calls.spanTable(), SpanTable.BYTES_WITH_COUNT));
     }
     return loaded;
   }
@@ -78,11 +79,11 @@ public final class Probe {
   public Map<String, Long> loaderSymbols() {
     return Map.of(
         ProcessFacts.LOAD_COUNTER,
-        ProbeCalls.loadCounter(),
+        OwnCalls.loadCounter(),
         ProcessFacts.PROBE_LINK,
-        ProbeCalls.ownLink(),
+        OwnCalls.ownLink(),
         ProcessFacts.OPENER_TID,
-        (long) ProbeCalls.currentTid());
+        (long) OwnCalls.currentTid());
   }
 
   /** The addresses of those symbols that a loaded library exports. */
@@ -101,21 +102,17 @@ public final class Probe {
     return addresses;
   }
 
-  /** Tells the handler where HotSpot keeps things, in the order of {@code struct vm_layout}. */
-  public boolean connect(long[] layout) {
-    return ProbeCalls.connect(JNIEnv.CURRENT, layout) != 0;
-  }
-
-  /** Turns on a boolean flag of the VM. */
-  public void enableFlag(long address) {
-    new Pointer(address).setByte(0, (byte) 1);
+  /** For sampling this process. The probe learns of the JVM from the calling thread. */
+  public ProbeCalls calls() {
+    OwnCalls.joinJvm(JNIEnv.CURRENT);
+    return calls;
   }
 
   /** The full signature for a C++ name, or the name itself if it cannot be demangled. */
   public String demangle(String name) {
     byte[] into = new byte[Math.min(MAX_DEMANGLED, 256 + 32 * name.length())];
     int length =
-        ProbeCalls.demangle(Native.toByteArray(name, StandardCharsets.UTF_8), into, into.length);
+        OwnCalls.demangle(Native.toByteArray(name, StandardCharsets.UTF_8), into, into.length);
     return length == 0 ? name : new String(into, 0, length, StandardCharsets.UTF_8);
   }
 

@@ -1,12 +1,18 @@
 package io.stackweave.internal.probe;
 
-import com.sun.jna.JNIEnv;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.stackweave.internal.hotspot.ProbeStruct;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The probe's functions, bound by JNA's direct mapping: {@code ringNext} is {@code sw_ring_next}.
- * Call them only after {@link Probe#load}. From {@link #activate} to {@link #deactivate}, one
- * thread makes the calls that change or read what is being sampled.
+ * Drives the probe in the JVM that is sampled. From {@link #activate} to {@link #deactivate}, one
+ * thread makes the calls that change or read what is being sampled. A call to another process takes
+ * some 20 microseconds of that one's time, so they should be few.
  */
 public final class ProbeCalls {
   /** Refusals of {@link #activate}; the third is that no signal is free. */
@@ -21,147 +27,321 @@ public final class ProbeCalls {
   /** Results of {@link #sampleThread}. */
   public static final int COPIED = 0, SIGNALLED = 1, GONE = 2, RING_FULL = 3;
 
+  /**
+   * Results of starting a memory event; the fourth is that another channel already keeps this kind
+   * of sample.
+   */
+  public static final int STARTED = 0, UNSUPPORTED = 1, TAKEN = 2;
+
+  /** The length of an array for a sleep: CPU time, call or -1, six arguments, sp and pc. */
+  public static final int SLEEP_WORDS = 10;
+
   /** The most threads that are sampled. */
   public static final int MAX_THREADS = 1 << 16;
 
-  private ProbeCalls() {}
+  private static final byte[] NO_BUFFER = {};
 
-  /** Chooses a way to read memory without faulting; returns 0 if there is none. */
-  static native int memoryInit();
+  private final Link link;
 
-  /** Returns how many bytes it could read. */
-  static native int read(long into, long address, int length);
-
-  static native int connect(JNIEnv env, long[] layout);
-
-  /** Tells the handler how to read a virtual thread in the heap; see heap.h and mounted.c. */
-  public static native void connectHeap(long[] heapLayout, long[] offsets);
-
-  static native long lookupFunction();
-
-  /** The fields of a structure in layouts.h; empty unless it has so many words. */
-  static native String layoutFields(String name, int words);
-
-  static native long spanTable();
-
-  static native long loadCounter();
-
-  static native long ownLink();
-
-  static native int demangle(byte[] name, byte[] into, int capacity);
-
-  static native int unwindStep(long step);
-
-  static native long unwindPc(long step);
-
-  static native long ringAddress(int channel);
+  public ProbeCalls(Link link) {
+    this.link = link;
+  }
 
   /**
-   * Frees the record that was read last, given its size, and returns the next one's offset, or -1.
+   * What {@link #maintain} has found.
+   *
+   * @param threadsUnseen some threads have started while another tool had replaced the probe's hook
+   * @param signal the one in use; 0 if it was taken, and none is free
    */
-  static native int ringNext(int channel, int releaseBytes);
+  public record Upkeep(boolean threadsStarted, boolean threadsUnseen, int signal) {}
+
+  public Link link() {
+    return link;
+  }
+
+  /** Tells the handler where HotSpot keeps things, in the order of {@code struct layouts}. */
+  public boolean connect(List<ProbeStruct> layouts) {
+    long[] words =
+        layouts.stream()
+            .map(one -> one.toWords(OwnCalls.layoutFields(one.name(), one.wordCount())))
+            .flatMapToLong(Arrays::stream)
+            .toArray();
+    return callWithWords("connect", words) != 0;
+  }
+
+  /**
+   * Turns DebugNonSafepoints on, if the layout has its address. Returns the last compile id from
+   * before the probe first did so, or -1 if it never has.
+   */
+  public long recordInlining() {
+    return call("record_inlining");
+  }
+
+  /** The Java thread that last loaded the probe, or asked it to serve a command. */
+  public int joinedTid() {
+    return (int) call("joined_tid");
+  }
+
+  /** The address of the table that {@link SpanTable} writes. */
+  public long spanTable() {
+    return call("span_table");
+  }
 
   /**
    * Installs the handler, maps a ring, and starts to follow threads. Returns the client's first
    * channel.
    */
-  public static native int activate(long ringBytes, long stackBytes);
+  public int activate(long ringBytes, long stackBytes) {
+    return (int) call("activate", ringBytes, stackBytes);
+  }
 
   /** Closes the client's channels, and unmaps its ring. */
-  public static native void deactivate(int firstChannel);
+  public void deactivate(int firstChannel) {
+    call("deactivate", firstChannel);
+  }
+
+  /** Looks for a stolen signal, new signal handlers, and threads as {@link #threadsScan} does. */
+  public Upkeep maintain(boolean force) {
+    int found = (int) call("maintain", force ? 1 : 0);
+    return new Upkeep((found & 1) != 0, (found & 2) != 0, (found & 4) != 0 ? 0 : found >> 8);
+  }
+
+  /** Keeps our signal away from the application's new handlers on alternate stacks. */
+  public void guardHandlers() {
+    call("guard_handlers");
+  }
 
   /** Returns 0 if the thread that the channel needs cannot be started. */
-  public static native int channelOpen(int channel, int kind, long intervalNanos);
+  public int channelOpen(int channel, int kind, long intervalNanos) {
+    return (int) call("channel_open", channel, kind, intervalNanos);
+  }
 
   /**
    * Puts the weight of sleeping threads in the ring. Returns the ring's position from which on no
    * record refers to an earlier one.
    */
-  public static native long channelFlush(int channel);
+  public long channelFlush(int channel) {
+    return call("channel_flush", channel);
+  }
 
-  public static native void channelClose(int channel);
+  public void channelClose(int channel) {
+    call("channel_close", channel);
+  }
 
   /** Returns the weight that has found no stack since the last call. */
-  public static native long channelTakeLost(int channel);
+  public long channelTakeLost(int channel) {
+    return call("channel_take_lost", channel);
+  }
 
-  public static native long channelFailedTimers(int channel);
+  public long channelFailedTimers(int channel) {
+    return call("channel_failed_timers", channel);
+  }
 
   /**
    * Finds threads that have started or ended; unless forced, only if their number has changed.
    * Returns 1 if any has started since the last call.
    */
-  public static native int threadsScan(int force);
+  public int threadsScan(int force) {
+    return (int) call("threads_scan", force);
+  }
 
   /**
-   * Fills in slot, serial, tid and Java id for up to {@code capacity} threads, and returns how many
-   * there are.
+   * Fills in slot, serial, tid and Java id for as many threads as fit, and returns how many there
+   * are.
    */
-  public static native int threadsList(long[] into, int capacity);
+  public int threadsList(long[] into) {
+    return (int) callWithWords("threads_list", into);
+  }
+
+  /** Tells of the JavaThreads whose start the probe has not seen. */
+  public void threadsTie(long[] javaThreads) {
+    callWithWords("threads_tie", javaThreads);
+  }
 
   /** Includes a thread in a channel, as all are at first, or leaves it out. */
-  public static native void threadSelect(int slot, int serial, int channel, int selected);
+  public void threadSelect(int slot, int serial, int channel, int selected) {
+    call("thread_select", slot, serial, channel, selected);
+  }
 
-  /**
-   * Copies a sleeping thread's stack, or asks a running one for it. After a copy, {@code sleep} has
-   * the thread's CPU time, its system call or -1, six arguments, sp and pc.
-   */
-  public static native int sampleThread(int slot, int serial, int channel, long @Nullable [] sleep);
+  /** Copies a sleeping thread's stack and fills in its sleep, or asks a running one for it. */
+  public int sampleThread(int slot, int serial, int channel, long @Nullable [] sleep) {
+    return (int)
+        callWithWords("sample_thread", sleep == null ? new long[0] : sleep, slot, serial, channel);
+  }
 
   /** Signals a sleeping thread, if its CPU time is still this. Returns 1 if an answer may come. */
-  public static native int signalSleeper(int slot, int serial, int channel, long cpuTime);
+  public int signalSleeper(int slot, int serial, int channel, long cpuTime) {
+    return (int) call("signal_sleeper", slot, serial, channel, cpuTime);
+  }
 
   /** Returns 1 if a signal is on its way to the thread, which does not block it. */
-  public static native int answerIsComing(int slot, int serial);
+  public int answerIsComing(int slot, int serial) {
+    return (int) call("answer_is_coming", slot, serial);
+  }
 
   /**
    * Copies the Java frames of a thread that is asked for its stack, and is in a long system call.
    */
-  public static native void sampleInKernel(int slot, int serial, int channel);
+  public void sampleInKernel(int slot, int serial, int channel) {
+    call("sample_in_kernel", slot, serial, channel);
+  }
 
-  /** Keeps our signal away from the application's new handlers on alternate stacks. */
-  public static native void guardHandlers();
+  /**
+   * Returns 1 if a thread sleeps in a futex call. {@code sleep} holds the last answer for that
+   * thread, and is brought up to date.
+   */
+  public int futexSleep(int slot, int serial, long[] sleep) {
+    return (int) callWithWords("futex_sleep", sleep, slot, serial);
+  }
 
   /** When an {@code enum condition} was last met, on the clock of {@link System#nanoTime}; or 0. */
-  public static native long conditionMetAt(int condition);
-
-  /** Returns 1 if the machine has many times as many runnable threads as cores. */
-  public static native int crowded();
-
-  /** Gives the calling thread the highest priority, if the process may, or the usual one again. */
-  static native void hurry(int hurry);
-
-  public static native int currentTid();
+  public long conditionMetAt(int condition) {
+    return call("condition_met_at", condition);
+  }
 
   /** In nanoseconds; -1 if the thread is gone. */
-  public static native long threadCpuTime(int tid);
+  public long threadCpuTime(int tid) {
+    return call("thread_cpu_time", tid);
+  }
 
-  public static native long processCpuTime();
+  public long processCpuTime() {
+    return call("process_cpu_time");
+  }
 
-  public static native int signal();
+  public int signal() {
+    return (int) call("signal");
+  }
 
-  public static native int handlerIntact();
+  public long handlerCalls() {
+    return call("handler_calls");
+  }
 
-  /** Takes another signal; returns 0 if none is free. */
-  public static native int moveSignal();
-
-  public static native long handlerCalls();
-
-  public static native long handlerTime();
-
-  public static native long ringUsed(int channel);
-
-  static native long ringCapacity(int channel);
-
-  static native long ringWritten(int channel);
-
-  static native long ringRead(int channel);
+  public long handlerTime() {
+    return call("handler_time");
+  }
 
   /**
    * Starts the stall watchdog, unless another client has it. The path, for a JVM that never
    * resumes, ends with a NUL.
    */
-  public static native int watchdogStart(int channel, long thresholdNanos, byte[] reportPath);
+  public int watchdogStart(int channel, long thresholdNanos, byte[] reportPath) {
+    return (int) call("watchdog_start", reportPath, channel, thresholdNanos);
+  }
 
   /** Tells the watchdog that Java runs. */
-  public static native void heartbeat();
+  public void heartbeat() {
+    call("heartbeat");
+  }
+
+  /**
+   * Feeds an open channel with allocations on the Java heap, until it is closed. If it keeps them,
+   * each record has a key, by which to ask about its object.
+   */
+  public int heapStart(int channel, int keeps) {
+    return (int) call("heap_start", channel, keeps);
+  }
+
+  /** Takes no more samples, and still answers about the kept ones. */
+  public void heapMute(int channel) {
+    call("heap_mute", channel);
+  }
+
+  /** Collects garbage, even if {@link System#gc} is turned off. */
+  public void heapCollect() {
+    call("heap_collect");
+  }
+
+  public int heapIsAlive(long key) {
+    return (int) call("heap_is_alive", key);
+  }
+
+  /** Stops following an object. The key may then be given to another. */
+  public void heapDrop(long key) {
+    call("heap_drop", key);
+  }
+
+  /** Returns 1 if a full ring has made a channel take fewer allocations since the last call. */
+  public int takeThinned(int channel) {
+    return (int) call("take_thinned", channel);
+  }
+
+  /** As {@link #heapStart}, for native memory. Mappings in the Java heap's range are left out. */
+  public int nativeStart(int channel, int keeps, long heapStart, long heapBytes) {
+    return (int) call("native_start", channel, keeps, heapStart, heapBytes);
+  }
+
+  public void nativeMute(int channel) {
+    call("native_mute", channel);
+  }
+
+  /** Patches the libraries that have been loaded since the last call. */
+  public void nativeFollow() {
+    call("native_follow");
+  }
+
+  /** How much of a block or a mapping has not been given back, from 0 to 1. */
+  public double nativeShareLeft(long key) {
+    return Double.longBitsToDouble(call("native_share_left", key));
+  }
+
+  public void nativeDrop(long key) {
+    call("native_drop", key);
+  }
+
+  /**
+   * Names the libraries whose allocations may be missed, one on each line. Returns the text's
+   * length.
+   */
+  public int nativeUnseen(byte[] into) {
+    return (int) call("native_unseen", into);
+  }
+
+  /**
+   * Reads a file, or a link, under the process's own {@code /proc/self}. Returns how many bytes it
+   * has put in the array, or -1.
+   */
+  public int readOwnFile(String name, boolean isLink, long offset, byte[] into) {
+    Arrays.fill(into, (byte) 0);
+    ByteBuffer.wrap(into).put(name.getBytes(UTF_8));
+    return (int) call("read_own_file", into, isLink ? 1 : 0, offset);
+  }
+
+  long ringUsed(int channel) {
+    return call("ring_used", channel);
+  }
+
+  long ringCapacity(int channel) {
+    return call("ring_capacity", channel);
+  }
+
+  long ringWritten(int channel) {
+    return call("ring_written", channel);
+  }
+
+  /** Frees the last batch, and fills in the address, position and size of the next. */
+  void ringTake(int channel, long[] batch) {
+    callWithWords("ring_take", batch, channel);
+  }
+
+  private long call(String name, long... arguments) {
+    return call(name, NO_BUFFER, arguments);
+  }
+
+  private long callWithWords(String name, long[] words, long... arguments) {
+    ByteBuffer buffer =
+        ByteBuffer.allocate(Long.BYTES * words.length).order(ByteOrder.nativeOrder());
+    buffer.asLongBuffer().put(words);
+    long result = call(name, buffer.array(), arguments);
+    buffer.asLongBuffer().get(words);
+    return result;
+  }
+
+  private long call(String name, byte[] buffer, long... arguments) {
+    long result = link.call(name, Arrays.copyOf(arguments, Link.ARGUMENTS), buffer);
+    if (result == Link.REFUSED) {
+      throw new IllegalStateException(
+          "The probe refused the call " + name + Arrays.toString(arguments));
+    }
+    return result;
+  }
 }

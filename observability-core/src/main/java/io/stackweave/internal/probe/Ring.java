@@ -1,19 +1,28 @@
 package io.stackweave.internal.probe;
 
 import io.stackweave.internal.target.SampleRecord;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** The reading end of one client's ring. It must not be used after that client is deactivated. */
+/**
+ * The reading end of one client's ring. It takes the records in batches, and must not be used after
+ * that client is deactivated.
+ */
 public final class Ring {
+  private final ProbeCalls probe;
   private final int channel;
   private final long capacity;
-  private final SampleRecord record;
-  private int heldBytes;
+  private final long[] batch = new long[3];
+  private SampleRecord record = new SampleRecord(ByteBuffer.allocate(0));
+  private long batchPosition;
+  private int batchBytes;
+  private int offset;
 
-  public Ring(int channel) {
+  public Ring(ProbeCalls probe, int channel) {
+    this.probe = probe;
     this.channel = channel;
-    capacity = ProbeCalls.ringCapacity(channel);
-    record = new SampleRecord(Probe.view(ProbeCalls.ringAddress(channel), capacity));
+    capacity = probe.ringCapacity(channel);
+    take();
   }
 
   public long capacity() {
@@ -22,40 +31,59 @@ public final class Ring {
 
   /** The position behind the last record that a writer has begun. Positions only grow. */
   public long written() {
-    return ProbeCalls.ringWritten(channel);
+    return probe.ringWritten(channel);
   }
 
-  /** The position up to which records have been freed. */
+  /** The position up to which records have been read. */
   public long read() {
-    return ProbeCalls.ringRead(channel);
+    return batchPosition + offset;
   }
 
+  /** For any thread. */
   public long used() {
-    return ProbeCalls.ringUsed(channel);
+    return probe.ringUsed(channel);
+  }
+
+  /** The next record, which is valid until the next call; null if there is none yet. */
+  public @Nullable SampleRecord next() {
+    return nextBefore(Long.MAX_VALUE);
   }
 
   /** As {@link #next}, but leaves a record that begins at or after a position in the ring. */
   public @Nullable SampleRecord nextBefore(long end) {
-    SampleRecord found = next();
-    if (found != null && ProbeCalls.ringRead(channel) >= end) {
-      heldBytes = 0;
-      return null;
+    while ((offset < batchBytes || take()) && read() < end) {
+      // The probe may be in a process that is damaged, or belongs to another user.
+      check(batchBytes - offset >= SampleRecord.HEADER_BYTES);
+      record.moveTo(offset);
+      check(record.size() <= batchBytes - offset && record.isWhole());
+      offset += record.size();
+      if (record.type() != SampleRecord.PADDING) {
+        check(record.slot() >= 0 && record.slot() < ProbeCalls.MAX_THREADS);
+        check(
+            record.channel() >= channel && record.channel() < channel + ProbeCalls.CLIENT_CHANNELS);
+        return record;
+      }
     }
-    return found;
+    return null;
   }
 
-  /**
-   * Frees the last record and returns the next, which is valid until the next call; null if there
-   * is none yet.
-   */
-  public @Nullable SampleRecord next() {
-    int offset = ProbeCalls.ringNext(channel, heldBytes);
-    heldBytes = 0;
-    if (offset < 0) {
-      return null;
+  private boolean take() {
+    probe.ringTake(channel, batch);
+    check(batch[2] >= 0 && batch[2] <= Math.min(capacity, Integer.MAX_VALUE / 8));
+    if (batch[2] > 0) {
+      record = new SampleRecord(probe.link().records(batch[0], (int) batch[2]));
     }
-    record.moveTo(offset);
-    heldBytes = record.size();
-    return record;
+    batchPosition = batch[1];
+    batchBytes = (int) batch[2];
+    offset = 0;
+    return batchBytes > 0;
+  }
+
+  private static void check(boolean sound) {
+    if (!sound) {
+      throw new IllegalStateException(
+          "The probe's samples are damaged. Native code in that JVM may write to memory that is not"
+              + " its own.");
+    }
   }
 }

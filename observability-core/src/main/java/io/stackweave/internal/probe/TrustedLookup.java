@@ -14,7 +14,7 @@ public final class TrustedLookup {
   /** Call it only after {@link Probe#load}. */
   public static MethodHandles.Lookup get() throws NoSuchFieldException {
     Object lookup =
-        Function.getFunction(new Pointer(ProbeCalls.lookupFunction()))
+        Function.getFunction(new Pointer(OwnCalls.lookupFunction()))
             .invoke(
                 Object.class,
                 new Object[] {JNIEnv.CURRENT},

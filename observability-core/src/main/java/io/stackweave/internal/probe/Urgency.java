@@ -6,10 +6,10 @@ public final class Urgency {
 
   /** For the thread itself. */
   public void set(boolean somebodyWaits) {
-    boolean wanted = somebodyWaits && ProbeCalls.crowded() != 0;
+    boolean wanted = somebodyWaits && OwnCalls.crowded() != 0;
     if (wanted != hurries) {
       hurries = wanted;
-      ProbeCalls.hurry(wanted ? 1 : 0);
+      OwnCalls.hurry(wanted ? 1 : 0);
     }
   }
 }

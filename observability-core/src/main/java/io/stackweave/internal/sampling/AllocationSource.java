@@ -5,7 +5,6 @@ import io.stackweave.CaptureOptions;
 import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.definitions.InterruptGenerator;
 import io.stackweave.internal.definitions.ThreadState;
-import io.stackweave.internal.probe.EventCalls;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.walker.Place;
@@ -50,13 +49,13 @@ class AllocationSource extends ChannelSource {
     collector().weighsPerSample(options.intervalBytes());
     channel.open(ProbeCalls.HOOKED, options.intervalBytes());
     switch (allocator.start(channel, keeps())) {
-      case EventCalls.STARTED -> {}
-      case EventCalls.UNSUPPORTED ->
+      case ProbeCalls.STARTED -> {}
+      case ProbeCalls.UNSUPPORTED ->
           throw new IllegalStateException(
               "This JVM cannot give the event "
                   + options.event()
                   + "; it needs HotSpot with JVMTI, as in the usual server builds of OpenJDK");
-      case EventCalls.TAKEN ->
+      case ProbeCalls.TAKEN ->
           throw new IllegalStateException(
               "The JVM's allocation sampler serves one agent at a time, and another has it. Turn"
                   + " off the other profiler's allocation sampling, or restart the JVM without it");
@@ -99,7 +98,7 @@ class AllocationSource extends ChannelSource {
 
   @Override
   void conclude(Collector ended) {
-    if (EventCalls.takeThinned(channel().number()) != 0) {
+    if (probe.takeThinned(channel().number()) != 0) {
       ended.note(
           "Samples came faster than they could be read, so for a while fewer were taken, and each"
               + " stands for more bytes. Totals are still right on average. A longer interval or a"

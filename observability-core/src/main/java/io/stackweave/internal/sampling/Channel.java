@@ -32,25 +32,25 @@ final class Channel {
 
   /** Starts sampling. The kind is one of {@link ProbeCalls}, and gives the interval its unit. */
   void open(int kind, long interval) {
-    if (ProbeCalls.channelOpen(number, kind, interval) == 0) {
+    if (sampler.probe().channelOpen(number, kind, interval) == 0) {
       throw Daemons.noThread("stackweave-pace");
     }
   }
 
   /** Includes a thread, as all are at first, or leaves it out. */
   void select(KnownThread thread, boolean selected) {
-    ProbeCalls.threadSelect(thread.slot, thread.serial, number, selected ? 1 : 0);
+    sampler.probe().threadSelect(thread.slot, thread.serial, number, selected ? 1 : 0);
   }
 
   /** Returns the weight that has found no stack since the last call. */
   long takeLost() {
-    return ProbeCalls.channelTakeLost(number);
+    return sampler.probe().channelTakeLost(number);
   }
 
   /** Delivers its samples up to now, and none after. Returns when that was. */
   long flush() {
     sampler.makeRoom();
-    long position = ProbeCalls.channelFlush(number);
+    long position = sampler.probe().channelFlush(number);
     long flushedAt = System.nanoTime();
     sampler.drainTo(position);
     noteConditions();
@@ -61,7 +61,7 @@ final class Channel {
   long close() {
     try {
       sampler.makeRoom();
-      ProbeCalls.channelClose(number);
+      sampler.probe().channelClose(number);
       long stoppedAt = System.nanoTime();
       sampler.drainAll();
       noteConditions();
@@ -72,15 +72,15 @@ final class Channel {
   }
 
   private void noteConditions() {
-    ProbeCalls.guardHandlers();
-    Condition.noteAll(conditionsSince, receiver);
+    sampler.probe().guardHandlers();
+    Condition.noteAll(sampler.probe(), conditionsSince, receiver);
     conditionsSince = System.nanoTime();
   }
 
   /** Stops sampling without reading the ring. Does nothing if it is closed. */
   void discard() {
     if (sampler.release(this)) {
-      ProbeCalls.channelClose(number);
+      sampler.probe().channelClose(number);
     }
   }
 }

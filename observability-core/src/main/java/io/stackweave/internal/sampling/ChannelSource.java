@@ -5,6 +5,7 @@ import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.aggregate.Counters;
 import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.aggregate.ThreadFilter;
+import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.target.SampleRecord;
 import java.util.HashSet;
 import java.util.Objects;
@@ -23,6 +24,7 @@ abstract class ChannelSource implements EventSource, Receiver {
 
   final CaptureOptions options;
   final Unwinder unwinder;
+  final ProbeCalls probe;
 
   private final Sampler sampler;
   private final ThreadFilter filter;
@@ -35,6 +37,7 @@ abstract class ChannelSource implements EventSource, Receiver {
     this.options = options;
     this.sampler = sampler;
     this.unwinder = unwinder;
+    probe = sampler.probe();
     filter = new ThreadFilter(options.threads());
   }
 

@@ -29,9 +29,9 @@ enum Condition {
 
   /** Tells a receiver of those that have been met since a time. */
   @SuppressWarnings("EnumOrdinal") // The order is the numbering.
-  static void noteAll(long sinceNanos, Receiver receiver) {
+  static void noteAll(ProbeCalls probe, long sinceNanos, Receiver receiver) {
     for (Condition condition : values()) {
-      long metAt = ProbeCalls.conditionMetAt(condition.ordinal());
+      long metAt = probe.conditionMetAt(condition.ordinal());
       if (metAt != 0 && metAt - sinceNanos >= 0) {
         receiver.note(condition.note);
       }

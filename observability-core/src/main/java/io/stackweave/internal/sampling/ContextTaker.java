@@ -45,7 +45,7 @@ public final class ContextTaker implements Receiver {
       long deadline = System.nanoTime() + DEADLINE;
       while (taken == null
           && System.nanoTime() - deadline < 0
-          && ProbeCalls.sampleThread(wanted.slot, wanted.serial, channel.number(), null)
+          && sampler.probe().sampleThread(wanted.slot, wanted.serial, channel.number(), null)
               != ProbeCalls.GONE) {
         sampler.drainAll();
         if (taken == null) {

@@ -21,7 +21,7 @@ final class CpuSource extends ChannelSource {
 
   @Override
   void open(Channel channel) {
-    processCpuAtStart = ProbeCalls.processCpuTime();
+    processCpuAtStart = probe.processCpuTime();
     channel.open(ProbeCalls.CPU, options.interval().toNanos());
   }
 
@@ -39,7 +39,7 @@ final class CpuSource extends ChannelSource {
 
   /** Before the last samples are walked, which is no part of the capture. */
   private void countProcessCpu() {
-    long now = ProbeCalls.processCpuTime();
+    long now = probe.processCpuTime();
     // The process's time says nothing of a few of its threads.
     if (options.threads().isBlank()) {
       collector().processUsed(now - processCpuAtStart);
@@ -49,7 +49,7 @@ final class CpuSource extends ChannelSource {
 
   @Override
   void conclude(Collector ended) {
-    long failedTimers = ProbeCalls.channelFailedTimers(channel().number());
+    long failedTimers = probe.channelFailedTimers(channel().number());
     if (failedTimers > 0) {
       ended.note(
           failedTimers

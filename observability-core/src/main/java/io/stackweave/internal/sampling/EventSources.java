@@ -23,12 +23,15 @@ public final class EventSources {
       case SNAPSHOT -> new SnapshotSource(options, sampler, unwinder, inspector, clock);
       case CPU -> new CpuSource(options, sampler, unwinder);
       case WALL -> new WallSource(options, sampler, unwinder);
-      case ALLOC -> new AllocationSource(options, sampler, unwinder, new HeapAllocator());
+      case ALLOC ->
+          new AllocationSource(options, sampler, unwinder, new HeapAllocator(sampler.probe()));
       case LIVE -> new LiveHeapSource(options, sampler, unwinder);
       case NATIVE_ALLOC ->
-          new AllocationSource(options, sampler, unwinder, new NativeAllocator(unwinder.vm()));
+          new AllocationSource(
+              options, sampler, unwinder, new NativeAllocator(sampler.probe(), unwinder.vm()));
       case NATIVE_LIVE ->
-          new LiveSource(options, sampler, unwinder, new NativeAllocator(unwinder.vm()));
+          new LiveSource(
+              options, sampler, unwinder, new NativeAllocator(sampler.probe(), unwinder.vm()));
       case LOCK -> new LockSource(options, sampler, unwinder);
     };
   }

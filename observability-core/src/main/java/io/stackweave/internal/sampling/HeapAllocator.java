@@ -1,19 +1,25 @@
 package io.stackweave.internal.sampling;
 
-import io.stackweave.internal.probe.EventCalls;
+import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.walker.Walk;
 import io.stackweave.walker.PhysicalFrame.Kind;
 
 /** The Java heap, as the JVM's own allocation sampler reports it. */
 final class HeapAllocator implements Allocator {
+  private final ProbeCalls probe;
+
+  HeapAllocator(ProbeCalls probe) {
+    this.probe = probe;
+  }
+
   @Override
   public int start(Channel channel, boolean keeps) {
-    return EventCalls.heapStart(channel.number(), keeps ? 1 : 0);
+    return probe.heapStart(channel.number(), keeps ? 1 : 0);
   }
 
   @Override
   public void mute(Channel channel) {
-    EventCalls.heapMute(channel.number());
+    probe.heapMute(channel.number());
   }
 
   @Override
@@ -41,11 +47,11 @@ final class HeapAllocator implements Allocator {
 
   @Override
   public double shareLeft(long key) {
-    return EventCalls.heapIsAlive(key);
+    return probe.heapIsAlive(key);
   }
 
   @Override
   public void drop(long key) {
-    EventCalls.heapDrop(key);
+    probe.heapDrop(key);
   }
 }

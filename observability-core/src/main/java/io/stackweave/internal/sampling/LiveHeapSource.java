@@ -3,7 +3,6 @@ package io.stackweave.internal.sampling;
 import io.stackweave.CaptureOptions;
 import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.definitions.Frame;
-import io.stackweave.internal.probe.EventCalls;
 import io.stackweave.internal.sampling.Survivors.Kept;
 import io.stackweave.internal.walker.Place;
 import java.lang.ref.WeakReference;
@@ -33,7 +32,7 @@ final class LiveHeapSource extends LiveSource {
   private long newestFreed;
 
   LiveHeapSource(CaptureOptions options, Sampler sampler, Unwinder unwinder) {
-    super(options, sampler, unwinder, new HeapAllocator());
+    super(options, sampler, unwinder, new HeapAllocator(sampler.probe()));
   }
 
   @Override
@@ -60,7 +59,7 @@ final class LiveHeapSource extends LiveSource {
   @Override
   void beforeCounting() {
     if (options.gc()) {
-      EventCalls.heapCollect();
+      probe.heapCollect();
     }
   }
 

@@ -6,6 +6,7 @@ import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.definitions.InterruptGenerator;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.probe.OwnCalls;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.sampling.LockStacks.Charge;
 import io.stackweave.internal.target.SampleRecord;
@@ -80,7 +81,7 @@ final class LockSource extends ChannelSource {
   @Override
   public void prepare() {
     super.prepare();
-    ownTid = ProbeCalls.currentTid();
+    ownTid = OwnCalls.currentTid();
     waiters.prepare();
     virtuals.prepare();
   }
@@ -103,13 +104,13 @@ final class LockSource extends ChannelSource {
   public long tick() {
     super.tick();
     if (System.nanoTime() - dueAt >= 0) {
-      long cpu = ProbeCalls.threadCpuTime(ownTid);
+      long cpu = OwnCalls.threadCpuTime(ownTid);
       poll();
       long interval = options.interval().toNanos();
       // At random times, which cannot fall in step with the application's.
       long next = interval / 2 + random.nextLong(interval);
       // One slow poll, such as the one that loads classes, is no reason to rest.
-      long work = ProbeCalls.threadCpuTime(ownTid) - cpu;
+      long work = OwnCalls.threadCpuTime(ownTid) - cpu;
       dueAt = polledAt + Math.max(next, (1 + REST_PER_WORK) * Math.min(work, lastWork));
       lastWork = work;
     }

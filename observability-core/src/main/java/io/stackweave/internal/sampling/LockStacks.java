@@ -89,13 +89,13 @@ final class LockStacks {
       boolean atMonitor) {
     Track track = tracks.computeIfAbsent(thread, unused -> new Track());
     track.charged = true;
-    long cpu = ProbeCalls.threadCpuTime(thread.tid);
+    long cpu = sampler.probe().threadCpuTime(thread.tid);
     if (cpu >= 0 && cpu == track.asleepAtCpu) {
       extend(track, charge);
       return true;
     }
     long askedAt = System.nanoTime();
-    int outcome = ProbeCalls.sampleThread(thread.slot, thread.serial, channel.number(), null);
+    int outcome = sampler.probe().sampleThread(thread.slot, thread.serial, channel.number(), null);
     // A signalled thread takes its stack before it does anything else.
     boolean doubted = !stillTrue.getAsBoolean();
     if ((outcome != ProbeCalls.COPIED && outcome != ProbeCalls.SIGNALLED)
@@ -141,7 +141,8 @@ final class LockStacks {
     List<KnownThread> ran = new ArrayList<>();
     tracks.forEach(
         (thread, track) -> {
-          if (!track.open.isEmpty() && ProbeCalls.threadCpuTime(thread.tid) != track.askedAtCpu) {
+          if (!track.open.isEmpty()
+              && sampler.probe().threadCpuTime(thread.tid) != track.askedAtCpu) {
             ran.add(thread);
           }
         });

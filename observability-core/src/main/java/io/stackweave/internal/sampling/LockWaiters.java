@@ -1,7 +1,6 @@
 package io.stackweave.internal.sampling;
 
 import io.stackweave.internal.definitions.ThreadState;
-import io.stackweave.internal.probe.EventCalls;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.threads.MutexOwners;
 import io.stackweave.internal.virtual.ThreadLocks;
@@ -19,12 +18,12 @@ final class LockWaiters {
   /** One thread's end hides another's start from the count of threads. */
   private static final long RELIST_PERIOD = TimeUnit.SECONDS.toNanos(1);
 
-  private static final long[] NO_ROOM = new long[1];
+  private static final long[] NO_ROOM = {};
 
   private static final class Watched {
     final KnownThread thread;
     final @Nullable Thread java;
-    final long[] sleep = new long[EventCalls.SLEEP_WORDS];
+    final long[] sleep = new long[ProbeCalls.SLEEP_WORDS];
 
     /** It stands for as long as the thread has used this much CPU time. */
     @Nullable SeenWait monitorWait;
@@ -64,9 +63,9 @@ final class LockWaiters {
   }
 
   void forEach(BiConsumer<KnownThread, SeenWait> action) {
-    ProbeCalls.threadsScan(0);
+    sampler.probe().threadsScan(0);
     if (stale
-        || ProbeCalls.threadsList(NO_ROOM, 0) != listedCount
+        || sampler.probe().threadsList(NO_ROOM) != listedCount
         || System.nanoTime() - listedAt > RELIST_PERIOD) {
       relist();
     }
@@ -85,7 +84,7 @@ final class LockWaiters {
 
   /** For a carrier that {@link #forEach} was not asked about. */
   @Nullable SeenWait mutexWaitOf(KnownThread carrier) {
-    return MutexWait.of(carrier, new long[EventCalls.SLEEP_WORDS], mutexes);
+    return MutexWait.of(sampler.probe(), carrier, new long[ProbeCalls.SLEEP_WORDS], mutexes);
   }
 
   private void relist() {
@@ -116,20 +115,20 @@ final class LockWaiters {
   private @Nullable SeenWait waitOf(Watched one) {
     Thread java = one.java;
     if (java == null) {
-      return MutexWait.of(one.thread, one.sleep, mutexes);
+      return MutexWait.of(sampler.probe(), one.thread, one.sleep, mutexes);
     }
     return switch (java.getState()) {
       case BLOCKED -> monitorWait(one, java);
       case WAITING -> ParkedWait.of(java, ThreadState.WAITING);
       case TIMED_WAITING -> ParkedWait.of(java, ThreadState.TIMED_WAITING);
       // Also in native code, whatever that waits for.
-      case RUNNABLE -> MutexWait.of(one.thread, one.sleep, mutexes);
+      case RUNNABLE -> MutexWait.of(sampler.probe(), one.thread, one.sleep, mutexes);
       case NEW, TERMINATED -> null;
     };
   }
 
   private @Nullable SeenWait monitorWait(Watched one, Thread java) {
-    long cpu = ProbeCalls.threadCpuTime(one.thread.tid);
+    long cpu = sampler.probe().threadCpuTime(one.thread.tid);
     if (one.monitorWait == null || cpu != one.monitorWaitAtCpu) {
       one.monitorWait = monitors.ofPlatform(java, one.thread.tid);
       one.monitorWaitAtCpu = cpu;

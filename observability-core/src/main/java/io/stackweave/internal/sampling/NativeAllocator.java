@@ -3,7 +3,7 @@ package io.stackweave.internal.sampling;
 import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.hotspot.HeapRange;
 import io.stackweave.internal.hotspot.HotSpot;
-import io.stackweave.internal.probe.EventCalls;
+import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.walker.Walk;
 import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
@@ -12,10 +12,12 @@ import org.jspecify.annotations.Nullable;
 final class NativeAllocator implements Allocator {
   private static final int MAX_NAMES_BYTES = 2048;
 
+  private final ProbeCalls probe;
   private final @Nullable HotSpot vm;
   private HeapRange javaHeap = HeapRange.UNKNOWN;
 
-  NativeAllocator(@Nullable HotSpot vm) {
+  NativeAllocator(ProbeCalls probe, @Nullable HotSpot vm) {
+    this.probe = probe;
     this.vm = vm;
   }
 
@@ -28,13 +30,12 @@ final class NativeAllocator implements Allocator {
 
   @Override
   public int start(Channel channel, boolean keeps) {
-    return EventCalls.nativeStart(
-        channel.number(), keeps ? 1 : 0, javaHeap.start(), javaHeap.bytes());
+    return probe.nativeStart(channel.number(), keeps ? 1 : 0, javaHeap.start(), javaHeap.bytes());
   }
 
   @Override
   public void mute(Channel channel) {
-    EventCalls.nativeMute(channel.number());
+    probe.nativeMute(channel.number());
   }
 
   @Override
@@ -60,23 +61,23 @@ final class NativeAllocator implements Allocator {
 
   @Override
   public double shareLeft(long key) {
-    return EventCalls.nativeShareLeft(key);
+    return probe.nativeShareLeft(key);
   }
 
   @Override
   public void drop(long key) {
-    EventCalls.nativeDrop(key);
+    probe.nativeDrop(key);
   }
 
   @Override
   public void tick() {
-    EventCalls.nativeFollow();
+    probe.nativeFollow();
   }
 
   @Override
   public void conclude(Collector ended) {
     byte[] names = new byte[MAX_NAMES_BYTES];
-    int length = EventCalls.nativeUnseen(names, names.length);
+    int length = probe.nativeUnseen(names);
     if (length > 0) {
       ended.note(
           "These libraries seem to carry their own allocator, or could not be hooked, so their"

@@ -3,6 +3,7 @@ package io.stackweave.internal.sampling;
 import io.stackweave.BusyException;
 import io.stackweave.internal.host.Problems;
 import io.stackweave.internal.host.room.ProcessLimits;
+import io.stackweave.internal.inside.LiveProcess;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.probe.Ring;
 import io.stackweave.internal.target.SampleRecord;
@@ -32,7 +33,9 @@ public final class Sampler {
 
   private final long ringBytes;
   private final long stackBytes;
-  private final ThreadCatalog catalog = new ThreadCatalog();
+  private final LiveProcess process;
+  private final ProbeCalls probe;
+  private final ThreadCatalog catalog;
   private final @Nullable Channel[] channels = new Channel[ProbeCalls.CLIENT_CHANNELS];
   private final Problems problems;
   private volatile @Nullable Ring ring;
@@ -43,10 +46,17 @@ public final class Sampler {
   private long fullyScannedAt;
   private int signal;
 
-  public Sampler(long ringBytes, long stackBytes, Problems problems) {
+  public Sampler(LiveProcess process, long ringBytes, long stackBytes, Problems problems) {
+    this.process = process;
+    probe = process.probe();
+    catalog = new ThreadCatalog(probe);
     this.ringBytes = ringBytes;
     this.stackBytes = stackBytes;
     this.problems = problems;
+  }
+
+  public ProbeCalls probe() {
+    return probe;
   }
 
   /** Null while idle. Any thread may ask it how full it is. */
@@ -57,7 +67,7 @@ public final class Sampler {
   /** Makes the probe ready, unless it is. */
   public void activate() {
     if (ring == null) {
-      int first = ProbeCalls.activate(affordableRingBytes(), stackBytes);
+      int first = probe.activate(affordableRingBytes(), stackBytes);
       if (first < 0) {
         throw first == ProbeCalls.TOO_MANY_CLIENTS
             ? new BusyException(
@@ -69,10 +79,11 @@ public final class Sampler {
                     : NO_SIGNAL);
       }
       firstChannel = first;
-      ring = new Ring(first);
+      ring = new Ring(probe, first);
+      probe.threadsTie(process.javaThreads());
       scannedAt = fullyScannedAt = System.nanoTime();
     }
-    checkSignal();
+    upkeep(false);
   }
 
   /** A ring is resident once it has been full, so it takes at most a quarter of what is free. */
@@ -85,7 +96,7 @@ public final class Sampler {
     if (ring != null) {
       ring = null;
       Arrays.fill(channels, null);
-      ProbeCalls.deactivate(firstChannel);
+      probe.deactivate(firstChannel);
     }
   }
 
@@ -133,21 +144,22 @@ public final class Sampler {
   /** Returns how many bytes it found. It ends in time for other work, whatever is left. */
   public long drain() {
     Ring open = Objects.requireNonNull(ring);
-    long used = open.used();
+    long found = 0;
     long deadline = System.nanoTime() + LONGEST_DRAIN;
     int count = 0;
     for (SampleRecord record; (record = open.next()) != null; ) {
+      found += record.size();
       deliver(record);
       if (++count % CLOCK_EVERY == 0 && System.nanoTime() - deadline > 0) {
         behind = true;
-        return used;
+        return found;
       }
     }
     behind = false;
     if (catalog.hasRetired() && open.used() == 0) {
       catalog.dropRetired();
     }
-    return used;
+    return found;
   }
 
   /** Delivers every record that has been begun, waiting for those that are still being written. */
@@ -172,12 +184,8 @@ public final class Sampler {
   }
 
   private void deliver(SampleRecord record) {
-    if (record.type() == SampleRecord.THREAD) {
-      introduce(catalog.of(record), record);
-      return;
-    }
     if (record.type() == SampleRecord.NAME) {
-      catalog.of(record).sampledAs(record.threadName());
+      name(catalog.of(record), record);
       return;
     }
     Channel channel = channels[record.channel() - firstChannel];
@@ -191,12 +199,11 @@ public final class Sampler {
     }
   }
 
-  private void introduce(KnownThread thread, SampleRecord started) {
-    if (thread.describe(
-        started.javaId(),
-        started.startedWithName(),
-        started.startedAsDaemon(),
-        started.startedWithPriority())) {
+  /** The thread may be gone before a listing sees it, so its first name describes it. */
+  private void name(KnownThread thread, SampleRecord record) {
+    thread.sampledAs(record.threadName());
+    if (thread.javaId == 0) {
+      thread.describe(record.javaId(), record.threadName(), record.isDaemon(), record.priority());
       for (Channel channel : channels) {
         if (channel != null) {
           channel.receiver().onNamed(thread);
@@ -215,26 +222,29 @@ public final class Sampler {
       return false;
     }
     scannedAt = now;
-    checkSignal();
-    ProbeCalls.guardHandlers();
     // One thread's end hides another's start from the count.
     boolean full = now - fullyScannedAt > FULL_SCAN_PERIOD;
     fullyScannedAt = full ? now : fullyScannedAt;
-    return ProbeCalls.threadsScan(full ? 1 : 0) != 0;
+    return upkeep(full);
   }
 
-  private void checkSignal() {
-    if (ProbeCalls.handlerIntact() == 0 && ProbeCalls.moveSignal() == 0) {
+  private boolean upkeep(boolean fullScan) {
+    ProbeCalls.Upkeep found = probe.maintain(fullScan);
+    if (found.threadsUnseen()) {
+      probe.threadsTie(process.javaThreads());
+    }
+    if (found.signal() == 0) {
       report(NO_SIGNAL + ".");
-    } else if (signal != 0 && signal != ProbeCalls.signal()) {
+    } else if (signal != 0 && signal != found.signal()) {
       report(
           "Another library replaced the handler of signal "
               + signal
               + ", so Stackweave has moved to signal "
-              + ProbeCalls.signal()
+              + found.signal()
               + ".");
     }
-    signal = ProbeCalls.signal();
+    signal = found.signal();
+    return found.threadsStarted();
   }
 
   private void report(String problem) {

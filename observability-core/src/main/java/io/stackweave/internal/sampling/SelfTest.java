@@ -2,7 +2,7 @@ package io.stackweave.internal.sampling;
 
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.hotspot.Ledger;
-import io.stackweave.internal.probe.ProbeCalls;
+import io.stackweave.internal.probe.OwnCalls;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.walker.Gap;
 import io.stackweave.internal.walker.Place;
@@ -36,7 +36,7 @@ public final class SelfTest {
 
   /** Returns what is wrong and its cure, or empty. */
   private static String attempt(Sampler sampler, Unwinder unwinder) {
-    byte[] context = ContextTaker.byTid(sampler, ProbeCalls.currentTid());
+    byte[] context = ContextTaker.byTid(sampler, OwnCalls.currentTid());
     if (context == null) {
       return "Stackweave's own thread did not get its signal. Raise the limit on pending signals"
           + " (ulimit -i), and start again.";

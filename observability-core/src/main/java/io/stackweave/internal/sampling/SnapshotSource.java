@@ -199,7 +199,7 @@ final class SnapshotSource implements EventSource, Receiver {
         Waits waits = Waits.of(inspected.get(i));
         Sleep sleep = request.sleep;
         boolean still =
-            sleep != null && sleep.cpu() == ProbeCalls.threadCpuTime(request.thread.tid);
+            sleep != null && sleep.cpu() == sampler.probe().threadCpuTime(request.thread.tid);
         if (still || request.waitsIn == null) {
           request.waits = waits;
           request.waitsIn = still ? sleep : null;
@@ -227,10 +227,10 @@ final class SnapshotSource implements EventSource, Receiver {
     KnownThread thread = request.thread;
     long[] sleep = new long[Sleep.WORDS];
     int number = channel().number();
-    int outcome = ProbeCalls.sampleThread(thread.slot, thread.serial, number, sleep);
+    int outcome = sampler.probe().sampleThread(thread.slot, thread.serial, number, sleep);
     if (outcome == ProbeCalls.RING_FULL) {
       sampler.drainAll();
-      outcome = ProbeCalls.sampleThread(thread.slot, thread.serial, number, sleep);
+      outcome = sampler.probe().sampleThread(thread.slot, thread.serial, number, sleep);
     }
     if (outcome == ProbeCalls.COPIED) {
       request.sleep = Sleep.of(sleep);
@@ -238,7 +238,7 @@ final class SnapshotSource implements EventSource, Receiver {
     } else if (outcome == ProbeCalls.GONE && request.sleep == null) {
       unanswered.remove(request);
     } else if (outcome == ProbeCalls.SIGNALLED) {
-      long cpu = ProbeCalls.threadCpuTime(thread.tid);
+      long cpu = sampler.probe().threadCpuTime(thread.tid);
       if (request.firstCpu < 0) {
         request.firstCpu = cpu;
       } else if (cpu - request.firstCpu > SILENT_AFTER_CPU) {
@@ -250,12 +250,12 @@ final class SnapshotSource implements EventSource, Receiver {
   /** A system call that returns soon gives the native frames too. */
   private void askInKernel(SnapshotRequest request, long cpuSinceAsked) {
     KnownThread thread = request.thread;
-    boolean inKernel = ProbeCalls.answerIsComing(thread.slot, thread.serial) != 0;
+    boolean inKernel = sampler.probe().answerIsComing(thread.slot, thread.serial) != 0;
     if (inKernel && cpuSinceAsked < LONGEST_CALL) {
       return;
     }
     if (inKernel) {
-      ProbeCalls.sampleInKernel(thread.slot, thread.serial, channel().number());
+      sampler.probe().sampleInKernel(thread.slot, thread.serial, channel().number());
     }
     sampler.drainAll();
     giveUp(request);
@@ -268,7 +268,7 @@ final class SnapshotSource implements EventSource, Receiver {
     if (request.incomplete != null) {
       collect(request, unwinder.walk(request.incomplete), request.incomplete);
     } else if (request.wanted) {
-      request.cpu = ProbeCalls.threadCpuTime(request.thread.tid);
+      request.cpu = sampler.probe().threadCpuTime(request.thread.tid);
       collector()
           .add(request, new Walk().only(Gap.NO_ANSWER), System.nanoTime(), 1, ThreadState.RUNNABLE);
     }
@@ -305,14 +305,19 @@ final class SnapshotSource implements EventSource, Receiver {
     request.signalledAt = clock.now();
     return request.sleep != null
         && request.sleep.restartsUnseen()
-        && ProbeCalls.signalSleeper(
-                request.thread.slot, request.thread.serial, channel().number(), request.sleep.cpu())
+        && sampler
+                .probe()
+                .signalSleeper(
+                    request.thread.slot,
+                    request.thread.serial,
+                    channel().number(),
+                    request.sleep.cpu())
             != 0;
   }
 
   private void collect(SnapshotRequest request, Walk walk, SampleRecord record) {
     Sleep sleep = request.sleep;
-    request.cpu = sleep != null ? sleep.cpu() : ProbeCalls.threadCpuTime(request.thread.tid);
+    request.cpu = sleep != null ? sleep.cpu() : sampler.probe().threadCpuTime(request.thread.tid);
     // Java's own state is finer, but was read a moment later, so it counts only for a sleeper.
     ThreadState state =
         sleep != null && request.state != ThreadState.UNKNOWN

@@ -51,7 +51,7 @@ public final class StallWatch implements Receiver {
     channel = sampler.allot(this);
     channel.open(ProbeCalls.SNAPSHOT, 0);
     byte[] path = (report + "\0").getBytes(StandardCharsets.UTF_8);
-    if (ProbeCalls.watchdogStart(channel.number(), threshold.toNanos(), path) == 0) {
+    if (sampler.probe().watchdogStart(channel.number(), threshold.toNanos(), path) == 0) {
       throw new IllegalStateException(
           "another copy of Stackweave in this process watches for stalls, or no thread can be"
               + " started");
@@ -60,7 +60,7 @@ public final class StallWatch implements Receiver {
 
   /** Tells the watchdog that Java runs. */
   public void beat() {
-    ProbeCalls.heartbeat();
+    sampler.probe().heartbeat();
   }
 
   public void stop() {

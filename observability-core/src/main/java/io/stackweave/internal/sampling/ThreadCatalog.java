@@ -14,9 +14,14 @@ import org.jspecify.annotations.Nullable;
 public final class ThreadCatalog {
   private static final int FIELDS = 4;
 
+  private final ProbeCalls probe;
   private @Nullable KnownThread[] bySlot = new KnownThread[64];
   private final Map<Integer, KnownThread> retired = new HashMap<>();
   private long[] listing = new long[64 * FIELDS];
+
+  ThreadCatalog(ProbeCalls probe) {
+    this.probe = probe;
+  }
 
   /** A thread that is alive, and its Java object if it has one. */
   record Listed(KnownThread thread, @Nullable Thread java) {}
@@ -27,10 +32,9 @@ public final class ThreadCatalog {
 
   /** Finds the threads anew, and reads their names. It takes no safepoint. */
   List<Listed> refresh() {
-    ProbeCalls.threadsScan(1);
+    probe.threadsScan(1);
     int count;
-    while ((count = ProbeCalls.threadsList(listing, listing.length / FIELDS))
-        > listing.length / FIELDS) {
+    while ((count = probe.threadsList(listing)) > listing.length / FIELDS) {
       listing = new long[2 * count * FIELDS];
     }
     Map<Long, Thread> javaThreads = javaThreads(count);

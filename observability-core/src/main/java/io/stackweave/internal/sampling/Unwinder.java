@@ -58,7 +58,7 @@ public final class Unwinder implements CodeChanges {
   }
 
   ProcessMemory memory() {
-    return process.probe().memory();
+    return process.memory().process();
   }
 
   /** Null if only native frames are shown. */

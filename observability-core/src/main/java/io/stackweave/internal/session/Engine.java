@@ -22,7 +22,6 @@ import io.stackweave.internal.host.Supervisor;
 import io.stackweave.internal.inside.LiveProcess;
 import io.stackweave.internal.inside.TakenContext;
 import io.stackweave.internal.probe.Probe;
-import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.probe.Ring;
 import io.stackweave.internal.sampling.ContextTaker;
 import io.stackweave.internal.sampling.DrainPace;
@@ -36,6 +35,7 @@ import io.stackweave.internal.store.RunningCapture;
 import io.stackweave.internal.store.history.HistorySettings;
 import io.stackweave.internal.store.history.HistoryWriter;
 import io.stackweave.internal.symbols.nativecode.NativeSymbols;
+import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.threads.WaitInspector;
 import io.stackweave.internal.virtual.VirtualThreads;
 import io.stackweave.walker.ThreadContext;
@@ -81,9 +81,9 @@ final class Engine implements Stackweave, Diagnostics {
     this.clock = clock;
     supervisor = new Supervisor(clock);
     LiveProcess process = LiveProcess.open(settings, config.cacheBytes() / 4);
-    symbols = new NativeSymbols(settings, config.cacheBytes() / 2, process.probe()::demangle);
+    symbols = new NativeSymbols(settings, config.cacheBytes() / 2, Probe.load(settings)::demangle);
     symbols.supervisedBy(supervisor.job("stackweave-lines"));
-    sampler = new Sampler(config.ringBytes(), config.stackBytes(), problems);
+    sampler = new Sampler(process, config.ringBytes(), config.stackBytes(), problems);
     unwinder = new Unwinder(process, config.cacheBytes() / 4);
     caches = new EngineCaches(symbols, process.vm(), unwinder);
 
@@ -96,7 +96,7 @@ final class Engine implements Stackweave, Diagnostics {
         new Finisher(store, history, disk, symbols, config.memoryBytes(), problems, supervisor);
 
     EventSources sources =
-        new EventSources(sampler, unwinder, new WaitInspector(process.probe().memory()), clock);
+        new EventSources(sampler, unwinder, new WaitInspector(process.memory().process()), clock);
     SessionFactory factory = new SessionFactory(sources, collectors, finisher, clock);
     sessions = new Sessions(sampler, unwinder, new DrainPace(unwinder, config.ringBytes()));
     Job walking = supervisor.job(WalkerThread.NAME);
@@ -290,7 +290,7 @@ final class Engine implements Stackweave, Diagnostics {
               sessions.activate();
               return Optional.ofNullable(take.get());
             })
-        .map(record -> new TakenContext(Probe.VERSION, record))
+        .map(record -> new TakenContext(SampleRecord.VERSION, record))
         .orElse(null);
   }
 
@@ -316,8 +316,8 @@ final class Engine implements Stackweave, Diagnostics {
         counters.taken(),
         counters.lostByReason(),
         counters.incompleteByReason(),
-        ProbeCalls.handlerCalls(),
-        ProbeCalls.handlerTime(),
+        sampler.probe().handlerCalls(),
+        sampler.probe().handlerTime(),
         walker.cpuNanos(),
         ring == null ? 0 : ring.used(),
         ring == null ? 0 : ring.capacity(),

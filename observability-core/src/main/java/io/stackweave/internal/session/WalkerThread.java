@@ -2,7 +2,7 @@ package io.stackweave.internal.session;
 
 import io.stackweave.internal.host.Daemons;
 import io.stackweave.internal.host.Job;
-import io.stackweave.internal.probe.ProbeCalls;
+import io.stackweave.internal.probe.OwnCalls;
 import io.stackweave.internal.probe.Urgency;
 import java.time.Duration;
 import java.util.Queue;
@@ -67,7 +67,7 @@ final class WalkerThread implements Executor {
   }
 
   long cpuNanos() {
-    return tid == 0 ? finalCpuNanos : Math.max(finalCpuNanos, ProbeCalls.threadCpuTime(tid));
+    return tid == 0 ? finalCpuNanos : Math.max(finalCpuNanos, OwnCalls.threadCpuTime(tid));
   }
 
   /** Runs the tasks that wait, ends every session, and stops. */
@@ -84,7 +84,7 @@ final class WalkerThread implements Executor {
   }
 
   private void serve() {
-    tid = ProbeCalls.currentTid();
+    tid = OwnCalls.currentTid();
     while (!closed || !tasks.isEmpty()) {
       try {
         turn();

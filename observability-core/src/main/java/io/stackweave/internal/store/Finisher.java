@@ -9,7 +9,7 @@ import io.stackweave.internal.host.Supervisor;
 import io.stackweave.internal.host.Worker;
 import io.stackweave.internal.host.room.HeapRoom;
 import io.stackweave.internal.output.RecordedCapture;
-import io.stackweave.internal.probe.ProbeCalls;
+import io.stackweave.internal.probe.OwnCalls;
 import io.stackweave.internal.probe.Urgency;
 import io.stackweave.internal.store.history.HistoryWriter;
 import io.stackweave.internal.symbols.nativecode.NativeSymbols;
@@ -169,7 +169,7 @@ public final class Finisher {
       return gathered.name(
           names.apply(
               new BatchNames(
-                  symbols.batch(ProbeCalls.crowded() == 0 ? NAMING_BUDGET : CROWDED_BUDGET))));
+                  symbols.batch(OwnCalls.crowded() == 0 ? NAMING_BUDGET : CROWDED_BUDGET))));
     }
   }
 }

@@ -5,10 +5,6 @@ import io.stackweave.internal.arch.RegisterLayout;
 import io.stackweave.internal.arch.Registers;
 import io.stackweave.internal.arch.StackCopy;
 import io.stackweave.internal.arch.all.Architectures;
-import java.io.ByteArrayInputStream;
-import java.io.DataInputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
@@ -19,14 +15,20 @@ import org.jspecify.annotations.Nullable;
 
 /** A movable view of one record, as record.h lays it out. */
 public final class SampleRecord implements StackCopy {
+  /** Of a stack's layout, which saved thread contexts carry. */
+  public static final int VERSION = 2;
+
+  /** What every record begins with. A record's size is a multiple of it. */
+  public static final int HEADER_BYTES = 64;
+
   /** Types of record. */
-  public static final int STACK = 1, REPEAT = 2, SILENT = 3, THREAD = 4;
+  public static final int PADDING = 0, STACK = 1, REPEAT = 2, SILENT = 3;
 
   /** Types that bracket a stall's stacks. They are of no thread, and their weight is a time. */
   public static final int STALL_BEGAN = 5, STALL_ENDED = 6;
 
   /** The name that a thread has in its records from here on. */
-  public static final int NAME = 7;
+  public static final int NAME = 4;
 
   /** The counters whose values a sample is stamped with. */
   public static final int CODE = 0,
@@ -75,7 +77,7 @@ public final class SampleRecord implements StackCopy {
 
   public void moveTo(int offset) {
     at = offset;
-    if (type() == STACK) {
+    if (type() == STACK && bytes.capacity() - at >= STACK_AT) {
       stackStart = int64(STACK_START_AT);
       lastWord =
           Math.max(0, Math.min(int64(STACK_LENGTH_AT), (long) bytes.capacity() - at - STACK_AT))
@@ -93,6 +95,18 @@ public final class SampleRecord implements StackCopy {
 
   public int size() {
     return int32(8);
+  }
+
+  /** Whether its size covers all that its type has. */
+  public boolean isWhole() {
+    int size = size();
+    return size > 0
+        && size % HEADER_BYTES == 0
+        && switch (type()) {
+          case STACK -> size >= STACK_AT && int64(STACK_LENGTH_AT) <= size - STACK_AT;
+          case NAME -> size > HEADER_BYTES && Integer.toUnsignedLong(int32(76)) <= size - 80;
+          default -> true;
+        };
   }
 
   public int type() {
@@ -287,30 +301,20 @@ public final class SampleRecord implements StackCopy {
     bytes.putLong(at + 32, time).putLong(at + 40, weight);
   }
 
-  public boolean startedAsDaemon() {
+  /** Of a {@link #NAME}, as are the next two. */
+  public String threadName() {
+    byte[] text = new byte[int32(76)];
+    bytes.get(at + 80, text);
+    return new String(
+        text, int32(72) == 0 ? StandardCharsets.ISO_8859_1 : StandardCharsets.UTF_16LE);
+  }
+
+  public boolean isDaemon() {
     return int32(64) != 0;
   }
 
-  public int startedWithPriority() {
+  public int priority() {
     return int32(68);
-  }
-
-  /** Of a {@link #NAME}. */
-  public String threadName() {
-    byte[] text = new byte[int32(68)];
-    bytes.get(at + 72, text);
-    return new String(
-        text, int32(64) == 0 ? StandardCharsets.ISO_8859_1 : StandardCharsets.UTF_16LE);
-  }
-
-  public String startedWithName() {
-    byte[] name = new byte[size() - 72];
-    bytes.get(at + 72, name);
-    try {
-      return new DataInputStream(new ByteArrayInputStream(name)).readUTF();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   private int int32(int offset) {

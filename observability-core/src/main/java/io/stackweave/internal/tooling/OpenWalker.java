@@ -160,7 +160,7 @@ public final class OpenWalker implements FrameWalker {
       sample =
           new SampleBuilder(target.facts().architecture(), 0, new byte[0]).build(thread.tid(), 0);
     }
-    return new TakenContext(Probe.VERSION, sample.toBytes(), thread.name());
+    return new TakenContext(SampleRecord.VERSION, sample.toBytes(), thread.name());
   }
 
   private record Walked(Place place, long pc, long sp, long fp, Place.NativeNames names)

@@ -29,7 +29,7 @@ public final class ThisProcess implements Target {
 
   @Override
   public ProcessMemory memory() {
-    return process.probe().memory();
+    return process.memory().process();
   }
 
   @Override

@@ -3,7 +3,7 @@ package io.stackweave.internal.virtual;
 import io.stackweave.internal.definitions.Waits.Kind;
 import io.stackweave.internal.definitions.Waits.Lock;
 import io.stackweave.internal.definitions.Waits.Owner;
-import io.stackweave.internal.probe.ProbeCalls;
+import io.stackweave.internal.probe.OwnCalls;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -108,7 +108,7 @@ final class LockGraph {
       return false;
     }
     if (lock.kind() == Kind.PTHREAD_MUTEX) {
-      long cpu = ProbeCalls.threadCpuTime(party.identity.tid());
+      long cpu = OwnCalls.threadCpuTime(party.identity.tid());
       return cpuTimes.computeIfAbsent(party, first -> cpu) == cpu;
     }
     if (party.java == null || owner.java == null) {

@@ -6,7 +6,7 @@ import io.stackweave.internal.aggregate.VirtualRow;
 import io.stackweave.internal.aggregate.VirtualRows;
 import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.definitions.ThreadState;
-import io.stackweave.internal.probe.ProbeCalls;
+import io.stackweave.internal.probe.OwnCalls;
 import io.stackweave.internal.probe.SpanTable;
 import io.stackweave.internal.walker.Walk;
 import java.util.HashSet;
@@ -59,7 +59,7 @@ public final class UnmountedSampler {
   private final UnmountedStacks stacks;
   private final ThreadFilter filter;
   private final long interval;
-  private final int tid = ProbeCalls.currentTid();
+  private final int tid = OwnCalls.currentTid();
   private final Map<Entry, long[]> weights = new LinkedHashMap<>();
 
   /**
@@ -116,11 +116,11 @@ public final class UnmountedSampler {
       return nextLook - now;
     }
     long intervals = (now - countedUntil) / interval + 1;
-    long cpuBefore = ProbeCalls.threadCpuTime(tid);
+    long cpuBefore = OwnCalls.threadCpuTime(tid);
     look(collector, now, intervals);
     countedUntil += intervals * interval;
     cpuCredit = Math.min(CPU_ADVANCE, cpuCredit + intervals * interval / CPU_SHARE);
-    cpuCredit -= ProbeCalls.threadCpuTime(tid) - cpuBefore;
+    cpuCredit -= OwnCalls.threadCpuTime(tid) - cpuBefore;
     long rest = Math.max(restAfterCrowd(), -cpuCredit * CPU_SHARE);
     nextLook = countedUntil + rest + ThreadLocalRandom.current().nextLong(interval);
     return Math.max(0, nextLook - System.nanoTime());

@@ -1,0 +1,118 @@
+// Tells which Java thread a kernel thread is, and what it is called when it is sampled. The JVM has no
+// event for a new name, and the kernel keeps only 15 bytes of it, so it is read from the heap. All of
+// it but the last function is signal-safe.
+#include "heap.h"
+#include "probe.h"
+
+enum { MAX_NAME_BYTES = 1024, UTF_16 = 1 };
+
+// Outside Java code the heap is read through the kernel, which costs more than the rest of a sample.
+// Only allocations are sampled this often.
+static const int64_t SHORTEST_REREAD = MILLISECOND / 4;
+
+struct java_layout java;
+struct object_layout objects;
+
+static uintptr_t thread_handle(uintptr_t java_thread, bool own) {
+  uintptr_t field = java_thread + vm.thread_object;
+  return vm.thread_object_is_handle ? peek(field, 8, own) : field;
+}
+
+int64_t java_id_behind(uintptr_t handle) {
+  int64_t epoch = objects.thread_id == 0 ? -1 : heap_epoch();
+  uintptr_t thread = epoch < 0 ? 0 : heap_root(handle);
+  int64_t id = thread == 0 ? 0 : (int64_t)read_word(thread + objects.thread_id, 8);
+  bool moved = heap_moves_concurrently() && heap_root(handle) != thread;
+  return !moved && heap_held_still(epoch) ? id : 0;
+}
+
+void java_thread_tie(struct slot *slot, uintptr_t vm_thread) {
+  if (atomic_exchange(&slot->vm_thread, vm_thread) != vm_thread) {
+    slot->java_thread = 0;
+    for (int client = 0; client < MAX_CLIENTS; client++) slot->name_keys[client] = 0;
+  }
+}
+
+// The VM's other threads are smaller than a JavaThread, so the first look must not be able to fault.
+uintptr_t java_thread_of(struct slot *slot, bool own) {
+  uintptr_t thread = slot->vm_thread;
+  bool known = slot->java_thread == thread;
+  if (thread == 0 || peek(thread + java.terminated, 4, own && known) != java.not_terminated) return 0;
+  if (!known) {
+    // It gets its object a moment after it starts, and a collection may hide that.
+    int64_t id = java_id_behind(thread_handle(thread, own));
+    slot->java_id = id;
+    if (id != 0) slot->java_thread = thread;
+  }
+  return thread;
+}
+
+// Returns 0 if it is not known, or if it has been told and was read a moment ago.
+static uintptr_t name_string(struct slot *slot, uintptr_t handle, bool own, bool told) {
+  if (own && !heap_moves_concurrently() &&
+      (int64_t)peek(slot->java_thread + vm.state, 4, true) == vm.state_in_java) {
+    return heap_field_while_in_java(handle, objects.thread_name);
+  }
+  if (own) {
+    int64_t now = monotonic_time();
+    if (told && now - slot->name_read_at < SHORTEST_REREAD) return 0;
+    slot->name_read_at = now;
+  }
+  return heap_field(heap_root(handle), objects.thread_name);
+}
+
+static void describe_thread(struct thread_name *name, uintptr_t handle) {
+  uintptr_t thread = heap_root(handle);
+  uintptr_t holder = objects.thread_holder == 0 ? thread : heap_field(thread, objects.thread_holder);
+  name->daemon = (int32_t)read_word(holder + objects.daemon, 1);
+  name->priority = (int32_t)read_word(holder + objects.priority, 4);
+}
+
+static bool write_name(struct slot *slot, int channel, uintptr_t handle, uintptr_t string, int64_t epoch) {
+  uintptr_t text = heap_field(string, objects.string_value);
+  if (text == 0) return false;
+  // Before JDK 9 a string has no coder, and its array is of chars.
+  bool chars = objects.string_coder == 0;
+  size_t length = read_word(text + heap.array_length, 4) << chars;
+  if (length > MAX_NAME_BYTES) length = MAX_NAME_BYTES;
+  uint64_t seal;
+  struct thread_name *name = (void *)ring_reserve(channel, sizeof *name + length, &seal);
+  if (name == NULL) return false;
+  describe_thread(name, handle);
+  name->coder = chars ? UTF_16 : (int32_t)read_word(string + objects.string_coder, 1);
+  name->length = (int32_t)length;
+  bool right = read_memory(name->text, text + heap.array_bytes, length) == length &&
+               (!heap_moves_concurrently() || heap_field(string, objects.string_value) == text) &&
+               heap_held_still(epoch);
+  describe_record(&name->record, right ? RECORD_NAME : RECORD_PADDING, slot, channel, 0);
+  ring_commit(&name->record, seal);
+  return right;
+}
+
+// A string never changes, and between two collections no other takes its address. So a name is
+// copied only when its address is new, or a collection has run.
+void follow_name(struct slot *slot, int channel, uintptr_t java_thread, bool own) {
+  bool readable = java_thread != 0 && java_thread == slot->java_thread && objects.string_value != 0;
+  int64_t epoch = readable && channels[channel].kind != CHANNEL_SNAPSHOT ? heap_epoch() : -1;
+  if (epoch < 0) return;
+  _Atomic uint64_t *told = &slot->name_keys[channel / CLIENT_CHANNELS];
+  uintptr_t handle = thread_handle(java_thread, own), string = name_string(slot, handle, own, *told != 0);
+  uint64_t key = string ^ (uint64_t)epoch << 48;
+  if (string != 0 && *told != key && write_name(slot, channel, handle, string, epoch)) *told = key;
+}
+
+// Each may have ended since the VM's list was read, so nothing is read of it in a way that can fault.
+void sw_threads_tie(const int64_t *java_threads, int count) {
+  pthread_mutex_lock(&sweep_lock);
+  for (int i = 0; vm.anchor != 0 && i < count; i++) {
+    uintptr_t thread = (uintptr_t)java_threads[i];
+    pid_t tid = (pid_t)read_word(read_word(thread + vm.os_thread, 8) + vm.os_thread_id, 4);
+    bool lives = read_word(thread + java.terminated, 4) == java.not_terminated && thread_cpu_time(tid) >= 0;
+    struct slot *slot = lives ? threads_register(tid) : NULL;
+    if (slot != NULL) {
+      java_thread_tie(slot, thread);
+      java_thread_of(slot, false);
+    }
+  }
+  pthread_mutex_unlock(&sweep_lock);
+}
