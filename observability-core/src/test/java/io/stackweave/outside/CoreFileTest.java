@@ -50,7 +50,10 @@ class CoreFileTest {
   void theThreadThatCrashedComesFirstWithItsSignal(Jdk jdk, @TempDir Path folder) throws Exception {
     Dump dump = read(crash(jdk, Subject.library(), folder), null);
 
-    assertThat(dump.text()).contains("# CRASHED: \"crasher\", of SIGSEGV at address 0x10\n");
+    assertThat(dump.text())
+        .contains(
+            "# CRASHED: \"crasher\", of SIGSEGV at address 0x10 (SEGV_MAPERR)\n",
+            "# cause: the code followed a null pointer");
     assertThat(dump.text().lines().filter(line -> line.startsWith("\"")).findFirst().get())
         .startsWith("\"crasher\"");
     assertThat(dump.names(dump.only("crasher")))
@@ -216,12 +219,12 @@ class CoreFileTest {
     return coreIn(folder);
   }
 
-  private static Command withCores(Command command, Path folder) throws IOException {
+  static Command withCores(Command command, Path folder) throws IOException {
     Oracles.assumeCoreFiles();
     return command.under("bash", "-c", "ulimit -c unlimited && exec \"$@\"", "-").in(folder);
   }
 
-  private static Path coreIn(Path folder) throws IOException {
+  static Path coreIn(Path folder) throws IOException {
     try (Stream<Path> files = Files.list(folder)) {
       return files.filter(file -> file.getFileName().toString().startsWith("core")).findAny().get();
     }

@@ -15,6 +15,9 @@ public interface Architecture {
 
   RegisterLayout registers();
 
+  /** A register's name, as debuggers have it. */
+  String registerName(int register);
+
   /**
    * The same, for a process whose code is all at or below an address. Where return addresses are
    * signed, the kernel gives the signature every bit that it does not use for addresses.

@@ -41,12 +41,16 @@ public record KernelLayout(
    */
   public boolean leaveSignalFrame(Registers registers, StackCopy stack) {
     long frame = registers.sp();
-    if (!stack.holds(frame + (long) Long.BYTES * signalWords.get(registers.layout().pc()))) {
+    if (!stack.holds(savedAt(frame, registers.layout().pc()))) {
       return false;
     }
-    registers.load(
-        register -> stack.word(frame + (long) Long.BYTES * signalWords.get(register)), -1);
+    registers.load(register -> stack.word(savedAt(frame, register)), -1);
     return true;
+  }
+
+  /** Where a signal's frame, given by the sp that its handler returns with, keeps a register. */
+  public long savedAt(long frame, int register) {
+    return frame + (long) Long.BYTES * signalWords.get(register);
   }
 
   private static long[] pick(ByteBuffer set, List<Integer> words) {

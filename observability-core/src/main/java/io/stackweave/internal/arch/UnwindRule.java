@@ -12,6 +12,12 @@ public record UnwindRule(
     return new UnwindRule(layout.sp(), bytes, -8, -16, 0, 0);
   }
 
+  /** For a function that has been called, and has not run an instruction yet. */
+  public static UnwindRule onEntry(RegisterLayout layout) {
+    int pushed = layout.hasLink() ? 0 : Long.BYTES;
+    return new UnwindRule(layout.sp(), pushed, -pushed, 0, 0, 0);
+  }
+
   /** Whether the registers that it starts from have values. */
   public boolean isKnownIn(Registers registers) {
     return registers.has(base) && (returnSlot != 0 || registers.has(registers.layout().link()));

@@ -8,5 +8,8 @@ public final class Troubles {
   /** For the thread that crashed, what of, as in {@code SIGSEGV at address 0x10}. */
   public static final String CRASHED = "crash.cause";
 
+  /** For that thread, lines that say what its signal and its registers mean. */
+  public static final String CRASH_DETAILS = "crash.details";
+
   private Troubles() {}
 }

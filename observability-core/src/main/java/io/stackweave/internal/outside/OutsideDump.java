@@ -41,7 +41,7 @@ final class OutsideDump {
   private final Map<Integer, SystemCall> calls = new HashMap<>();
   private final List<OutsideThread> notStopped = new ArrayList<>();
   private int atSafepoint;
-  private String causeOfCrash = "";
+  private Map<String, String> crash = Map.of();
 
   /**
    * A thread's copy, and what was read while it stayed so.
@@ -168,7 +168,7 @@ final class OutsideDump {
     collector.tagLast(0, 0, 0, look.mountedId());
     dumped.add(thread);
     if (thread.equals(crashed)) {
-      causeOfCrash = Crash.cause(jvm, thread, walk);
+      crash = Crash.describe(jvm, thread, walk);
     }
     if (look.lockWait() != null) {
       locks.keep(thread, look.lockWait());
@@ -207,7 +207,7 @@ final class OutsideDump {
         properties.put(Troubles.NOT_STOPPED, "true");
       }
       if (thread.equals(crashed)) {
-        properties.put(Troubles.CRASHED, causeOfCrash);
+        properties.putAll(crash);
       }
       collector.describe(thread, properties);
     }

@@ -177,7 +177,7 @@ public final class OutsideJvm implements Target {
 
   private Glimpse interpret(OutsideThread thread, ThreadCopy copy, long time) {
     ThreadTable.Entry entry = thread.entry;
-    SampleBuilder builder = start(copy);
+    SampleBuilder builder = start(copy).badPc(Crash.diedAtBadPc(access, thread.tid, copy));
     boolean isJava = vm != null && entry != null && vm.words().areOf(entry, copy.words());
     if (vm != null) {
       vm.words().stamp(builder, copy.words());

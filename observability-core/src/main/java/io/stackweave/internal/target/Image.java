@@ -22,8 +22,8 @@ public record Image(long bias, long unwindHeader, long dynamic, String buildId) 
   private static final int PF_X = 1;
   private static final int PAGE = 4096;
 
-  /** A segment in memory, in whole pages. */
-  public record Load(long start, long end, long fileOffset, boolean isCode) {}
+  /** A segment in memory, in whole pages. From {@code fileEnd} on, it is not from the file. */
+  public record Load(long start, long fileEnd, long end, long fileOffset, boolean isCode) {}
 
   /** Throws {@link Unreadable} if there is no ELF header at that address. */
   public static Image read(Memory memory, long header) {
@@ -59,9 +59,11 @@ public record Image(long bias, long unwindHeader, long dynamic, String buildId) 
     for (long at = first; at < first + tableBytes(memory, header); at += HEADER_SIZE) {
       if (memory.i32(at) == PT_LOAD) {
         long start = bias + memory.word(at + 16);
+        long fileEnd = (start + memory.word(at + 32) + PAGE - 1) & -PAGE;
         long end = start + memory.word(at + 40) + PAGE - 1;
         boolean isCode = (memory.i32(at + 4) & PF_X) != 0;
-        loads.add(new Load(start & -PAGE, end & -PAGE, memory.word(at + 8) & -PAGE, isCode));
+        loads.add(
+            new Load(start & -PAGE, fileEnd, end & -PAGE, memory.word(at + 8) & -PAGE, isCode));
       }
     }
     return loads;

@@ -52,6 +52,10 @@ public final class SampleBuilder {
     return flag(SampleRecord.CUT, cut);
   }
 
+  public SampleBuilder badPc(boolean bad) {
+    return flag(SampleRecord.BAD_PC, bad);
+  }
+
   /** The time is on the clock of {@link System#nanoTime}, and no later than the copy. */
   public SampleRecord build(int tid, long time) {
     bytes.putInt(SampleRecord.TID_AT, tid).putLong(SampleRecord.TIME_AT, time);

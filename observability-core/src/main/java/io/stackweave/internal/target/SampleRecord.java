@@ -49,6 +49,9 @@ public final class SampleRecord implements StackCopy {
   static final int FLAGS_AT = 184;
   static final int BLOCKED = 1, CUT = 2, MOUNTED = 4;
 
+  /** Never set by the probe. */
+  static final int BAD_PC = 1 << 30;
+
   private final ByteBuffer bytes;
   private final IntToLongFunction registerValues = this::register;
 
@@ -211,6 +214,11 @@ public final class SampleRecord implements StackCopy {
   /** Whether the stack was longer than the limit. */
   public boolean cut() {
     return (int32(FLAGS_AT) & CUT) != 0;
+  }
+
+  /** Whether the thread died because no instruction could be fetched at its pc. */
+  public boolean badPc() {
+    return (int32(FLAGS_AT) & BAD_PC) != 0;
   }
 
   /** The processor that it was taken on; empty for a damaged record. */

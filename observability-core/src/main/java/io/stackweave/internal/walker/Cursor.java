@@ -31,6 +31,10 @@ final class Cursor {
   SampleRecord sample = SampleRecord.of(new byte[SampleRecord.STACK_AT]);
   Arrival arrival = Arrival.INTERRUPTED;
   boolean atRoot;
+
+  /** Whether the frame that was last interrupted faulted before it could fetch an instruction. */
+  boolean badPc;
+
   long codeStamp;
   long classStamp;
   long libraryStamp;
@@ -59,6 +63,7 @@ final class Cursor {
     plainSteps = 0;
     arrival = Arrival.INTERRUPTED;
     atRoot = false;
+    badPc = next.badPc();
     codeStamp = Stamps.ofCode(next);
     classStamp = Stamps.ofClasses(next);
     libraryStamp = next.stamp(SampleRecord.LIBRARIES);

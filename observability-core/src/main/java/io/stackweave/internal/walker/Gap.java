@@ -6,6 +6,7 @@ import java.util.Locale;
 public enum Gap {
   NO_UNWIND_TABLE,
   UNKNOWN_CODE,
+  BAD_ADDRESS,
   CODE_UNLOADED,
   STACK_TOO_DEEP,
   CALLER_NOT_PROVED,

@@ -6,6 +6,7 @@ import io.stackweave.internal.arch.Emulator;
 import io.stackweave.internal.arch.Guide;
 import io.stackweave.internal.arch.KernelLayout;
 import io.stackweave.internal.arch.Registers;
+import io.stackweave.internal.arch.SignalInfo;
 import io.stackweave.internal.arch.UnwindRule;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.ModuleTable;
@@ -24,6 +25,7 @@ final class NativeFrames {
   private static final int UNTABLED_REACH = 64 * 1024;
 
   private static final int ARGUMENTS_REACH = 64;
+  private static final int CALL_ALIGNMENT = 16;
   private static final long NOT_TRIED = -2;
 
   private final Cursor cursor;
@@ -160,6 +162,9 @@ final class NativeFrames {
   private @Nullable Gap stepFromNewSite(@Nullable Site stale) {
     long pc = cursor.registers.pc();
     ModuleTable.Entry module = modules.find(pc, cursor.libraryStamp);
+    if (module == null && cursor.badPc && cursor.arrival == Arrival.INTERRUPTED) {
+      return stepFromBadAddress();
+    }
     if (module == null || !module.wasThere(cursor.libraryStamp)) {
       cursor.newCodeCount++;
       return module == null && modules.isAt(cursor.libraryStamp)
@@ -182,6 +187,22 @@ final class NativeFrames {
     } catch (Unreadable unmapped) {
       return Gap.CODE_UNLOADED;
     }
+  }
+
+  /**
+   * A call through a null or wild pointer has run nothing yet, so its return address is where the
+   * call put it. A return to such an address leaves sp aligned otherwise, or the link register bad.
+   */
+  private @Nullable Gap stepFromBadAddress() {
+    Registers registers = cursor.registers;
+    UnwindRule rule = UnwindRule.onEntry(cursor.layout);
+    if ((registers.sp() + rule.offset()) % CALL_ALIGNMENT != 0
+        || !isReturnAddress.test(rule.returnAddress(registers, cursor.sample))) {
+      return Gap.BAD_ADDRESS;
+    }
+    cursor.walk.addGap(Gap.BAD_ADDRESS);
+    cursor.walk.doubt();
+    return cursor.follow(rule, Arrival.FROM_LEAF);
   }
 
   /** Returns null if the pc should follow a call, and does not. */
@@ -219,8 +240,7 @@ final class NativeFrames {
     Registers registers = cursor.registers;
     long pc = registers.pc();
     if (site.signalReturn) {
-      cursor.arrival = Arrival.INTERRUPTED;
-      return kernel.leaveSignalFrame(registers, cursor.sample) ? null : cursor.outOfStack();
+      return leaveSignalFrame();
     }
     UnwindTables.Result result = site.entry.result();
     if (result == UnwindTables.Result.STEPPED) {
@@ -243,6 +263,18 @@ final class NativeFrames {
           : Gap.NO_UNWIND_TABLE;
     }
     return result == UnwindTables.Result.FAILED ? cursor.outOfStack() : null;
+  }
+
+  private @Nullable Gap leaveSignalFrame() {
+    Registers registers = cursor.registers;
+    SignalInfo signal =
+        SignalInfo.read(cursor.sample::word, registers.sp() + kernel.signalInfoAt());
+    cursor.arrival = Arrival.INTERRUPTED;
+    if (!kernel.leaveSignalFrame(registers, cursor.sample)) {
+      return cursor.outOfStack();
+    }
+    cursor.badPc = signal.isFetchAt(registers.pc());
+    return null;
   }
 
   /**

@@ -93,6 +93,15 @@ public final class A64Architecture implements Architecture {
   }
 
   @Override
+  public String registerName(int register) {
+    return switch (register) {
+      case SP -> "sp";
+      case PC -> "pc";
+      default -> "x" + register;
+    };
+  }
+
+  @Override
   public Architecture withCodeUpTo(LongSupplier highestAddress) {
     int bits = Long.SIZE - Long.numberOfLeadingZeros(highestAddress.getAsLong());
     return bits < FEWEST_ADDRESS_BITS ? this : new A64Architecture(bits);

@@ -17,6 +17,8 @@ public final class X86Architecture implements Architecture {
   private static final RegisterLayout REGISTERS =
       new RegisterLayout(
           SP, FP, PC, RegisterLayout.NONE, RBX, R13, 1L << FP | 1L << RBX | 1L << R13, -1);
+  private static final List<String> FIRST_NAMES =
+      List.of("rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi");
   private static final FrameLayout FRAMES = new FrameLayout(-64, -72, -48, R13, false);
 
   /** Before JDK 9, an interpreted frame did not hold its class. */
@@ -65,6 +67,14 @@ public final class X86Architecture implements Architecture {
   @Override
   public RegisterLayout registers() {
     return REGISTERS;
+  }
+
+  @Override
+  public String registerName(int register) {
+    if (register < FIRST_NAMES.size()) {
+      return FIRST_NAMES.get(register);
+    }
+    return register == PC ? "rip" : "r" + register;
   }
 
   @Override

@@ -133,6 +133,11 @@ final class DumpedThread {
     return Names.oneLine(location.properties().getOrDefault(Troubles.CRASHED, ""));
   }
 
+  List<String> crashDetails() {
+    String details = location.properties().getOrDefault(Troubles.CRASH_DETAILS, "");
+    return details.lines().map(Names::oneLine).toList();
+  }
+
   String quotedName() {
     return Text.name(location.name(), location.javaId());
   }

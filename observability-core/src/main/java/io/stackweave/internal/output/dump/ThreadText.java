@@ -94,6 +94,7 @@ final class ThreadText {
     List<String> remarks = new ArrayList<>();
     if (!thread.crash().isEmpty()) {
       remarks.add("crashed: " + thread.crash());
+      remarks.addAll(thread.crashDetails());
     }
     if (thread.heldUpSafepoint()) {
       remarks.add("not stopped: this thread held up the safepoint");

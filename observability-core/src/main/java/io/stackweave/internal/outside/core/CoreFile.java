@@ -8,6 +8,7 @@ import io.stackweave.internal.outside.access.CopyPlan;
 import io.stackweave.internal.outside.access.FatalSignal;
 import io.stackweave.internal.outside.access.ThreadCopy;
 import io.stackweave.internal.outside.core.CoreNotes.DeadThread;
+import io.stackweave.internal.outside.core.CoreNotes.FileRange;
 import io.stackweave.internal.symbols.bytes.BadFileException;
 import io.stackweave.internal.symbols.bytes.Bytes;
 import io.stackweave.internal.symbols.bytes.FileBytes;
@@ -52,11 +53,13 @@ public final class CoreFile implements Access {
     this.root = root == null ? Path.of("/") : root;
     layout = CoreLayout.read(file);
     contents = new CoreNotes(file, layout);
-    checkContents();
     core = new CoreMemory(file, layout.loads());
-    mapped = new MappedFiles(core, contents.files, root);
+    List<FileRange> files =
+        contents.files.isEmpty() ? LoaderList.read(core, layout, contents) : contents.files;
+    checkContents(files);
+    mapped = new MappedFiles(core, files, root);
     words = new Memory(memory());
-    maps = CoreMaps.of(contents, new Memory(core));
+    maps = CoreMaps.of(files, contents.vdso, new Memory(core));
   }
 
   /**
@@ -192,12 +195,11 @@ public final class CoreFile implements Access {
     long start = core.bytesFrom(sp - redZone) > redZone ? sp - redZone : sp;
     long wanted = plan.contains(sp) ? plan.stackTop() - sp : CopyPlan.UNKNOWN_STACK_BYTES;
     long length = sp - start + Math.min(wanted, CopyPlan.STACK_LIMIT);
-    byte[] stack = new byte[(int) Math.max(0, Math.min(length, core.bytesFrom(start)))];
     return new ThreadCopy(
         thread.registers(),
         ThreadCopy.allOf(thread.registers()),
         start,
-        core.read(start, stack, 0, stack.length) ? stack : new byte[0],
+        core.stackFrom(start, (int) Math.max(0, length), plan.contains(sp)),
         Arrays.stream(plan.words()).map(this::wordOrZero).toArray(),
         systemCall(tid).orElse(null));
   }
@@ -211,7 +213,7 @@ public final class CoreFile implements Access {
   public List<String> notes() {
     List<String> notes = new ArrayList<>();
     if (isTruncated()) {
-      long lost = tids().stream().filter(tid -> core.bytesFrom(finalSp(tid)) == 0).count();
+      long lost = tids().stream().filter(tid -> core.isCutOff(finalSp(tid))).count();
       notes.add(
           ("The core is " + truncation() + ". The stacks of " + lost + " of its ")
               + (contents.threads.size() + " threads are missing. Check ulimit -c, and the space")
@@ -219,6 +221,11 @@ public final class CoreFile implements Access {
     }
     if (contents.damaged) {
       notes.add("The core's list of threads is cut off or damaged, so some may be missing.");
+    }
+    if (contents.files.isEmpty()) {
+      notes.add(
+          "The core has no list of mapped files, as happens when there are tens of thousands. The"
+              + " libraries were found through the loader, and no other file is used.");
     }
     notes.addAll(mapped.notes());
     return notes;
@@ -254,14 +261,19 @@ public final class CoreFile implements Access {
     }
   }
 
-  private void checkContents() {
-    if (contents.threads.isEmpty() || (contents.files.isEmpty() && contents.damaged)) {
+  private void checkContents(List<FileRange> files) {
+    if (contents.threads.isEmpty() || (files.isEmpty() && contents.damaged)) {
       throw new BadFileException(
           isTruncated()
               ? "it is " + truncation() + ", and its lists of threads and libraries are missing"
               : "its lists of threads and libraries are damaged");
     }
-    if (contents.files.stream().noneMatch(range -> range.path().endsWith("/libjvm.so"))) {
+    if (files.isEmpty()) {
+      throw new BadFileException(
+          "it has no list of mapped files, and the loader's list of libraries is "
+              + (isTruncated() ? "lost, since the core is " + truncation() : "missing or damaged"));
+    }
+    if (files.stream().noneMatch(range -> range.path().endsWith("/libjvm.so"))) {
       throw new BadFileException("its program, \"" + contents.program + "\", had no libjvm.so");
     }
   }

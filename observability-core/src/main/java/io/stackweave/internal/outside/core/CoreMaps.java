@@ -16,11 +16,11 @@ final class CoreMaps {
 
   private CoreMaps() {}
 
-  static List<String> of(CoreNotes notes, Memory core) {
+  static List<String> of(List<FileRange> files, long vdso, Memory core) {
     List<String> lines = new ArrayList<>();
     String path = "";
     long moduleEnd = 0;
-    for (FileRange range : notes.files) {
+    for (FileRange range : files) {
       // lld maps a module's first page more than once.
       boolean again = range.path().equals(path) && range.start() < moduleEnd;
       if (range.offset() == 0 && !again && lines.size() < 3 * MAX_MODULES) {
@@ -28,7 +28,7 @@ final class CoreMaps {
         moduleEnd = addModule(lines, core, range.start(), path);
       }
     }
-    addModule(lines, core, notes.vdso, "[vdso]");
+    addModule(lines, core, vdso, "[vdso]");
     return List.copyOf(lines);
   }
 

@@ -12,6 +12,7 @@ import java.util.TreeMap;
 /** The pages that a core file holds. They are read from the file as they are needed. */
 final class CoreMemory implements ProcessMemory {
   private static final int PAGE = 4096;
+  private static final int GUARD_BYTES = 256 << 10;
 
   private final Bytes file;
   private final NavigableMap<Long, Part> parts = new TreeMap<>();
@@ -58,6 +59,41 @@ final class CoreMemory implements ProcessMemory {
     Part part = below.getValue();
     long held = Math.min(part.size(), file.size() - part.offset());
     return Math.max(0, held - (address - part.address()));
+  }
+
+  /** Whether the file has lost an address, and it is not merely on a guard page. */
+  boolean isCutOff(long address) {
+    return bytesFrom(pastGuard(address)) == 0;
+  }
+
+  /**
+   * A stack, as far as the file holds it. After an overflow it begins on a guard page, which is
+   * another mapping, and is left out if it was never written to.
+   *
+   * @param exact whether the length is known to stay within the stack, and so may span mappings
+   */
+  byte[] stackFrom(long start, int length, boolean exact) {
+    long first = pastGuard(start);
+    long end = first + bytesFrom(first);
+    while (exact && end - start < length && bytesFrom(end) > 0) {
+      end += bytesFrom(end);
+    }
+    int size = (int) Math.min(length, end - start);
+    int blank = (int) (first - start);
+    if (size <= blank) {
+      return new byte[0];
+    }
+    byte[] stack = new byte[size];
+    return read(first, stack, blank, size - blank) ? stack : new byte[0];
+  }
+
+  private long pastGuard(long address) {
+    Map.Entry<Long, Part> below = parts.floorEntry(address);
+    Long above = parts.higherKey(address);
+    boolean listed = below != null && address - below.getKey() < below.getValue().size();
+    return listed || above == null || address <= 0 || above - address > GUARD_BYTES
+        ? address
+        : above;
   }
 
   private boolean readPart(Part part, long address, byte[] into, int offset, int length) {

@@ -1,6 +1,7 @@
 package io.stackweave.internal.outside.core;
 
 import io.stackweave.internal.arch.Architecture;
+import io.stackweave.internal.arch.SignalInfo;
 import io.stackweave.internal.outside.access.FatalSignal;
 import io.stackweave.internal.symbols.bytes.BadFileException;
 import io.stackweave.internal.symbols.bytes.Bytes;
@@ -22,7 +23,7 @@ final class CoreNotes {
   private static final int SIGNAL_AT = 12, TID_AT = 32, REGISTERS_AT = 112, PID_AT = 24;
 
   private static final int PROGRAM_AT = 40;
-  private static final int AT_SYSINFO_EHDR = 33;
+  private static final int AT_PHDR = 3, AT_EXECFN = 31, AT_SYSINFO_EHDR = 33;
   private static final int MAX_THREADS = 1 << 16;
   private static final int MAX_FILES = 1 << 18;
   private static final int MAX_PATH = 4096;
@@ -34,6 +35,10 @@ final class CoreNotes {
   long pid;
   String program = "";
   long vdso;
+
+  /** The addresses of the program's own program headers, and of its path. */
+  long programHeaders, programPath;
+
   @Nullable FatalSignal signal;
 
   /** Whether some of the notes are cut off, or make no sense. */
@@ -85,15 +90,19 @@ final class CoreNotes {
         program = note.slice(PROGRAM_AT, 16).at(0).string();
       }
       case NT_SIGINFO -> readSignal(note);
-      case NT_AUXV -> {
-        for (Cursor in = note.at(0); in.hasMore(); ) {
-          boolean isVdso = in.u64() == AT_SYSINFO_EHDR;
-          long value = in.u64();
-          vdso = isVdso ? value : vdso;
-        }
-      }
+      case NT_AUXV -> readAuxiliaryVector(note);
       case NT_FILE -> readFiles(note);
       default -> {}
+    }
+  }
+
+  private void readAuxiliaryVector(Bytes note) {
+    for (Cursor in = note.at(0); in.hasMore(); ) {
+      long key = in.u64();
+      long value = in.u64();
+      vdso = key == AT_SYSINFO_EHDR ? value : vdso;
+      programHeaders = key == AT_PHDR ? value : programHeaders;
+      programPath = key == AT_EXECFN ? value : programPath;
     }
   }
 
@@ -106,7 +115,7 @@ final class CoreNotes {
       return;
     }
     if (threads.isEmpty()) {
-      FatalSignal taken = new FatalSignal(tid, note.at(SIGNAL_AT).u16(), 0, 0);
+      FatalSignal taken = new FatalSignal(tid, new SignalInfo(note.at(SIGNAL_AT).u16(), 0, 0));
       signal = taken.isFatal() ? taken : null;
     }
     threads.put(
@@ -114,13 +123,8 @@ final class CoreNotes {
   }
 
   private void readSignal(Bytes note) {
-    if (signal != null && threads.size() == 1 && note.at(0).u32() == signal.number()) {
-      signal =
-          new FatalSignal(
-              signal.tid(),
-              signal.number(),
-              (int) note.at(FatalSignal.CODE_AT).u32(),
-              note.at(FatalSignal.ADDRESS_AT).u64());
+    if (signal != null && threads.size() == 1 && note.at(0).u32() == signal.info().number()) {
+      signal = new FatalSignal(signal.tid(), SignalInfo.read(at -> note.at(at).u64(), 0));
     }
   }
 
