@@ -40,6 +40,7 @@ public final class Collector {
   private final List<SampledThread> threads = new ArrayList<>();
   private final StackTree.Memo sharedMemo = new StackTree.Memo();
   private final Set<String> notes = new LinkedHashSet<>();
+  private String threadGlobs = "";
   private final Counters counters;
   private final long startNanos;
   private final Instant start;
@@ -154,6 +155,12 @@ public final class Collector {
 
   public void note(String note) {
     notes.add(note);
+  }
+
+  /** Tells the capture's readers that its threads were asked for by name. */
+  public void noteThreads(String globs) {
+    threadGlobs = globs;
+    note("Only threads whose names match \"" + globs + "\" were sampled.");
   }
 
   public void lose(long weight, Counters.Loss reason) {
@@ -370,7 +377,8 @@ public final class Collector {
                 allNotes,
                 origin.host(),
                 origin.pid(),
-                origin.vm());
+                origin.vm(),
+                threadGlobs.isEmpty() ? Map.of() : Map.of(Header.THREADS, threadGlobs));
         return new Recording(header, definitions.build(), samples);
       }
     };

@@ -19,11 +19,6 @@ public final class ThreadFilter {
     }
   }
 
-  /** The note that tells a capture's reader of its filter. */
-  public static String describe(String globs) {
-    return "Only threads whose names match \"" + globs + "\" were sampled.";
-  }
-
   public boolean takesAll() {
     return globs.isEmpty();
   }

@@ -96,6 +96,11 @@ public final class Definitions {
     return new Definitions(keptFrames, keptLocations, keptParents, keptFrameIds);
   }
 
+  /** The same tree, with another frame in the place of each. */
+  public Definitions withFrames(List<Frame> replaced) {
+    return new Definitions(replaced, locations, parents, frameIds);
+  }
+
   /** About how much heap they take. */
   public long bytes() {
     return 8L * parents.length + 160L * frames.size() + 200L * locations.size();

@@ -30,6 +30,15 @@ public record Frame(
     return region.name();
   }
 
+  public ClassOrigin origin() {
+    return region.origin();
+  }
+
+  public Frame withOrigin(ClassOrigin origin) {
+    Region moved = new Region(region.name(), region.canonicalName(), region.mapping(), origin);
+    return new Frame(moved, source, kind, inlined, bci, tier, address);
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return this == other

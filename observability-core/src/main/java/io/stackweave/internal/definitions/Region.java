@@ -10,8 +10,14 @@ import org.jspecify.annotations.Nullable;
  *     module+0xoffset}, a stub's name or {@code [gap: reason]}
  * @param canonicalName the name with its descriptor, or the mangled name; otherwise the name again
  * @param mapping the module of a native function
+ * @param origin where a Java method's class came from
  */
-public record Region(String name, String canonicalName, @Nullable Mapping mapping) {
+public record Region(
+    String name, String canonicalName, @Nullable Mapping mapping, ClassOrigin origin) {
+  public Region(String name, String canonicalName, @Nullable Mapping mapping) {
+    this(name, canonicalName, mapping, ClassOrigin.UNKNOWN);
+  }
+
   public static Region named(String name) {
     return new Region(name, name, null);
   }
@@ -22,6 +28,8 @@ public record Region(String name, String canonicalName, @Nullable Mapping mappin
         || (other instanceof Region that
             && name.equals(that.name)
             && canonicalName.equals(that.canonicalName)
+            && origin.owner() == that.origin.owner()
+            && origin.source().equals(that.origin.source())
             && Objects.equals(mapping, that.mapping));
   }
 

@@ -31,18 +31,27 @@ final class ClassFields {
 
   /** The offsets of a class's own instance fields, by name. */
   Map<String, Integer> of(long klass) {
-    long pool = memory.word(klass + structs.get("InstanceKlass::_constants"));
-    return structs.has("InstanceKlass::_fieldinfo_stream")
-        ? fromStream(klass, pool)
-        : fromRows(klass, pool);
+    return read(klass, 0);
   }
 
-  private Map<String, Integer> fromRows(long klass, long pool) {
+  /** The offsets of a class's static fields in its {@code java.lang.Class}. */
+  Map<String, Integer> statics(long klass) {
+    return read(klass, ACC_STATIC);
+  }
+
+  private Map<String, Integer> read(long klass, int staticFlag) {
+    long pool = memory.word(klass + structs.get("InstanceKlass::_constants"));
+    return structs.has("InstanceKlass::_fieldinfo_stream")
+        ? fromStream(klass, pool, staticFlag)
+        : fromRows(klass, pool, staticFlag);
+  }
+
+  private Map<String, Integer> fromRows(long klass, long pool, int staticFlag) {
     Map<String, Integer> offsets = new HashMap<>();
     long row = memory.word(klass + structs.get("InstanceKlass::_fields")) + ARRAY_DATA;
     int count = memory.u16(klass + structs.get("InstanceKlass::_java_fields_count"));
     for (int i = 0; i < count; i++, row += ROW) {
-      if ((memory.u16(row) & ACC_STATIC) == 0) {
+      if ((memory.u16(row) & ACC_STATIC) == staticFlag) {
         offsets.put(
             symbols.constant(pool, memory.u16(row + NAME)),
             memory.i32(row + PLACE) >>> PLACE_TAG_BITS);
@@ -52,7 +61,7 @@ final class ClassFields {
   }
 
   /** Two counts, then for each field its name, type, offset, access and flags. */
-  private Map<String, Integer> fromStream(long klass, long pool) {
+  private Map<String, Integer> fromStream(long klass, long pool, int staticFlag) {
     Map<String, Integer> offsets = new HashMap<>();
     ints.position =
         memory.word(klass + structs.get("InstanceKlass::_fieldinfo_stream")) + ARRAY_DATA;
@@ -62,9 +71,9 @@ final class ClassFields {
       int name = ints.unsigned();
       skip(1);
       int offset = ints.unsigned();
-      boolean isStatic = (ints.unsigned() & ACC_STATIC) != 0;
+      boolean wanted = (ints.unsigned() & ACC_STATIC) == staticFlag;
       skip(Integer.bitCount(ints.unsigned() & FLAGS_WITH_A_NUMBER));
-      if (!isStatic) {
+      if (wanted) {
         offsets.put(symbols.constant(pool, name), offset);
       }
     }

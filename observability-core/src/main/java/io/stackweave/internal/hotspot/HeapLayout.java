@@ -39,6 +39,11 @@ public final class HeapLayout {
     }
   }
 
+  /** Throws {@link UnsupportedVmException} if the collector's pointers cannot be followed. */
+  JavaHeap objects() {
+    return new JavaHeap(memory, structs, ledger, flags, flags.isOn("UseZGC") ? zPointers() : null);
+  }
+
   /** For a VM that uses ZGC. Throws {@link UnsupportedVmException} if its tables are not found. */
   ZPointers zPointers() {
     boolean generational =

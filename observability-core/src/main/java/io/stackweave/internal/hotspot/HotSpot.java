@@ -41,9 +41,11 @@ public record HotSpot(
     MethodReader reader = new MethodReader(memory, structs, ledger);
     // Only the Zero VM enters Java through a C++ function, and has no stub to return to.
     boolean isZero = memory.word(structs.get("StubRoutines::_call_stub_return_address")) == 0;
-    Methods methods = new Methods(reader, stamps, ledger, cacheBytes * 3 / 4);
-    CodeCache codeCache = new CodeCache(memory, structs, ledger);
     VmFlags flags = new VmFlags(memory, structs);
+    HeapLayout heap = new HeapLayout(memory, structs, facts, flags, ledger);
+    ClassOrigins origins = new ClassOrigins(memory, structs, ledger, heap::objects);
+    Methods methods = new Methods(reader, origins, stamps, ledger, cacheBytes * 3 / 4);
+    CodeCache codeCache = new CodeCache(memory, structs, ledger);
     return new HotSpot(
         memory,
         facts,
@@ -56,7 +58,7 @@ public record HotSpot(
         new Interpreter(memory, structs, facts.architecture().patterns(memory)),
         new Stubs(memory, structs, ledger, facts, codeCache),
         new Continuations(memory, structs, facts, ledger),
-        new HeapLayout(memory, structs, facts, flags, ledger),
+        heap,
         isZero ? ZeroLayout.find(memory, structs, facts, reader) : null);
   }
 

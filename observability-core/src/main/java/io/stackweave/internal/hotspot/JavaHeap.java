@@ -5,6 +5,7 @@ import io.stackweave.internal.target.Unreadable;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -81,6 +82,20 @@ final class JavaHeap {
 
   String className(long object) {
     return name(klass(object));
+  }
+
+  int referenceBytes() {
+    return narrowOops ? Integer.BYTES : Long.BYTES;
+  }
+
+  /** The size of an object's header and instance fields. */
+  int instanceBytes(long object) {
+    return Unreadable.within(memory.i32(klass(object) + layoutHelper) & -Long.BYTES, 0, 1 << 16);
+  }
+
+  /** One of the JDK's classes that {@link #as} has found before. */
+  long jdkClass(String className) {
+    return Objects.requireNonNull(jdkClasses.get(className)).klass();
   }
 
   /** An object as an instance of one of the JDK's classes, or null if it is none. */

@@ -32,7 +32,8 @@ public final class JavaMethod {
         new Region(
             holder.type.stableName() + "." + name,
             holder.type.name() + "." + name + descriptor,
-            null);
+            null,
+            holder.origin);
     this.holder = holder;
     this.isNative = isNative;
     this.codeStart = codeStart;

@@ -18,6 +18,7 @@ import static io.stackweave.internal.hotspot.Varying.FRAMES_MAY_HOLD_BCI;
 import static io.stackweave.internal.hotspot.Varying.FRAME_COMPLETE;
 import static io.stackweave.internal.hotspot.Varying.HASH_SHIFT;
 import static io.stackweave.internal.hotspot.Varying.METADATA;
+import static io.stackweave.internal.hotspot.Varying.MIRROR_SLOT;
 import static io.stackweave.internal.hotspot.Varying.MONITORS_PIN;
 import static io.stackweave.internal.hotspot.Varying.MONITOR_OBJECT_SLOT;
 import static io.stackweave.internal.hotspot.Varying.OS_MONITOR_WAIT;
@@ -88,6 +89,7 @@ public final class Ledger {
               .keeps(OS_RUNNABLE, constant(2))
               .keeps(OS_MONITOR_WAIT, constant(3))
               .keeps(THREAD_OBJECT_IS_HANDLE, constant(0))
+              .keeps(MIRROR_SLOT, SELF.plus(named("Klass::_java_mirror")))
               .keeps(THREAD_OBJECT_SLOT, SELF.plus(named("JavaThread::_threadObj")))
               .keeps(MONITOR_OBJECT_SLOT, SELF.plus(named("ObjectMonitor::_object"))),
           // A blob holds addresses for offsets. The code cache has several heaps.
@@ -102,6 +104,7 @@ public final class Ledger {
               .keeps(FRAMES_MAY_HOLD_BCI, constant(0))
               .renames("Symbol::_body", "Symbol::_body[0]")
               .renames("InstanceKlass::_class_loader_data", "Klass::_class_loader_data"),
+          new Entry(10).keeps(MIRROR_SLOT, pointer("Klass::_java_mirror")),
           new Entry(11)
               .keeps(CLASS_DIES_ALONE, u8("ClassLoaderData::_is_anonymous"))
               .keeps(OS_STATE_AT, named("OSThread::_state"))

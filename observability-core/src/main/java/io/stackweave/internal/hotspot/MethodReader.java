@@ -96,7 +96,7 @@ final class MethodReader {
   }
 
   JavaClass readClass(long pool) {
-    long klass = memory.word(pool + poolHolder);
+    long klass = holder(pool);
     // A method handle's intrinsic has a pool of its own, with nothing but its name.
     long classPool = memory.word(klass + classConstants);
     int file = memory.u16((poolNamesSource ? classPool : klass) + sourceFileIndex);
@@ -104,6 +104,10 @@ final class MethodReader {
         symbols.text(memory.word(klass + className)),
         file == 0 ? "" : symbols.constant(classPool, file),
         loader(memory.word(klass + loaderData)));
+  }
+
+  long holder(long pool) {
+    return memory.word(pool + poolHolder);
   }
 
   private String loader(long data) {

@@ -2,6 +2,7 @@ package io.stackweave.internal.hotspot;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.stackweave.internal.definitions.ClassOrigin;
 import io.stackweave.internal.target.SampleRecord;
 import java.util.HashMap;
 import java.util.Map;
@@ -16,6 +17,7 @@ public final class Methods {
   private static final long NO_STAMP = -1;
 
   private final MethodReader reader;
+  private final ClassOrigins origins;
   private final Stamps stamps;
   private final boolean framesMayHoldBci;
   private final Upkeep methodsUpkeep = new Upkeep();
@@ -27,6 +29,7 @@ public final class Methods {
   /** A class at the address of its constant pool. */
   static final class Sighting {
     final JavaClass type;
+    final ClassOrigin origin;
 
     /** It has been there since this time at the latest. */
     private long since = System.nanoTime();
@@ -34,13 +37,16 @@ public final class Methods {
     /** It was on a stack under this stamp of classes. */
     private long stamp = NO_STAMP;
 
-    private Sighting(JavaClass type) {
+    private Sighting(JavaClass type, ClassOrigin origin) {
       this.type = type;
+      this.origin = origin;
     }
   }
 
-  Methods(MethodReader reader, Stamps stamps, Ledger ledger, long cacheBytes) {
+  Methods(
+      MethodReader reader, ClassOrigins origins, Stamps stamps, Ledger ledger, long cacheBytes) {
     this.reader = reader;
+    this.origins = origins;
     framesMayHoldBci = ledger.value(Varying.FRAMES_MAY_HOLD_BCI) != 0;
     this.stamps = stamps;
     methods =
@@ -105,7 +111,7 @@ public final class Methods {
     }
     JavaClass type = reader.readClass(pool);
     if (known == null || !type.isIdentified() || !type.equals(known.type)) {
-      known = new Sighting(type);
+      known = new Sighting(type, origins.of(reader.holder(pool), type));
       classes.put(pool, known);
       classesUpkeep.inserted(1);
     }

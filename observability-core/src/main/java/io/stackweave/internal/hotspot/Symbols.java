@@ -31,6 +31,11 @@ final class Symbols {
     return text(memory.word(pool + poolSize + 8L * index));
   }
 
+  /** Most symbols differ in their length already, and need no decoding. */
+  boolean is(long symbol, String ascii) {
+    return memory.u16(symbol + symbolLength) == ascii.length() && text(symbol).equals(ascii);
+  }
+
   String text(long symbol) {
     int length = Unreadable.within(memory.u16(symbol + symbolLength), 1, 0xffff);
     byte[] text = memory.bytes(symbol + symbolBody - 2, length + 2);

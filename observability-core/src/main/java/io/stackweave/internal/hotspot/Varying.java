@@ -44,6 +44,8 @@ enum Varying {
   OS_STATE_AT,
   OS_RUNNABLE,
   OS_MONITOR_WAIT,
+  /** Of a Klass: the address of the pointer to its java.lang.Class. */
+  MIRROR_SLOT,
   /** Of a JavaThread: the address of the pointer to its java.lang.Thread. */
   THREAD_OBJECT_SLOT,
   /** 1 if a JavaThread has the address of that slot, and 0 if it is the slot itself. */

@@ -3,7 +3,10 @@ package io.stackweave.internal.output;
 import static java.util.stream.Collectors.joining;
 
 import io.stackweave.Event;
+import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.output.analysis.Code;
+import io.stackweave.internal.output.analysis.Owners;
 import io.stackweave.internal.output.slice.Slice;
 import io.stackweave.internal.output.slice.TimeRange;
 import java.time.Duration;
@@ -25,13 +28,21 @@ import org.jspecify.annotations.Nullable;
  *
  * @param options those that take no value
  * @param slice the samples to keep
+ * @param application the packages and jars that are the application's, or empty to find that out
  */
-public record FormatRequest(OutputFormat format, Set<String> options, Slice slice) {
-  private static final int MAX_LENGTH = 256;
+public record FormatRequest(
+    OutputFormat format, Set<String> options, Slice slice, String application) {
+  private static final int MAX_LENGTH = 4096;
   private static final String HOLDERS = "holders";
   private static final String IDLE = "idle";
   private static final String NO_IDLE = "no-idle";
   private static final String THREAD = "thread";
+  private static final String WAITERS = "waiters";
+  private static final String APP = "app";
+
+  /** The options that take a list, and may be given again. */
+  private static final List<String> LISTS = List.of(THREAD, WAITERS, APP);
+
   private static final List<String> FOR_EVERY_FORMAT =
       List.of(
           "trace=ID",
@@ -39,7 +50,9 @@ public record FormatRequest(OutputFormat format, Set<String> options, Slice slic
           "from=TIME",
           "to=TIME",
           "thread=GLOB",
+          "waiters=GLOB",
           "focus=FUNCTION",
+          "app=PACKAGES",
           IDLE,
           NO_IDLE);
 
@@ -59,26 +72,33 @@ public record FormatRequest(OutputFormat format, Set<String> options, Slice slic
     OutputFormat format = named(word.find() ? word.group().toLowerCase(Locale.ROOT) : "");
     Set<String> options = new HashSet<>();
     Map<String, String> values = new HashMap<>();
-    List<String> threads = new ArrayList<>();
-    boolean inThreads = false;
+    Map<String, List<String>> lists = new HashMap<>();
+    List<String> open = null;
     for (int end = word.end(); word.find(); end = word.end()) {
       String name = word.group(1).toLowerCase(Locale.ROOT);
       String value = valueOf(word);
-      boolean listGoesOn = inThreads && text.substring(end, word.start()).contains(",");
-      inThreads = false;
+      List<String> goesOn = text.substring(end, word.start()).contains(",") ? open : null;
+      open = null;
       if (value == null && (format.options().contains(name) || FOR_EVERY_FORMAT.contains(name))) {
         options.add(name);
-      } else if (value == null ? listGoesOn : name.equals(THREAD)) {
-        threads.addAll(globs(value == null ? word.group(1) : value));
-        inThreads = true;
+      } else if (value == null && goesOn != null) {
+        open = goesOn;
+        open.add(word.group(1));
+      } else if (value != null && LISTS.contains(name)) {
+        open = lists.computeIfAbsent(name, unused -> new ArrayList<>());
+        open.addAll(globs(value));
       } else if (value == null
           || FOR_EVERY_FORMAT.stream().noneMatch(o -> o.startsWith(name + "="))) {
-        throw unknown(word.group(), format, !threads.isEmpty());
+        throw unknown(word.group(), format, lists.containsKey(THREAD));
       } else if (values.put(name, value) != null) {
         throw new IllegalArgumentException("The option " + name + " is given twice; give it once");
       }
     }
-    return new FormatRequest(format, Set.copyOf(options), slice(format, options, values, threads));
+    return new FormatRequest(
+        format,
+        Set.copyOf(options),
+        slice(format, options, values, lists),
+        String.join(",", lists.getOrDefault(APP, List.of())));
   }
 
   /** An option to put after a format, with a space before it; nothing for a blank value. */
@@ -93,18 +113,49 @@ public record FormatRequest(OutputFormat format, Set<String> options, Slice slic
     slice.range().checkWithin(duration.toNanos());
   }
 
-  boolean has(String option) {
+  public boolean has(String option) {
     return options.contains(option);
   }
 
   /** The samples that the format is to show. */
   public Recording select(Recording recording) {
-    return slice.apply(side(recording));
+    checkHolders(recording.header().event());
+    // An archive keeps what each class told, since the periods of a history are settled together.
+    Recording whole = format == OutputFormat.OTF2 ? named(recording) : settled(recording);
+    // The holders are found through their waiters.
+    return slice.waiters().isEmpty() ? slice.apply(side(whole)) : side(slice.apply(whole));
+  }
+
+  /** The whole recording, with the owners of its code as this request takes them. */
+  Recording settled(Recording recording) {
+    Recording settled = Owners.settle(named(recording));
+    boolean missed =
+        !application.isEmpty()
+            && settled.definitions().frames().stream().noneMatch(Code::isApplication);
+    return missed
+        ? new Recording(
+            settled
+                .header()
+                .withNote(
+                    "No method of the capture is in \""
+                        + application
+                        + "\", which the option app names."),
+            settled.definitions(),
+            settled.samples())
+        : settled;
+  }
+
+  private Recording named(Recording recording) {
+    return application.isEmpty()
+        ? recording
+        : new Recording(
+            recording.header().withProperties(Map.of(Header.APPLICATION, application)),
+            recording.definitions(),
+            recording.samples());
   }
 
   /** The page, and an archive that can be read again, keep both sides of a lock profile. */
   private Recording side(Recording recording) {
-    checkHolders(recording.header().event());
     if (has(HOLDERS)) {
       return format == OutputFormat.HTML ? recording : recording.holders();
     }
@@ -114,14 +165,21 @@ public record FormatRequest(OutputFormat format, Set<String> options, Slice slic
   }
 
   private void checkHolders(Event event) {
-    if (has(HOLDERS) && event != Event.LOCK) {
+    if ((has(HOLDERS) || !slice.waiters().isEmpty()) && event != Event.LOCK) {
       throw new IllegalArgumentException(
-          "The option holders is for a lock profile, and this is " + event + "; leave it out");
+          "The option "
+              + (has(HOLDERS) ? HOLDERS : WAITERS)
+              + " is for a lock profile, and this is "
+              + event
+              + "; leave it out");
     }
   }
 
   private static Slice slice(
-      OutputFormat format, Set<String> options, Map<String, String> values, List<String> threads) {
+      OutputFormat format,
+      Set<String> options,
+      Map<String, String> values,
+      Map<String, List<String>> lists) {
     if (options.contains(IDLE) && options.contains(NO_IDLE)) {
       throw new IllegalArgumentException("The options idle and no-idle disagree; give one of them");
     }
@@ -132,7 +190,8 @@ public record FormatRequest(OutputFormat format, Set<String> options, Slice slic
     String trace = values.get("trace");
     return new Slice(
         TimeRange.parse(values.getOrDefault("from", ""), values.getOrDefault("to", "")),
-        threads,
+        lists.getOrDefault(THREAD, List.of()),
+        lists.getOrDefault(WAITERS, List.of()),
         trace == null ? "" : Slice.checkedTraceId(trace),
         values.getOrDefault("focus", "").strip(),
         idle);

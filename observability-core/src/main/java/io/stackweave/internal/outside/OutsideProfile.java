@@ -98,7 +98,7 @@ final class OutsideProfile {
       collector.note("No thread's name matches \"" + options.threads() + "\".");
     }
     if (!filter.takesAll()) {
-      collector.note(ThreadFilter.describe(options.threads()));
+      collector.noteThreads(options.threads());
     }
     if (byCpu && filter.takesAll()) {
       collector.processUsed(lastCpu - firstCpu);

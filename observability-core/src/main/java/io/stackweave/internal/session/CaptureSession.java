@@ -2,7 +2,6 @@ package io.stackweave.internal.session;
 
 import io.stackweave.Event;
 import io.stackweave.internal.aggregate.Collector;
-import io.stackweave.internal.aggregate.ThreadFilter;
 import io.stackweave.internal.host.Clock;
 import io.stackweave.internal.sampling.EventSource;
 import io.stackweave.internal.store.Finisher;
@@ -43,7 +42,7 @@ final class CaptureSession implements Session {
     startedAt = clock.now();
     collector = collectors.startingAt(System.nanoTime());
     if (!capture.options().threads().isBlank()) {
-      collector.note(ThreadFilter.describe(capture.options().threads()));
+      collector.noteThreads(capture.options().threads());
     }
     capture.showProgressOf(collector);
     source.start(collector);

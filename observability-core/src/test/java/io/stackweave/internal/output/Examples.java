@@ -1,6 +1,7 @@
 package io.stackweave.internal.output;
 
 import io.stackweave.Event;
+import io.stackweave.internal.definitions.ClassOrigin;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.FrameKind;
@@ -54,8 +55,14 @@ public final class Examples {
     return new Frame(region, source, kind, inlined, line < 0 ? -1 : 2 * line, tier, 0);
   }
 
+  /**
+   * The package {@code lib} is a library's. Others have no origin, as in a file of another tool.
+   */
   public static Frame java(String name) {
-    return java(name, 7, FrameKind.COMPILED, false);
+    Frame frame = java(name, 7, FrameKind.COMPILED, false);
+    return name.startsWith("lib.")
+        ? frame.withOrigin(new ClassOrigin(ClassOrigin.Owner.LIBRARY, "lib.jar"))
+        : frame;
   }
 
   public static Frame zlib(String name) {

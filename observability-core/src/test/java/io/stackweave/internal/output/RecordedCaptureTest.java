@@ -53,7 +53,7 @@ class RecordedCaptureTest {
   void aHugeFormatIsRefusedWithoutBeingRepeated() {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> capture.render("x".repeat(1_000_000)))
-        .withMessage("The format has 1000000 characters; allowed: up to 256");
+        .withMessage("The format has 1000000 characters; allowed: up to 4096");
   }
 
   @Test

@@ -45,10 +45,11 @@ final class DumpCommand implements Callable<Integer> {
   private boolean grouped;
 
   @Mixin private SharedOptions shared;
+  @Mixin private AppOption app;
 
   @Override
   public Integer call() throws Exception {
-    Destination destination = shared.destination().with(grouped ? "grouped" : "");
+    Destination destination = shared.destination().with((grouped ? "grouped" : "") + app.option());
     String globs = CaptureOptions.of(Event.SNAPSHOT).withThreads(shared.threads()).threads();
     destination.write(subject.strip().matches("\\d{1,18}") ? dumpProcess(globs) : dumpCore(globs));
     return 0;

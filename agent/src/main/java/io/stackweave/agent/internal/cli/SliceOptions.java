@@ -3,6 +3,7 @@ package io.stackweave.agent.internal.cli;
 import io.stackweave.internal.output.FormatRequest;
 import java.util.ArrayList;
 import java.util.List;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Flags for the format options that choose a part of a capture. */
@@ -32,6 +33,14 @@ final class SliceOptions {
   private boolean holders;
 
   @Option(
+      names = "--waiters",
+      paramLabel = "GLOBS",
+      description = "With --holders, show only the locks that these threads waited for.")
+  private String waiters = "";
+
+  @Mixin private AppOption app = new AppOption();
+
+  @Option(
       names = "--idle",
       description = "In a wall profile, keep the threads that only wait for work.")
   private boolean idle;
@@ -45,6 +54,8 @@ final class SliceOptions {
         + FormatRequest.option("to", to)
         + FormatRequest.option("thread", String.join(",", threads))
         + FormatRequest.option("focus", focus)
+        + FormatRequest.option("waiters", waiters)
+        + app.option()
         + (holders ? " holders" : "")
         + (idle ? " idle" : "")
         + (noIdle ? " no-idle" : "");

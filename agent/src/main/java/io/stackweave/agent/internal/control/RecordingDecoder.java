@@ -1,6 +1,7 @@
 package io.stackweave.agent.internal.control;
 
 import io.stackweave.Event;
+import io.stackweave.internal.definitions.ClassOrigin;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.FrameKind;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class RecordingDecoder {
   private static final List<Event> EVENTS = List.of(Event.values());
   private static final List<FrameKind> KINDS = List.of(FrameKind.values());
+  private static final List<ClassOrigin.Owner> OWNERS = List.of(ClassOrigin.Owner.values());
   private static final List<ThreadState> STATES = List.of(ThreadState.values());
 
   private final WireInput in;
@@ -73,12 +75,17 @@ final class RecordingDecoder {
         in.strings(),
         in.string(),
         in.number(),
-        in.string());
+        in.string(),
+        properties());
   }
 
   private Frame frame() throws IOException {
     return new Frame(
-        new Region(in.string(), in.string(), mapping()),
+        new Region(
+            in.string(),
+            in.string(),
+            mapping(),
+            new ClassOrigin(OWNERS.get(in.integer()), in.string())),
         new SourceCodeLocation(in.string(), in.integer()),
         KINDS.get(in.integer()),
         in.flag(),

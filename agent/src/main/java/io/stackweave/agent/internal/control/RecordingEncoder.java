@@ -66,12 +66,15 @@ final class RecordingEncoder {
     out.string(header.host());
     out.number(header.pid());
     out.string(header.vm());
+    properties(header.properties());
   }
 
   private void frame(Frame frame) throws IOException {
     out.string(frame.region().name());
     out.string(frame.region().canonicalName());
     mapping(frame.region().mapping());
+    out.number(frame.origin().owner().ordinal());
+    out.string(frame.origin().source());
     out.string(frame.source().file());
     out.number(frame.source().line());
     out.number(frame.kind().ordinal());
@@ -103,8 +106,12 @@ final class RecordingEncoder {
     out.flag(location.daemon());
     out.number(location.priority());
     out.number(location.cpuNanos());
-    out.number(location.properties().size());
-    for (Map.Entry<String, String> property : location.properties().entrySet()) {
+    properties(location.properties());
+  }
+
+  private void properties(Map<String, String> properties) throws IOException {
+    out.number(properties.size());
+    for (Map.Entry<String, String> property : properties.entrySet()) {
       out.string(property.getKey());
       out.string(property.getValue());
     }

@@ -15,7 +15,7 @@ import java.io.IOException;
 public record Request(Kind kind, String argument) {
   static final int FINISH = 1;
 
-  private static final int PROTOCOL = 2;
+  private static final int PROTOCOL = 3;
 
   /** The command. */
   public enum Kind {

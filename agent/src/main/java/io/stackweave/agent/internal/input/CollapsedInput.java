@@ -13,7 +13,6 @@ import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Samples;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.definitions.Virtual;
-import io.stackweave.internal.output.analysis.Ticks;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.util.HashMap;
@@ -64,10 +63,9 @@ final class CollapsedInput implements InputKind {
   }
 
   static Header header(Optional<Event> event) {
-    List<String> notes =
-        event.isPresent() ? List.of(Ticks.UNTIMED) : List.of(Ticks.UNTIMED, ASSUMED);
+    List<String> notes = event.isPresent() ? List.of() : List.of(ASSUMED);
     InterruptGenerator generator = new InterruptGenerator(event.orElse(Event.CPU), 0);
-    return new Header(0, generator, 0, 0, 0, -1, "", notes, "", 0, "");
+    return new Header(0, generator, 0, 0, 0, -1, "", notes, "", 0, "").withoutTimes();
   }
 
   private static final class Stacks {

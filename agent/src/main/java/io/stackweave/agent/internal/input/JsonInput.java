@@ -9,6 +9,7 @@ import com.google.gson.stream.JsonReader;
 import com.google.gson.stream.MalformedJsonException;
 import io.stackweave.Event;
 import io.stackweave.Unit;
+import io.stackweave.internal.definitions.ClassOrigin;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.FrameKind;
@@ -22,7 +23,6 @@ import io.stackweave.internal.definitions.Samples;
 import io.stackweave.internal.definitions.SourceCodeLocation;
 import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.definitions.ThreadState;
-import io.stackweave.internal.output.analysis.Ticks;
 import io.stackweave.internal.output.slice.Slice;
 import java.io.EOFException;
 import java.io.IOException;
@@ -103,19 +103,20 @@ final class JsonInput implements InputKind {
     Instant start = top.has("start") ? Instant.parse(text(top, "start")) : Instant.EPOCH;
     Set<String> notes = new LinkedHashSet<>();
     array(top, "notes").forEach(note -> notes.add(note.getAsString()));
-    notes.add(Ticks.UNTIMED);
     return new Header(
-        number(top, "id", 0),
-        new InterruptGenerator(event, interval),
-        Duration.between(Instant.EPOCH, start).toNanos(),
-        number(top, "durationNanos", 0),
-        number(top, "lost", 0),
-        number(top, "processCpuNanos", -1),
-        text(top, "reason"),
-        List.copyOf(notes),
-        text(top, "host"),
-        number(top, "pid", 0),
-        text(top, "vm"));
+            number(top, "id", 0),
+            new InterruptGenerator(event, interval),
+            Duration.between(Instant.EPOCH, start).toNanos(),
+            number(top, "durationNanos", 0),
+            number(top, "lost", 0),
+            number(top, "processCpuNanos", -1),
+            text(top, "reason"),
+            List.copyOf(notes),
+            text(top, "host"),
+            number(top, "pid", 0),
+            text(top, "vm"),
+            properties(top))
+        .withoutTimes();
   }
 
   private static final class Stacks {
@@ -155,11 +156,15 @@ final class JsonInput implements InputKind {
     }
   }
 
-  private static Location location(JsonObject thread) {
+  private static Map<String, String> properties(JsonObject json) {
     Map<String, String> properties = new HashMap<>();
-    object(thread, "properties")
+    object(json, "properties")
         .asMap()
         .forEach((name, value) -> properties.put(name, value.getAsString()));
+    return properties;
+  }
+
+  private static Location location(JsonObject thread) {
     return new Location(
         text(thread, "name"),
         (int) number(thread, "tid", 0),
@@ -167,7 +172,7 @@ final class JsonInput implements InputKind {
         flag(thread, "daemon"),
         (int) number(thread, "priority", 0),
         number(thread, "cpuNanos", -1),
-        properties);
+        properties(thread));
   }
 
   private static @Nullable SpanLink span(JsonObject stack) {
@@ -188,8 +193,13 @@ final class JsonInput implements InputKind {
         flag(json, "nativeMethod")
             ? SourceCodeLocation.NATIVE_METHOD
             : (int) number(json, "line", 0);
+    ClassOrigin origin =
+        json.has("owner")
+            ? new ClassOrigin(
+                constant(ClassOrigin.Owner.values(), text(json, "owner")), text(json, "source"))
+            : ClassOrigin.UNKNOWN;
     return new Frame(
-        new Region(name, canonical, Frames.mapping(text(json, "module"))),
+        new Region(name, canonical, Frames.mapping(text(json, "module")), origin),
         new SourceCodeLocation(text(json, "file"), line),
         constant(FrameKind.values(), text(json, "kind")),
         flag(json, "inlined"),

@@ -10,7 +10,6 @@ import io.stackweave.Event;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.OutputFormat;
 import io.stackweave.internal.output.RecordedCapture;
-import io.stackweave.internal.output.analysis.Ticks;
 import io.stackweave.testing.Command;
 import io.stackweave.testing.Jdk;
 import io.stackweave.testing.Oracles;
@@ -69,7 +68,7 @@ class InputsTest {
     Capture json = read(original.toBytes("json"));
     Capture jfr = read(original.toBytes("jfr"));
 
-    assertThat(json.render("json").replace(",\"" + Ticks.UNTIMED + "\"", ""))
+    assertThat(json.render("json").replace("\"properties\":{\"untimed\":\"true\"},", ""))
         .isEqualTo(original.render("json"));
     assertThatIllegalArgumentException()
         .isThrownBy(() -> json.render("text to=1s"))

@@ -1,13 +1,17 @@
 package io.stackweave.internal.output.analysis;
 
+import io.stackweave.internal.definitions.ClassOrigin.Owner;
+import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.FrameKind;
 import io.stackweave.internal.definitions.Mapping;
-import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Tells whose code a frame ran. */
 public final class Code {
-  private static final List<String> JDK_PACKAGES = List.of("java.", "jdk.", "sun.", "com.sun.net.");
   private static final int LIBRARY_PACKAGE_PARTS = 3;
 
   private Code() {}
@@ -19,9 +23,34 @@ public final class Code {
         && !frame.name().startsWith("java.lang.invoke.");
   }
 
-  /** Java code from outside the JDK. */
+  /** The application's own code, but for the proxies that a framework makes in its name. */
   public static boolean isApplication(Frame frame) {
-    return isWrittenJava(frame) && !isJdk(frame.name());
+    return isWrittenJava(frame)
+        && owner(frame) == Owner.APPLICATION
+        && !frame.source().file().equals("<generated>");
+  }
+
+  /** The application's code or a library's. */
+  public static boolean isBeyondJdk(Frame frame) {
+    return isWrittenJava(frame) && owner(frame) != Owner.JDK;
+  }
+
+  /** The code that a report leads with: the application's, or where there is none, a library's. */
+  public static Predicate<Frame> leading(Definitions definitions) {
+    return definitions.frames().stream().anyMatch(Code::isApplication)
+        ? Code::isApplication
+        : Code::isBeyondJdk;
+  }
+
+  /**
+   * Whose a Java method is. If its capture does not tell, all but the JDK's is the application's.
+   */
+  public static Owner owner(Frame frame) {
+    Owner owner = frame.origin().owner();
+    if (owner != Owner.UNKNOWN) {
+      return owner;
+    }
+    return JdkPackages.has(packageOf(frame)) ? Owner.JDK : Owner.APPLICATION;
   }
 
   /** Whether it is a function with a symbol, and not just a place in a library. */
@@ -53,7 +82,7 @@ public final class Code {
     if (!frame.kind().isJava()) {
       return "";
     }
-    if (isJdk(frame.name())) {
+    if (owner(frame) == Owner.JDK) {
       return "Java: JDK";
     }
     String whole = packageOf(frame);
@@ -71,12 +100,17 @@ public final class Code {
     return frame.name().substring(length == 0 ? 0 : length + 1);
   }
 
-  private static boolean isJdk(String name) {
-    for (String prefix : JDK_PACKAGES) {
-      if (name.startsWith(prefix)) {
-        return true;
-      }
+  /** Apart, since only a file that tells no origins needs it. */
+  private static final class JdkPackages {
+    private static final Pattern RESERVED = Pattern.compile("(java|jdk|sun)\\.");
+    private static final Set<String> OF_THIS_JDK =
+        ModuleLayer.boot().modules().stream()
+            .filter(module -> RESERVED.matcher(module.getName()).lookingAt())
+            .flatMap(module -> module.getPackages().stream())
+            .collect(Collectors.toSet());
+
+    static boolean has(String name) {
+      return OF_THIS_JDK.contains(name) || RESERVED.matcher(name).lookingAt();
     }
-    return false;
   }
 }

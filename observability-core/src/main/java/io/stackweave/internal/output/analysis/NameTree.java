@@ -71,6 +71,10 @@ public final class NameTree {
     return definitions.frame(node);
   }
 
+  public Definitions definitions() {
+    return definitions;
+  }
+
   public List<String> names() {
     return names.values();
   }

@@ -14,19 +14,12 @@ import java.util.List;
  * sample is an instant. The page's {@code selection.js} reckons in the same way.
  */
 public final class Ticks {
-  /** The note of a recording that was read from a format with no times. */
-  public static final String UNTIMED = "The file that this came from has no times for its samples.";
-
   private final Header header;
   private final List<Location> locations;
 
   public Ticks(Recording recording) {
     header = recording.header();
     locations = recording.definitions().locations();
-  }
-
-  public boolean known() {
-    return !header.notes().contains(UNTIMED);
   }
 
   /** The time between a sample's ticks; 0 if they all fall together. */

@@ -13,8 +13,8 @@ import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Region;
 import io.stackweave.internal.definitions.Samples;
 import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.output.analysis.Owners;
 import io.stackweave.internal.output.analysis.Tally;
-import io.stackweave.internal.output.analysis.Ticks;
 import io.stackweave.internal.output.text.Wording;
 import java.util.List;
 import java.util.Locale;
@@ -47,9 +47,7 @@ public final class Comparison {
   public record Side(Recording recording, double scale, double grain) {
     /** What a reader of the comparison should know of it. */
     public List<String> notes() {
-      return recording.header().notes().stream()
-          .filter(note -> !note.equals(Ticks.UNTIMED))
-          .toList();
+      return recording.header().notes();
     }
 
     /** Of a weight in the comparison's unit: n samples vary by about the root of n. */
@@ -143,7 +141,8 @@ public final class Comparison {
             ThreadState.UNKNOWN);
       }
     }
-    return new Recording(header, definitions.build(), samples);
+    // One capture may show what the other does not, such as that the main class is a server's.
+    return Owners.settle(new Recording(header, definitions.build(), samples));
   }
 
   /** Such as {@code 383.5 in all, from 213 samples in 5.6 s, 0 lost}. */
@@ -171,7 +170,7 @@ public final class Comparison {
         frame.kind() == FrameKind.NATIVE
             ? frame.name()
             : HIDDEN_CLASS_SUFFIX.matcher(frame.name()).replaceAll("");
-    Region region = new Region(name, name, frame.region().mapping());
+    Region region = new Region(name, name, frame.region().mapping(), frame.origin());
     return new Frame(region, frame.source(), frame.kind(), frame.inlined(), -1, 0, 0);
   }
 

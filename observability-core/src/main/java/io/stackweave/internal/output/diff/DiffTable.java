@@ -1,20 +1,31 @@
 package io.stackweave.internal.output.diff;
 
+import static io.stackweave.internal.definitions.Definitions.NO_CONTEXT;
+
+import io.stackweave.internal.definitions.Definitions;
+import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
+import io.stackweave.internal.output.analysis.Callers;
+import io.stackweave.internal.output.analysis.Code;
 import io.stackweave.internal.output.analysis.FunctionWeights;
 import io.stackweave.internal.output.analysis.NameTree;
 import io.stackweave.internal.output.analysis.Plumbing;
 import io.stackweave.internal.output.analysis.Tally;
 import io.stackweave.internal.output.text.Names;
+import io.stackweave.internal.output.text.Wording;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 
 /** A comparison for a terminal: the functions that grew and shrank. */
 public final class DiffTable {
   private static final double SMALLEST_SHOWN = 0.05;
+  private static final int OWN_ROWS = 5;
 
   private record Row(String name, double before, double after, boolean noise) {
     double change() {
@@ -25,10 +36,11 @@ public final class DiffTable {
   private final Comparison comparison;
   private final boolean total;
   private final List<Row> rows = new ArrayList<>();
+  private final List<Row> ownMethods = new ArrayList<>();
   private double gapsBefore;
   private double gapsAfter;
 
-  /** With {@code total}, a function counts with all that it calls. */
+  /** With {@code total}, a function counts with all that it calls, and a chain has one row. */
   public DiffTable(Comparison comparison, boolean total) {
     this.comparison = comparison;
     this.total = total;
@@ -43,17 +55,40 @@ public final class DiffTable {
     }
     FunctionWeights before = FunctionWeights.of(tree, leaves[0]);
     FunctionWeights after = FunctionWeights.of(tree, leaves[1]);
-    for (int id = 0; id < tree.names().size(); id++) {
+    Frame[] frames = new Frame[tree.names().size()];
+    for (int node = 0; node < both.definitions().contextCount(); node++) {
+      frames[tree.nameId(node)] = tree.frame(node);
+    }
+    double[] changes = new double[frames.length];
+    for (int id = 0; id < frames.length; id++) {
       String name = tree.names().get(id);
       if (name.startsWith("[gap: ")) {
         gapsBefore += before.self()[id] * comparison.before().scale();
         gapsAfter += after.self()[id] * comparison.after().scale();
       } else if (total) {
-        rows.add(row(name, before.total()[id], after.total()[id]));
+        changes[id] = row(name, before.total()[id], after.total()[id]).change();
       } else {
         rows.add(row(name, before.self()[id], after.self()[id]));
       }
     }
+    if (total) {
+      for (List<Integer> chain : Chains.of(tree, leaves, comparison, changes)) {
+        int lead = chain.get(0);
+        if (changes[lead] != 0) {
+          lead =
+              chain.stream().filter(id -> Code.isApplication(frames[id])).findFirst().orElse(lead);
+          String name = spelled(chain.stream().map(id -> frames[id]).toList(), chain.indexOf(lead));
+          rows.add(row(name, before.total()[lead], after.total()[lead]));
+        }
+      }
+    } else {
+      sumOwnMethods(both);
+    }
+    rank(rows);
+    rank(ownMethods);
+  }
+
+  private static void rank(List<Row> rows) {
     rows.removeIf(row -> Math.abs(row.change()) < SMALLEST_SHOWN);
     rows.sort(
         Comparator.comparing(Row::noise)
@@ -61,10 +96,50 @@ public final class DiffTable {
             .thenComparing(Row::name));
   }
 
+  /** By method, since a line's number may differ between the two. */
+  private void sumOwnMethods(Recording both) {
+    Definitions definitions = both.definitions();
+    Callers callers = new Callers(definitions, Code::isApplication);
+    Map<String, long[]> weights = new HashMap<>();
+    for (Sample sample : both.samples()) {
+      int caller = callers.of(sample.context());
+      if (caller != NO_CONTEXT) {
+        int callee = callers.calledBy(caller, sample.context());
+        String call =
+            definitions.frame(caller).name()
+                + (callee == NO_CONTEXT ? "" : " -> " + definitions.frame(callee).name());
+        weights.computeIfAbsent(call, unused -> new long[2])[sample.location()] += sample.weight();
+      }
+    }
+    weights.forEach((call, sides) -> ownMethods.add(row(call, sides[0], sides[1])));
+  }
+
+  /** A chain, deepest first, as one row. The application's methods in it are all named. */
+  private static String spelled(List<Frame> chain, int lead) {
+    StringBuilder text = new StringBuilder(chain.get(lead).name());
+    int unnamed = chain.size() - 1;
+    Optional<Frame> called =
+        chain.subList(0, lead).stream().filter(Code::isWrittenJava).reduce((inner, outer) -> outer);
+    if (called.isPresent()) {
+      text.append(" -> ").append(Code.shortName(called.get()));
+      unnamed--;
+    }
+    List<String> callers =
+        chain.stream().skip(lead + 1L).filter(Code::isApplication).map(Code::shortName).toList();
+    if (!callers.isEmpty()) {
+      text.append(", from ").append(String.join(" <- ", callers));
+      unnamed -= callers.size();
+    }
+    return text + (unnamed == 0 ? "" : " (with " + Wording.count(unnamed, "more frame") + ")");
+  }
+
   /** With at most so many rows in each of its two parts. */
   public String text(int limit) {
     String sections =
-        section("Grew", rows.stream().filter(row -> row.change() > 0).toList(), limit)
+        (ownMethods.isEmpty()
+                ? ""
+                : section("By the application's calls", ownMethods, Math.min(limit, OWN_ROWS)))
+            + section("Grew", rows.stream().filter(row -> row.change() > 0).toList(), limit)
             + section("Shrank", rows.stream().filter(row -> row.change() < 0).toList(), limit);
     return comparison.measure()
         + (total ? ", in each method and all that it calls\n" : ", in each method itself\n")

@@ -2,7 +2,6 @@ package io.stackweave.internal.output.html;
 
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
-import io.stackweave.internal.output.analysis.Ticks;
 import io.stackweave.internal.output.diff.Comparison;
 import io.stackweave.internal.output.text.JsonObject;
 import io.stackweave.internal.output.text.Wording;
@@ -36,7 +35,7 @@ public final class Explorer {
     ProfileData profile = new ProfileData(recording);
     JsonObject data =
         settings(header)
-            .put("timed", new Ticks(recording).known() && header.durationNanos() > 0)
+            .put("timed", header.hasTimes() && header.durationNanos() > 0)
             .put("clockNanos", profile.clockNanos())
             .put("byThread", threads)
             .put("holders", holders || recording.showsHolders());

@@ -2,6 +2,7 @@ package io.stackweave.internal.output.otf2;
 
 import static io.stackweave.otf2.GlobalDefinition.UNDEFINED;
 
+import io.stackweave.internal.definitions.ClassOrigin;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.FrameKind;
@@ -102,9 +103,10 @@ final class ContextReader {
 
   private Frame frame(CallingContext context) throws IOException {
     Region region = regions.get(context.region());
-    if (properties.has(Schema.MODULE)) {
-      Mapping module = module(properties.number(Schema.MODULE));
-      region = new Region(region.name(), region.canonicalName(), module);
+    if (properties.has(Schema.MODULE) || properties.has(Schema.OWNER)) {
+      Mapping module =
+          properties.has(Schema.MODULE) ? module(properties.number(Schema.MODULE)) : null;
+      region = new Region(region.name(), region.canonicalName(), module, origin());
     }
     SourceCodeLocation source =
         context.sourceCodeLocation() == UNDEFINED
@@ -121,6 +123,14 @@ final class ContextReader {
         (int) properties.number(Schema.BCI, -1),
         (int) properties.number(Schema.TIER, 0),
         properties.number(Schema.ADDRESS, 0));
+  }
+
+  private ClassOrigin origin() throws IOException {
+    return properties.has(Schema.OWNER)
+        ? new ClassOrigin(
+            strings.constant(properties.number(Schema.OWNER), ClassOrigin.Owner.values(), in),
+            properties.text(Schema.SOURCE))
+        : ClassOrigin.UNKNOWN;
   }
 
   private Mapping module(long id) throws IOException {

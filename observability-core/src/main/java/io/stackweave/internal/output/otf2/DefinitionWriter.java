@@ -9,6 +9,7 @@ import static io.stackweave.otf2.AttributeValue.UINT8;
 import static io.stackweave.otf2.GlobalDefinition.UNDEFINED;
 
 import io.stackweave.Unit;
+import io.stackweave.internal.definitions.ClassOrigin;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.FrameKind;
@@ -140,6 +141,9 @@ final class DefinitionWriter {
     for (int i = 0; i < header.notes().size(); i++) {
       process.put(Schema.NOTE + i, header.notes().get(i));
     }
+    for (Map.Entry<String, String> property : header.properties().entrySet()) {
+      process.put(Schema.PROPERTY_PREFIX + property.getKey(), property.getValue());
+    }
     for (int id = 0; id < regions.count(); id++) {
       Mapping module = regions.firstFrame(id).region().mapping();
       if (module != null && !modules.containsKey(module)) {
@@ -202,6 +206,10 @@ final class DefinitionWriter {
     properties.putUnless(0, Schema.LINE, INT32, Math.min(0, frame.source().line()));
     properties.putUnless(
         -1, Schema.MODULE, UINT32, modules.getOrDefault(frame.region().mapping(), -1));
+    if (!frame.origin().equals(ClassOrigin.UNKNOWN)) {
+      properties.put(Schema.OWNER, frame.origin().owner().toString());
+      properties.put(Schema.SOURCE, frame.origin().source());
+    }
     return source;
   }
 

@@ -132,6 +132,10 @@ public final class RecordingReader {
     while (process.has(Schema.NOTE + notes.size())) {
       notes.add(process.text(Schema.NOTE + notes.size()));
     }
+    Map<String, String> properties = process.texts(Schema.PROPERTY_PREFIX);
+    if (notes.remove(Schema.UNTIMED_NOTE)) {
+      properties.put(Header.UNTIMED, "true");
+    }
     return new Header(
         process.number(Schema.ID),
         generator,
@@ -143,7 +147,8 @@ public final class RecordingReader {
         notes,
         host,
         process.number(Schema.PID),
-        process.text(Schema.VM));
+        process.text(Schema.VM),
+        properties);
   }
 
   private static Location location(SavedThread thread) throws IOException {

@@ -39,6 +39,9 @@ final class Schema {
   static final String MODULE_LIMIT = ".limit";
   static final String MODULE_OFFSET = ".offset";
 
+  /** How the first releases marked a capture whose samples have no times. */
+  static final String UNTIMED_NOTE = "The file that this came from has no times for its samples.";
+
   // Properties of a location.
   static final String TID = "os.tid";
   static final String JAVA_ID = "java.id";
@@ -46,6 +49,8 @@ final class Schema {
   static final String PRIORITY = "java.priority";
   static final String THREAD_CPU = "thread.cpu";
   static final String EVENTS_CRC = "events.crc32";
+
+  /** Of the process and of a location. */
   static final String PROPERTY_PREFIX = "property.";
 
   // Properties of a calling context.
@@ -57,6 +62,8 @@ final class Schema {
   static final String ADDRESS = "address";
   static final String MODULE = "module";
   static final String LINE = "line";
+  static final String OWNER = "class.owner";
+  static final String SOURCE = "class.source";
 
   // Ids of a sample's attributes.
   static final int INDEX = 0;

@@ -1,16 +1,15 @@
 package io.stackweave.internal.output.slice;
 
-import io.stackweave.internal.definitions.Globs;
 import io.stackweave.internal.definitions.Header;
-import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.output.analysis.Focus;
 import io.stackweave.internal.output.analysis.IdleThreads;
+import io.stackweave.internal.output.analysis.Owners;
 import io.stackweave.internal.output.analysis.Ticks;
 import io.stackweave.internal.output.text.Wording;
-import java.util.BitSet;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -37,8 +36,11 @@ final class Cut {
     timed = !slice.range().equals(TimeRange.ALL);
     range = slice.range().in(whole);
     ticks = new Ticks(whole);
-    wanted = ofThreads().and(ofTrace());
-    idle = slice.idle() == Slice.Idle.KEPT ? sample -> false : IdleThreads.in(whole);
+    wanted = ofThreads().and(ofWaiters()).and(ofTrace());
+    boolean named = !slice.threads().isEmpty() || !header.property(Header.THREADS).isEmpty();
+    boolean keepsIdle =
+        slice.idle() == Slice.Idle.KEPT || (named && slice.idle() == Slice.Idle.DROPPED_BY_DEFAULT);
+    idle = keepsIdle ? sample -> false : IdleThreads.in(Owners.settle(whole));
     inFocus = ofFocus();
   }
 
@@ -63,7 +65,9 @@ final class Cut {
               + (slice.idle() == Slice.Idle.DROPPED ? "." : ". The option idle shows them."));
     }
     Predicate<Sample> kept = dropIdle ? inFocus.and(idle.negate()) : inFocus;
-    Recording cut = whole.changing(sample -> kept.test(sample) ? chosenPart(sample) : null);
+    long[] latest = new long[whole.definitions().locations().size()];
+    Recording cut =
+        whole.changing(sample -> kept.test(sample) ? inOrder(chosenPart(sample), latest) : null);
     return new Recording(headerWith(notes), cut.definitions(), cut.samples());
   }
 
@@ -72,6 +76,22 @@ final class Cut {
       return null;
     }
     return timed ? range.cut(sample, ticks, header.startNanos()) : sample;
+  }
+
+  /** The rest of a heavy sample may begin a moment after its thread's next sample. */
+  private @Nullable Sample inOrder(@Nullable Sample part, long[] latest) {
+    if (part == null || !timed) {
+      return part;
+    }
+    latest[part.location()] = Math.max(latest[part.location()], part.timeNanos());
+    return new Sample(
+        latest[part.location()],
+        part.location(),
+        part.context(),
+        part.weight(),
+        part.state(),
+        part.span(),
+        part.virtualThreadId());
   }
 
   private long weightOf(Predicate<Sample> test) {
@@ -106,6 +126,12 @@ final class Cut {
               ? "Only threads that match " + globs + " are shown."
               : "No thread of the capture matches " + globs + ".");
     }
+    if (!slice.waiters().isEmpty()) {
+      notes.add(
+          "Only the locks that \""
+              + String.join(",", slice.waiters())
+              + "\" waited for are shown. A holder has the time of all who waited.");
+    }
     if (!slice.traceId().isEmpty()) {
       notes.add("Only the samples of trace " + slice.traceId() + " are shown.");
     }
@@ -124,24 +150,29 @@ final class Cut {
         List.copyOf(notes),
         header.host(),
         header.pid(),
-        header.vm());
+        header.vm(),
+        header.properties());
   }
 
   private Predicate<Sample> ofThreads() {
-    if (slice.threads().isEmpty()) {
+    return ThreadChoice.of(slice.threads(), whole);
+  }
+
+  /** A lock profile's leaf is the lock. */
+  private Predicate<Sample> ofWaiters() {
+    if (slice.waiters().isEmpty()) {
       return sample -> true;
     }
-    List<Location> locations = whole.definitions().locations();
-    BitSet chosen = new BitSet();
-    for (int id = 0; id < locations.size(); id++) {
-      Location thread = locations.get(id);
-      String tid = Integer.toString(thread.tid());
-      chosen.set(
-          id,
-          slice.threads().stream()
-              .anyMatch(glob -> glob.equals(tid) || Globs.matches(glob, thread.name().strip())));
-    }
-    return sample -> chosen.get(sample.location());
+    Predicate<Sample> waiters = ThreadChoice.of(slice.waiters(), whole);
+    Set<String> locks = new HashSet<>();
+    whole.samples().stream()
+        .filter(waiters.and(sample -> !sample.holder()))
+        .forEach(sample -> locks.add(lockOf(sample)));
+    return sample -> sample.holder() ? locks.contains(lockOf(sample)) : waiters.test(sample);
+  }
+
+  private String lockOf(Sample sample) {
+    return whole.definitions().frame(sample.context()).region().canonicalName();
   }
 
   private Predicate<Sample> ofTrace() {

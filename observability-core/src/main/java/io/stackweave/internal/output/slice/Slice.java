@@ -8,26 +8,33 @@ import java.util.Locale;
 /**
  * The samples that a reader asked for. What it leaves out is said in the result's notes.
  *
- * @param threads globs on names, or kernel ids; none for all threads
+ * @param threads the terms of a {@link ThreadChoice}; none for all threads
+ * @param waiters likewise, in a lock profile: their waits, and the holders of those locks
  * @param traceId the trace to keep, or empty for all
  * @param focus a glob for the function that stacks must pass through, or empty
  */
 public record Slice(
-    TimeRange range, List<String> threads, String traceId, String focus, Idle idle) {
+    TimeRange range,
+    List<String> threads,
+    List<String> waiters,
+    String traceId,
+    String focus,
+    Idle idle) {
   /** What becomes of a wall profile's idle threads. */
   public enum Idle {
     KEPT,
     DROPPED,
-    /** For a reader who did not ask: they stay if nothing else would. */
+    /** For a reader who did not ask: they stay if nothing else would, or if they were named. */
     DROPPED_BY_DEFAULT
   }
 
   public Slice {
     threads = List.copyOf(threads);
+    waiters = List.copyOf(waiters);
   }
 
   public static Slice ofTrace(String traceId) {
-    return new Slice(TimeRange.ALL, List.of(), checkedTraceId(traceId), "", Idle.KEPT);
+    return new Slice(TimeRange.ALL, List.of(), List.of(), checkedTraceId(traceId), "", Idle.KEPT);
   }
 
   public static String checkedTraceId(String traceId) {
@@ -52,6 +59,7 @@ public record Slice(
   private boolean narrows() {
     return !(range.equals(TimeRange.ALL)
         && threads.isEmpty()
+        && waiters.isEmpty()
         && traceId.isEmpty()
         && focus.isEmpty());
   }

@@ -51,7 +51,7 @@ public record TimeRange(long fromNanos, long toNanos) {
   /** The part of this range that a capture has. */
   TimeRange in(Recording recording) {
     Header header = recording.header();
-    if (!equals(ALL) && !new Ticks(recording).known()) {
+    if (!equals(ALL) && !header.hasTimes()) {
       throw new IllegalArgumentException(
           "from and to need the times of the samples, which JSON and collapsed files do not keep;"
               + " save the capture as otf2 or jfr");
@@ -62,8 +62,10 @@ public record TimeRange(long fromNanos, long toNanos) {
 
   /** The part of a sample that lies in the range, if any. */
   @Nullable Sample cut(Sample sample, Ticks ticks, long startNanos) {
-    long weight = ticks.weightBefore(sample, toNanos) - ticks.weightBefore(sample, fromNanos);
-    long offset = Math.max(fromNanos, Math.min(toNanos - 1, sample.timeNanos() - startNanos));
+    long earlier = ticks.weightBefore(sample, fromNanos);
+    long weight = ticks.weightBefore(sample, toNanos) - earlier;
+    // The ticks stay where they were, so that a part of this part is that part of the whole.
+    long offset = ticks.first(sample) + earlier * ticks.step(sample);
     return weight == 0
         ? null
         : new Sample(

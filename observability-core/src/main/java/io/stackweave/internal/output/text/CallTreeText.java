@@ -2,6 +2,7 @@ package io.stackweave.internal.output.text;
 
 import static io.stackweave.internal.definitions.Definitions.NO_CONTEXT;
 
+import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Samples;
 import io.stackweave.internal.output.analysis.Code;
 import io.stackweave.internal.output.analysis.NameTree;
@@ -9,8 +10,11 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * The report's call tree, without its small branches. Only a fork indents: a frame with no sign
@@ -30,6 +34,7 @@ final class CallTreeText {
   private final long[] totals;
   private final boolean full;
   private final ReportLines lines;
+  private final Predicate<Frame> leading;
   private final List<Row> rows = new ArrayList<>();
 
   /** By node, or {@code NO_CONTEXT} for the roots: its callees that are shown. */
@@ -40,6 +45,7 @@ final class CallTreeText {
     this.totals = tree.totals(samples);
     this.full = full;
     this.lines = lines;
+    leading = Code.leading(tree.definitions());
   }
 
   void write() throws IOException {
@@ -88,14 +94,22 @@ final class CallTreeText {
     chain.add(end);
     int head = full ? 32 : 2;
     int tail = full ? 32 : 7;
-    int skipped = chain.size() > head + tail + 1 ? chain.size() - head - tail : 0;
+    boolean folds = chain.size() > head + tail + 1;
+    Set<Integer> named = new HashSet<>();
     long shown = -1;
+    int skipped = 0;
     for (int i = 0; i < chain.size(); i++) {
-      if (i == head && skipped > 0) {
-        rows.add(new Row(-1, indent + "... " + Wording.count(skipped, "more frame")));
-        i += skipped;
-      }
       int node = chain.get(i);
+      // Each method of the application stands once at least, however long the chain is.
+      boolean stays = named.add(tree.nameId(node)) && Code.isApplication(tree.frame(node));
+      if (folds && i >= head && i < chain.size() - tail && !stays) {
+        skipped++;
+        continue;
+      }
+      if (skipped > 0) {
+        rows.add(new Row(-1, indent + "... " + Wording.count(skipped, "more frame")));
+        skipped = 0;
+      }
       String text = (i == 0 ? firstIndent : indent) + tree.frame(node).name();
       rows.add(new Row(totals[node] == shown ? -1 : totals[node], text));
       shown = totals[node];
@@ -106,12 +120,12 @@ final class CallTreeText {
     }
   }
 
-  /** In short, only roots, the application's methods and its calls of the JDK lead to a fork. */
+  /** In short, only roots, the application's methods and their calls lead to a fork. */
   private boolean isLandmark(int node) {
     int parent = tree.parent(node);
     return parent == NO_CONTEXT
-        || Code.isApplication(tree.frame(node))
-        || (Code.isWrittenJava(tree.frame(node)) && Code.isApplication(tree.frame(parent)));
+        || leading.test(tree.frame(node))
+        || (Code.isWrittenJava(tree.frame(node)) && leading.test(tree.frame(parent)));
   }
 
   private List<Integer> calleesOf(int node) {

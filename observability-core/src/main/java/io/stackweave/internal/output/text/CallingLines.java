@@ -1,89 +1,60 @@
 package io.stackweave.internal.output.text;
 
+import static io.stackweave.internal.definitions.Definitions.NO_CONTEXT;
+
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
-import io.stackweave.internal.definitions.Mapping;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
-import io.stackweave.internal.definitions.SourceCodeLocation;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
+import io.stackweave.internal.output.analysis.Callers;
+import io.stackweave.internal.output.analysis.Code;
+import io.stackweave.internal.output.analysis.Interner;
+import io.stackweave.internal.output.analysis.Tally;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.function.Predicate;
 
-/**
- * Sums a memory or lock profile by the line that its reader can change. Its leaves are types and
- * calls such as malloc, and the frames next to them are the JDK's or a native library's.
- */
+/** The report's first section: the application's lines, each with the call that it made. */
 final class CallingLines {
-  private static final List<String> JDK = List.of("java.", "javax.", "jdk.", "sun.", "com.sun.");
-
-  /** Parts of a package's name that a library's name may have by chance. */
-  private static final List<String> COMMON =
-      List.of("com", "org", "net", "java", "jni", "jvm", "lib");
+  private static final int ROWS = 5;
 
   private CallingLines() {}
 
-  static Map<String, Long> weights(Recording recording) {
+  static void write(Recording recording, ReportLines lines) throws IOException {
     Definitions definitions = recording.definitions();
-    Map<Integer, String> lines = new HashMap<>();
-    Map<String, Long> weights = new TreeMap<>();
+    Predicate<Frame> leading = Code.leading(definitions);
+    boolean onlyJdk = definitions.frames().stream().noneMatch(leading);
+    Callers callers = new Callers(definitions, onlyJdk ? Code::isWrittenJava : leading);
+    Interner<String> texts = new Interner<>();
+    int[] lineOf = new int[definitions.frames().size()];
+    Arrays.fill(lineOf, -1);
+    Tally calls = new Tally();
+    long others = 0;
     for (Sample sample : recording.samples()) {
-      String line = lines.computeIfAbsent(sample.context(), leaf -> of(definitions.stack(leaf)));
-      weights.merge(line, sample.weight(), Long::sum);
-    }
-    return weights;
-  }
-
-  /** Such as {@code app.Orders.load (Orders.java:8) -> java.util.ArrayList.add}. */
-  static String of(List<Frame> leafFirst) {
-    if (leafFirst.size() == 1) {
-      return leafFirst.get(0).name();
-    }
-    int caller = applicationFrame(leafFirst);
-    int callee = caller - 1;
-    // What the JVM does between a line and its lock says nothing.
-    while (callee > 0
-        && !leafFirst.get(callee).kind().isJava()
-        && leafFirst.get(caller).kind().isJava()) {
-      callee--;
-    }
-    Frame frame = leafFirst.get(caller);
-    String place = Names.place(frame.source());
-    return frame.name()
-        + (place.isEmpty() ? "" : " (" + place + ")")
-        + " -> "
-        + leafFirst.get(callee).name();
-  }
-
-  /** The innermost Java frame outside the JDK and a library's bindings; else the best there is. */
-  private static int applicationFrame(List<Frame> stack) {
-    Set<String> libraries = new HashSet<>();
-    int fallback = 0;
-    for (int at = 1; at < stack.size(); at++) {
-      Frame frame = stack.get(at);
-      Mapping library = frame.region().mapping();
-      if (library != null) {
-        libraries.add(library.name().toLowerCase(Locale.ROOT));
-      } else if (frame.kind().isJava()
-          && frame.source().line() != SourceCodeLocation.NATIVE_METHOD) {
-        if (JDK.stream().noneMatch(frame.name()::startsWith) && !binds(frame.name(), libraries)) {
-          return at;
-        }
-        fallback = fallback == 0 ? at : fallback;
+      int caller = callers.of(sample.context());
+      if (caller == NO_CONTEXT) {
+        others += sample.weight();
+        continue;
       }
+      int frame = definitions.frameId(caller);
+      if (lineOf[frame] < 0) {
+        lineOf[frame] = texts.idOf(Names.withLine(definitions.frame(caller)));
+      }
+      int callee = callers.calledBy(caller, sample.context());
+      int called = callee == NO_CONTEXT ? -1 : texts.idOf(definitions.frame(callee).name());
+      calls.add(lineOf[frame], called, sample.weight());
     }
-    return Math.max(1, fallback);
-  }
-
-  /** A native library is named after its Java package, as librocksdbjni.so is after org.rocksdb. */
-  private static boolean binds(String method, Set<String> libraries) {
-    List<String> parts = List.of(method.split("\\.", -1));
-    return parts.subList(0, Math.max(0, parts.size() - 2)).stream()
-        .filter(part -> part.length() > 2 && !COMMON.contains(part))
-        .anyMatch(part -> libraries.stream().anyMatch(library -> library.contains(part)));
+    int[] heaviest = calls.heaviestFirst();
+    if (heaviest.length == 0) {
+      return;
+    }
+    lines.heading("By calling line", ROWS, heaviest.length);
+    for (int call : Arrays.copyOf(heaviest, Math.min(ROWS, heaviest.length))) {
+      String called = calls.second(call) < 0 ? "" : " -> " + texts.values().get(calls.second(call));
+      lines.row(calls.weight(call), texts.values().get(calls.first(call)) + called);
+    }
+    if (others > 0) {
+      lines.row(others, "(stacks with no line of the application)");
+    }
   }
 }

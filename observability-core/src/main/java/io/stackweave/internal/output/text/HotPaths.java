@@ -13,13 +13,14 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
  * The report's hottest paths. A path is a stack cut down to what a Java programmer can act on: the
- * native library or the type that it ends in, the JDK method that was called, and the nearest
- * callers outside the JDK. Stacks that differ in nothing else count together.
+ * native library or the type that it ends in, the method of the JDK or a library that was called,
+ * and the nearest callers in the application. Stacks that differ in nothing else count together.
  */
 final class HotPaths {
   private static final int ROWS = 5;
@@ -43,12 +44,14 @@ final class HotPaths {
   private final Tally leaves;
   private final boolean endsInTypes;
   private final ReportLines lines;
+  private final Predicate<Frame> leading;
 
   HotPaths(NameTree tree, Tally leaves, Event event, ReportLines lines) {
     this.tree = tree;
     this.leaves = leaves;
     this.endsInTypes = event.unit() != Unit.INTERVALS;
     this.lines = lines;
+    leading = Code.leading(tree.definitions());
   }
 
   void write() throws IOException {
@@ -92,24 +95,23 @@ final class HotPaths {
   }
 
   private List<Integer> methodsFrom(int nearest) {
-    // With no application in the stack, the JDK's nearest methods are all there is to show.
-    boolean onlyJdk =
-        !Code.isApplication(tree.frame(nearest))
-            && tree.nearestCaller(nearest, Code::isApplication) == NO_CONTEXT;
+    // With no application in the stack, the nearest methods are all there is to show.
+    boolean foreign =
+        !leading.test(tree.frame(nearest)) && tree.nearestCaller(nearest, leading) == NO_CONTEXT;
     List<Integer> path = new ArrayList<>();
-    int jdkCall = NO_CONTEXT;
+    int call = NO_CONTEXT;
     for (int node = nearest;
         node != NO_CONTEXT && path.size() < FRAMES;
         node = tree.nearestCaller(node, Code::isWrittenJava)) {
-      if (onlyJdk || Code.isApplication(tree.frame(node))) {
-        if (path.isEmpty() && jdkCall != NO_CONTEXT) {
-          path.add(jdkCall);
+      if (foreign || leading.test(tree.frame(node))) {
+        if (path.isEmpty() && call != NO_CONTEXT) {
+          path.add(call);
         }
         if (path.isEmpty() || tree.nameId(node) != tree.nameId(path.get(path.size() - 1))) {
           path.add(node);
         }
       } else {
-        jdkCall = node;
+        call = node;
       }
     }
     return path;

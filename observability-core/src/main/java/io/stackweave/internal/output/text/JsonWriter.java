@@ -1,5 +1,6 @@
 package io.stackweave.internal.output.text;
 
+import io.stackweave.internal.definitions.ClassOrigin;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Header;
@@ -106,6 +107,11 @@ public final class JsonWriter {
       json.put("processCpuNanos", header.processCpuNanos())
           .put("uncoveredCpuNanos", recording.uncoveredCpuNanos());
     }
+    if (!header.properties().isEmpty()) {
+      JsonObject properties = new JsonObject();
+      header.properties().forEach(properties::put);
+      json.put("properties", properties);
+    }
     return json.put("reason", header.reason())
         .putTexts("notes", header.notes())
         .put("host", header.host())
@@ -136,6 +142,12 @@ public final class JsonWriter {
     Mapping mapping = frame.region().mapping();
     if (mapping != null) {
       json.put("module", mapping.name());
+    }
+    if (frame.origin().owner() != ClassOrigin.Owner.UNKNOWN) {
+      json.put("owner", frame.origin().owner().toString());
+    }
+    if (!frame.origin().source().isEmpty()) {
+      json.put("source", frame.origin().source());
     }
     if (frame.address() != 0) {
       json.put("address", "0x" + Long.toHexString(frame.address()));

@@ -1,5 +1,6 @@
 package io.stackweave.internal.output.text;
 
+import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.SourceCodeLocation;
 import java.util.HexFormat;
@@ -20,6 +21,12 @@ public final class Names {
   public static String place(SourceCodeLocation source) {
     String file = source.file().substring(source.file().lastIndexOf('/') + 1);
     return source.line() > 0 ? (file.isEmpty() ? "line " : file + ":") + source.line() : file;
+  }
+
+  /** Such as {@code app.Orders.load (Orders.java:8)}. */
+  public static String withLine(Frame frame) {
+    String place = place(frame.source());
+    return frame.name() + (place.isEmpty() ? "" : " (" + place + ")");
   }
 
   /** The name with control characters, line ends and lone surrogates as Java escapes. */
@@ -72,6 +79,10 @@ public final class Names {
   }
 
   private static boolean unprintable(int point) {
+    // These would turn round the text that follows the name.
+    if ((point >= 0x202a && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069)) {
+      return true;
+    }
     return switch (Character.getType(point)) {
       case Character.CONTROL,
           Character.SURROGATE,

@@ -3,7 +3,6 @@ package io.stackweave.internal.output.text;
 import static io.stackweave.internal.definitions.Definitions.NO_CONTEXT;
 
 import io.stackweave.Event;
-import io.stackweave.Unit;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Header;
@@ -23,12 +22,11 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Writes a profile for a terminal. The first screen has the totals, libraries, functions and paths;
- * threads, spans and a call tree follow.
+ * Writes a profile for a terminal. The first screen has the totals, the application's lines,
+ * libraries, functions and paths; threads, spans and a call tree follow.
  */
 public final class ProfileReport {
   private static final int LIBRARIES = 4;
-  private static final int CALLING_LINES = 5;
   private static final int CALLERS = 8;
   private static final int THREADS = 8;
 
@@ -85,10 +83,7 @@ public final class ProfileReport {
   }
 
   private void firstScreen(NameTree tree) throws IOException {
-    if (recording.header().event().unit() != Unit.INTERVALS) {
-      lines.ranking(
-          "By calling line", CALLING_LINES, CallingLines.weights(recording), line -> line);
-    }
+    CallingLines.write(recording, lines);
     Tally leaves = tree.leaves(recording.samples());
     Map<String, Long> libraries = new TreeMap<>();
     for (int entry = 0; entry < leaves.size(); entry++) {
@@ -117,7 +112,7 @@ public final class ProfileReport {
       while (at != NO_CONTEXT && (function.covers(at) || isGlue(definitions.frame(at)))) {
         at = definitions.parent(at);
       }
-      String caller = at == NO_CONTEXT ? "(no caller)" : withLine(definitions.frame(at));
+      String caller = at == NO_CONTEXT ? "(no caller)" : Names.withLine(definitions.frame(at));
       callers.merge(caller, sample.weight(), Long::sum);
     }
     lines.ranking("Callers of " + glob, CALLERS, callers, name -> name);
@@ -125,11 +120,6 @@ public final class ProfileReport {
 
   private static boolean isGlue(Frame frame) {
     return frame.kind().isJava() && !Code.isWrittenJava(frame);
-  }
-
-  private static String withLine(Frame frame) {
-    String place = Names.place(frame.source());
-    return frame.name() + (place.isEmpty() ? "" : " (" + place + ")");
   }
 
   private void threadsAndSpans() throws IOException {

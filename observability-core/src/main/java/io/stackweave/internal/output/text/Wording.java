@@ -112,6 +112,9 @@ public final class Wording {
         .gaps()
         .forEach((gap, weight) -> remarks.add(gap + " in " + amount(header.event(), weight)));
     remarks.addAll(header.notes());
+    if (!header.hasTimes()) {
+      remarks.add("The file that this came from has no times for its samples.");
+    }
     return remarks;
   }
 

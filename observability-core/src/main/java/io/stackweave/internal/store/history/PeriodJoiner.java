@@ -93,7 +93,8 @@ public final class PeriodJoiner {
             List.copyOf(notes),
             newest.host(),
             newest.pid(),
-            newest.vm()),
+            newest.vm(),
+            newest.properties()),
         definitions.build(),
         samples);
   }

@@ -66,6 +66,20 @@ class AnalysisTest {
     "1, WAITING, java.lang.Thread.sleep app.App.retry app.App.main, false",
     "9, WAITING, java.lang.Object.wait app.Worker.run, true",
     "1, WAITING, java.lang.Object.wait app.Worker.run, false",
+    "1, WAITING, java.util.concurrent.LinkedBlockingQueue.take app.Worker.run, true",
+    "1, TIMED_WAITING, java.lang.Thread.sleep app.Ticker.run, true",
+    "1, TIMED_WAITING, java.lang.Thread.sleep sun.net.www.http.KeepAliveCache.run, true",
+    "1, TIMED_WAITING, java.lang.Object.wait lib.Exporter.pause lib.Exporter.loop lib.Exporter.run,"
+        + " true",
+    "1, TIMED_WAITING, java.lang.Object.wait lib.Pool.borrow app.Worker.run, false",
+    "1, WAITING, java.util.concurrent.CompletableFuture.get lib.Exporter.run, false",
+    "9, WAITING, java.util.concurrent.locks.LockSupport.park java.util.concurrent.Semaphore.acquire"
+        + " app.Worker.run, false",
+    "9, WAITING, java.util.concurrent.locks.LockSupport.park"
+        + " java.util.concurrent.ArrayBlockingQueue.put app.Worker.run, false",
+    "9, WAITING, java.util.concurrent.locks.LockSupport.park"
+        + " java.util.concurrent.CompletableFuture.get app.Worker.run, false",
+    "9, WAITING, java.util.concurrent.CountDownLatch.await app.Worker.run, false",
     "9, BLOCKED, app.Worker.run, false",
     "9, WAITING, java.util.concurrent.locks.ReentrantLock.lock app.Worker.run, false",
     "9, WAITING, java.lang.Object.wait app.Db.borrow app.Orders.load app.Worker.run, false",

@@ -12,8 +12,10 @@ import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Samples;
 import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.output.ProfileBuilder;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -49,8 +51,7 @@ class DiffTest {
     assertThat(new DiffTable(new Comparison(before, after), true).text(20))
         .endsWith(
             """
-               +200.0     100.0     300.0  A$$Lambda.run
-               +200.0     100.0     300.0  f
+               +200.0     100.0     300.0  f (with 1 more frame)
 
             Shrank: nothing
             """);
@@ -76,6 +77,41 @@ class DiffTest {
 
             ~ marks a change that is within sampling noise
             """);
+  }
+
+  @Test
+  void aChainThatChangesAsOneIsOneRowUnderItsDeepestOwnMethod() {
+    Comparison comparison = new Comparison(served(600), served(100));
+
+    assertThat(new DiffTable(comparison, true).text(20))
+        .endsWith(
+            """
+            Shrank
+               change    before     after
+               -500.0     600.0     100.0  app.Prices.find -> Db.query, from Web.get (with 31 more frames)
+            """);
+    assertThat(new DiffTable(comparison, false).text(20))
+        .contains(
+            "calls\n"
+                + "   change    before     after\n"
+                + "   -500.0     600.0     100.0  app.Prices.find -> lib.Db.query\n");
+  }
+
+  /** A server's thirty wrappers around one slow request and one steady one. */
+  private static Recording served(int slow) {
+    ProfileBuilder profile = new ProfileBuilder(Event.CPU, 10_000);
+    Map.of("lib.Db.scan lib.Db.query app.Prices.find app.Web.get", slow, "app.Web.list", 300)
+        .forEach(
+            (request, weight) -> {
+              Stream<String> wrappers =
+                  IntStream.range(0, 30).mapToObj(id -> "lib.Valve.invoke" + id);
+              profile.add(
+                  "http",
+                  0,
+                  weight,
+                  Stream.concat(Stream.of(request.split(" ")), wrappers).toArray(String[]::new));
+            });
+    return profile.build();
   }
 
   @Test

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.stackweave.Capture;
 import io.stackweave.Event;
+import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.Examples;
 import io.stackweave.internal.output.FormatRequest;
@@ -16,6 +17,7 @@ import io.stackweave.internal.output.RecordedCapture;
 import io.stackweave.otf2.Otf2Archive;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -95,6 +97,8 @@ class SliceTest {
         "THREAD = \"batch job ?\" | 3",
         "thread='batch job 3, http-1',from=1 s | 2",
         "thread=105 | 1",
+        "thread=tid:105,name:http-0,name:HTTP-1,name:http-* | 2",
+        "thread=\"pool:batch job *\" | 3",
         "from=0 thread= | 6",
         "thread=nobody | 0"
       })
@@ -136,8 +140,30 @@ class SliceTest {
         .doesNotContain(idle);
     assertThat(wall.render("text idle")).contains(idle);
     assertThat(wall.render("text thread=pool-*")).contains(idle);
+    assertThat(wall.render("text thread=pool-1,main")).contains(idle, "app.A.work");
     assertThat(wall.render("collapsed")).contains(idle);
     assertThat(wall.render("collapsed no-idle")).doesNotContain(idle);
+  }
+
+  @Test
+  void threadsThatACaptureWasTakenOfByNameAreNotHidden() {
+    Recording all = ProfileBuilder.randomWall(1);
+    Header named = all.header().withProperties(Map.of(Header.THREADS, "http-*,batch*"));
+
+    assertThat(
+            new RecordedCapture(new Recording(named, all.definitions(), all.samples()))
+                .render("text"))
+        .contains("getTask")
+        .doesNotContain("Idle threads");
+  }
+
+  @Test
+  void aPartOfAPartIsThatPartOfTheWhole() {
+    for (int seed = 0; seed < 10; seed++) {
+      Recording whole = ProfileBuilder.randomWall(seed);
+      assertThat(slice(slice(whole, "from=1003ms to=8s"), "from=254ms to=2s").count())
+          .isEqualTo(slice(whole, "from=1257ms to=3003ms").count());
+    }
   }
 
   private static Recording slice(Recording whole, String options) {

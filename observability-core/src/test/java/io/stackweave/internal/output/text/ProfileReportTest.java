@@ -12,6 +12,7 @@ import io.stackweave.internal.output.RecordedCapture;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -28,6 +29,12 @@ class ProfileReportTest {
             # Not covered by samples: 50 ms of the process's 250 ms of CPU time
             # [gap: cut] in 1 sample
             # A note.
+
+            By calling line
+               100 ms   50.0%  app.Main.run (App.java:3) -> app.Zip.pack
+                50 ms   25.0%  app.Sum.add (App.java:8)
+                40 ms   20.0%  app.Sum.add (App.java:9)
+                10 ms    5.0%  (stacks with no line of the application)
 
             By library
                100 ms   50.0%  libz.so.1
@@ -107,6 +114,26 @@ class ProfileReportTest {
 
     assertThat(text(deep, "tree"))
         .contains("30 ms  100.0%   100.0%  app.Deep.down\n", "... 4,936 more frames");
+  }
+
+  @Test
+  void theApplicationLeadsAndIsNeverFoldedAwayAmongALibrarysFrames() {
+    List<String> stack = new ArrayList<>();
+    IntStream.range(0, 60).forEach(depth -> stack.add("lib.Script.step" + depth));
+    IntStream.range(0, 12).forEach(depth -> stack.add("app.Rules.eval" + depth));
+    IntStream.range(0, 60).forEach(depth -> stack.add("lib.Server.step" + depth));
+    Recording recording =
+        new ProfileBuilder(Event.CPU, 1000).add("main", 1, 5, stack.toArray(String[]::new)).build();
+
+    for (String options : List.of("", "tree")) {
+      String report = text(recording, options);
+      assertThat(report)
+          .contains("line\n    50 ms  100.0%  app.Rules.eval0 (App.java:7) -> lib.Script.step59\n")
+          .contains("Script.step59 <- Rules.eval0 <- .eval1");
+      assertThat(report.substring(report.indexOf("Call tree")).lines())
+          .filteredOn(line -> line.contains("app.Rules.eval"))
+          .hasSize(12);
+    }
   }
 
   @Test
