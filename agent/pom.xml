@@ -81,12 +81,6 @@
       <version>${zstd.version}</version>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>tools.profiler</groupId>
-      <artifactId>async-profiler</artifactId>
-      <version>${async-profiler.version}</version>
-      <scope>test</scope>
-    </dependency>
 
     <!-- For span links: the Java agent's extension interface, and what the tests trace with. -->
     <dependency>
@@ -217,6 +211,30 @@
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
+          <execution>
+            <id>profilers-whose-files-are-read</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <includes>linux-*/**</includes>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>tools.profiler</groupId>
+                  <artifactId>async-profiler</artifactId>
+                  <version>3.0</version>
+                  <outputDirectory>${project.build.directory}/async-profiler/3.0</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>tools.profiler</groupId>
+                  <artifactId>async-profiler</artifactId>
+                  <version>4.6</version>
+                  <outputDirectory>${project.build.directory}/async-profiler/4.6</outputDirectory>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
           <execution>
             <id>old-libraries-for-a-test-application</id>
             <phase>pre-integration-test</phase>

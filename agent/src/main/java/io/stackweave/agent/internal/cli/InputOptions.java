@@ -3,8 +3,10 @@ package io.stackweave.agent.internal.cli;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
 import io.stackweave.agent.internal.input.Inputs;
+import io.stackweave.agent.internal.input.file.Input;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.FormatRequest;
+import io.stackweave.internal.output.text.Names;
 import io.stackweave.internal.store.history.Run;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -46,7 +48,17 @@ final class InputOptions {
               ? history.read(input, recordings.size(), wanted.orElse(null))
               : Inputs.read(input, wanted));
     }
+    recordings.forEach(InputOptions::tellWhatWasSkipped);
     return recordings;
+  }
+
+  /** Some formats have no place for a note. */
+  private static void tellWhatWasSkipped(Recording recording) {
+    for (String note : recording.header().notes()) {
+      if (note.startsWith(Input.SKIPPED)) {
+        System.err.println(Names.oneLine(note));
+      }
+    }
   }
 
   /** As options to follow a format's name. */

@@ -1,6 +1,8 @@
 package io.stackweave.agent.internal.input;
 
-import io.stackweave.Event;
+import io.stackweave.agent.internal.input.file.Input;
+import io.stackweave.agent.internal.input.file.InputKind;
+import io.stackweave.agent.internal.input.file.Wanted;
 import io.stackweave.internal.definitions.Recording;
 import java.io.IOException;
 import java.util.List;
@@ -9,9 +11,6 @@ import java.util.regex.Pattern;
 
 /** Names the files that people may well take for a capture, and that cannot be read as one. */
 final class ForeignInput implements InputKind {
-  static final String CURE =
-      "; give a capture that is saved as OTF2, JFR, JSON or collapsed stacks";
-
   private record Format(String name, Pattern start) {
     Format(String name, String start) {
       this(name, Pattern.compile(start, Pattern.DOTALL));
@@ -41,19 +40,19 @@ final class ForeignInput implements InputKind {
   private static final Pattern CONTROL = Pattern.compile("[\\x00-\\x08\\x0e-\\x19]");
 
   @Override
-  public boolean recognises(Input input) {
+  public boolean recognises(Input input) throws IOException {
     return nameOf(input).isPresent();
   }
 
   @Override
-  public Recording read(Input input, Optional<Event> event) throws IOException {
-    throw input.fault("it is " + nameOf(input).orElseThrow() + CURE);
+  public Recording read(Input input, Wanted wanted) throws IOException {
+    throw input.fault("it is " + nameOf(input).orElseThrow() + Input.CURE);
   }
 
-  private static Optional<String> nameOf(Input input) {
-    String text = input.text();
+  private static Optional<String> nameOf(Input input) throws IOException {
     for (Format format : FORMATS) {
-      if (format.start().matcher(text).lookingAt()) {
+      if (format.start().matcher(input.head()).lookingAt()
+          || format.start().matcher(input.text()).lookingAt()) {
         return Optional.of(format.name());
       }
     }

@@ -6,31 +6,23 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.stackweave.Capture;
-import io.stackweave.Event;
-import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.OutputFormat;
 import io.stackweave.internal.output.RecordedCapture;
-import io.stackweave.testing.Command;
-import io.stackweave.testing.Jdk;
 import io.stackweave.testing.Oracles;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class InputsTest {
@@ -136,6 +128,10 @@ class InputsTest {
         "{\"version\": 2, \"stacks\": []} | use a later Stackweave",
         "{\"event\": \"cpu\", \"stacks\": [{\"count\": | damaged or cut short at line 1",
         "{\"event\": \"gpu\", \"stacks\": []} | \"gpu\" is not one of",
+        "`a;b 36028797018963967\na;c 1` | its counts add up to more than",
+        "a;b 99999999999999999999999 | its counts add up to more than",
+        "`{\"stacks\": [{\"count\": 1e30}]}` | is too large",
+        "`10:00:01 served 15\n10:00:02 served a;b 16` | in no format that Stackweave knows",
         "`a;b 1\na;c 1,234` | line 2 is not a collapsed stack"
       })
   void aBadFileIsRefusedWithItsCause(String content, String message) {
@@ -155,69 +151,44 @@ class InputsTest {
     }
   }
 
-  @ParameterizedTest
-  @EnumSource(names = {"JDK17", "JDK25"})
-  void aRecordingByTheJdkHasTheCountsOfItsSummary(Jdk jdk) throws IOException {
-    Path file = folder.resolve("own.jfr");
-    jdk.main(List.of(), Recorded.class, file).run();
-    String summary = Command.of(jdk.tool("jfr"), "summary", file).run();
+  @Test
+  void linesThatAreNoStacksAreSkippedAndCounted() throws IOException {
+    Capture capture = read("Started\na;b 3\n12:00:01 INFO took 40\na;b 4\na;c 1\n".getBytes(UTF_8));
 
-    Capture cpu = read(file);
-    assertThat(summary).containsPattern("jdk.ExecutionSample +" + cpu.count() + " ");
-    assertThat(cpu.interval()).isEqualTo(Duration.ofMillis(10));
-    assertThat(cpu.render("collapsed threads"))
-        .containsPattern("\\[main tid=\\d+];.*InputsTest\\$Recorded.work");
-
-    Recording alloc = Inputs.read(file, Optional.of(Event.ALLOC));
-    assertThat(summary)
-        .containsPattern("jdk.ObjectAllocationSample +" + alloc.samples().size() + " ");
-    assertThat(new RecordedCapture(alloc).render("collapsed")).contains("Recorded.work;byte[] ");
-
-    Capture lock = new RecordedCapture(Inputs.read(file, Optional.of(Event.LOCK)));
-    assertThat(lock.render("collapsed thread=waiter")).contains("Recorded.enter;java.lang.Class ");
-    assertThatIllegalArgumentException()
-        .isThrownBy(() -> Inputs.read(file, Optional.of(Event.LIVE)))
-        .withMessageContaining("it has: cpu, alloc, lock");
+    assertThat(capture.render("collapsed")).isEqualTo("a;b 7\na;c 1\n");
+    assertThat(capture.render("text"))
+        .contains("Left out of download: lines that are not stacks: 2, from line 1, \"Started\"");
   }
 
-  /** Works, while another thread waits for its monitor, until it has used half a second of CPU. */
-  static final class Recorded {
-    static volatile Object sink;
+  @Test
+  void textThatTurnsIntoSomethingElseIsRefused() {
+    byte[] text = ("a;b 1\n".repeat(20_000) + "no stack\n".repeat(30_000)).getBytes(UTF_8);
 
-    public static void main(String[] args) throws Exception {
-      try (jdk.jfr.Recording recording = new jdk.jfr.Recording()) {
-        recording.enable("jdk.ExecutionSample").withPeriod(Duration.ofMillis(10));
-        Stream.of("ActiveSetting", "ObjectAllocationSample", "JavaMonitorEnter")
-            .forEach(type -> recording.enable("jdk." + type).withStackTrace());
-        recording.start();
-        Thread waiter = new Thread(Recorded::enter, "waiter");
-        work(waiter);
-        waiter.join();
-        recording.stop();
-        recording.dump(Path.of(args[0]));
-      }
+    assertThatIOException()
+        .isThrownBy(() -> read(text))
+        .withMessageContaining("most of its lines are not collapsed stacks, such as line 20001");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "'', 0, in no format that Stackweave knows",
+    "'a;b 1\na;b 1\n', 59, line 3 has more than 8 million characters",
+    "PK, 0, give it as a plain file",
+  })
+  void aSmallFileThatUnpacksToAHugeOneIsRefused(String start, byte filler, String message)
+      throws IOException {
+    byte[] megabyte = new byte[1 << 20];
+    Arrays.fill(megabyte, filler);
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    packed.write(gzip(start.equals("PK") ? "PK\3\4".getBytes(UTF_8) : start.getBytes(UTF_8)));
+    byte[] member = gzip(megabyte);
+    for (int i = 0; i < 100; i++) {
+      packed.write(member);
     }
 
-    private static synchronized void work(Thread waiter) {
-      waiter.start();
-      var threads = ManagementFactory.getThreadMXBean();
-      long end = threads.getCurrentThreadCpuTime() + 500_000_000;
-      while (threads.getCurrentThreadCpuTime() < end || waiter.getState() != Thread.State.BLOCKED) {
-        for (int i = 0; i < 1000; i++) {
-          byte[] bytes = new byte[4096];
-          bytes[0] = (byte) Arrays.hashCode(bytes);
-          sink = bytes;
-        }
-      }
-    }
-
-    private static void enter() {
-      synchronized (Recorded.class) {
-        sink = null;
-      }
-    }
-
-    private Recorded() {}
+    assertThatIOException()
+        .isThrownBy(() -> read(packed.toByteArray()))
+        .withMessageContaining(message);
   }
 
   private Capture read(byte[] content) throws IOException {

@@ -87,7 +87,7 @@ enum JfrType {
       JfrWriter.CAPTURE,
       "duration LONG TIMESPAN=TICKS, event STRING, interval LONG, holders BOOLEAN, lost LONG,"
           + " processCpuTime LONG TIMESPAN=NANOSECONDS, uncoveredCpuTime LONG TIMESPAN=NANOSECONDS,"
-          + " reason STRING, notes STRING, host STRING, pid LONG, vm STRING");
+          + " reason STRING, notes STRING, host STRING, pid LONG, vm STRING, properties STRING");
 
   /** Readers take 0 for the metadata, 1 for constants, and 76 for the start of the next chunk. */
   private static final int FIRST_ID = 100;

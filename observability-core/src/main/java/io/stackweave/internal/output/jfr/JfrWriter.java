@@ -10,6 +10,7 @@ import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.util.StringJoiner;
 
 /**
  * Writes a recording as a JFR file of one chunk, whose clock counts nanoseconds from the capture's
@@ -101,7 +102,9 @@ public final class JfrWriter {
     record.number(header.lost()).number(cpuKnown ? header.processCpuNanos() : UNKNOWN);
     record.number(cpuKnown ? recording.uncoveredCpuNanos() : UNKNOWN).text(header.reason());
     record.text(String.join("\n", header.notes())).text(header.host()).number(header.pid());
-    chunk.write(record.text(header.vm()));
+    StringJoiner properties = new StringJoiner("\n");
+    header.properties().forEach((name, value) -> properties.add(name + "=" + value));
+    chunk.write(record.text(header.vm()).text(properties.toString()));
     if (header.event().unit() == Unit.INTERVALS) {
       begin(JfrType.ACTIVE_SETTING, 0).number(JfrType.EXECUTION_SAMPLE.id()).text("period");
       chunk.write(record.text(header.generator().interval() + " ns"));

@@ -29,7 +29,7 @@ public final class JvmNames {
     String element = name.substring(dimensions).replace('/', '.');
     if (dimensions > 0 && element.length() == 1 && CODES.contains(element)) {
       element = PRIMITIVES.get(CODES.indexOf(element));
-    } else if (dimensions > 0 && element.endsWith(";")) {
+    } else if (dimensions > 0 && element.startsWith("L") && element.endsWith(";")) {
       element = element.substring(1, element.length() - 1);
     }
     return element + "[]".repeat(dimensions);

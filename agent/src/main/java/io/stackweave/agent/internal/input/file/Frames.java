@@ -1,4 +1,4 @@
-package io.stackweave.agent.internal.input;
+package io.stackweave.agent.internal.input.file;
 
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.FrameKind;
@@ -9,29 +9,30 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Frames from formats that tell less of them than a capture does. */
-final class Frames {
+public final class Frames {
   private static final String GAP = "[gap: ";
 
   private Frames() {}
 
-  static Frame java(String name, String descriptor, int line, FrameKind kind, boolean inlined) {
+  public static Frame java(
+      String name, String descriptor, int line, FrameKind kind, boolean inlined) {
     Region region = new Region(name, name + descriptor, null);
     return new Frame(region, new SourceCodeLocation("", line), kind, inlined, -1, 0, 0);
   }
 
-  static Frame inNativeCode(String name, String library, int line) {
+  public static Frame inNativeCode(String name, String library, int line) {
     Region region = new Region(name, name, mapping(library));
     return new Frame(region, new SourceCodeLocation("", line), FrameKind.NATIVE, false, -1, 0, 0);
   }
 
   /** The gap that a name spells, if it does. */
-  static Optional<Frame> gap(String name) {
+  public static Optional<Frame> gap(String name) {
     return name.startsWith(GAP) && name.endsWith("]")
         ? Optional.of(Frame.gap(name.substring(GAP.length(), name.length() - 1)))
         : Optional.empty();
   }
 
-  static @Nullable Mapping mapping(String library) {
+  public static @Nullable Mapping mapping(String library) {
     return library.isEmpty() ? null : new Mapping(library, library, "", "", 0, 0, 0);
   }
 }

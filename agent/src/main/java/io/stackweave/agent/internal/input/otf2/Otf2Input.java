@@ -1,14 +1,15 @@
-package io.stackweave.agent.internal.input;
+package io.stackweave.agent.internal.input.otf2;
 
-import io.stackweave.Event;
+import io.stackweave.agent.internal.input.file.Input;
+import io.stackweave.agent.internal.input.file.InputKind;
+import io.stackweave.agent.internal.input.file.Wanted;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.RecordedCapture;
 import io.stackweave.otf2.Otf2Archive;
 import java.io.IOException;
-import java.util.Optional;
 
 /** An OTF2 archive, the one format that keeps everything: its anchor file, its folder or a zip. */
-final class Otf2Input implements InputKind {
+public final class Otf2Input implements InputKind {
   @Override
   public boolean recognises(Input input) {
     return input.isFolder()
@@ -17,7 +18,7 @@ final class Otf2Input implements InputKind {
   }
 
   @Override
-  public Recording read(Input input, Optional<Event> event) throws IOException {
-    return RecordedCapture.recordingOf(Otf2Archive.readCapture(input.path()));
+  public Recording read(Input input, Wanted wanted) throws IOException {
+    return RecordedCapture.recordingOf(Otf2Archive.readCapture(input.file()));
   }
 }

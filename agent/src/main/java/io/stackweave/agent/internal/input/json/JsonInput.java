@@ -1,4 +1,4 @@
-package io.stackweave.agent.internal.input;
+package io.stackweave.agent.internal.input.json;
 
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
@@ -9,6 +9,11 @@ import com.google.gson.stream.JsonReader;
 import com.google.gson.stream.MalformedJsonException;
 import io.stackweave.Event;
 import io.stackweave.Unit;
+import io.stackweave.agent.internal.input.file.Frames;
+import io.stackweave.agent.internal.input.file.Input;
+import io.stackweave.agent.internal.input.file.InputKind;
+import io.stackweave.agent.internal.input.file.Wanted;
+import io.stackweave.agent.internal.input.file.Weights;
 import io.stackweave.internal.definitions.ClassOrigin;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
@@ -42,16 +47,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Stackweave's JSON, a stack at a time. It has all but the samples' times. */
-final class JsonInput implements InputKind {
+public final class JsonInput implements InputKind {
   private static final int VERSION = 1;
 
   @Override
-  public boolean recognises(Input input) {
+  public boolean recognises(Input input) throws IOException {
     return input.text().startsWith("{");
   }
 
   @Override
-  public Recording read(Input input, Optional<Event> event) throws IOException {
+  public Recording read(Input input, Wanted wanted) throws IOException {
     JsonObject top = new JsonObject();
     Stacks stacks = null;
     try (JsonReader json = new JsonReader(input.reader())) {
@@ -60,15 +65,14 @@ final class JsonInput implements InputKind {
         String member = json.nextName();
         if (member.equals("stacks")) {
           checkVersion(top, input);
-          stacks = new Stacks(json);
+          stacks = new Stacks(json, new Weights(input));
         } else {
           top.add(member, JsonParser.parseReader(json));
         }
       }
       json.endObject();
       if (stacks == null || !top.has("event")) {
-        throw input.fault(
-            "it is JSON, but not a capture in Stackweave's format" + ForeignInput.CURE);
+        throw input.fault("it is JSON, but not a capture in Stackweave's format" + Input.CURE);
       }
       checkVersion(top, input);
       Header header = header(top);
@@ -125,15 +129,15 @@ final class JsonInput implements InputKind {
     private final Map<Location, Integer> threads = new HashMap<>();
     int contexts;
 
-    Stacks(JsonReader json) throws IOException {
+    Stacks(JsonReader json, Weights weights) throws IOException {
       json.beginArray();
       while (json.hasNext()) {
-        add(JsonParser.parseReader(json).getAsJsonObject());
+        add(JsonParser.parseReader(json).getAsJsonObject(), weights);
       }
       json.endArray();
     }
 
-    private void add(JsonObject stack) {
+    private void add(JsonObject stack, Weights weights) throws IOException {
       List<Frame> frames = new ArrayList<>();
       array(stack, "frames").forEach(frame -> frames.add(frame(frame.getAsJsonObject())));
       long count = number(stack, "count", 0);
@@ -149,7 +153,7 @@ final class JsonInput implements InputKind {
               0,
               threads.computeIfAbsent(location(thread), definitions::location),
               context,
-              count,
+              weights.add(count),
               constant(ThreadState.values(), state),
               span(stack),
               number(thread, "virtualThreadId", 0)));
@@ -226,7 +230,16 @@ final class JsonInput implements InputKind {
   }
 
   private static long number(JsonObject json, String name, long fallback) {
-    return member(json, name).map(JsonElement::getAsLong).orElse(fallback);
+    return member(json, name).map(JsonInput::whole).orElse(fallback);
+  }
+
+  /** Gson would drop a fraction, and wrap a number that is too large. */
+  private static long whole(JsonElement number) {
+    try {
+      return number.getAsBigDecimal().longValueExact();
+    } catch (ArithmeticException e) {
+      throw new IllegalArgumentException(number + " is too large, or no whole number", e);
+    }
   }
 
   private static boolean flag(JsonObject json, String name) {

@@ -1,0 +1,5 @@
+/** Collapsed stacks. */
+@NullMarked
+package io.stackweave.agent.internal.input.collapsed;
+
+import org.jspecify.annotations.NullMarked;

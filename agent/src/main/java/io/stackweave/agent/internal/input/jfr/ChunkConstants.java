@@ -1,0 +1,173 @@
+package io.stackweave.agent.internal.input.jfr;
+
+import static io.stackweave.internal.definitions.Definitions.NO_CONTEXT;
+
+import io.stackweave.agent.internal.input.file.Frames;
+import io.stackweave.agent.internal.input.jfr.parser.LongMap;
+import io.stackweave.agent.internal.input.jfr.parser.Sequence;
+import io.stackweave.agent.internal.input.jfr.parser.Values;
+import io.stackweave.internal.definitions.Definitions;
+import io.stackweave.internal.definitions.Frame;
+import io.stackweave.internal.definitions.FrameKind;
+import io.stackweave.internal.definitions.Location;
+import io.stackweave.internal.definitions.SourceCodeLocation;
+import io.stackweave.internal.definitions.Virtual;
+import io.stackweave.internal.output.jfr.JvmNames;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the keys of one chunk into the profile's threads, frames and stacks, each key once. */
+final class ChunkConstants {
+  private static final int NATIVE_MODIFIER = 0x100;
+  private static final int NEW = -1;
+  private static final int NO_TYPE = -2;
+
+  private final Profile profile;
+  private final Definitions.Builder definitions;
+  private final LongMap threads = new LongMap();
+  private final LongMap stacks = new LongMap();
+  private final LongMap types = new LongMap();
+  private final LongMap methodIndexes = new LongMap();
+  private final List<Frame> methods = new ArrayList<>();
+
+  /** By a method's index, the line and the frame's type. */
+  private final LongMap frames = new LongMap();
+
+  private int[] leafFirst = new int[64];
+
+  ChunkConstants(Profile profile) {
+    this.profile = profile;
+    definitions = profile.definitions;
+  }
+
+  int thread(Values event, int field) {
+    int location = (int) threads.get(event.number(field), NEW);
+    if (location == NEW) {
+      location = profile.location(location(event.constant(field)));
+      threads.put(event.number(field), location);
+    }
+    return location;
+  }
+
+  int stack(Values event, int field) {
+    int context = (int) stacks.get(event.number(field), NEW);
+    if (context == NEW) {
+      context = intern(event.constant(field));
+      stacks.put(event.number(field), context);
+    }
+    return context;
+  }
+
+  /** With the class of the object or lock as its leaf. */
+  int withType(int context, Values event, int field) {
+    int frame = (int) types.get(event.number(field), NEW);
+    if (frame == NEW) {
+      Values type = event.constant(field);
+      frame =
+          type == null
+              ? NO_TYPE
+              : definitions.frame(Frame.stub(JvmNames.toJava(type.text("name"))));
+      types.put(event.number(field), frame);
+    }
+    return frame == NO_TYPE ? context : definitions.context(context, frame);
+  }
+
+  private static Location location(@Nullable Values thread) {
+    if (thread == null) {
+      return new Location("unknown", 0, 0, false, 0, -1, Map.of());
+    }
+    String name = thread.text("javaName");
+    long javaId = Math.max(0, thread.number("javaThreadId"));
+    if (thread.number("virtual") != 0) {
+      return Virtual.PLAIN.toLocation(name, 0, javaId);
+    }
+    int tid = Math.max(0, (int) thread.number("osThreadId"));
+    return new Location(
+        name.isEmpty() ? thread.text("osName") : name, tid, javaId, false, 0, -1, Map.of());
+  }
+
+  private int intern(@Nullable Values trace) {
+    int depth = trace == null ? 0 : readFrames(trace.array("frames"));
+    if (trace == null || depth == 0) {
+      return definitions.stack(List.of(Frame.gap("no stack")));
+    }
+    int context =
+        trace.number("truncated") == 0
+            ? NO_CONTEXT
+            : definitions.stack(List.of(Frame.gap("cut at JFR's stack depth")));
+    while (depth > 0) {
+      context = definitions.context(context, leafFirst[--depth]);
+    }
+    return context;
+  }
+
+  /** Returns their number. */
+  private int readFrames(Sequence frame) {
+    int method = frame.field("method");
+    int lineNumber = frame.field("lineNumber");
+    int type = frame.field("type");
+    int depth = 0;
+    while (frame.next()) {
+      int index = (int) methodIndexes.get(frame.number(method), methods.size());
+      if (index == methods.size()) {
+        methodIndexes.put(frame.number(method), index);
+        methods.add(method(frame.constant(method)));
+      }
+      int line = Math.max(0, (int) frame.number(lineNumber));
+      long key = (long) index << 36 | (long) line << 5 | (frame.number(type) & 0x1f);
+      int id = (int) frames.get(key, NEW);
+      if (id == NEW) {
+        id = definitions.frame(at(methods.get(index), line, frame.text("type")));
+        frames.put(key, id);
+      }
+      if (depth == leafFirst.length) {
+        leafFirst = Arrays.copyOf(leafFirst, 2 * depth);
+      }
+      leafFirst[depth++] = id;
+    }
+    return depth;
+  }
+
+  private static Frame method(@Nullable Values method) {
+    Values type = method == null ? null : method.constant("type");
+    String holder = type == null ? "" : type.text("name");
+    String name = method == null ? "" : method.text("name");
+    if (method == null || (holder.isEmpty() && name.isEmpty())) {
+      return Frame.gap("unknown method");
+    }
+    String descriptor = method.text("descriptor");
+    if (name.isEmpty()) {
+      return Frame.stub(JvmNames.toJava(holder));
+    }
+    if (descriptor.endsWith(")L;")) {
+      return Frames.gap(name)
+          .orElseGet(
+              () -> holder.isEmpty() ? Frame.stub(name) : Frames.inNativeCode(name, holder, 0));
+    }
+    boolean isNative = (method.number("modifiers") & NATIVE_MODIFIER) != 0;
+    return Frames.java(
+        holder.isEmpty() ? name : holder.replace('/', '.') + "." + name,
+        descriptor,
+        isNative ? SourceCodeLocation.NATIVE_METHOD : 0,
+        FrameKind.COMPILED,
+        false);
+  }
+
+  private static Frame at(Frame method, int line, String type) {
+    if (method.kind() == FrameKind.GAP || method.kind() == FrameKind.STUB) {
+      return method;
+    }
+    boolean java = method.kind().isJava();
+    return new Frame(
+        method.region(),
+        method.source().line() < 0 ? method.source() : new SourceCodeLocation("", line),
+        java && type.equals("Interpreted") ? FrameKind.INTERPRETED : method.kind(),
+        java && type.equals("Inlined"),
+        -1,
+        0,
+        0);
+  }
+}
