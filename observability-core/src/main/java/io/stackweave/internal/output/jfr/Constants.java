@@ -114,7 +114,7 @@ final class Constants {
   private Method method(Frame frame) {
     int dot = frame.name().lastIndexOf('.');
     if (!frame.kind().isJava() || dot < 0) {
-      int library = classes.idOf(Code.module(frame));
+      int library = classes.idOf(JvmNames.ofLibrary(Code.module(frame)));
       return new Method(library, frame.name(), JfrWriter.NATIVE_DESCRIPTOR, NATIVE_MODIFIER);
     }
     String canonical = frame.region().canonicalName();

@@ -24,6 +24,13 @@ public final class JvmNames {
     return brackets + (primitive < 0 ? "L" + slashed + ";" : CODES.charAt(primitive));
   }
 
+  /**
+   * Readers take a library such as {@code [vdso]} for an array, and Mission Control then throws.
+   */
+  static String ofLibrary(String name) {
+    return name.replace('[', '(').replace(']', ')');
+  }
+
   public static String toJava(String name) {
     int dimensions = name.lastIndexOf('[') + 1;
     String element = name.substring(dimensions).replace('/', '.');

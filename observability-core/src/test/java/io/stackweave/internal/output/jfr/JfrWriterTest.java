@@ -75,6 +75,15 @@ class JfrWriterTest {
   }
 
   @Test
+  void missionControlReadsAFrameInTheVdso() throws Exception {
+    List<Frame> stack = List.of(Examples.in("[vdso]", "clock_gettime"), Examples.java("app.A.now"));
+    Recording cpu =
+        new ProfileBuilder(Event.CPU, 1000).add("a", 1, 2, ThreadState.RUNNABLE, stack).build();
+
+    assertThat(byMissionControl(save(cpu, ""))).isEqualTo(Map.of("app.A.now;clock_gettime", 2L));
+  }
+
+  @Test
   void aSleepingThreadsSampleIsSpreadOverItsTime() throws IOException {
     Recording wall =
         new ProfileBuilder(Event.WALL, 1000).add("main", 100, 3, "app.A.sleep").build();
