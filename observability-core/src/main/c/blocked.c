@@ -147,26 +147,76 @@ enum outcome sample_thread(struct slot *slot, int channel, int64_t weight) {
   return SIGNALLED;
 }
 
-// A thread that runs, and neither blocks our signal nor takes it, is in a long system call. Its stack
-// cannot change before the handler has run, so the Java frames are copied from their anchor.
-bool sample_in_kernel(struct slot *slot, int channel) {
-  if (slot->owed[channel] == 0 || !answer_is_coming(slot) || !map_scratch(channel)) return false;
+// Copies the Java frames of a thread that runs outside them, from their anchor.
+static bool copy_java_frames(struct slot *slot, int channel) {
+  if (slot->owed[channel] == 0 || !map_scratch(channel)) return false;
   clear_scratch(slot);
   scratch->call.number = -1;
   copy_sleeper(slot, channel, scratch);
-  int64_t weight = scratch->stack_length > 0 && slot->requested ? atomic_exchange(&slot->owed[channel], 0) : 0;
+  watches_look(slot, channel);
+  return scratch->stack_length > 0;
+}
+
+static bool publish_owed(struct slot *slot, int channel) {
+  int64_t weight = atomic_exchange(&slot->owed[channel], 0);
   bool copied = weight > 0 && publish(slot, channel, weight, -1) == COPIED;
   slot->asleep_at_cpu[channel] = 0;
   return copied;
+}
+
+// A thread that runs, and neither blocks our signal nor takes it, is in a long system call. Its stack
+// cannot change before the handler has run.
+bool sample_in_kernel(struct slot *slot, int channel) {
+  return answer_is_coming(slot) && copy_java_frames(slot, channel) && slot->requested &&
+         publish_owed(slot, channel);
+}
+
+static bool is_as_copied(const void *copy, uintptr_t address, size_t bytes) {
+  char now[1024];
+  for (size_t done = 0; done < bytes; done += sizeof now) {
+    size_t count = bytes - done < sizeof now ? bytes - done : sizeof now;
+    if (read_memory(now, address + done, count) != count || memcmp(now, (char *)copy + done, count) != 0) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// Nothing holds a thread that runs native code, so its Java frames count if they read the same twice.
+static bool java_frames_held_still(const struct slot *slot) {
+  uintptr_t java_thread = slot->java_thread;
+  // A frame's return address lies just below it, and the native frames below that.
+  size_t native = scratch->anchor[0] - scratch->stack_start - (RED_ZONE > 0 ? sizeof(uintptr_t) : 0);
+  return scratch->java_state != vm.state_in_java && scratch->java_state != vm.state_in_vm &&
+         native < scratch->stack_length &&
+         is_as_copied((char *)(scratch + 1) + native, scratch->stack_start + native,
+                      scratch->stack_length - native) &&
+         is_as_copied(scratch->anchor, java_thread + vm.anchor, sizeof scratch->anchor);
+}
+
+void write_silent(struct slot *slot, int channel) {
+  int64_t weight = atomic_exchange(&slot->owed[channel], 0);
+  if (weight > 0 && !write_weight(RECORD_SILENT, slot, channel, weight)) slot->owed[channel] += weight;
+}
+
+static bool sample_unsignalled(struct slot *slot, int channel) {
+  if (!copy_java_frames(slot, channel) || !java_frames_held_still(slot)) return false;
+  scratch->flags &= ~SAMPLE_BLOCKED;
+  return publish_owed(slot, channel);
+}
+
+void sample_silent(struct slot *slot, int channel) {
+  if (!sample_unsignalled(slot, channel)) write_silent(slot, channel);
 }
 
 int sw_answer_is_coming(int index, int serial) {
   return slots[index].serial == (uint32_t)serial && answer_is_coming(&slots[index]);
 }
 
-void sw_sample_in_kernel(int index, int serial, int channel) {
+void sw_sample_java_frames(int index, int serial, int channel) {
   pthread_mutex_lock(&sweep_lock);
-  if (slots[index].serial == (uint32_t)serial) sample_in_kernel(&slots[index], channel);
+  struct slot *slot = &slots[index];
+  if (slot->serial == (uint32_t)serial && !sample_in_kernel(slot, channel)) sample_unsignalled(slot, channel);
   pthread_mutex_unlock(&sweep_lock);
 }
 

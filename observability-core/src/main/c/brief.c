@@ -5,7 +5,8 @@
 // next thread of about the same length that did get a sample, and is added to that one's last stack.
 //
 // Threads that start at a fixed rate can fall into step with the ticks, and be found by every one.
-// What was counted cannot be taken back, so the next new threads go without their first sample.
+// What was counted cannot be taken back, so the first sample of the next new threads is withheld. One
+// that turns out not to be brief gets it back.
 #include "probe.h"
 
 // The first class lives under half a tick, and each of the others twice as long as the one before.
@@ -24,6 +25,8 @@ enum { MOST_TO_SKIP = 16 };
 
 static void settle(struct slot *slot, int channel, int class, int64_t used) {
   _Atomic int64_t *balance = &unsampled[channel][class];
+  // Its time goes into the balance, whatever was withheld of it.
+  slot->withheld[channel] = 0;
   int64_t interval = channels[channel].interval, sampled = slot->sampled[channel];
   int64_t due = (*balance += used - sampled * interval) / interval;
   if (sampled > 0 && due > 0 && write_weight(RECORD_REPEAT, slot, channel, due)) {
@@ -37,7 +40,13 @@ static void settle(struct slot *slot, int channel, int class, int64_t used) {
   }
 }
 
-bool brief_skips_sample(const struct slot *slot, int channel) {
+static int class_of(int64_t used) {
+  int class = 0;
+  for (int64_t longest = kernel_tick() / 2; used >= longest && class < CLASSES; longest *= 2) class++;
+  return class;
+}
+
+static bool skips_sample(const struct slot *slot, int channel) {
   if ((slot->born_in & channel_bit(channel)) == 0 || slot->sampled[channel] != 0) return false;
   for (int class = 0; class < CLASSES; class++) {
     int left = to_skip[channel][class];
@@ -46,12 +55,21 @@ bool brief_skips_sample(const struct slot *slot, int channel) {
   return false;
 }
 
+int64_t brief_adjust(struct slot *slot, int channel, int64_t due) {
+  if (skips_sample(slot, channel)) {
+    slot->withheld[channel] += (int32_t)due;
+    return 0;
+  }
+  if (slot->withheld[channel] == 0) return due;
+  int64_t used = (slot->sampled[channel] + slot->withheld[channel]) * channels[channel].interval;
+  return class_of(used) < CLASSES ? due : due + atomic_exchange(&slot->withheld[channel], 0);
+}
+
 void brief_thread_ends(struct slot *slot) {
   uint64_t born_in = atomic_exchange(&slot->born_in, 0) & ~slot->excluded;
   if (born_in == 0) return;
   int64_t used = thread_cpu_time(slot->tid) - slot->cpu_at_start;
-  int class = 0;
-  for (int64_t longest = kernel_tick() / 2; used >= longest && class < CLASSES; longest *= 2) class++;
+  int class = class_of(used);
   for (; born_in != 0 && class < CLASSES; born_in &= born_in - 1) {
     int channel = __builtin_ctzll(born_in);
     if (channels[channel].kind == CHANNEL_CPU && ring_enter(channel)) {

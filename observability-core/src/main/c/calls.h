@@ -52,7 +52,9 @@ int64_t sw_process_cpu_time(void);
 int sw_sample_thread(int index, int serial, int channel, struct sleep *sleep);
 int sw_signal_sleeper(int index, int serial, int channel, int64_t cpu_time);
 int sw_answer_is_coming(int index, int serial);
-void sw_sample_in_kernel(int index, int serial, int channel);
+void sw_sample_java_frames(int index, int serial, int channel);
+int sw_watch_word(int channel, int serial, const uint64_t word[3]);  // address, size and value
+int sw_watch_end(int channel, int number);
 int sw_futex_sleep(int index, int serial, struct sleep *sleep);
 
 int sw_watchdog_start(int channel, int64_t threshold_nanos, const char *path);

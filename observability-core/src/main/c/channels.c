@@ -64,6 +64,7 @@ int sw_channel_open(int channel, int kind, int64_t interval) {
 int64_t sw_channel_flush(int channel) {
   pthread_mutex_lock(&sweep_lock);
   if (channels[channel].kind == CHANNEL_WALL) pacer_flush(channel);
+  silent_flush(channel);
   int64_t written = sw_ring_written(channel);
   pthread_mutex_unlock(&sweep_lock);
   return written;
@@ -73,6 +74,8 @@ void sw_channel_close(int channel) {
   if (channels[channel].on_close != NULL) channels[channel].on_close(channel);
   channels[channel].on_close = NULL;
   pthread_mutex_lock(&sweep_lock);
+  silent_flush(channel);
+  watches_clear(channel);
   int kind = atomic_exchange(&channels[channel].kind, CHANNEL_CLOSED);
   if (kind == CHANNEL_CPU) {
     threads_set_timers(channel, false);
@@ -138,6 +141,9 @@ int sw_maintain(bool full_scan) {
   threads_look_for_handlers(masks_guard_handlers());
   bool hooked = thread_hook_intact();
   pthread_mutex_unlock(&control_lock);
+  pthread_mutex_lock(&sweep_lock);
+  silent_poll();
+  pthread_mutex_unlock(&sweep_lock);
   if (sw_threads_scan(full_scan)) found |= THREADS_STARTED | (hooked ? 0 : THREADS_UNSEEN);
   return found | probe_signal << UPKEEP_SIGNAL_SHIFT;
 }

@@ -35,8 +35,8 @@ static int64_t intervals_due(struct slot *slot, int channel, int overrun) {
     int64_t in_a_tick = (kernel_tick() + (int64_t)(slot->serial * 2654435761u) % interval) / interval;
     if (due < in_a_tick) due = in_a_tick;
   }
-  if (brief_skips_sample(slot, channel)) return 0;
-  slot->sampled[channel] += (int32_t)due;
+  due = brief_adjust(slot, channel, due);
+  slot->sampled[channel] += due;
   return due;
 }
 
@@ -64,6 +64,7 @@ static void on_request(struct slot *slot, const ucontext_t *context) {
   for (int channel = 0; channel < CHANNEL_COUNT; channel++) {
     int kind = channels[channel].kind;
     if ((kind == CHANNEL_SNAPSHOT || kind == CHANNEL_WALL) && ring_enter(channel)) {
+      watches_look(slot, channel);
       pay(slot, channel, context);
       ring_leave(channel);
     }
@@ -105,8 +106,10 @@ bool request_stack(struct slot *slot, int64_t cpu_time) {
   slot->requested_at_cpu = cpu_time;
   siginfo_t info = {.si_signo = probe_signal, .si_code = SI_QUEUE};
   info.si_value.sival_ptr = signal_value(slot, REQUEST_CHANNEL);
-  if (syscall(SYS_rt_tgsigqueueinfo, getpid(), slot->tid, info.si_signo, &info) == 0) return true;
-  if (errno == EAGAIN) met_at[SIGNAL_REFUSED] = monotonic_time();
+  bool sent = syscall(SYS_rt_tgsigqueueinfo, getpid(), slot->tid, info.si_signo, &info) == 0;
+  slot->refused = !sent && errno == EAGAIN;
+  if (sent) return true;
+  if (slot->refused) met_at[SIGNAL_REFUSED] = monotonic_time();
   slot->requested = false;
   return false;
 }

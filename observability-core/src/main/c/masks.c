@@ -56,6 +56,11 @@ bool answer_is_coming(const struct slot *slot) {
   return slot->requested && read_blocked(slot->tid, &blocked) && (blocked & bit_of(probe_signal)) == 0;
 }
 
+bool masks_block_ours(pid_t tid) {
+  uint64_t blocked;
+  return read_blocked(tid, &blocked) && (blocked & bit_of(probe_signal)) != 0;
+}
+
 bool masks_guard_handlers(void) {
   uint64_t ours = bit_of(probe_signal), found = 0, blocked_here = 0;
   for (int signal = 1; signal <= LAST_SIGNAL; signal++) {

@@ -15,16 +15,20 @@ static bool flush_repeats(struct slot *slot, int channel) {
   return true;
 }
 
-// The pacer would find itself in the same place every time, so its first sample stands for all.
 static bool has_not_run(const struct slot *slot, int channel, int64_t cpu_time) {
-  int64_t sampled_at = slot->asleep_at_cpu[channel];
-  return sampled_at != 0 && cpu_time >= 0 && (cpu_time == sampled_at || slot->tid == pacer_tid);
+  return cpu_time > 0 && cpu_time == slot->asleep_at_cpu[channel];
+}
+
+// The pacer is left out: it would always find itself at work, although it mostly sleeps.
+static bool is_paced(const struct slot *slot, int channel) {
+  return slot_wanted(slot, channel) && slot->tid != pacer_tid;
 }
 
 // One in a system call is not silent: it takes the signal as it returns, with the stack that called.
 static bool is_silent(const struct slot *slot, int64_t cpu_time) {
-  return slot->in_handler || (slot->requested && cpu_time - slot->requested_at_cpu > SILENT_AFTER_CPU &&
-                              !answer_is_coming(slot) && slot->requested);
+  return slot->in_handler || slot->refused ||
+         (slot->requested && cpu_time - slot->requested_at_cpu > SILENT_AFTER_CPU &&
+          !answer_is_coming(slot) && slot->requested);
 }
 
 static void visit(struct slot *slot, int channel, int64_t ticks) {
@@ -40,12 +44,8 @@ static void visit(struct slot *slot, int channel, int64_t ticks) {
     return;
   }
   if (sample_thread(slot, channel, ticks) == SIGNALLED && is_silent(slot, cpu_time)) {
-    int64_t weight = atomic_exchange(&slot->owed[channel], 0);
-    if (weight > 0 && !write_weight(RECORD_SILENT, slot, channel, weight)) {
-      slot->owed[channel] += weight;
-    }
+    sample_silent(slot, channel);
   }
-  if (slot->tid == pacer_tid && slot->owed[channel] == 0) slot->asleep_at_cpu[channel] = cpu_time;
 }
 
 static int64_t take_ticks(struct channel *wall) {
@@ -59,7 +59,7 @@ static int64_t pass(int channel) {
   struct channel *wall = &channels[channel];
   int64_t ticks = take_ticks(wall);
   for (int i = 0; ticks > 0 && i < slot_count; i++) {
-    if (slot_wanted(&slots[i], channel)) visit(&slots[i], channel, ticks);
+    if (is_paced(&slots[i], channel)) visit(&slots[i], channel, ticks);
   }
   return wall->paced_until + wall->interval;
 }
@@ -104,13 +104,15 @@ void pacer_flush(int channel) {
   int64_t ticks = take_ticks(&channels[channel]);
   for (int i = 0; i < slot_count; i++) {
     struct slot *slot = &slots[i];
-    int64_t cpu_time = ticks > 0 && slot_wanted(slot, channel) ? thread_cpu_time(slot->tid) : -1;
+    int64_t cpu_time = ticks > 0 && is_paced(slot, channel) ? thread_cpu_time(slot->tid) : -1;
     if (has_not_run(slot, channel, cpu_time)) {
       slot->repeats[channel] += ticks;
     } else if (cpu_time >= 0) {
       slot->owed[channel] += ticks;
     }
-    if (slot->requested && thread_cpu_time(slot->tid) - slot->requested_at_cpu > SILENT_AFTER_CPU) {
+    if (slot->owed[channel] > 0 && is_silent(slot, thread_cpu_time(slot->tid))) {
+      sample_silent(slot, channel);
+    } else if (slot->requested && thread_cpu_time(slot->tid) - slot->requested_at_cpu > SILENT_AFTER_CPU) {
       sample_in_kernel(slot, channel);
     }
     if (!flush_repeats(slot, channel)) channels[channel].lost += slot->repeats[channel];

@@ -72,10 +72,13 @@ struct slot {
   _Atomic uint64_t excluded;  // a bit for each channel
   _Atomic bool requested;     // a signal is on its way
   _Atomic bool in_handler;    // of the application, on an alternate stack: it gets no signal
+  _Atomic bool refused;       // the kernel did not take the last signal for it
   _Atomic int64_t requested_at_cpu;
   _Atomic uint64_t born_in;   // a bit for each CPU channel that has timed it from its start
   _Atomic uint64_t unticked;  // of those, the ones whose timer fires at its very first tick
-  _Atomic int32_t sampled[CHANNEL_COUNT];  // the intervals that those have counted
+  _Atomic int64_t timed_from[CHANNEL_COUNT];  // its CPU time when a CPU channel met it, plus one
+  _Atomic int64_t sampled[CHANNEL_COUNT];     // the intervals that the channel has counted since
+  _Atomic int32_t withheld[CHANNEL_COUNT];    // and those that it keeps back; see brief.c
   int64_t cpu_at_start;
   _Atomic int64_t name_read_at;             // by the thread itself, through the kernel
   _Atomic uint64_t name_keys[MAX_CLIENTS];  // of the name that each client has been told
@@ -150,6 +153,7 @@ void threads_scan(bool force);  // under sweep_lock
 void threads_forget(void);      // under sweep_lock
 void threads_look_for_handlers(bool all);
 void threads_set_timers(int channel, bool armed);
+void threads_time(struct slot *slot, int channel, bool armed);
 bool slot_wanted(const struct slot *slot, int channel);
 // Counts what is owed as lost, and forgets all that the channel knew of the thread. Under sweep_lock.
 void slot_leave_channel(struct slot *slot, int channel);
@@ -168,10 +172,19 @@ bool answer_is_coming(const struct slot *slot);  // a signal is on its way, and 
 bool masks_guard_handlers(void);                 // true if it found a new one
 void masks_release_handlers(void);
 bool masks_show_a_handler(pid_t tid);
+bool masks_block_ours(pid_t tid);
+
+// silent.c; under sweep_lock.
+void silent_poll(void);
+void silent_flush(int channel);  // of any kind
+
+// watches.c
+void watches_look(const struct slot *slot, int channel);  // signal-safe
+void watches_clear(int channel);
 
 // brief.c
 void brief_thread_ends(struct slot *slot);  // for the thread itself
-bool brief_skips_sample(const struct slot *slot, int channel);  // for the handler
+int64_t brief_adjust(struct slot *slot, int channel, int64_t due);  // for the handler
 int64_t brief_take_unsampled(int channel);  // in intervals
 
 // java_threads.c; signal-safe. "own" says that the thread itself asks.
@@ -197,6 +210,8 @@ bool write_own_stack(struct slot *slot, int channel, int64_t weight, const ucont
 enum outcome { COPIED, SIGNALLED, GONE, RING_FULL };
 enum outcome sample_thread(struct slot *slot, int channel, int64_t weight);  // under sweep_lock
 bool sample_in_kernel(struct slot *slot, int channel);                       // under sweep_lock
+void sample_silent(struct slot *slot, int channel);  // likewise; its Java frames, or else a gap
+void write_silent(struct slot *slot, int channel);   // what it is owed, as a gap
 bool runs(pid_t tid);
 bool read_sleeper(pid_t tid, int64_t cpu_time, struct sample *sample);
 void blocked_release(void);

@@ -44,7 +44,9 @@ bool slot_wanted(const struct slot *slot, int channel) {
 
 void slot_leave_channel(struct slot *slot, int channel) {
   channels[channel].lost += atomic_exchange(&slot->owed[channel], 0);
+  channels[channel].lost += atomic_exchange(&slot->withheld[channel], 0);
   slot->asleep_at_cpu[channel] = slot->repeats[channel] = 0;
+  slot->timed_from[channel] = slot->sampled[channel] = 0;
 }
 
 // It is random, which credits threads that live less than an interval in proportion. But the kernel
@@ -58,18 +60,20 @@ static int64_t first_expiry(int64_t interval, bool new_thread) {
 }
 
 static void arm(struct slot *slot, int channel, bool new_thread) {
-  if (slot->timers[channel] != 0 || slot->in_handler || !slot_wanted(slot, channel)) return;
+  if (slot->timers[channel] != 0 || !slot_wanted(slot, channel)) return;
+  bool first_time = slot->timed_from[channel] == 0;
+  if (first_time) slot->timed_from[channel] = thread_cpu_time(slot->tid) + 1;
+  if (slot->in_handler) return;
   struct sigevent event = {.sigev_value.sival_ptr = signal_value(slot, channel),
                            .sigev_signo = probe_signal,
                            .sigev_notify = SIGEV_THREAD_ID,
                            .sigev_notify_thread_id = slot->tid};
   int timer;
   if (syscall(SYS_timer_create, thread_cpu_clock(slot->tid), &event, &timer) != 0) {
-    if (thread_cpu_time(slot->tid) >= 0) channels[channel].failed_timers++;
+    if (first_time && thread_cpu_time(slot->tid) >= 0) channels[channel].failed_timers++;
     return;
   }
   int64_t interval = channels[channel].interval, expiry = first_expiry(interval, new_thread);
-  slot->sampled[channel] = 0;
   if (new_thread) slot->born_in |= channel_bit(channel);
   if (new_thread && expiry == 0) slot->unticked |= channel_bit(channel);
   int64_t first = SOONEST_EXPIRY + expiry;
@@ -90,16 +94,18 @@ static void disarm(struct slot *slot, int channel) {
   }
 }
 
-void threads_set_timers(int channel, bool armed) {
-  for (int i = 0; i < slot_count; i++) {
-    pthread_mutex_lock(&table_lock);
-    if (armed) {
-      arm(&slots[i], channel, false);
-    } else {
-      disarm(&slots[i], channel);
-    }
-    pthread_mutex_unlock(&table_lock);
+void threads_time(struct slot *slot, int channel, bool armed) {
+  pthread_mutex_lock(&table_lock);
+  if (armed) {
+    arm(slot, channel, false);
+  } else {
+    disarm(slot, channel);
   }
+  pthread_mutex_unlock(&table_lock);
+}
+
+void threads_set_timers(int channel, bool armed) {
+  for (int i = 0; i < slot_count; i++) threads_time(&slots[i], channel, armed);
 }
 
 // Finds out whether it is in a handler, and sets its timers to match.
@@ -149,7 +155,7 @@ static void release(struct slot *slot) {
   slot->vm_thread = slot->java_thread = 0;
   slot->java_id = slot->cpu_at_start = 0;
   slot->excluded = 0;
-  slot->requested = slot->in_handler = false;
+  slot->requested = slot->in_handler = slot->refused = false;
   for (int client = 0; client < MAX_CLIENTS; client++) slot->name_keys[client] = 0;
   slot->tid = 0;
   live_count--;
@@ -245,6 +251,8 @@ int sw_threads_list(int64_t *into, int capacity) {
   pthread_mutex_lock(&table_lock);
   for (int i = 0; i < slot_count; i++) {
     if (slots[i].tid != 0 && count++ < capacity) {
+      // A new thread has no id until something asks for it.
+      if (slots[i].java_thread == 0) java_thread_of(&slots[i], false);
       *into++ = i;
       *into++ = slots[i].serial;
       *into++ = slots[i].tid;
@@ -265,7 +273,7 @@ void sw_thread_select(int index, int serial, int channel, int selected) {
   } else if (slot->serial == (uint32_t)serial) {
     slot->excluded |= channel_bit(channel);
     disarm(slot, channel);
-    slot->owed[channel] = 0;
+    slot->owed[channel] = slot->timed_from[channel] = slot->sampled[channel] = slot->withheld[channel] = 0;
   }
   pthread_mutex_unlock(&table_lock);
 }

@@ -20,7 +20,7 @@
 OLDEST(pthread_detach);
 BIND(pthread_timedjoin_np, OLDEST_GLIBC_OF_DLADDR1);  // The two came with one release.
 
-enum { MAX_WORDS = 16, SET_WORDS = 64, HELPER_STACK_BYTES = 32 << 10, NO_HELPER = -1 };
+enum { MAX_WORDS = 32, SET_WORDS = 64, HELPER_STACK_BYTES = 32 << 10, NO_HELPER = -1 };
 
 struct stack_range {
   uint64_t low, top;  // of the thread's own stack; both 0 if it is not known
@@ -42,7 +42,7 @@ struct trace {
   uint8_t stack[];
 };
 _Static_assert(offsetof(struct trace, addresses) == 56, "Tracer.java has these offsets");
-_Static_assert(offsetof(struct trace, stack) == 840, "Tracer.java has these offsets");
+_Static_assert(offsetof(struct trace, stack) == 1096, "Tracer.java has these offsets");
 
 enum stage { WAITING, COPYING, ABANDONED };
 

@@ -86,7 +86,9 @@ int64_t call_serve(struct connection *from, const char *name, const int64_t *a, 
   CALL(futex_sleep, slot && sleep, sw_futex_sleep(a[0], a[1], buffer));
   CALL(signal_sleeper, thread, sw_signal_sleeper(a[0], a[1], a[2], a[3]));
   CALL(answer_is_coming, slot, sw_answer_is_coming(a[0], a[1]));
-  RUN(sample_in_kernel, thread, sw_sample_in_kernel(a[0], a[1], a[2]));
+  RUN(sample_java_frames, thread, sw_sample_java_frames(a[0], a[1], a[2]));
+  CALL(watch_word, channel && bytes == 3 * sizeof(uint64_t), sw_watch_word(a[0], a[1], buffer));
+  CALL(watch_end, channel, sw_watch_end(a[0], a[1]));
   RUN(thread_select, thread, sw_thread_select(a[0], a[1], a[2], a[3]));
   CALL(threads_scan, active, sw_threads_scan(a[0]));
   CALL(threads_list, active, sw_threads_list(buffer, bytes / (THREAD_LIST_WORDS * sizeof(int64_t))));

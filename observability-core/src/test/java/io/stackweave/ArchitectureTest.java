@@ -28,6 +28,7 @@ class ArchitectureTest {
           "probe",
           "symbols",
           "threads",
+          "locks",
           "output",
           "bridge",
           "inside",

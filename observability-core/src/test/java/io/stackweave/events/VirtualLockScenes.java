@@ -18,6 +18,7 @@ import java.util.function.Consumer;
 /** Virtual threads as waiters and holders. Each waits through the whole capture. */
 final class VirtualLockScenes {
   private static final int CROWD = 2_000;
+  private static final int IDLE = 20_000;
 
   static final class Ledger {}
 
@@ -61,7 +62,23 @@ final class VirtualLockScenes {
           CROWD * capture.duration().toNanos(),
           15);
       assertThat(capture.notes()).anyMatch(note -> note.contains("too many virtual threads"));
+
+      aFewWaitersAmongVeryManyIdleThreadsCountInFull(stackweave);
     }
+  }
+
+  private static void aFewWaitersAmongVeryManyIdleThreadsCountInFull(Stackweave stackweave)
+      throws Exception {
+    CountDownLatch idle = new CountDownLatch(IDLE);
+    Scene few = new Scene("few", "", lock(), true, true);
+    for (int i = 0; i < IDLE; i++) {
+      Loom.start("idle-few", () -> few.hold(idle));
+    }
+    idle.await();
+    few.start(3);
+    Capture capture = during(stackweave, "event=lock threads=*-few", () -> Thread.sleep(700));
+    assertNear(capture.render("collapsed"), "Scene.await;", 3 * capture.duration().toNanos(), 15);
+    assertThat(capture.notes()).noneMatch(note -> note.contains("too many virtual threads"));
   }
 
   private record Scene(

@@ -33,7 +33,7 @@ class SanitizersTest {
   static Object[] samplingSources() {
     return Stream.of(
             ("blocked brief channels handler heap java_threads masks mounted pacer ring sample"
-                 + " spans syscall_files system threads watchdog")
+                    + " silent spans syscall_files system threads watchdog watches")
                 .split(" "))
         .map(name -> SOURCES.resolve(name + ".c"))
         .toArray();

@@ -35,6 +35,9 @@ class SignalsTest {
   /** The JDK takes this one when a file channel is first used. */
   private static final int JDK_CHANNELS = 62;
 
+  private static final String IN_HANDLER =
+      "[gap: no answer] < io.stackweave.safety.Natives.enterCrampedHandler < ";
+
   @TestFactory
   Stream<DynamicTest> signals() {
     return Checks.in(Jdk.JDK17, SignalsTest.class);
@@ -139,11 +142,25 @@ class SignalsTest {
     assertThat(stacks(stackweave.snapshot("masked"), "masked")).isEqualTo("[gap: no answer]");
     assertThat(stacks(profile(stackweave, "event=wall interval=2ms threads=masked", 5), "masked"))
         .isEqualTo("[gap: no answer]");
-    assertThat(profile(stackweave, "duration=100ms interval=1ms threads=masked").count()).isZero();
+    assertAllItsCpuTime(stackweave, masked, "[gap: no answer]");
     await("the ring to go", () -> Diagnostics.of(stackweave).statistics().ringCapacityBytes() == 0);
     blocking.set(false);
     masked.join();
     assertThat(pending).isTrue();
+  }
+
+  /** The thread's own clock brackets the time that the profile gives it. */
+  private static void assertAllItsCpuTime(Stackweave stackweave, Thread thread, String stack) {
+    long before = Scenes.cpuNanos(thread);
+    long id = stackweave.start(options("duration=10m interval=1ms threads=" + thread.getName()));
+    // It is answered once the profile has started.
+    stackweave.snapshot("main");
+    long started = Scenes.cpuNanos(thread);
+    await("its work", () -> Scenes.cpuNanos(thread) - started > 100_000_000);
+    Capture cpu = stackweave.stop(id);
+    long most = (Scenes.cpuNanos(thread) - before) / 1_000_000;
+
+    assertThat(weight(cpu, thread.getName(), stack)).isBetween(99L, most + 1);
   }
 
   @Check
@@ -153,9 +170,12 @@ class SignalsTest {
     // It is in the handler before the captures start, and enters it again while they run.
     Thread early = daemon("cramped", Natives::enterCrampedHandler);
     await("the handler", Natives::isInCrampedHandler);
+    assertAllItsCpuTime(stackweave, early, IN_HANDLER);
     long cpu = stackweave.start(options("duration=10m interval=1ms threads=cramped"));
     long wall = stackweave.start(options("event=wall duration=10m interval=1ms threads=cramped"));
-    assertThat(stacks(stackweave.snapshot("cramped"), "cramped")).isEqualTo("[gap: no answer]");
+    assertThat(stacks(stackweave.snapshot("cramped"), "cramped"))
+        .startsWith(IN_HANDLER)
+        .contains("Thread.run");
     Natives.leaveCrampedHandler();
     early.join();
     Thread late = daemon("cramped", Natives::enterCrampedHandler);
@@ -163,7 +183,7 @@ class SignalsTest {
     Natives.leaveCrampedHandler();
     late.join();
     assertThat(stackweave.stop(cpu).notes()).anyMatch(note -> note.contains("alternate stack"));
-    assertThat(weight(stackweave.stop(wall), "cramped", "no answer")).isPositive();
+    assertThat(weight(stackweave.stop(wall), "cramped", IN_HANDLER)).isPositive();
     await("the mask to be as it was", () -> !Natives.crampedHandlerBlocks(Scenes.probe().signal()));
 
     // The pacer blocks that handler's signal, as it does all others, and is in no handler.

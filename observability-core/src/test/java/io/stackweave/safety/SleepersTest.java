@@ -206,10 +206,9 @@ class SleepersTest {
   }
 
   @Check
-  static void thePacerHasOneSampleForAllItsTime(Stackweave stackweave) {
-    Capture wall = profile(stackweave, "event=wall duration=1s interval=5ms");
-    assertThat(Scenes.samples(wall, "stackweave-pace")).hasSize(1);
-    assertThat(weight(wall, "stackweave-pace")).isBetween(2L, Scenes.ticks(wall) + 1);
+  static void thePacerIsNotInItsOwnProfile(Stackweave stackweave) {
+    Capture wall = profile(stackweave, "event=wall duration=200ms interval=5ms");
+    assertThat(Scenes.threadNames(wall)).contains("main").doesNotContain("stackweave-pace");
   }
 
   /** libffi's frame is found through rbp, which the kernel does not tell. */

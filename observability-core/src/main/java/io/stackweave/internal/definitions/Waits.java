@@ -41,6 +41,8 @@ public record Waits(
   private static final Pattern OWNER_FORM =
       Pattern.compile("(\\d{1,9}) (\\d{1,18}) (.*)", Pattern.DOTALL);
 
+  public static final Waits NONE = inKernel("", "", "");
+
   public Waits {
     held = List.copyOf(held);
   }
@@ -53,14 +55,16 @@ public record Waits(
     SYNCHRONIZER,
     /** In {@code Object.wait}, or parked on something that nobody owns, such as a condition. */
     OBJECT,
-    PTHREAD_MUTEX
+    PTHREAD_MUTEX,
+    /** For another thread to finish the static initializer of a class. */
+    CLASS_INIT
   }
 
   /**
-   * A Java object or a pthread mutex.
+   * A Java object, a class or a pthread mutex.
    *
-   * @param id a Java object's identity hash code, or a mutex's address; 0 stands for several
-   *     objects of one class
+   * @param id a Java object's identity hash code, or else an address; 0 stands for one or more
+   *     objects of a class
    * @param className a Java object's class, or empty
    */
   public record Lock(Kind kind, long id, String className) {
@@ -72,6 +76,7 @@ public record Waits(
         case SYNCHRONIZER -> "lock " + object;
         case OBJECT -> object;
         case PTHREAD_MUTEX -> "pthread mutex 0x" + Long.toHexString(id);
+        case CLASS_INIT -> "initialization of class " + className;
       };
     }
   }
@@ -86,6 +91,11 @@ public record Waits(
     public static Owner of(Location thread) {
       return new Owner(thread.tid(), thread.javaId(), thread.name());
     }
+  }
+
+  /** Of a thread that has nothing to do with locks. */
+  public static Waits inKernel(String state, String systemCall, String target) {
+    return new Waits(null, null, List.of(), false, state, systemCall, target);
   }
 
   /** Reads a thread's properties. They may come from a file, so a malformed one counts as unset. */

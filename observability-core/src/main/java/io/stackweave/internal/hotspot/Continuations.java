@@ -27,11 +27,20 @@ public final class Continuations {
     private final String symbol;
 
     Field(String type, String name) {
-      symbol = "_ZN" + type.length() + type + name.length() + name + "E";
+      symbol = symbolOf(type, name);
     }
   }
 
-  static final List<String> SYMBOLS = Stream.of(Field.values()).map(field -> field.symbol).toList();
+  private static final String MONITOR_WAITER =
+      symbolOf("java_lang_VirtualThread", "_objectWaiter_offset");
+  private static final String SAVED_LOCKS =
+      symbolOf("jdk_internal_vm_StackChunk", "_lockStackSize_offset");
+
+  static final List<String> SYMBOLS =
+      Stream.concat(
+              Stream.of(Field.values()).map(field -> field.symbol),
+              Stream.of(MONITOR_WAITER, SAVED_LOCKS))
+          .toList();
 
   private final Memory memory;
   private final VmStructs structs;
@@ -54,8 +63,26 @@ public final class Continuations {
 
   /** 0 if the VM has no such field. */
   public int offset(Field field) {
-    long variable = facts.symbol(field.symbol);
+    return offsetIn(field.symbol);
+  }
+
+  /** Where an unmounted thread has its node in a monitor's queue; 0 if the VM has no such field. */
+  public int monitorWaiterOffset() {
+    return offsetIn(MONITOR_WAITER);
+  }
+
+  /** Where a chunk has a byte that counts the locks at the start of its stack; or 0. */
+  public int savedLocksOffset() {
+    return offsetIn(SAVED_LOCKS);
+  }
+
+  private int offsetIn(String symbol) {
+    long variable = facts.symbol(symbol);
     return variable == 0 ? 0 : memory.i32(variable);
+  }
+
+  private static String symbolOf(String type, String name) {
+    return "_ZN" + type.length() + type + name.length() + name + "E";
   }
 
   /** Whether a virtual thread stays on its carrier while it holds or waits for a monitor. */

@@ -74,6 +74,20 @@ final class JavaHeap {
     return address == object || z.mayHaveBecome(memory, address, object);
   }
 
+  /**
+   * Whether a word of a frozen stack is an object's pointer, in any form that it may have there.
+   */
+  boolean mayPointTo(long word, long object) {
+    try {
+      return word == object
+          || (z != null && z.generational() && z.mayHaveBecome(memory, word, object))
+          || (narrowOops && newest(oopBase + ((word & 0xffffffffL) << oopShift)) == object)
+          || newest(word) == object;
+    } catch (Unreadable inAnotherForm) {
+      return false;
+    }
+  }
+
   /** The object that a field or element points to; 0 for none. */
   long reference(long field) {
     long stored = memory.unsigned(field, narrowOops ? 4 : 8);

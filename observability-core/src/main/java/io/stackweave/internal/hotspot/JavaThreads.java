@@ -24,6 +24,11 @@ public final class JavaThreads {
     wrapperAnchor = structs.get("JavaCallWrapper::_anchor");
   }
 
+  /** For the readers that are made only when a capture needs them. */
+  VmStructs structs() {
+    return structs;
+  }
+
   /** Where a JavaCallWrapper keeps the anchor's sp, pc and fp. */
   public long wrapperAnchor() {
     return wrapperAnchor;
@@ -51,6 +56,11 @@ public final class JavaThreads {
       return ThreadState.RUNNABLE;
     }
     return sample.osState() == monitorWait ? ThreadState.BLOCKED : ThreadState.WAITING;
+  }
+
+  /** Whether the VM had it as waiting, although it may have been awake for a moment. */
+  public boolean isBlocked(SampleRecord sample) {
+    return sample.javaState() == blocked;
   }
 
   /** By the VM's word alone. Such a thread wakes now and then without getting the monitor. */

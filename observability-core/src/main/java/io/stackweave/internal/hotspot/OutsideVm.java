@@ -14,20 +14,17 @@ public record OutsideVm(
     ThreadTable threads,
     ThreadWords words,
     ThreadObjects objects,
-    MonitorOwners monitors,
     long errorThreadAt) {
 
   public static OutsideVm read(
       Memory memory, ProcessFacts facts, VmStructs structs, long cacheBytes) {
     HotSpot vm = HotSpot.read(memory, facts, structs, cacheBytes);
     Ledger ledger = new Ledger(memory, structs, facts.release());
-    ThreadObjects objects = new ThreadObjects(vm, structs, ledger);
     return new OutsideVm(
         vm,
-        new ThreadTable(memory, structs, vm.zero()),
+        new ThreadTable(vm),
         new ThreadWords(vm, structs, ledger),
-        objects,
-        new MonitorOwners(memory, structs, ledger, objects),
+        new ThreadObjects(vm),
         structs.getOrZero("VMError::_thread"));
   }
 

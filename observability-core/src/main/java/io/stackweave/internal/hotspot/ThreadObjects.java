@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 /** What only the Java heap knows of a thread. Every answer is empty if the heap does not tell. */
 public final class ThreadObjects {
   private static final String THREAD = "java.lang.Thread";
-  private static final String OWNABLE = "java.util.concurrent.locks.AbstractOwnableSynchronizer";
   private static final int ATTEMPTS = 3;
 
   /** JVMTI's bits for a thread's state. */
@@ -29,14 +28,12 @@ public final class ThreadObjects {
   /** A java.lang.Thread. */
   public record Description(String name, long id, boolean daemon, int priority) {}
 
-  /**
-   * An object that a thread waits for.
-   *
-   * @param ownerId the thread that holds it, if it is a synchronizer that one can; otherwise 0
-   */
-  public record Awaited(long address, String className, long ownerId) {}
+  /** An object, with its class as {@link Class#getName} spells it. */
+  public record JavaObject(long address, String className) {}
 
-  ThreadObjects(HotSpot vm, VmStructs structs, Ledger ledger) {
+  public ThreadObjects(HotSpot vm) {
+    VmStructs structs = vm.threads().structs();
+    Ledger ledger = new Ledger(vm.memory(), structs, vm.facts().release());
     memory = vm.memory();
     boolean usesZ = vm.flags().isOn("UseZGC");
     ZPointers z = usesZ ? zPointers(vm) : null;
@@ -104,24 +101,33 @@ public final class ThreadObjects {
         : read(() -> idOf(heap.root(memory.word(entry.address() + mountedHandle))));
   }
 
-  /** What a parked thread has named as its reason. */
-  public Optional<Awaited> blocker(ThreadTable.Entry entry) {
-    return read(
-        () -> {
-          long blocker = heap.reference(threadOf(entry).field("parkBlocker"));
-          Instance ownable = heap.as(blocker, OWNABLE);
-          long owner = ownable == null ? 0 : heap.reference(ownable.field("exclusiveOwnerThread"));
-          return new Awaited(blocker, heap.className(blocker), owner == 0 ? 0 : idOf(owner));
-        });
-  }
-
   /** The object that one of the VM's monitors stands for. */
-  public Optional<Awaited> objectOf(long monitor) {
+  Optional<JavaObject> objectOf(long monitor) {
     return read(
         () -> {
           long object = heap.root(monitorSlot.applyAsLong(monitor));
-          return new Awaited(object, heap.className(object), 0);
+          return new JavaObject(object, heap.className(object));
         });
+  }
+
+  JavaHeap heap() {
+    return heap;
+  }
+
+  /** How many collections have begun. */
+  long collections() {
+    return memory.counter(collections, Integer.BYTES);
+  }
+
+  /** The thread that runs on a JavaThread now, which may be a virtual one. */
+  Instance runningOn(ThreadTable.Entry entry) {
+    return mountedHandle == 0
+        ? threadOf(entry)
+        : heap.expect(heap.root(memory.word(entry.address() + mountedHandle)), THREAD);
+  }
+
+  boolean mayPointTo(long word, long object) {
+    return heap.mayPointTo(word, object);
   }
 
   /** The object that a slot of the VM points to now, or 0. */
@@ -156,18 +162,18 @@ public final class ThreadObjects {
         : thread;
   }
 
-  private long idOf(long thread) {
+  long idOf(long thread) {
     return memory.word(heap.expect(thread, THREAD).field("tid"));
   }
 
   /** An answer counts if no collection began while it was read. */
-  private <T> Optional<T> read(Supplier<T> reader) {
+  <T> Optional<T> read(Supplier<T> reader) {
     try {
       for (int attempt = 0; attempt < ATTEMPTS && !hidden; attempt++) {
         memory.forget();
-        long before = memory.counter(collections, Integer.BYTES);
+        long before = collections();
         Optional<T> answer = attempt(reader);
-        if (before == memory.counter(collections, Integer.BYTES)) {
+        if (before == collections()) {
           return answer;
         }
       }

@@ -4,7 +4,6 @@ import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.Unreadable;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** The VM's list of Java threads. */
 public final class ThreadTable {
@@ -26,11 +25,12 @@ public final class ThreadTable {
     }
   }
 
-  ThreadTable(Memory memory, VmStructs structs, @Nullable ZeroLayout zero) {
-    this.memory = memory;
-    this.structs = structs;
+  public ThreadTable(HotSpot vm) {
+    memory = vm.memory();
+    structs = vm.threads().structs();
+    ZeroLayout zero = vm.zero();
     osThread = structs.get("Thread::_osthread");
-    threadId = zero != null ? zero.threadId() : structs.get("OSThread::_thread_id");
+    threadId = zero == null ? structs.get("OSThread::_thread_id") : zero.threadId();
     stackBase = structs.get("JavaThread::_stack_base");
     stackSize = structs.get("JavaThread::_stack_size");
   }

@@ -1,9 +1,7 @@
 package io.stackweave.internal.hotspot;
 
-import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.SampleBuilder;
 import io.stackweave.internal.target.SampleRecord;
-import io.stackweave.internal.target.Unreadable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +16,6 @@ public final class ThreadWords {
   private static final int ENTERING = STATE + 1, WAITING = ENTERING + 1, OS_STATE = WAITING + 1;
   private static final int SYNCHRONIZING = 1, SYNCHRONIZED = 2;
 
-  private final Memory memory;
   private final Stamps stamps;
   private final long safepoint, stackTop, anchor, state, entering, waiting, osState;
 
@@ -30,7 +27,6 @@ public final class ThreadWords {
   }
 
   ThreadWords(HotSpot vm, VmStructs structs, Ledger ledger) {
-    memory = vm.memory();
     stamps = vm.stamps();
     safepoint = vm.facts().symbol(Statics.SAFEPOINT_STATE);
     stackTop = structs.get("JavaThread::_stack_base");
@@ -83,15 +79,6 @@ public final class ThreadWords {
   /** The monitor that a Java thread waits to enter, or else waits on; 0 for none. */
   public long monitor(long[] words) {
     return words[ENTERING] != 0 ? words[ENTERING] : words[WAITING];
-  }
-
-  /** The monitor that a Java thread waits to enter as of now; 0 for none. */
-  public long enteringNow(ThreadTable.Entry thread) {
-    try {
-      return memory.counter(thread.address() + entering, Long.BYTES);
-    } catch (Unreadable endedMeanwhile) {
-      return 0;
-    }
   }
 
   public Safepoint safepoint(long[] words) {

@@ -39,8 +39,8 @@ public final class Outside implements AutoCloseable {
 
   /** One stack from each thread whose name matches one of the globs; empty means all. */
   public Recording dump(String threads) throws IOException {
-    try (Gathering gathering = new Gathering(jvm, settings)) {
-      return new OutsideDump(jvm, gathering).take(threads);
+    try (Recorder recorder = new Recorder(jvm, settings)) {
+      return new OutsideDump(jvm, recorder).take(threads);
     }
   }
 
@@ -55,8 +55,8 @@ public final class Outside implements AutoCloseable {
       throw new IllegalArgumentException(
           "From outside, only cpu and wall can be profiled, and only in a live process");
     }
-    try (Gathering gathering = new Gathering(jvm, settings)) {
-      return new OutsideProfile(jvm, gathering, options).take(enough);
+    try (Recorder recorder = new Recorder(jvm, settings)) {
+      return new OutsideProfile(jvm, recorder, options).take(enough);
     }
   }
 

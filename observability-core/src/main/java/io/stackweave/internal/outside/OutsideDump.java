@@ -2,72 +2,78 @@ package io.stackweave.internal.outside;
 
 import io.stackweave.Event;
 import io.stackweave.internal.aggregate.Collector;
+import io.stackweave.internal.aggregate.DeferredSample;
 import io.stackweave.internal.aggregate.ThreadFilter;
 import io.stackweave.internal.definitions.InterruptGenerator;
-import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
-import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.definitions.Troubles;
+import io.stackweave.internal.definitions.Waits;
 import io.stackweave.internal.hotspot.JavaThreads;
+import io.stackweave.internal.hotspot.LockOwner;
 import io.stackweave.internal.hotspot.ThreadWords.Safepoint;
+import io.stackweave.internal.locks.DumpThread;
+import io.stackweave.internal.locks.Holding;
+import io.stackweave.internal.locks.LockGraph;
+import io.stackweave.internal.locks.WaitReader;
+import io.stackweave.internal.outside.DumpedThread.Look;
 import io.stackweave.internal.outside.access.Access;
 import io.stackweave.internal.outside.access.Activity;
-import io.stackweave.internal.threads.LockWait;
+import io.stackweave.internal.threads.KernelWaits;
 import io.stackweave.internal.threads.SystemCall;
-import io.stackweave.internal.threads.WaitInspector;
 import io.stackweave.internal.walker.Gap;
 import io.stackweave.internal.walker.Walk;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** One stack from each thread. They are copied in batches, so that they lie close in time. */
 final class OutsideDump {
   private static final long BATCH_BYTES = 16 << 20;
-  private static final int ATTEMPTS = 3;
+  private static final long PAUSE_NANOS = 2_000_000;
+  private static final int PAUSES = 100;
+
+  final WaitReader waits;
 
   private final OutsideJvm jvm;
   private final Access access;
-  private final Gathering gathering;
+  private final Recorder recorder;
   private final Collector collector;
-  private final OutsideLocks locks;
+  private final WaitReader.@Nullable Vm readers;
+  private final KernelWaits kernel;
   private final @Nullable OutsideThread crashed;
-  private final List<OutsideThread> dumped = new ArrayList<>();
-  private final Map<Integer, SystemCall> calls = new HashMap<>();
-  private final List<OutsideThread> notStopped = new ArrayList<>();
-  private int atSafepoint;
+  private final Map<OutsideThread, DumpedThread> threads = new LinkedHashMap<>();
+  private final Map<Integer, DumpedThread> byOwnTid = new HashMap<>();
+  private final Map<Long, DumpedThread> byJavaId = new HashMap<>();
+  private final Map<OutsideThread, Waits> inKernel = new HashMap<>();
+  private final Set<OutsideThread> notStopped = new HashSet<>();
+  private final Set<OutsideThread> atSafepoint = new HashSet<>();
   private Map<String, String> crash = Map.of();
+  private int pausesLeft = PAUSES;
 
-  /**
-   * A thread's copy, and what was read while it stayed so.
-   *
-   * @param glimpse null if it could not be stopped
-   */
-  private record Look(
-      OutsideThread thread,
-      @Nullable Glimpse glimpse,
-      ThreadState state,
-      @Nullable LockWait lockWait,
-      long mountedId) {}
-
-  OutsideDump(OutsideJvm jvm, Gathering gathering) throws IOException {
+  OutsideDump(OutsideJvm jvm, Recorder recorder) throws IOException {
     this.jvm = jvm;
-    this.gathering = gathering;
+    this.recorder = recorder;
     access = jvm.access;
-    collector = gathering.collector;
+    collector = recorder.collector;
     if (jvm.roster.refresh(true).isEmpty()) {
       throw new IOException(access.name() + " has ended");
     }
-    locks = new OutsideLocks(jvm);
+    readers = jvm.vm == null ? null : WaitReader.Vm.of(jvm.vm.hotSpot(), jvm.vm.objects());
+    waits = new WaitReader(jvm.memory(), access::maps, readers, jvm.roster::entries);
+    kernel = new KernelWaits(jvm.memory(), access.files());
     crashed = Crash.thread(jvm).orElse(null);
   }
 
   Recording take(String globs) {
+    jvm.roster.threads().forEach(this::enlist);
     ThreadFilter filter = new ThreadFilter(globs);
     List<OutsideThread> wanted =
         jvm.roster.threads().stream()
@@ -78,25 +84,14 @@ final class OutsideDump {
       collector.note("No thread's name matches \"" + globs + "\".");
     }
     openModulesAhead(wanted);
-    Map<OutsideThread, Glimpse> running = jvm.glimpseRunning(wanted);
-    List<Look> batch = new ArrayList<>();
-    long bytes = 0;
-    for (OutsideThread thread : wanted) {
-      Glimpse taken = running.get(thread);
-      Look look = taken == null ? look(thread, false) : ofRunning(thread, taken);
-      if (look != null) {
-        batch.add(look);
-        bytes += look.glimpse() == null ? 0 : look.glimpse().sample().stackLength();
-      }
-      if (bytes > BATCH_BYTES) {
-        batch.forEach(this::add);
-        batch.clear();
-        bytes = 0;
-      }
+    copy(wanted);
+    LockGraph locks = new LockGraph(threads.values(), this::holderOf);
+    while (locks.findHolders() && access.isLive() && !access.isStopped()) {
+      LockSupport.parkNanos(PAUSE_NANOS);
     }
-    batch.forEach(this::add);
-    describeThreads();
-    return gathering.finish(
+    locks.finish(collector::note);
+    addAll(wanted, locks);
+    return recorder.finish(
         new InterruptGenerator(Event.SNAPSHOT, 0),
         access.isLive() ? "read from outside" : "read from the core file " + access.name());
   }
@@ -106,129 +101,127 @@ final class OutsideDump {
     threads.stream()
         .filter(thread -> thread.java != null && !access.runs(thread.tid))
         .findFirst()
-        .map(sleeper -> jvm.glimpse(sleeper, false))
-        .ifPresent(glimpse -> gathering.openModules(gathering.walk(glimpse.sample())));
+        .map(sleeper -> jvm.sample(sleeper, false))
+        .ifPresent(copy -> recorder.openModules(recorder.walk(copy.sample())));
   }
 
-  /** Null if the thread has ended. A wait is kept only if it lasted while it was read. */
-  private @Nullable Look look(OutsideThread thread, boolean allRegisters) {
-    for (int attempt = 1; ; attempt++) {
-      Activity before = access.activity(thread.tid);
-      Glimpse glimpse = before == null ? null : jvm.glimpse(thread, allRegisters);
-      if (before == null || glimpse == null) {
-        return access.activity(thread.tid) == null
-            ? null
-            : new Look(thread, null, ThreadState.RUNNABLE, null, 0);
+  private void enlist(OutsideThread thread) {
+    DumpedThread dumped = new DumpedThread(thread, this, jvm);
+    threads.put(thread, dumped);
+    byOwnTid.put(thread.entry == null ? access.ownTid(thread.tid) : thread.entry.ownTid(), dumped);
+    byJavaId.put(thread.javaId(), dumped);
+  }
+
+  private void copy(List<OutsideThread> wanted) {
+    Map<OutsideThread, ThreadSample> running = jvm.sampleRunning(wanted);
+    Map<DumpedThread, Look> batch = new LinkedHashMap<>();
+    long bytes = 0;
+    for (OutsideThread thread : wanted) {
+      DumpedThread dumped = Objects.requireNonNull(threads.get(thread));
+      ThreadSample taken = running.get(thread);
+      if (taken != null) {
+        Activity activity = access.activity(thread.tid);
+        thread.cpuNanos = activity == null ? -1 : activity.cpuNanos();
       }
-      thread.cpuNanos = before.cpuNanos();
-      // A stop wakes a sleeper, if only to let it sleep again.
-      boolean stopped = allRegisters || access.isStopped();
-      ThreadState state = locks.state(thread, glimpse);
-      LockWait wait = locks.read(thread, glimpse, state);
-      long mounted = mountedId(thread);
-      if (glimpse.call() == null
-          || stopped
-          || before.equals(access.activity(thread.tid))
-          || locks.stillEnters(thread, glimpse, wait)) {
-        return new Look(thread, glimpse, state, wait, mounted);
+      // Whichever virtual thread a running one carried may have left since, so that is not asked.
+      Look look =
+          taken == null ? dumped.look(false, List.of()) : dumped.ofRunning(taken, 0, Set.of());
+      if (look != null) {
+        batch.put(dumped, look);
+        bytes += look.copy() == null ? 0 : look.copy().sample().stackLength();
       }
-      if (attempt == ATTEMPTS) {
-        return new Look(thread, glimpse, glimpse.state(), null, 0);
+      if (bytes > BATCH_BYTES) {
+        batch.forEach((one, its) -> one.keep(its, List.of()));
+        batch.clear();
+        bytes = 0;
       }
     }
+    batch.forEach((one, its) -> one.keep(its, List.of()));
   }
 
-  /** Whichever virtual thread it carried may have left since, so that is not asked. */
-  private Look ofRunning(OutsideThread thread, Glimpse glimpse) {
-    Activity activity = access.activity(thread.tid);
-    thread.cpuNanos = activity == null ? -1 : activity.cpuNanos();
-    ThreadState state = locks.state(thread, glimpse);
-    return new Look(thread, glimpse, state, locks.read(thread, glimpse, state), 0);
+  /** The result is valid until the next walk. */
+  Walk walk(@Nullable ThreadSample copy) {
+    return copy == null ? new Walk().only(Gap.NO_ANSWER) : recorder.walk(copy.sample());
   }
 
-  private long mountedId(OutsideThread thread) {
-    return jvm.vm == null || thread.entry == null || thread.java == null
-        ? 0
-        : jvm.vm.objects().mountedId(thread.entry).filter(id -> id != thread.javaId()).orElse(0L);
-  }
-
-  /** The kernel tells only sp and pc of a sleeper, and some frames need more. */
-  private void add(Look first) {
-    Look look = first;
-    Walk walk = walk(look);
-    if (walk.gap() == Gap.REGISTER_NOT_KNOWN) {
-      look = Objects.requireNonNullElse(look(first.thread(), true), first);
-      walk = walk(look);
-    }
-    OutsideThread thread = look.thread();
-    Glimpse glimpse = look.glimpse();
-    long time =
-        glimpse != null && access.isLive() ? glimpse.sample().time() : collector.startNanos();
-    collector.add(thread, walk, time, 1, look.state());
-    collector.tagLast(0, 0, 0, look.mountedId());
-    dumped.add(thread);
+  /** Notes all that a thread's newest copy tells. */
+  DeferredSample record(OutsideThread thread, Walk walk, Look look) {
+    ThreadSample copy = look.copy();
+    int stack = collector.stackOf(walk);
     if (thread.equals(crashed)) {
       crash = Crash.describe(jvm, thread, walk);
     }
-    if (look.lockWait() != null) {
-      locks.keep(thread, look.lockWait());
+    SystemCall call = copy == null ? null : copy.call();
+    inKernel.put(thread, call == null ? Waits.NONE : kernel.describe(thread.tid, call, () -> true));
+    if (copy != null && copy.safepoint() == Safepoint.REACHED) {
+      atSafepoint.add(thread);
     }
-    if (glimpse != null) {
-      noteMoment(thread, glimpse);
-    }
-  }
-
-  private Walk walk(Look look) {
-    return look.glimpse() == null
-        ? new Walk().only(Gap.NO_ANSWER)
-        : gathering.walk(look.glimpse().sample());
-  }
-
-  private void noteMoment(OutsideThread thread, Glimpse glimpse) {
-    if (glimpse.call() != null) {
-      calls.put(thread.tid, glimpse.call());
-    }
-    atSafepoint += glimpse.safepoint() == Safepoint.REACHED ? 1 : 0;
-    if (holdsUpSafepoint(glimpse)) {
+    if (holdsUpSafepoint(copy)) {
       notStopped.add(thread);
     }
+    long time = copy != null && access.isLive() ? copy.sample().time() : collector.startNanos();
+    return new DeferredSample(stack, time, look.state(), null, look.mountedId());
   }
 
-  private void describeThreads() {
+  /** Our own stop may have woken a thread, so it gets time to find a core and sleep again. */
+  void letFallAsleep(OutsideThread thread) {
+    for (; pausesLeft > 0 && access.runs(thread.tid); pausesLeft--) {
+      LockSupport.parkNanos(PAUSE_NANOS);
+    }
+  }
+
+  /** A virtual thread's locks go to its carrier, if it is on one. */
+  private @Nullable DumpThread holderOf(Holding holding) {
+    LockOwner owner = holding.owner();
+    if (owner.javaId() == 0) {
+      return byOwnTid.get(owner.ownTid());
+    }
+    if (byJavaId.containsKey(owner.javaId()) || readers == null) {
+      return byJavaId.get(owner.javaId());
+    }
+    return jvm.roster.entries().stream()
+        .filter(entry -> readers.monitors().runs(entry, owner.javaId()))
+        .findFirst()
+        .map(entry -> byOwnTid.get(entry.ownTid()))
+        .orElse(null);
+  }
+
+  private void addAll(List<OutsideThread> wanted, LockGraph locks) {
     // A safepoint usually comes within a millisecond. A thread that still keeps it away is stuck.
-    notStopped.removeIf(thread -> !holdsUpSafepoint(jvm.glimpse(thread, false)));
-    List<Location> inspected =
-        new WaitInspector(locks)
-            .inspect(dumped.stream().map(OutsideThread::toLocation).toList(), calls);
-    for (int i = 0; i < dumped.size(); i++) {
-      OutsideThread thread = dumped.get(i);
-      Map<String, String> properties = new HashMap<>(inspected.get(i).properties());
-      if (notStopped.contains(thread)) {
-        properties.put(Troubles.NOT_STOPPED, "true");
+    notStopped.removeIf(thread -> !holdsUpSafepoint(jvm.sample(thread, false)));
+    for (OutsideThread thread : wanted) {
+      DumpedThread dumped = Objects.requireNonNull(threads.get(thread));
+      DeferredSample sample = dumped.sample();
+      if (sample != null) {
+        Map<String, String> properties =
+            locks.waitsOf(dumped, inKernel.getOrDefault(thread, Waits.NONE)).toProperties();
+        if (notStopped.contains(thread)) {
+          properties.put(Troubles.NOT_STOPPED, "true");
+        }
+        if (thread.equals(crashed)) {
+          properties.putAll(crash);
+        }
+        sample.addTo(collector, thread);
+        collector.describe(thread, properties);
       }
-      if (thread.equals(crashed)) {
-        properties.putAll(crash);
-      }
-      collector.describe(thread, properties);
     }
     if (!notStopped.isEmpty()) {
       collector.note(
           "The JVM is waiting for all Java threads to stop at a safepoint, and runs no other Java"
               + " code until then. The threads that have not stopped come first.");
-    } else if (atSafepoint > 0 && atSafepoint == dumped.size()) {
+    } else if (!atSafepoint.isEmpty() && atSafepoint.size() == inKernel.size()) {
       collector.note(
           "The JVM had stopped all Java threads at a safepoint, as it does for a collection. The"
               + " stack of the VM Thread shows what for.");
     }
   }
 
-  private boolean holdsUpSafepoint(@Nullable Glimpse glimpse) {
-    if (glimpse == null || glimpse.safepoint() != Safepoint.AWAITED || jvm.vm == null) {
+  private boolean holdsUpSafepoint(@Nullable ThreadSample copy) {
+    if (copy == null || copy.safepoint() != Safepoint.AWAITED || jvm.vm == null) {
       return false;
     }
     JavaThreads threads = jvm.vm.hotSpot().threads();
-    boolean arrived =
-        threads.queuesAtSafepoint() && glimpse.call() != null && glimpse.call().isFutex();
-    return !arrived && threads.holdsUpSafepoint(glimpse.sample());
+    boolean arrived = threads.queuesAtSafepoint() && copy.call() != null && copy.call().isFutex();
+    return !arrived && threads.holdsUpSafepoint(copy.sample());
   }
 }

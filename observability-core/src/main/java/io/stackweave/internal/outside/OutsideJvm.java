@@ -5,6 +5,7 @@ import io.stackweave.internal.aggregate.Origin;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.hotspot.HotSpot;
+import io.stackweave.internal.hotspot.LockOwner;
 import io.stackweave.internal.hotspot.OutsideVm;
 import io.stackweave.internal.hotspot.ThreadTable;
 import io.stackweave.internal.hotspot.ThreadWords.Safepoint;
@@ -17,6 +18,7 @@ import io.stackweave.internal.outside.access.ThreadCopy;
 import io.stackweave.internal.outside.core.CoreFile;
 import io.stackweave.internal.outside.process.OtherProcess;
 import io.stackweave.internal.probe.Probe;
+import io.stackweave.internal.probe.Tracer;
 import io.stackweave.internal.symbols.bytes.BadFileException;
 import io.stackweave.internal.target.CLibrary;
 import io.stackweave.internal.target.Memory;
@@ -29,10 +31,14 @@ import io.stackweave.walker.ProcessMemory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -104,8 +110,8 @@ public final class OutsideJvm implements Target {
   @Override
   public @Nullable SampleRecord copy(int tid) {
     OutsideThread thread = roster.byTid(tid);
-    Glimpse glimpse = thread == null ? null : glimpse(thread, true);
-    return glimpse == null ? null : glimpse.sample();
+    ThreadSample copy = thread == null ? null : sample(thread, true);
+    return copy == null ? null : copy.sample();
   }
 
   @Override
@@ -144,38 +150,59 @@ public final class OutsideJvm implements Target {
   }
 
   /** Null if the thread has ended, or cannot be stopped. */
-  @Nullable Glimpse glimpse(OutsideThread thread, boolean allRegisters) {
+  @Nullable ThreadSample sample(OutsideThread thread, boolean allRegisters) {
+    return sample(thread, allRegisters, List.of());
+  }
+
+  /** The same, and reads as many of some words with the stack as there is room for. */
+  @Nullable ThreadSample sample(
+      OutsideThread thread, boolean allRegisters, List<LockOwner.Word> watched) {
     long time = System.nanoTime();
-    ThreadCopy copy = access.copy(thread.tid, plan(thread, allRegisters));
-    return copy == null ? null : interpret(thread, copy, time);
+    ThreadCopy copy = access.copy(thread.tid, plan(thread, allRegisters, watched));
+    return copy == null ? null : interpret(thread, copy, time, watched);
   }
 
   /** Of those threads that run, if there are many. It may leave any out. */
-  Map<OutsideThread, Glimpse> glimpseRunning(List<OutsideThread> threads) {
+  Map<OutsideThread, ThreadSample> sampleRunning(List<OutsideThread> threads) {
     Map<Integer, CopyPlan> plans = new HashMap<>();
-    threads.forEach(thread -> plans.put(thread.tid, plan(thread, false)));
+    threads.forEach(thread -> plans.put(thread.tid, plan(thread, false, List.of())));
     long time = System.nanoTime();
     Map<Integer, ThreadCopy> copies = access.copyRunning(plans);
-    Map<OutsideThread, Glimpse> glimpses = new LinkedHashMap<>();
+    Map<OutsideThread, ThreadSample> samples = new LinkedHashMap<>();
     for (OutsideThread thread : threads) {
       ThreadCopy copy = copies.get(thread.tid);
       if (copy != null) {
-        glimpses.put(thread, interpret(thread, copy, time));
+        samples.put(thread, interpret(thread, copy, time, List.of()));
       }
     }
-    return glimpses;
+    return samples;
   }
 
-  private CopyPlan plan(OutsideThread thread, boolean allRegisters) {
+  private CopyPlan plan(OutsideThread thread, boolean allRegisters, List<LockOwner.Word> watched) {
     ThreadTable.Entry entry = thread.entry;
     return new CopyPlan(
-        vm == null ? new long[0] : vm.words().addresses(entry),
+        LongStream.concat(
+                Arrays.stream(vmWords(thread)), watched.stream().mapToLong(LockOwner.Word::address))
+            .limit(Tracer.MAX_WORDS)
+            .toArray(),
         entry == null ? 0 : entry.stackLow(),
         entry == null ? 0 : entry.stackTop(),
         allRegisters);
   }
 
-  private Glimpse interpret(OutsideThread thread, ThreadCopy copy, long time) {
+  private long[] vmWords(OutsideThread thread) {
+    return vm == null ? new long[0] : vm.words().addresses(thread.entry);
+  }
+
+  private ThreadSample interpret(
+      OutsideThread thread, ThreadCopy copy, long time, List<LockOwner.Word> watched) {
+    Set<LockOwner.Word> held = new HashSet<>();
+    int first = watched.isEmpty() ? copy.words().length : vmWords(thread).length;
+    for (int i = first; i < copy.words().length; i++) {
+      if (watched.get(i - first).isIn(copy.words()[i])) {
+        held.add(watched.get(i - first));
+      }
+    }
     ThreadTable.Entry entry = thread.entry;
     SampleBuilder builder = start(copy).badPc(Crash.diedAtBadPc(access, thread.tid, copy));
     boolean isJava = vm != null && entry != null && vm.words().areOf(entry, copy.words());
@@ -187,12 +214,13 @@ public final class OutsideJvm implements Target {
     }
     SampleRecord sample = builder.build(thread.tid, time);
     ThreadState byKernel = sample.blocked() ? ThreadState.WAITING : ThreadState.RUNNABLE;
-    return new Glimpse(
+    return new ThreadSample(
         sample,
         copy.call(),
         vm != null && isJava ? vm.hotSpot().threads().state(sample) : byKernel,
         vm != null && isJava ? vm.words().monitor(copy.words()) : 0,
-        vm == null ? Safepoint.NONE : vm.words().safepoint(copy.words()));
+        vm == null ? Safepoint.NONE : vm.words().safepoint(copy.words()),
+        held);
   }
 
   private SampleBuilder start(ThreadCopy copy) {

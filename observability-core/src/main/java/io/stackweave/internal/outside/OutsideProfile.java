@@ -33,7 +33,7 @@ final class OutsideProfile {
 
   private final OutsideJvm jvm;
   private final Access access;
-  private final Gathering gathering;
+  private final Recorder recorder;
   private final Collector collector;
   private final CaptureOptions options;
   private final ThreadFilter filter;
@@ -58,12 +58,12 @@ final class OutsideProfile {
     }
   }
 
-  OutsideProfile(OutsideJvm jvm, Gathering gathering, CaptureOptions options) {
+  OutsideProfile(OutsideJvm jvm, Recorder recorder, CaptureOptions options) {
     this.jvm = jvm;
-    this.gathering = gathering;
+    this.recorder = recorder;
     this.options = options;
     access = jvm.access;
-    collector = gathering.collector;
+    collector = recorder.collector;
     filter = new ThreadFilter(options.threads());
     byCpu = options.event() == Event.CPU;
     interval = options.interval().toNanos();
@@ -104,7 +104,7 @@ final class OutsideProfile {
       collector.processUsed(lastCpu - firstCpu);
     }
     collector.stoppedAt(lastVisit);
-    return gathering.finish(InterruptGenerator.of(options), "read from outside");
+    return recorder.finish(InterruptGenerator.of(options), "read from outside");
   }
 
   /**
@@ -152,18 +152,18 @@ final class OutsideProfile {
       collector.repeat(thread, account.owed);
       return true;
     }
-    Glimpse glimpse = byCpu && !access.runs(thread.tid) ? null : jvm.glimpse(thread, false);
-    if (glimpse == null || (byCpu && glimpse.call() != null)) {
+    ThreadSample copy = byCpu && !access.runs(thread.tid) ? null : jvm.sample(thread, false);
+    if (copy == null || (byCpu && copy.call() != null)) {
       return false;
     }
-    Walk walk = gathering.walk(glimpse.sample());
+    Walk walk = recorder.walk(copy.sample());
     if (walk.gap() != null && access.activity(thread.tid) == null) {
       // The walk may have failed only because the process is gone.
       return false;
     }
-    gathering.openModules(walk);
-    collector.add(thread, walk, glimpse.sample().time(), account.owed, glimpse.state());
-    account.asleepAt = glimpse.call() == null ? null : activity;
+    recorder.openModules(walk);
+    collector.add(thread, walk, copy.sample().time(), account.owed, copy.state());
+    account.asleepAt = copy.call() == null ? null : activity;
     return true;
   }
 

@@ -180,10 +180,23 @@ public final class ProbeCalls {
   }
 
   /**
-   * Copies the Java frames of a thread that is asked for its stack, and is in a long system call.
+   * For a thread that was asked for its stack and runs on: copies its Java frames, if they rest.
    */
-  public void sampleInKernel(int slot, int serial, int channel) {
-    call("sample_in_kernel", slot, serial, channel);
+  public void sampleJavaFrames(int slot, int serial, int channel) {
+    call("sample_java_frames", slot, serial, channel);
+  }
+
+  /**
+   * Has a word of 4 or 8 bytes read whenever a running thread's stack is taken for a snapshot's
+   * channel. Returns the watch's number, which is -1 if there are too many.
+   */
+  public int watchWord(int channel, int serial, long address, int size, long value) {
+    return (int) callWithWords("watch_word", new long[] {address, size, value}, channel, serial);
+  }
+
+  /** Returns whether a stack was taken, and the word had its value each time. */
+  public boolean watchEnd(int channel, int watch) {
+    return call("watch_end", channel, watch) != 0;
   }
 
   /**

@@ -17,9 +17,12 @@ public final class Tracer implements ProcessMemory {
   /** The values of errno that mean something to a caller. */
   public static final int DENIED = 1, GONE = 3;
 
+  /** The most words that are read with a stack. */
+  public static final int MAX_WORDS = 32;
+
   private static final int LOW = 0, TOP = 8, RED_ZONE = 16, LIMIT = 24, UNKNOWN_BYTES = 32;
-  private static final int SP_INDEX = 40, WORD_COUNT = 48, ADDRESSES = 56, WORDS = 184;
-  private static final int REGISTERS = 312, STACK_START = 824, STACK_LENGTH = 832, STACK = 840;
+  private static final int SP_INDEX = 40, WORD_COUNT = 48, ADDRESSES = 56, WORDS = 312;
+  private static final int REGISTERS = 568, STACK_START = 1080, STACK_LENGTH = 1088, STACK = 1096;
   private static final int CHUNK = 32 * 1024;
   private static final int PATIENCE_SECONDS = 2;
 

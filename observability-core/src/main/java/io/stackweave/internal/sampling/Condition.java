@@ -16,10 +16,10 @@ enum Condition {
           + " not dumpable. Such threads show no native frames."),
   THREAD_IN_HANDLER(
       "A thread was in a signal handler of its own, on an alternate stack that may have no room for"
-          + " another signal. It was not sampled meanwhile."),
+          + " another signal. Its stacks have a gap in place of the native frames."),
   SIGNAL_REFUSED(
-      "The kernel refused to signal some running threads, so they have no stack. Raise the limit on"
-          + " pending signals (ulimit -i), or use the command line's --outside.");
+      "The kernel refused to signal some running threads, so their stacks have a gap. Raise the"
+          + " limit on pending signals (ulimit -i), or use the command line's --outside.");
 
   private final String note;
 

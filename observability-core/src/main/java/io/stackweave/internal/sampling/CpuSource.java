@@ -53,8 +53,8 @@ final class CpuSource extends ChannelSource {
     if (failedTimers > 0) {
       ended.note(
           failedTimers
-              + " threads got no CPU timer, and have no samples. Raise the limit on pending signals"
-              + " (ulimit -i).");
+              + " threads got no CPU timer, so their stacks have a gap. Raise the limit on pending"
+              + " signals (ulimit -i).");
     }
   }
 }

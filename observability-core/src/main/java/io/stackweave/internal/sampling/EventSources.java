@@ -2,25 +2,22 @@ package io.stackweave.internal.sampling;
 
 import io.stackweave.CaptureOptions;
 import io.stackweave.internal.host.Clock;
-import io.stackweave.internal.threads.WaitInspector;
 
 /** The one list of event sources. */
 public final class EventSources {
   private final Sampler sampler;
   private final Unwinder unwinder;
-  private final WaitInspector inspector;
   private final Clock clock;
 
-  public EventSources(Sampler sampler, Unwinder unwinder, WaitInspector inspector, Clock clock) {
+  public EventSources(Sampler sampler, Unwinder unwinder, Clock clock) {
     this.sampler = sampler;
     this.unwinder = unwinder;
-    this.inspector = inspector;
     this.clock = clock;
   }
 
   public EventSource create(CaptureOptions options) {
     return switch (options.event()) {
-      case SNAPSHOT -> new SnapshotSource(options, sampler, unwinder, inspector, clock);
+      case SNAPSHOT -> new SnapshotSource(options, sampler, unwinder, clock);
       case CPU -> new CpuSource(options, sampler, unwinder);
       case WALL -> new WallSource(options, sampler, unwinder);
       case ALLOC ->

@@ -6,19 +6,20 @@ import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.definitions.InterruptGenerator;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.ThreadState;
-import io.stackweave.internal.probe.OwnCalls;
+import io.stackweave.internal.hotspot.LockOwner;
+import io.stackweave.internal.locks.Holding;
+import io.stackweave.internal.locks.LockWait;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.sampling.LockStacks.Charge;
 import io.stackweave.internal.target.SampleRecord;
-import io.stackweave.internal.threads.MutexOwners;
+import io.stackweave.internal.virtual.LiveWaits;
 import io.stackweave.internal.virtual.VirtualThreads;
 import io.stackweave.internal.walker.Gap;
 import io.stackweave.internal.walker.Place;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SplittableRandom;
-import java.util.function.BooleanSupplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Time waited for locks. About once in each interval it looks who waits, and charges the time since
@@ -26,8 +27,8 @@ import org.jspecify.annotations.Nullable;
  * application's locks run no code of ours, and a wait counts whenever it began and ends.
  */
 final class LockSource extends ChannelSource {
-  /** It rests this many times as long as it worked, however many threads there are. */
-  private static final int REST_PER_WORK = 9;
+  /** The polls take one part in so many of a core, however many threads there are. */
+  private static final int PLATFORM_SHARE = 10, VIRTUAL_SHARE = 20;
 
   /** Under which the holders' side has the time of locks whose owner is not known. */
   private static final SampledThread NOBODY =
@@ -53,24 +54,24 @@ final class LockSource extends ChannelSource {
     }
   }
 
-  private final MonitorWaits monitors;
+  private final LiveWaits waits;
   private final VirtualWaiters virtuals;
   private final Map<Object, Queue> queues = new HashMap<>();
   private final LockWaiters waiters;
   private final LockStacks stacks;
   private final Map<String, Place> leaves = new HashMap<>();
   private final SplittableRandom random = new SplittableRandom(System.nanoTime());
-  private int ownTid;
+  private final PollPace platformPace = new PollPace(PLATFORM_SHARE);
+  private final PollPace virtualPace = new PollPace(VIRTUAL_SHARE);
   private long polledAt;
   private long dueAt;
-  private long lastWork;
 
   LockSource(CaptureOptions options, Sampler sampler, Unwinder unwinder) {
     super(options, sampler, unwinder);
-    monitors = new MonitorWaits(unwinder.vm(), new UnmountedHolders(unwinder.unmountedStacks()));
-    waiters = new LockWaiters(sampler, new MutexOwners(unwinder.memory()), monitors);
-    virtuals = new VirtualWaiters(unwinder.unmountedStacks());
-    stacks = new LockStacks(sampler, unwinder, monitors, this::collector);
+    waits = new LiveWaits(unwinder.vm(), unwinder.memory());
+    waiters = new LockWaiters(sampler, waits);
+    virtuals = new VirtualWaiters(unwinder.unmountedStacks(), waits);
+    stacks = new LockStacks(sampler, unwinder, this::collector);
   }
 
   @Override
@@ -81,7 +82,6 @@ final class LockSource extends ChannelSource {
   @Override
   public void prepare() {
     super.prepare();
-    ownTid = OwnCalls.currentTid();
     waiters.prepare();
     virtuals.prepare();
   }
@@ -91,6 +91,8 @@ final class LockSource extends ChannelSource {
     collector().weighsPerSample(options.interval().toNanos());
     channel.open(ProbeCalls.SNAPSHOT, 0);
     polledAt = dueAt = System.nanoTime();
+    platformPace.start(polledAt);
+    virtualPace.start(polledAt);
   }
 
   @Override
@@ -104,15 +106,11 @@ final class LockSource extends ChannelSource {
   public long tick() {
     super.tick();
     if (System.nanoTime() - dueAt >= 0) {
-      long cpu = OwnCalls.threadCpuTime(ownTid);
-      poll();
+      poll(false);
       long interval = options.interval().toNanos();
       // At random times, which cannot fall in step with the application's.
-      long next = interval / 2 + random.nextLong(interval);
-      // One slow poll, such as the one that loads classes, is no reason to rest.
-      long work = OwnCalls.threadCpuTime(ownTid) - cpu;
-      dueAt = polledAt + Math.max(next, (1 + REST_PER_WORK) * Math.min(work, lastWork));
-      lastWork = work;
+      long next = polledAt + interval / 2 + random.nextLong(interval);
+      dueAt = next - platformPace.restsUntil() > 0 ? next : platformPace.restsUntil();
     }
     return Math.max(0, dueAt - System.nanoTime());
   }
@@ -130,13 +128,13 @@ final class LockSource extends ChannelSource {
 
   @Override
   public void flush() {
-    poll();
+    poll(true);
     super.flush();
   }
 
   @Override
   public void stop() {
-    poll();
+    poll(true);
     super.stop();
   }
 
@@ -144,23 +142,37 @@ final class LockSource extends ChannelSource {
   void conclude(Collector ended) {
     stacks.flush();
     VirtualThreads.noteUnlisted(ended::note);
+    waits.noteLimits(ended::note);
   }
 
-  private void poll() {
-    stacks.beginPoll();
-    long now = System.nanoTime();
-    long elapsed = now - polledAt;
-    polledAt = now;
-    waiters.forEach(
-        (thread, wait) -> {
-          if (takes(thread)) {
-            chargeWaiter(thread, wait, elapsed);
-          }
+  /** Among very many virtual threads, those are looked at less often than the others. */
+  private void poll(boolean last) {
+    waits.beginPass();
+    platformPace.poll(
+        elapsed -> {
+          stacks.beginPoll();
+          polledAt = System.nanoTime();
+          waiters.forEach(
+              (thread, wait) -> {
+                if (takes(thread)) {
+                  chargeWaiter(thread, wait, elapsed);
+                }
+              });
+          chargeHolders();
         });
-    virtuals.forEach(collector(), (thread, count) -> lookAtVirtual(thread, count, elapsed));
+    if (last || System.nanoTime() - virtualPace.restsUntil() >= 0) {
+      virtualPace.poll(
+          elapsed -> {
+            virtuals.forEach(collector(), (thread, count) -> lookAtVirtual(thread, count, elapsed));
+            chargeHolders();
+          });
+    }
+  }
+
+  private void chargeHolders() {
     for (Queue queue : queues.values()) {
       Charge charge = new Charge(polledAt, queue.weight, leaf(queue.first), ThreadState.HOLDING);
-      if (!chargeHolder(queue.first, charge)) {
+      if (!chargeHolder(queue.first.lockWait(), charge)) {
         stacks.chargeGap(NOBODY, charge, Gap.OWNER_NOT_KNOWN);
       }
     }
@@ -169,64 +181,57 @@ final class LockSource extends ChannelSource {
 
   private void chargeWaiter(KnownThread thread, SeenWait wait, long weight) {
     Charge charge = enqueue(wait, weight);
-    if (!stacks.charge(channel(), thread, charge, wait::goesOn, wait.isAtMonitor())) {
+    if (!stacks.charge(channel(), thread, charge, wait.goesOn(), wait.isAtMonitor())) {
       stacks.chargeGap(thread, charge, Gap.WAIT_TOO_SHORT);
     }
   }
 
   private void lookAtVirtual(Thread thread, long count, long elapsed) {
     ThreadState state = VirtualThreads.stateOf(thread);
-    KnownThread carrier = carrierOf(thread);
-    SeenWait wait =
-        switch (state) {
-          case BLOCKED ->
-              carrier == null
-                  ? monitors.ofUnmounted(thread)
-                  : monitors.ofBlocking(thread, carrier.tid);
-          case WAITING, TIMED_WAITING -> ParkedWait.of(thread, state);
-          default -> carrier == null || takes(carrier) ? null : waiters.mutexWaitOf(carrier);
-        };
+    KnownThread carrier = waiters.carrierOf(thread);
+    SeenWait wait = waiters.parked(thread, state);
+    if (wait == null && carrier != null) {
+      // Any other wait is the carrier's too, and has been counted if the capture takes that.
+      wait = takes(carrier) ? null : waiters.waitOf(carrier);
+    } else if (state == ThreadState.BLOCKED) {
+      wait =
+          Objects.requireNonNullElse(
+              SeenWait.by(() -> waits.ofUnmounted(thread, state), state),
+              SeenWait.atSomeMonitor(thread));
+    }
     if (wait != null && carrier != null) {
       chargeWaiter(carrier, wait, count * elapsed);
     } else if (wait != null) {
       Charge charge = enqueue(wait, count * elapsed);
       SampledThread row =
           count == 1 ? rowOf(thread) : collector().virtualRows().sharedBy(thread.getName());
-      if (!virtuals.charge(collector(), thread, row, charge, wait::goesOn)) {
+      if (!virtuals.charge(collector(), thread, row, charge, wait.goesOn())) {
         stacks.chargeGap(row, charge, Gap.WAIT_TOO_SHORT);
       }
     }
   }
 
   private Charge enqueue(SeenWait wait, long weight) {
-    queues.computeIfAbsent(wait.lock(), lock -> new Queue(wait)).weight += weight;
+    queues.computeIfAbsent(wait.lockWait().key(), lock -> new Queue(wait)).weight += weight;
     return new Charge(polledAt, weight, leaf(wait), wait.state());
   }
 
   /** Returns false if there is no owner, or if it has changed meanwhile. */
-  private boolean chargeHolder(SeenWait wait, Charge charge) {
-    SeenWait.Owner owner = wait.owner();
+  private boolean chargeHolder(LockWait wait, Charge charge) {
+    LockOwner owner = wait.owner();
     if (owner == null) {
       return false;
     }
-    BooleanSupplier stillHolds = () -> owner.equals(wait.owner());
+    Holding holding = new Holding(wait, owner);
     KnownThread holder = waiters.find(owner);
-    Thread virtual = owner.virtual();
-    if (holder == null && virtual == null && owner.javaId() != 0) {
-      virtual = virtuals.find(owner.javaId());
-    }
+    Thread virtual = holder == null ? waits.threadOf(holding) : null;
     if (virtual != null) {
-      holder = carrierOf(virtual);
+      holder = waiters.carrierOf(virtual);
     }
     return holder != null
-        ? stacks.charge(channel(), holder, charge, stillHolds, false)
+        ? stacks.charge(channel(), holder, charge, holding::lasts, false)
         : virtual != null
-            && virtuals.charge(collector(), virtual, rowOf(virtual), charge, stillHolds);
-  }
-
-  private @Nullable KnownThread carrierOf(Thread virtual) {
-    Thread carrier = VirtualThreads.carrierOf(virtual);
-    return carrier == null ? null : waiters.find(new SeenWait.Owner(carrier.getId(), 0));
+            && virtuals.charge(collector(), virtual, rowOf(virtual), charge, holding::lasts);
   }
 
   private SampledThread rowOf(Thread virtual) {

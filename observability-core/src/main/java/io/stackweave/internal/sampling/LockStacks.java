@@ -3,6 +3,7 @@ package io.stackweave.internal.sampling;
 import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.walker.Gap;
@@ -63,18 +64,18 @@ final class LockStacks {
     long asleepAtCpu = -1;
 
     boolean charged;
+
+    /** It has run on without answering, so only its Java frames can be had. */
+    boolean silent;
   }
 
   private final Sampler sampler;
   private final Unwinder unwinder;
-  private final MonitorWaits monitors;
   private final Supplier<Collector> collector;
   private final Map<KnownThread, Track> tracks = new HashMap<>();
   private final Walk scratch = new Walk();
 
-  LockStacks(
-      Sampler sampler, Unwinder unwinder, MonitorWaits monitors, Supplier<Collector> collector) {
-    this.monitors = monitors;
+  LockStacks(Sampler sampler, Unwinder unwinder, Supplier<Collector> collector) {
     this.sampler = sampler;
     this.unwinder = unwinder;
     this.collector = collector;
@@ -96,6 +97,9 @@ final class LockStacks {
     }
     long askedAt = System.nanoTime();
     int outcome = sampler.probe().sampleThread(thread.slot, thread.serial, channel.number(), null);
+    if (track.silent && outcome == ProbeCalls.SIGNALLED) {
+      sampler.probe().sampleJavaFrames(thread.slot, thread.serial, channel.number());
+    }
     // A signalled thread takes its stack before it does anything else.
     boolean doubted = !stillTrue.getAsBoolean();
     if ((outcome != ProbeCalls.COPIED && outcome != ProbeCalls.SIGNALLED)
@@ -127,7 +131,7 @@ final class LockStacks {
       Open open = all.next();
       if (open.askedAt - record.time() <= 0) {
         all.remove();
-        if (!open.doubted || monitors.stayed(record)) {
+        if (!open.doubted || isAtMonitor(record)) {
           extend(track, open.charge);
         } else {
           chargeGap(thread, open.charge, Gap.WAIT_TOO_SHORT);
@@ -170,9 +174,19 @@ final class LockStacks {
         });
   }
 
+  /** Whether a thread that was at a monitor a moment before its sample was still there. */
+  private boolean isAtMonitor(SampleRecord sample) {
+    HotSpot vm = unwinder.vm();
+    return vm != null
+        && (sample.blocked()
+            ? vm.threads().state(sample) == ThreadState.BLOCKED
+            : vm.threads().isBlocked(sample));
+  }
+
   private void giveUp(KnownThread thread, Track track) {
     for (Open open : track.open) {
       chargeGap(thread, open.charge, Gap.NO_ANSWER);
+      track.silent = true;
     }
     track.open.clear();
   }

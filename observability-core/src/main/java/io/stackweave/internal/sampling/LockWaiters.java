@@ -1,15 +1,17 @@
 package io.stackweave.internal.sampling;
 
 import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.hotspot.LockOwner;
+import io.stackweave.internal.locks.LockWait;
 import io.stackweave.internal.probe.ProbeCalls;
-import io.stackweave.internal.threads.MutexOwners;
-import io.stackweave.internal.virtual.ThreadLocks;
-import java.util.ArrayList;
+import io.stackweave.internal.threads.SystemCall;
+import io.stackweave.internal.virtual.LiveWaits;
+import io.stackweave.internal.virtual.VirtualThreads;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.AbstractQueuedSynchronizer;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -18,17 +20,26 @@ final class LockWaiters {
   /** One thread's end hides another's start from the count of threads. */
   private static final long RELIST_PERIOD = TimeUnit.SECONDS.toNanos(1);
 
+  /** A thread that has just started may yet turn out to be Java's. */
+  private static final long STARTING = TimeUnit.MILLISECONDS.toNanos(50);
+
   private static final long[] NO_ROOM = {};
 
   private static final class Watched {
     final KnownThread thread;
     final @Nullable Thread java;
+    final long since = System.nanoTime();
     final long[] sleep = new long[ProbeCalls.SLEEP_WORDS];
 
-    /** It stands for as long as the thread has used this much CPU time. */
+    /** Its wait at a monitor. It stands for as long as the thread has used this much CPU time. */
     @Nullable SeenWait monitorWait;
 
     long monitorWaitAtCpu;
+
+    /** Likewise its wait for a class, which is dear to look for. */
+    @Nullable SeenWait classWait;
+
+    long classWaitAtCpu;
 
     Watched(ThreadCatalog.Listed listed) {
       thread = listed.thread();
@@ -37,23 +48,21 @@ final class LockWaiters {
   }
 
   private final Sampler sampler;
-  private final MutexOwners mutexes;
-  private final MonitorWaits monitors;
-  private final Map<SeenWait.Owner, KnownThread> owners = new HashMap<>();
-  private final List<Watched> watched = new ArrayList<>();
+  private final LiveWaits waits;
+  private final Map<Integer, KnownThread> byTid = new HashMap<>();
+  private final Map<Long, KnownThread> byJavaId = new HashMap<>();
+  private Map<KnownThread, Watched> watched = new LinkedHashMap<>();
   private int listedCount;
   private long listedAt;
   private boolean stale = true;
 
-  LockWaiters(Sampler sampler, MutexOwners mutexes, MonitorWaits monitors) {
-    this.monitors = monitors;
+  LockWaiters(Sampler sampler, LiveWaits waits) {
     this.sampler = sampler;
-    this.mutexes = mutexes;
+    this.waits = waits;
   }
 
   void prepare() {
-    monitors.warmUp();
-    ThreadLocks.ownerOf(new AbstractQueuedSynchronizer() {});
+    waits.prepare();
     forEach((thread, wait) -> {});
   }
 
@@ -63,13 +72,13 @@ final class LockWaiters {
   }
 
   void forEach(BiConsumer<KnownThread, SeenWait> action) {
-    sampler.probe().threadsScan(0);
-    if (stale
+    if (sampler.probe().threadsScan(0) != 0
+        || stale
         || sampler.probe().threadsList(NO_ROOM) != listedCount
         || System.nanoTime() - listedAt > RELIST_PERIOD) {
       relist();
     }
-    for (Watched one : watched) {
+    for (Watched one : watched.values()) {
       SeenWait wait = waitOf(one);
       if (wait != null) {
         action.accept(one.thread, wait);
@@ -78,61 +87,122 @@ final class LockWaiters {
   }
 
   /** Null for a virtual thread, and for one that has ended. */
-  @Nullable KnownThread find(SeenWait.Owner owner) {
-    return owners.get(owner);
+  @Nullable KnownThread find(LockOwner owner) {
+    return owner.javaId() != 0 ? byJavaId.get(owner.javaId()) : byTid.get(owner.ownTid());
   }
 
-  /** For a carrier that {@link #forEach} was not asked about. */
-  @Nullable SeenWait mutexWaitOf(KnownThread carrier) {
-    return MutexWait.of(sampler.probe(), carrier, new long[ProbeCalls.SLEEP_WORDS], mutexes);
+  /** Null if the virtual thread is on none. */
+  @Nullable KnownThread carrierOf(Thread virtual) {
+    Thread carrier = VirtualThreads.carrierOf(virtual);
+    return carrier == null ? null : byJavaId.get(carrier.getId());
+  }
+
+  /** The wait of one thread, as {@link #forEach} gives it. */
+  @Nullable SeenWait waitOf(KnownThread thread) {
+    Watched one = watched.get(thread);
+    return one == null ? null : waitOf(one);
+  }
+
+  /** A wait of a thread of either kind for a lock of {@code java.util.concurrent}. */
+  @Nullable SeenWait parked(Thread thread, ThreadState state) {
+    return waits.isParkedAtLock(thread)
+        ? SeenWait.by(() -> waits.parked(thread, state), state)
+        : null;
   }
 
   private void relist() {
-    Map<KnownThread, Watched> before = new HashMap<>();
-    for (Watched one : watched) {
-      before.put(one.thread, one);
-    }
-    watched.clear();
-    owners.clear();
-    monitors.forgetThreads();
+    Map<KnownThread, Watched> before = watched;
+    watched = new LinkedHashMap<>();
+    stale = false;
+    byTid.clear();
+    byJavaId.clear();
     List<ThreadCatalog.Listed> all = sampler.listThreads();
+    waits.forgetThreads();
     for (ThreadCatalog.Listed listed : all) {
       KnownThread thread = listed.thread();
-      owners.put(new SeenWait.Owner(0, thread.tid), thread);
-      owners.put(new SeenWait.Owner(thread.javaId, 0), thread);
+      byTid.put(thread.tid, thread);
+      byJavaId.put(thread.javaId, thread);
       Watched known = before.get(thread);
       if (known != null && (known.java != null || listed.java() == null)) {
-        watched.add(known);
+        watched.put(thread, known);
       } else if (!thread.isOurs()) {
-        watched.add(new Watched(listed));
+        watched.put(thread, new Watched(listed));
       }
+      Watched one = watched.get(thread);
+      stale |= one != null && one.java == null && System.nanoTime() - one.since < STARTING;
     }
     listedCount = all.size();
     listedAt = System.nanoTime();
-    stale = false;
   }
 
   private @Nullable SeenWait waitOf(Watched one) {
     Thread java = one.java;
     if (java == null) {
-      return MutexWait.of(sampler.probe(), one.thread, one.sleep, mutexes);
+      return mutexWait(one);
     }
     return switch (java.getState()) {
       case BLOCKED -> monitorWait(one, java);
-      case WAITING -> ParkedWait.of(java, ThreadState.WAITING);
-      case TIMED_WAITING -> ParkedWait.of(java, ThreadState.TIMED_WAITING);
-      // Also in native code, whatever that waits for.
-      case RUNNABLE -> MutexWait.of(sampler.probe(), one.thread, one.sleep, mutexes);
+      case WAITING -> parked(java, ThreadState.WAITING);
+      case TIMED_WAITING -> parked(java, ThreadState.TIMED_WAITING);
+      // Also in native code, whatever that waits for, and while it waits for a class.
+      case RUNNABLE -> runnableWait(one);
       case NEW, TERMINATED -> null;
     };
   }
 
-  private @Nullable SeenWait monitorWait(Watched one, Thread java) {
-    long cpu = sampler.probe().threadCpuTime(one.thread.tid);
+  private SeenWait monitorWait(Watched one, Thread java) {
+    int tid = one.thread.tid;
+    long cpu = sampler.probe().threadCpuTime(tid);
     if (one.monitorWait == null || cpu != one.monitorWaitAtCpu) {
-      one.monitorWait = monitors.ofPlatform(java, one.thread.tid);
+      LockWait wait = waits.inVm(java, tid, ThreadState.BLOCKED);
+      if (wait == null) {
+        return SeenWait.atSomeMonitor(java);
+      }
+      one.monitorWait =
+          new SeenWait(
+              wait,
+              ThreadState.BLOCKED,
+              () -> java.getState() == Thread.State.BLOCKED && waits.isAtMonitor(tid, wait));
       one.monitorWaitAtCpu = cpu;
     }
     return one.monitorWait;
+  }
+
+  private @Nullable SeenWait runnableWait(Watched one) {
+    SeenWait atMutex = mutexWait(one);
+    Sleep sleep = Sleep.of(one.sleep);
+    if (atMutex != null || sleep.call() == null) {
+      return atMutex;
+    }
+    if (sleep.cpu() != one.classWaitAtCpu) {
+      one.classWait =
+          SeenWait.by(
+              () -> waits.inVm(one.java, one.thread.tid, ThreadState.RUNNABLE),
+              ThreadState.BLOCKED);
+      one.classWaitAtCpu = sleep.cpu();
+    }
+    return one.classWait;
+  }
+
+  /** It shows as a sleep on the mutex's futex. */
+  private @Nullable SeenWait mutexWait(Watched one) {
+    SystemCall call = futexCall(one);
+    LockWait wait = call == null ? null : waits.forMutex(call);
+    if (call == null || wait == null) {
+      return null;
+    }
+    return new SeenWait(
+        wait,
+        ThreadState.BLOCKED,
+        () -> {
+          SystemCall now = futexCall(one);
+          return now != null && now.arguments()[0] == call.arguments()[0];
+        });
+  }
+
+  private @Nullable SystemCall futexCall(Watched one) {
+    return sampler.probe().futexSleep(one.thread.slot, one.thread.serial, one.sleep) == 0
+        ? null
+        : Sleep.of(one.sleep).call();
   }
 }

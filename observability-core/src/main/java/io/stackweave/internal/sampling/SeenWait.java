@@ -1,39 +1,62 @@
 package io.stackweave.internal.sampling;
 
 import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.definitions.Waits.Kind;
+import io.stackweave.internal.locks.LockWait;
+import java.util.concurrent.locks.StampedLock;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One thread's wait for a lock, as it was just seen. Its questions look again. */
-interface SeenWait {
-  /** Equal for the waits for one lock. */
-  Object lock();
+/**
+ * One thread's wait for a lock, as a poll has just seen it.
+ *
+ * @param goesOn looks whether the thread still waits for this lock
+ */
+record SeenWait(LockWait lockWait, ThreadState state, BooleanSupplier goesOn) {
+  private static final String LOCKS_PACKAGE = StampedLock.class.getPackageName();
 
-  /** The lock's class. */
-  String lockName();
-
-  ThreadState state();
-
-  /** Whether the thread still waits for this lock. */
-  boolean goesOn();
-
-  /** Whether a stack can show by itself that this wait went on. */
-  default boolean isAtMonitor() {
-    return false;
+  /** For a blocked thread whose monitor could not be read. */
+  static SeenWait atSomeMonitor(Thread thread) {
+    return new SeenWait(
+        LockWait.forAny(Kind.MONITOR, "monitor"),
+        ThreadState.BLOCKED,
+        () -> thread.getState() == Thread.State.BLOCKED);
   }
 
-  /** Who holds the lock now; null if nobody does, or if the lock does not tell. */
-  @Nullable Owner owner();
-
-  /**
-   * A thread, by one of its names.
-   *
-   * @param javaId 0 if it is known by its tid
-   * @param tid 0 if it is known by Java's id
-   * @param virtual the owner itself, if it is a virtual thread and the lock tells it
-   */
-  record Owner(long javaId, int tid, @Nullable Thread virtual) {
-    Owner(long javaId, int tid) {
-      this(javaId, tid, null);
+  /** Null unless the reader finds a wait for a lock. Its second look is the same reader's. */
+  static @Nullable SeenWait by(Supplier<@Nullable LockWait> reader, ThreadState state) {
+    LockWait wait = reader.get();
+    if (wait == null || !wait.isForLock()) {
+      return null;
     }
+    return new SeenWait(
+        wait,
+        state,
+        () -> {
+          LockWait now = reader.get();
+          return now != null && now.key().equals(wait.key());
+        });
+  }
+
+  /** Whether a stack can show by itself that this wait went on. */
+  boolean isAtMonitor() {
+    return lockWait.lock().kind() == Kind.MONITOR;
+  }
+
+  /** The frame that ends its stacks. */
+  String lockName() {
+    String name = lockWait.lock().className();
+    return switch (lockWait.lock().kind()) {
+      case PTHREAD_MUTEX -> "pthread_mutex_t";
+      case CLASS_INIT -> lockWait.lock().describe();
+      case MONITOR, OBJECT ->
+          name.startsWith("[") ? TypeNames.ofSignature(name.replace('.', '/')) : name;
+      // A thread parks on a private class inside the lock's.
+      case SYNCHRONIZER ->
+          name.startsWith(LOCKS_PACKAGE) && name.contains("$")
+              ? name.substring(0, name.indexOf('$'))
+              : name;
+    };
   }
 }

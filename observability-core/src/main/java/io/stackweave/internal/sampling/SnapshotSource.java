@@ -3,80 +3,68 @@ package io.stackweave.internal.sampling;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
 import io.stackweave.internal.aggregate.Collector;
-import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.aggregate.ThreadFilter;
 import io.stackweave.internal.definitions.InterruptGenerator;
-import io.stackweave.internal.definitions.Location;
-import io.stackweave.internal.definitions.ThreadState;
-import io.stackweave.internal.definitions.Waits;
+import io.stackweave.internal.definitions.Virtual;
+import io.stackweave.internal.definitions.Waits.Owner;
 import io.stackweave.internal.host.Clock;
 import io.stackweave.internal.host.room.HeapRoom;
+import io.stackweave.internal.locks.DumpThread;
+import io.stackweave.internal.locks.Holding;
+import io.stackweave.internal.locks.LockGraph;
+import io.stackweave.internal.locks.LockWait;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.target.SampleRecord;
-import io.stackweave.internal.threads.SystemCall;
-import io.stackweave.internal.threads.WaitInspector;
+import io.stackweave.internal.virtual.LiveWaits;
+import io.stackweave.internal.virtual.TakenStack;
 import io.stackweave.internal.virtual.VirtualSnapshot;
 import io.stackweave.internal.virtual.VirtualThreads;
-import io.stackweave.internal.walker.Gap;
 import io.stackweave.internal.walker.Walk;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Takes one stack from each thread. All are copied before any is walked, so that they lie close in
- * time.
+ * time. Then the holders of the locks that they wait for are found, which may take some again.
  */
 final class SnapshotSource implements EventSource, Receiver {
   /** A runnable thread may wait this long for a core. */
   private static final long DEADLINE = TimeUnit.SECONDS.toNanos(5);
 
-  /** One that has run this long without answering blocks the signal, or is in a system call. */
-  private static final long SILENT_AFTER_CPU = TimeUnit.MILLISECONDS.toNanos(50);
-
-  private static final long LONGEST_CALL = TimeUnit.MILLISECONDS.toNanos(500);
-
-  /** A sleeper that was signalled for its registers has this long, and then its copy is used. */
-  private static final long REGISTERS_DEADLINE = TimeUnit.SECONDS.toNanos(1);
-
   private static final long SHORTEST_PAUSE = TimeUnit.MICROSECONDS.toNanos(100);
   private static final long LONGEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(20);
-  private static final int INSPECTIONS = 3;
 
-  /** For its request, and for what the JVM tells of its locks. */
+  /** For its request, and for what is known of its locks. */
   private static final int HEAP_PER_THREAD = 2048;
 
   private final CaptureOptions options;
   private final Sampler sampler;
   private final Unwinder unwinder;
-  private final WaitInspector inspector;
+  private final LiveWaits waits;
   private final Clock clock;
-  private final Map<Integer, SnapshotRequest> bySerial = new LinkedHashMap<>();
-  private final Set<SnapshotRequest> unanswered = new LinkedHashSet<>();
+  private final Map<Integer, SnapshotThread> byTid = new LinkedHashMap<>();
+  private final Map<Long, SnapshotThread> byJavaId = new HashMap<>();
   private @Nullable Channel channel;
   private @Nullable Collector collector;
+  private @Nullable StackRequests requests;
   private @Nullable VirtualSnapshot virtual;
+  private @Nullable LockGraph locks;
+  private boolean complete;
   private long deadline;
   private long pause;
 
-  SnapshotSource(
-      CaptureOptions options,
-      Sampler sampler,
-      Unwinder unwinder,
-      WaitInspector inspector,
-      Clock clock) {
+  SnapshotSource(CaptureOptions options, Sampler sampler, Unwinder unwinder, Clock clock) {
     this.options = options;
     this.sampler = sampler;
     this.unwinder = unwinder;
-    this.inspector = inspector;
     this.clock = clock;
+    waits = new LiveWaits(unwinder.vm(), unwinder.memory());
   }
 
   @Override
@@ -88,29 +76,29 @@ final class SnapshotSource implements EventSource, Receiver {
   public void prepare() {
     channel = sampler.allot(this);
     VirtualThreads.exist();
+    waits.prepare();
   }
 
   @Override
   public void start(Collector into) {
     collector = into;
+    requests = new StackRequests(sampler, channel(), unwinder, into, waits, clock);
     ThreadFilter filter = new ThreadFilter(options.threads());
     if (VirtualThreads.exist()) {
-      virtual = new VirtualSnapshot(filter, into, unwinder.unmountedStacks(), unwinder.vm());
+      virtual =
+          new VirtualSnapshot(
+              filter, into, unwinder.unmountedStacks(), waits, new Carriers(), unwinder.vm());
     }
-    for (ThreadCatalog.Listed listed : sampler.listThreads()) {
-      boolean wanted = filter.takesAll() || filter.takes(listed.thread().name());
-      if (wanted || (virtual != null && VirtualThreads.mayCarry(listed.thread().name()))) {
-        bySerial.put(listed.thread().serial, new SnapshotRequest(listed, wanted));
-      }
-    }
+    List<SnapshotThread> asked = list(filter);
     HeapRoom.require(
-        (long) HEAP_PER_THREAD * bySerial.size(),
-        "A snapshot of " + bySerial.size() + " threads",
+        (long) HEAP_PER_THREAD * asked.size(),
+        "A snapshot of " + asked.size() + " threads",
         "Pick fewer threads by name, or raise -Xmx.");
-    unanswered.addAll(bySerial.values());
     channel().open(ProbeCalls.SNAPSHOT, 0);
-    copyAndInspect();
-    sampler.drainAll();
+    for (SnapshotThread thread : asked) {
+      requests().ask(thread, List.of(), (taken, walk, record) -> keep(thread, taken, walk, record));
+    }
+    requests().collect();
     deadline = clock.now() + DEADLINE;
   }
 
@@ -118,11 +106,16 @@ final class SnapshotSource implements EventSource, Receiver {
   @Override
   public long tick() {
     if (pause > 0) {
-      sampler.drainAll();
-      for (SnapshotRequest request : List.copyOf(unanswered)) {
-        ask(request);
-      }
-      sampler.drainAll();
+      requests().askAgain();
+    }
+    if (clock.now() - deadline >= 0) {
+      requests().giveUp();
+    }
+    if (requests().areAnswered()) {
+      complete = !locks().findHolders();
+      waits.beginPass();
+      requests().collect();
+      deadline = clock.now() + DEADLINE;
     }
     pause = Math.max(SHORTEST_PAUSE, Math.min(LONGEST_PAUSE, 2 * pause));
     return pause;
@@ -130,7 +123,7 @@ final class SnapshotSource implements EventSource, Receiver {
 
   @Override
   public boolean complete() {
-    return unanswered.isEmpty() || clock.now() - deadline >= 0;
+    return complete;
   }
 
   @Override
@@ -146,16 +139,13 @@ final class SnapshotSource implements EventSource, Receiver {
   @Override
   public void stop() {
     channel().close();
-    for (SnapshotRequest request : List.copyOf(unanswered)) {
-      giveUp(request);
-    }
+    requests().giveUp();
+    LockGraph graph = locks();
+    graph.finish(this::note);
+    waits.noteLimits(this::note);
+    byTid.values().forEach(thread -> thread.addTo(collector(), graph));
     if (virtual != null) {
-      virtual.finish(
-          bySerial.values().stream()
-              .filter(request -> request.wanted)
-              .map(request -> new VirtualSnapshot.Platform(request, request.java))
-              .toList(),
-          sampler::drainAll);
+      virtual.finish(graph);
     }
     if (!collector().hasThreads()) {
       note("No thread's name matches \"" + options.threads() + "\".");
@@ -175,160 +165,77 @@ final class SnapshotSource implements EventSource, Receiver {
     collector().note(note);
   }
 
-  /**
-   * Reads the waits right after the copies, before any walk. A thread that waits for a monitor
-   * wakes now and then without getting it, so one that has moved is copied and read again.
-   */
-  private void copyAndInspect() {
-    List<SnapshotRequest> all = List.copyOf(bySerial.values());
-    List<SnapshotRequest> toCopy = all;
-    for (int round = 0; round < INSPECTIONS && !toCopy.isEmpty(); round++) {
-      toCopy.forEach(this::ask);
-      Map<Integer, SystemCall> calls = new HashMap<>();
-      List<Location> threads = new ArrayList<>(all.size());
-      for (SnapshotRequest request : all) {
-        threads.add(request.thread.toLocation(-1));
-        if (request.sleep != null && request.sleep.call() != null) {
-          calls.put(request.thread.tid, request.sleep.call());
-        }
-      }
-      List<Location> inspected = inspector.inspect(threads, calls);
-      toCopy = new ArrayList<>();
-      for (int i = 0; i < all.size(); i++) {
-        SnapshotRequest request = all.get(i);
-        Waits waits = Waits.of(inspected.get(i));
-        Sleep sleep = request.sleep;
-        boolean still =
-            sleep != null && sleep.cpu() == sampler.probe().threadCpuTime(request.thread.tid);
-        if (still || request.waitsIn == null) {
-          request.waits = waits;
-          request.waitsIn = still ? sleep : null;
-        }
-        if (request.waitsIn == null
-            && waits.awaited() != null
-            && (waits.deadlocked() || waits.awaited().kind() == Waits.Kind.MONITOR)) {
-          toCopy.add(request);
-        }
-      }
-    }
-  }
-
-  private void ask(SnapshotRequest request) {
-    if (!unanswered.contains(request)) {
-      return;
-    }
-    if (request.incomplete != null) {
-      if (clock.now() - request.signalledAt > REGISTERS_DEADLINE) {
-        sampler.drainAll();
-        giveUp(request);
-      }
-      return;
-    }
-    KnownThread thread = request.thread;
-    long[] sleep = new long[Sleep.WORDS];
-    int number = channel().number();
-    int outcome = sampler.probe().sampleThread(thread.slot, thread.serial, number, sleep);
-    if (outcome == ProbeCalls.RING_FULL) {
-      sampler.drainAll();
-      outcome = sampler.probe().sampleThread(thread.slot, thread.serial, number, sleep);
-    }
-    if (outcome == ProbeCalls.COPIED) {
-      request.sleep = Sleep.of(sleep);
-      request.readState();
-    } else if (outcome == ProbeCalls.GONE && request.sleep == null) {
-      unanswered.remove(request);
-    } else if (outcome == ProbeCalls.SIGNALLED) {
-      long cpu = sampler.probe().threadCpuTime(thread.tid);
-      if (request.firstCpu < 0) {
-        request.firstCpu = cpu;
-      } else if (cpu - request.firstCpu > SILENT_AFTER_CPU) {
-        askInKernel(request, cpu - request.firstCpu);
-      }
-    }
-  }
-
-  /** A system call that returns soon gives the native frames too. */
-  private void askInKernel(SnapshotRequest request, long cpuSinceAsked) {
-    KnownThread thread = request.thread;
-    boolean inKernel = sampler.probe().answerIsComing(thread.slot, thread.serial) != 0;
-    if (inKernel && cpuSinceAsked < LONGEST_CALL) {
-      return;
-    }
-    if (inKernel) {
-      sampler.probe().sampleInKernel(thread.slot, thread.serial, channel().number());
-    }
-    sampler.drainAll();
-    giveUp(request);
-  }
-
-  private void giveUp(SnapshotRequest request) {
-    if (!unanswered.remove(request)) {
-      return;
-    }
-    if (request.incomplete != null) {
-      collect(request, unwinder.walk(request.incomplete), request.incomplete);
-    } else if (request.wanted) {
-      request.cpu = sampler.probe().threadCpuTime(request.thread.tid);
-      collector()
-          .add(request, new Walk().only(Gap.NO_ANSWER), System.nanoTime(), 1, ThreadState.RUNNABLE);
-    }
-  }
-
   @Override
   public void accept(KnownThread thread, SampleRecord record) {
-    SnapshotRequest request = bySerial.get(thread.serial);
-    if (request == null || !unanswered.contains(request)) {
-      return;
+    if (requests != null) {
+      requests.accept(thread, record);
     }
-    Sleep sleep = request.sleep;
-    if (request.incomplete != null) {
-      if (sleep != null && !sleep.isWhere(record)) {
-        request.sleep = null;
+  }
+
+  /** Returns the threads to ask. The others are kept for the names of holders. */
+  private List<SnapshotThread> list(ThreadFilter filter) {
+    List<SnapshotThread> asked = new ArrayList<>();
+    for (ThreadCatalog.Listed listed : sampler.listThreads()) {
+      String name = listed.thread().name();
+      SnapshotThread thread =
+          new SnapshotThread(listed, filter.takesAll() || filter.takes(name), requests());
+      byTid.put(listed.thread().tid, thread);
+      byJavaId.put(listed.thread().javaId, thread);
+      if (thread.wanted || (virtual != null && VirtualThreads.mayCarry(name))) {
+        asked.add(thread);
       }
-    } else if (sleep != null && sleep.cpu() != record.cpuTime()) {
-      // A newer copy follows.
-      return;
     }
-    Walk walk = unwinder.walk(record);
-    if (walk.gap() == Gap.REGISTER_NOT_KNOWN
-        && request.incomplete == null
-        && askForRegisters(request)) {
-      request.incomplete = SampleRecord.of(record.toBytes());
-    } else {
-      unanswered.remove(request);
-      collect(request, walk, record);
+    byJavaId.remove(0L);
+    waits.forgetThreads();
+    return asked;
+  }
+
+  private void keep(
+      SnapshotThread thread, TakenStack taken, Walk walk, @Nullable SampleRecord record) {
+    thread.timeAt(taken);
+    boolean carries =
+        virtual != null
+            && record != null
+            && record.virtualThreadId() != 0
+            && virtual.takeOver(thread.toLocation(), thread.wanted, taken, walk, record);
+    if (!carries && thread.wanted) {
+      thread.keep(taken);
     }
   }
 
-  /** The kernel tells only sp and pc, and some frames need more. A signal gives them all. */
-  private boolean askForRegisters(SnapshotRequest request) {
-    request.signalledAt = clock.now();
-    return request.sleep != null
-        && request.sleep.restartsUnseen()
-        && sampler
-                .probe()
-                .signalSleeper(
-                    request.thread.slot,
-                    request.thread.serial,
-                    channel().number(),
-                    request.sleep.cpu())
-            != 0;
+  /** It is made once every kernel thread has its first stack. */
+  private LockGraph locks() {
+    if (locks == null) {
+      List<DumpThread> threads = new ArrayList<>(byTid.values());
+      if (virtual != null) {
+        threads.addAll(virtual.readUnmounted(sampler::drainAll));
+      }
+      locks = new LockGraph(threads, this::holderOf);
+      pause = 0;
+    }
+    return locks;
   }
 
-  private void collect(SnapshotRequest request, Walk walk, SampleRecord record) {
-    Sleep sleep = request.sleep;
-    request.cpu = sleep != null ? sleep.cpu() : sampler.probe().threadCpuTime(request.thread.tid);
-    // Java's own state is finer, but was read a moment later, so it counts only for a sleeper.
-    ThreadState state =
-        sleep != null && request.state != ThreadState.UNKNOWN
-            ? request.state
-            : unwinder.state(
-                request.incomplete != null && sleep != null ? request.incomplete : record);
-    SampledThread mounted =
-        virtual == null ? null : virtual.takeOver(request, request.wanted, walk, record, state);
-    if (mounted != null || request.wanted) {
-      unwinder.collect(mounted == null ? request : mounted, walk, record, state, collector());
+  /** What a lock says of a carrier is true of the virtual thread on it. */
+  private @Nullable DumpThread holderOf(Holding holding) {
+    int tid = holding.owner().ownTid();
+    long id = tid != 0 && virtual != null ? waits.runningOn(tid) : holding.owner().javaId();
+    DumpThread mounted = virtual == null || byJavaId.containsKey(id) ? null : virtual.find(id);
+    if (mounted != null) {
+      return mounted;
     }
+    SnapshotThread thread = tid != 0 ? byTid.get(tid) : byJavaId.get(id);
+    if (thread != null) {
+      // A carrier whose stack went to a virtual thread has none in which it holds a lock.
+      return thread.hasStack() || !thread.wanted ? thread : null;
+    }
+    Thread unlisted = waits.threadOf(holding);
+    if (unlisted == null) {
+      return null;
+    }
+    boolean unnamed = unlisted.getName().isEmpty() && VirtualThreads.isVirtual(unlisted);
+    return new DumpThread.Unlisted(
+        new Owner(0, id, unnamed ? Virtual.UNNAMED : unlisted.getName()));
   }
 
   private Channel channel() {
@@ -337,5 +244,30 @@ final class SnapshotSource implements EventSource, Receiver {
 
   private Collector collector() {
     return Objects.requireNonNull(collector);
+  }
+
+  private StackRequests requests() {
+    return Objects.requireNonNull(requests);
+  }
+
+  private final class Carriers implements VirtualSnapshot.Carriers {
+    @Override
+    public String nameOf(long carrierId) {
+      return Objects.requireNonNull(byJavaId.get(carrierId)).name();
+    }
+
+    @Override
+    public @Nullable LockWait waitOf(long carrierId) {
+      SnapshotThread carrier = byJavaId.get(carrierId);
+      return carrier == null ? null : carrier.waitNow();
+    }
+
+    @Override
+    public void ask(long carrierId, List<Holding> holdings, TakenStack.Answer answer) {
+      SnapshotThread carrier = byJavaId.get(carrierId);
+      if (carrier != null) {
+        requests().ask(carrier, holdings, answer);
+      }
+    }
   }
 }

@@ -97,18 +97,23 @@ public final class Unwinder implements CodeChanges {
     return record.type() == SampleRecord.STACK ? walker.walk(record) : noAnswer;
   }
 
-  void collect(
-      SampledThread thread,
-      Walk walk,
-      SampleRecord record,
-      ThreadState state,
-      Collector collector) {
+  /** Says what may be wrong with a walk, or is missing from it. */
+  void noteDoubts(Walk walk, Collector collector) {
     if (walk.leafCompileId() != 0 && walk.leafCompileId() <= process.impreciseUpTo()) {
       collector.note(IMPRECISE);
     }
     if (vm == null) {
       collector.note(nativeOnlyNote);
     }
+  }
+
+  void collect(
+      SampledThread thread,
+      Walk walk,
+      SampleRecord record,
+      ThreadState state,
+      Collector collector) {
+    noteDoubts(walk, collector);
     String mounted = record.type() == SampleRecord.STACK ? record.virtualThreadName() : null;
     if (mounted != null && collector.virtualRows().takes(mounted)) {
       VirtualRow row = collector.virtualRows().of(record.virtualThreadId(), mounted);

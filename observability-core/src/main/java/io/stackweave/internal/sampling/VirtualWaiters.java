@@ -6,23 +6,32 @@ import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.probe.SpanTable;
 import io.stackweave.internal.sampling.LockStacks.Charge;
+import io.stackweave.internal.virtual.LiveWaits;
 import io.stackweave.internal.virtual.UnmountedStacks;
 import io.stackweave.internal.virtual.VirtualThreads;
 import io.stackweave.internal.walker.Walk;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BooleanSupplier;
 import java.util.function.ObjLongConsumer;
-import org.jspecify.annotations.Nullable;
 
 /** The virtual threads' part in a lock profile: finding them, and the stacks of unmounted ones. */
 final class VirtualWaiters {
-  private static final int THREADS_PER_POLL = 128;
+  /** Past so many threads, a poll looks at a random part. */
+  private static final int MOST_SEARCHED = 1 << 20;
+
+  /** After twice so many stacks, a poll halves its share of the waiters with each so many. */
+  private static final int STACKS_PER_STEP = 64;
 
   private final UnmountedStacks stacks;
+  private final LiveWaits waits;
   private final Walk scratch = new Walk();
-  private @Nullable Thread lastFound;
 
-  VirtualWaiters(UnmountedStacks stacks) {
+  /** In this poll: how many waiters were found and taken, the next to take, and its run's start. */
+  private long found, taken, next, runStart;
+
+  VirtualWaiters(UnmountedStacks stacks, LiveWaits waits) {
     this.stacks = stacks;
+    this.waits = waits;
   }
 
   /** Loads what a poll needs. */
@@ -32,35 +41,49 @@ final class VirtualWaiters {
     }
   }
 
-  /** Visits those that the capture takes, or a random part, with how many each stands for. */
+  /**
+   * Visits the threads that may wait for a lock, with how many each stands for. It looks at all,
+   * since a random part of a crowd would seldom have the few that wait. An idle one costs a few
+   * reads.
+   */
   void forEach(Collector collector, ObjLongConsumer<Thread> action) {
-    if (VirtualThreads.canBeListed()) {
-      VirtualThreads.visit(
-          THREADS_PER_POLL,
-          (thread, count) -> {
-            if (count > 1) {
-              collector.note(
-                  "There are too many virtual threads to look at each. Their waits are estimated"
-                      + " from about "
-                      + THREADS_PER_POLL
-                      + " that are picked at random each time.");
-            }
-            if (collector.virtualRows().takes(thread.getName())) {
-              action.accept(thread, count);
-            }
-          });
+    if (!VirtualThreads.canBeListed()) {
+      return;
     }
+    found = taken = next = runStart = 0;
+    VirtualThreads.visit(
+        MOST_SEARCHED,
+        (thread, count) -> {
+          boolean mounted = VirtualThreads.carrierOf(thread) != null;
+          if ((mounted || thread.getState() == Thread.State.BLOCKED || waits.isParkedAtLock(thread))
+              && collector.virtualRows().takes(thread.getName())) {
+            long standsFor = mounted ? count : count * pick();
+            if (standsFor > 1) {
+              collector.note(
+                  "There are too many virtual threads to take the stack of each that waits. A part"
+                      + " is picked at random each time, and counts for the others.");
+            }
+            if (standsFor > 0) {
+              action.accept(thread, standsFor);
+            }
+          }
+        });
   }
 
-  /** Searches all of them, unless it is the one that was asked for last. */
-  @Nullable Thread find(long id) {
-    if ((lastFound == null || lastFound.getId() != id) && VirtualThreads.canBeListed()) {
-      lastFound = null;
-      VirtualThreads.visit(
-          Integer.MAX_VALUE,
-          (thread, count) -> lastFound = thread.getId() == id ? thread : lastFound);
+  /** One waiter is taken at random from each run. Returns the run's length if it is this, or 0. */
+  private long pick() {
+    long run = runLength();
+    if (found++ != next) {
+      return 0;
     }
-    return lastFound;
+    runStart += run;
+    taken++;
+    next = runStart + ThreadLocalRandom.current().nextLong(runLength());
+    return run;
+  }
+
+  private long runLength() {
+    return 1L << Math.max(0, taken / STACKS_PER_STEP - 1);
   }
 
   /** Returns false if the thread had moved on by the time that its stack was read. */

@@ -36,7 +36,6 @@ import io.stackweave.internal.store.history.HistorySettings;
 import io.stackweave.internal.store.history.HistoryWriter;
 import io.stackweave.internal.symbols.nativecode.NativeSymbols;
 import io.stackweave.internal.target.SampleRecord;
-import io.stackweave.internal.threads.WaitInspector;
 import io.stackweave.internal.virtual.VirtualThreads;
 import io.stackweave.walker.ThreadContext;
 import java.io.IOException;
@@ -95,8 +94,7 @@ final class Engine implements Stackweave, Diagnostics {
     finisher =
         new Finisher(store, history, disk, symbols, config.memoryBytes(), problems, supervisor);
 
-    EventSources sources =
-        new EventSources(sampler, unwinder, new WaitInspector(process.memory().process()), clock);
+    EventSources sources = new EventSources(sampler, unwinder, clock);
     SessionFactory factory = new SessionFactory(sources, collectors, finisher, clock);
     sessions = new Sessions(sampler, unwinder, new DrainPace(unwinder, config.ringBytes()));
     Job walking = supervisor.job(WalkerThread.NAME);

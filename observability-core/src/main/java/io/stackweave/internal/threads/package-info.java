@@ -1,4 +1,4 @@
-/** What blocked threads wait for: locks and their owners, system calls, files and sockets. */
+/** What the kernel tells of threads: their states, system calls, files and sockets. */
 @NullMarked
 package io.stackweave.internal.threads;
 

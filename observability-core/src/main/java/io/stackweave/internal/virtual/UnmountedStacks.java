@@ -61,11 +61,17 @@ public final class UnmountedStacks {
    * walk. The stack of one that is ready to run ends in a frame that says so.
    */
   public @Nullable Walk walk(Thread thread, boolean runnable) {
+    return walk(thread, runnable, () -> {});
+  }
+
+  /** The same, and runs something while the thread is where the result shows it. */
+  @Nullable Walk walk(Thread thread, boolean runnable, Runnable meanwhile) {
     Object continuation = VirtualThreads.continuationOf(thread);
     if (continuation == null || VirtualThreads.carrierOf(thread) != null) {
       return null;
     }
     if (chunks == null) {
+      meanwhile.run();
       return askJdk(thread, runnable);
     }
     int length = copy(chunks, continuation);
@@ -73,6 +79,7 @@ public final class UnmountedStacks {
     words = firstCopy;
     firstCopy = first;
     SampleRecord when = stamp(chunks.vm());
+    meanwhile.run();
     VarHandle.acquireFence();
     if (length == TORN
         || VirtualThreads.carrierOf(thread) != null

@@ -1,24 +1,31 @@
 package io.stackweave.internal.virtual;
 
 import io.stackweave.internal.aggregate.Collector;
+import io.stackweave.internal.aggregate.DeferredSample;
 import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.aggregate.ThreadFilter;
-import io.stackweave.internal.definitions.SpanLink;
-import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Virtual;
 import io.stackweave.internal.definitions.Waits;
 import io.stackweave.internal.host.room.HeapRoom;
 import io.stackweave.internal.hotspot.HotSpot;
+import io.stackweave.internal.locks.DumpThread;
+import io.stackweave.internal.locks.Holding;
+import io.stackweave.internal.locks.LockGraph;
+import io.stackweave.internal.locks.LockWait;
 import io.stackweave.internal.target.SampleRecord;
-import io.stackweave.internal.virtual.Census.Crowd;
+import io.stackweave.internal.virtual.UnmountedGroups.Group;
 import io.stackweave.internal.walker.Pins;
 import io.stackweave.internal.walker.VirtualWalks;
 import io.stackweave.internal.walker.Walk;
+import java.util.AbstractList;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,110 +43,181 @@ public final class VirtualSnapshot {
 
   private static final int PAUSE_EVERY = 4096;
 
-  /** A platform thread of the snapshot, and its Java object if it has one. */
-  public record Platform(SampledThread row, @Nullable Thread java) {}
+  /** The snapshot's platform threads, by Java's ids. */
+  public interface Carriers {
+    String nameOf(long carrierId);
+
+    @Nullable LockWait waitOf(long carrierId);
+
+    /** Takes its stack again. There may be no answer. */
+    void ask(long carrierId, List<Holding> holdings, TakenStack.Answer answer);
+  }
+
+  final Collector collector;
+  final UnmountedStacks stacks;
+  final LiveWaits waits;
+  final Carriers carriers;
 
   private final ThreadFilter filter;
-  private final Collector collector;
   private final @Nullable HotSpot vm;
   private final long roomBytes;
   private final int limit;
-  private final Census census;
-  private final Map<Long, MountedThread> mounted = new LinkedHashMap<>();
+  private final UnmountedGroups groups;
+  private final Map<Long, VirtualEntry> entries = new LinkedHashMap<>();
+
+  /** The unmounted threads in the order of their ids, and the group of each. */
+  private final List<Thread> unmounted = new ArrayList<>();
+
+  private final List<@Nullable Group> groupOfEach = new ArrayList<>();
   private long uncounted;
   private int named;
   private long withoutName;
 
   public VirtualSnapshot(
-      ThreadFilter filter, Collector collector, UnmountedStacks stacks, @Nullable HotSpot vm) {
+      ThreadFilter filter,
+      Collector collector,
+      UnmountedStacks stacks,
+      LiveWaits waits,
+      Carriers carriers,
+      @Nullable HotSpot vm) {
     this.filter = filter;
     this.collector = collector;
+    this.stacks = stacks;
+    this.waits = waits;
+    this.carriers = carriers;
     this.vm = vm;
     long share = collector.limitBytes();
     roomBytes = Math.min(share, Math.max(LEAST_ROOM, HeapRoom.spare(share)));
     limit = (int) Math.min(MAX_NAMED, roomBytes / NAMED_BYTES);
-    census = new Census(stacks, collector, limit);
+    groups = new UnmountedGroups(stacks, waits, collector, limit);
   }
 
   /**
-   * Returns the virtual thread to which a carrier's sample belongs, or null if the sample stays the
-   * carrier's. In the first case it adds the carrier, if that is wanted, with its own frames alone.
+   * Returns whether a carrier's sample belongs to a virtual thread. It then adds the carrier, if
+   * that is wanted, with its own frames alone.
    */
-  public @Nullable SampledThread takeOver(
-      SampledThread carrier, boolean wanted, Walk walk, SampleRecord record, ThreadState state) {
+  public boolean takeOver(
+      Location carrier, boolean wanted, TakenStack taken, Walk walk, SampleRecord record) {
     long id = record.virtualThreadId();
-    int carrierStart = id == 0 ? -1 : VirtualWalks.carrierStart(walk);
-    String name = carrierStart < 0 ? null : record.virtualThreadName();
-    if (vm == null || name == null || !filter.takes(name) || mounted.containsKey(id)) {
-      return null;
+    String name = id == 0 ? null : record.virtualThreadName();
+    if (name == null || !filter.takes(name) || entries.containsKey(id)) {
+      return false;
     }
-    String pinnedBy = new Pins(vm).reason(walk, carrierStart, record, state);
-    MountedThread thread = new MountedThread(id, name, carrier, record.tid(), state, pinnedBy);
-    mounted.put(id, thread);
+    Virtual facts = factsOf(carrier.name(), taken, walk, record);
+    if (facts == null) {
+      return false;
+    }
+    entries.put(id, new VirtualEntry(this, id, name, taken, facts, carrier.javaId()));
     if (wanted) {
-      Walk own = VirtualWalks.from(walk, carrierStart);
-      collector.add(thread.carrierAlone(), own, record.time(), record.weight(), state);
+      Walk own = VirtualWalks.from(walk, VirtualWalks.carrierStart(walk));
+      collector.add(new FixedLocation(carrier), own, record.time(), 1, taken.sample().state());
       collector.tagLast(0, 0, 0, id);
     }
-    return thread;
+    return true;
   }
 
   /**
-   * Adds the unmounted threads, and the locks of all.
+   * Reads the unmounted threads, and returns all that the graph of locks starts from.
    *
    * @param pause runs now and then, between two walks
    */
-  public void finish(List<Platform> platformThreads, Runnable pause) {
+  public List<DumpThread> readUnmounted(Runnable pause) {
     VirtualThreads.noteUnlisted(collector::note);
-    if (!VirtualThreads.canBeListed()) {
-      return;
+    if (VirtualThreads.canBeListed()) {
+      list();
     }
-    List<Thread> threads = list();
-    for (int i = 0; i < threads.size(); i++) {
-      census.count(threads.get(i));
+    for (int i = 0; i < unmounted.size(); i++) {
+      groupOfEach.add(groups.add(unmounted.get(i)));
       if (i % PAUSE_EVERY == PAUSE_EVERY - 1) {
         pause.run();
       }
     }
-    SnapshotLocks locks = new SnapshotLocks(census, collector, vm, limit);
-    locks.find(platformThreads, mounted.values());
+    List<DumpThread> all = new ArrayList<>(entries.values());
+    all.addAll(groups.all());
+    return all;
+  }
+
+  /** Null if the snapshot has no such thread. One that shared a group now stands alone. */
+  public @Nullable DumpThread find(long id) {
+    int index = entries.containsKey(id) ? -1 : indexOf(id);
+    Group group = index < 0 ? null : groupOfEach.get(index);
+    if (group != null) {
+      Thread thread = unmounted.get(index);
+      DeferredSample sample =
+          new DeferredSample(group.stack, System.nanoTime(), group.state, groups.spanOf(thread), 0);
+      TakenStack taken = TakenStack.unmounted(sample, group.waitInStack(), Set.of());
+      VirtualEntry entry = new VirtualEntry(this, id, thread.getName(), taken, Virtual.PLAIN, 0);
+      entry.is(thread);
+      entries.put(id, entry);
+      group.apart++;
+      named++;
+    }
+    return entries.get(id);
+  }
+
+  /** Gives the collector all its threads. */
+  public void finish(LockGraph locks) {
+    entries.values().forEach(entry -> entry.addTo(collector, locks));
     long now = System.nanoTime();
-    census.byStack().forEach(like -> like.forEach(crowd -> add(crowd, locks, now)));
+    for (Group group : groups.all()) {
+      add(group, locks.waitsOf(group, Waits.NONE).toProperties(), now);
+    }
     noteLimits();
   }
 
-  private List<Thread> list() {
-    List<Thread> threads = new ArrayList<>();
+  /** Null if the walk has no virtual thread's frames above the carrier's. */
+  @Nullable Virtual factsOf(String carrier, TakenStack taken, Walk walk, SampleRecord record) {
+    int carrierStart = VirtualWalks.carrierStart(walk);
+    return vm == null || carrierStart < 0
+        ? null
+        : new Virtual(
+            carrier, new Pins(vm).reason(walk, carrierStart, record, taken.sample().state()));
+  }
+
+  private void list() {
     long most = roomBytes / COUNTED_BYTES;
     VirtualThreads.visit(
         Integer.MAX_VALUE,
         (thread, weight) -> {
-          MountedThread seen = mounted.get(thread.getId());
-          if (seen != null) {
-            seen.java = thread;
+          VirtualEntry mounted = entries.get(thread.getId());
+          if (mounted != null) {
+            mounted.is(thread);
           } else if (filter.takesAll() || filter.takes(thread.getName())) {
-            uncounted += threads.size() < most && threads.add(thread) ? 0 : 1;
+            uncounted += unmounted.size() < most && unmounted.add(thread) ? 0 : 1;
           }
         });
     // The oldest have waited longest, so it is they that are named.
-    threads.sort(Comparator.comparingLong(Thread::getId));
-    return threads;
+    unmounted.sort(Comparator.comparingLong(Thread::getId));
   }
 
-  private void add(Crowd crowd, SnapshotLocks locks, long now) {
-    Map<String, String> waits = locks.waitsOf(crowd).toProperties();
+  /** Negative if there is none. */
+  private int indexOf(long id) {
+    List<Long> ids =
+        new AbstractList<>() {
+          @Override
+          public Long get(int index) {
+            return unmounted.get(index).getId();
+          }
+
+          @Override
+          public int size() {
+            return groupOfEach.size();
+          }
+        };
+    return Collections.binarySearch(ids, id);
+  }
+
+  private void add(Group group, Map<String, String> waits, long now) {
     String sharedName = null;
     int shared = 0;
-    for (Thread thread : crowd.members) {
-      Waits asHolder = locks.waitsOfHolder(thread);
-      if (asHolder != null || named < limit) {
+    for (Thread thread : group.members) {
+      if (group.apart > 0 && entries.containsKey(thread.getId())) {
+        continue;
+      }
+      if (named < limit) {
         named++;
-        Map<String, String> own = asHolder == null ? waits : asHolder.toProperties();
-        add(crowd, thread.getName(), thread.getId(), own, 1, now);
-        SpanLink span = census.spanOf(thread);
-        if (span != null) {
-          collector.tagLast(span.traceHigh(), span.traceLow(), span.span(), 0);
-        }
+        new DeferredSample(group.stack, now, group.state, groups.spanOf(thread), 0)
+            .addTo(collector, rowOf(thread.getName(), thread.getId(), waits));
       } else {
         shared++;
         if (sharedName == null || !sharedName.equals(Virtual.OTHERS)) {
@@ -150,14 +228,12 @@ public final class VirtualSnapshot {
     }
     if (sharedName != null) {
       withoutName += shared;
-      add(crowd, sharedName, 0, waits, shared, now);
+      collector.add(rowOf(sharedName, 0, waits), group.stack, now, shared, group.state);
     }
   }
 
-  private void add(
-      Crowd crowd, String name, long id, Map<String, String> waits, int count, long now) {
-    Entry entry = new Entry(Virtual.PLAIN.toLocation(name, 0, id).withProperties(waits));
-    collector.add(entry, crowd.stack, now, count, crowd.state);
+  private static SampledThread rowOf(String name, long id, Map<String, String> waits) {
+    return new FixedLocation(Virtual.PLAIN.toLocation(name, 0, id).withProperties(waits));
   }
 
   private void noteLimits() {

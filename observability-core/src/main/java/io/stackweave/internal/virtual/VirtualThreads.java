@@ -111,7 +111,7 @@ public final class VirtualThreads {
 
   /** Finds every private member now, so that a JDK that lacks one is known before a capture. */
   private static void link() {
-    for (Class<?> user : List.of(Fields.class, Containers.class, ThreadLocks.class)) {
+    for (Class<?> user : List.of(Fields.class, Containers.class)) {
       try {
         MethodHandles.lookup().ensureInitialized(user);
       } catch (IllegalAccessException e) {

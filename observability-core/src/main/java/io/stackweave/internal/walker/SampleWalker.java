@@ -160,7 +160,7 @@ public final class SampleWalker {
   private void walkAcrossGaps() {
     Walk walk = cursor.walk;
     for (int gaps = 1; ; gaps++) {
-      Gap gap = cursor.registers.hasPc() ? walkToGap() : Gap.REGISTER_NOT_KNOWN;
+      Gap gap = cursor.registers.hasPc() ? walkToGap() : withoutPc();
       if (gap == null) {
         return;
       }
@@ -170,6 +170,12 @@ public final class SampleWalker {
         return;
       }
     }
+  }
+
+  /** Of a thread that ran and could not be signalled, the probe has only the Java frames. */
+  private Gap withoutPc() {
+    boolean ran = cursor.sample.knownRegisters() == 0 && !cursor.sample.blocked();
+    return ran && cursor.sample.javaState() != 0 ? Gap.NO_ANSWER : Gap.REGISTER_NOT_KNOWN;
   }
 
   /** Returns null at the thread's root. */

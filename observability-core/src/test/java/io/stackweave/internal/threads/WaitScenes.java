@@ -4,10 +4,7 @@ import com.sun.jna.Native;
 import com.sun.jna.Pointer;
 import io.stackweave.Capture;
 import io.stackweave.Stackweave;
-import io.stackweave.internal.definitions.Location;
-import io.stackweave.internal.definitions.Waits;
 import java.io.FileInputStream;
-import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -19,7 +16,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -67,7 +63,6 @@ final class WaitScenes {
       mutexes();
       notHeldUp();
       descriptors(folder);
-      Files.writeString(folder.resolve("stale"), inspectWithAStaleCall().toString());
       awaitStillness();
       Capture all = stackweave.snapshot("");
       Files.writeString(folder.resolve("all"), all.render("text"));
@@ -203,39 +198,6 @@ final class WaitScenes {
     start("fifo-open", () -> new FileInputStream(unopened).close());
     start("fifo-read", () -> new RandomAccessFile(silent, "rw").read());
     start("fifo-poll", () -> poll_file(silent));
-  }
-
-  /** The thread gets the mutex between the reading of its call and the inspection. */
-  private static Waits inspectWithAStaleCall() throws InterruptedException {
-    Pointer mutex = new_mutex("normal");
-    lock(mutex);
-    int tid =
-        start(
-            "moves-on",
-            () -> {
-              lock(mutex);
-              Thread.sleep(Long.MAX_VALUE);
-            });
-    SystemCall call;
-    do {
-      Thread.sleep(5);
-      call = TaskFiles.OWN.systemCall(tid).orElse(null);
-    } while (call == null || call.arguments()[0] != Pointer.nativeValue(mutex));
-    unlock(mutex);
-    awaitStillness();
-    Location thread = new Location("moves-on", tid, 0, true, 0, 0, Map.of());
-    return Waits.of(
-        new WaitInspector(WaitScenes::read).inspect(List.of(thread), Map.of(tid, call)).get(0));
-  }
-
-  private static boolean read(long address, byte[] into, int offset, int length) {
-    try (RandomAccessFile memory = new RandomAccessFile("/proc/self/mem", "r")) {
-      memory.seek(address);
-      memory.readFully(into, offset, length);
-      return true;
-    } catch (IOException e) {
-      return false;
-    }
   }
 
   /** Until every scene's thread is seen blocked at the same place several times in a row. */

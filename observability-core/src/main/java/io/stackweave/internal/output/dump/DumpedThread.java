@@ -158,7 +158,7 @@ final class DumpedThread {
     StackText stack = stacks.get(0);
     return waits.deadlocked()
         || switch (lock.kind()) {
-          case PTHREAD_MUTEX -> true;
+          case PTHREAD_MUTEX, CLASS_INIT -> true;
           case MONITOR -> sample.state() == ThreadState.BLOCKED;
           case SYNCHRONIZER -> stack.isParked();
           case OBJECT ->

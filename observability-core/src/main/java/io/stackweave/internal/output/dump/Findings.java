@@ -17,6 +17,7 @@ import java.util.function.Predicate;
  */
 final class Findings {
   private static final int MAX_HOLDERS = 5;
+  private static final Set<Kind> OF_OBJECTS = Set.of(Kind.MONITOR, Kind.SYNCHRONIZER);
 
   private final List<DumpedThread> threads;
   private final List<List<DumpedThread>> deadlocks = new ArrayList<>();
@@ -81,10 +82,10 @@ final class Findings {
     }
   }
 
-  /** jstack's closing section, for analyzers. It has no words for a native lock. */
+  /** jstack's closing section, for analyzers. It has words only for the locks of Java objects. */
   void writeJavaDeadlocks(Appendable out) throws IOException {
     for (List<DumpedThread> cycle : deadlocks) {
-      if (cycle.stream().noneMatch(thread -> awaited(thread).kind() == Kind.PTHREAD_MUTEX)) {
+      if (cycle.stream().map(thread -> awaited(thread).kind()).allMatch(OF_OBJECTS::contains)) {
         out.append("\nFound one Java-level deadlock:\n=============================");
         for (int i = 0; i < cycle.size(); i++) {
           out.append('\n').append(cycle.get(i).quotedName()).append(":\n  ");

@@ -103,9 +103,6 @@ final class ThreadText {
     if (awaited != null && awaited.kind() != Kind.OBJECT) {
       remarks.add((waits.deadlocked() ? "waits (deadlock): " : "waits: ") + lockAndOwner(waits));
     }
-    if (awaited == null && first.state() == ThreadState.BLOCKED && !thread.waiters.isEmpty()) {
-      remarks.add("moved on: it got the lock just after this stack was taken, and waits no longer");
-    }
     thread.waiters.forEach(
         (held, waiters) ->
             remarks.add(
@@ -162,6 +159,10 @@ final class ThreadText {
     Lock lock = thread.awaited;
     if (lock == null || lock.kind() == Kind.PTHREAD_MUTEX || lock.id() == 0) {
       return "";
+    }
+    if (lock.kind() == Kind.CLASS_INIT) {
+      String className = Names.oneLine(lock.className());
+      return "\t- waiting on the Class initialization monitor for " + className + "\n";
     }
     if (lock.kind() == Kind.MONITOR) {
       return lockLine("waiting to lock ", lock);

@@ -171,14 +171,6 @@ class ThreadDumpTest {
   }
 
   @Test
-  void anOwnerThatWasStillWaitingInItsStackSaysSo() throws IOException {
-    int waiter = thread("waiter", 1, waits(MONITOR, new Owner(2, 2, "owner"), List.of()));
-    sample(waiter, 0, ThreadState.BLOCKED, LOAD);
-    sample(thread("owner", 2, waits(null, null, List.of(MONITOR))), 0, ThreadState.BLOCKED, LOAD);
-    assertThat(dump(false)).containsOnlyOnce("# moved on: ");
-  }
-
-  @Test
   void namesCannotForgeLines() throws IOException {
     String name = "a\"\n\tat forged.Frame(X.java:1)\r\0\033[2J\ud800 \ud83d\ude00";
     Lock lock = new Lock(Kind.MONITOR, 1, name);

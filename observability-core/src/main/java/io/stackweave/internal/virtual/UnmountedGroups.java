@@ -1,0 +1,124 @@
+package io.stackweave.internal.virtual;
+
+import io.stackweave.internal.aggregate.Collector;
+import io.stackweave.internal.definitions.SpanLink;
+import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.definitions.Virtual;
+import io.stackweave.internal.definitions.Waits.Owner;
+import io.stackweave.internal.locks.DumpThread;
+import io.stackweave.internal.locks.LockWait;
+import io.stackweave.internal.probe.SpanTable;
+import io.stackweave.internal.walker.Walk;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Sorts a snapshot's unmounted threads into groups, and keeps no more of each than a reference. */
+final class UnmountedGroups {
+  private static final int ATTEMPTS = 3;
+
+  /** Threads with one stack and state, which wait for one thing. To the graph they are one. */
+  static final class Group implements DumpThread {
+    final int stack;
+    final ThreadState state;
+    final List<Thread> members = new ArrayList<>();
+
+    /** How many members have an entry of their own by now. */
+    int apart;
+
+    private final @Nullable LockWait wait;
+
+    private Group(int stack, ThreadState state, @Nullable LockWait wait) {
+      this.stack = stack;
+      this.state = state;
+      this.wait = wait;
+    }
+
+    @Override
+    public Owner identity() {
+      return new Owner(0, 0, Virtual.OTHERS);
+    }
+
+    @Override
+    public @Nullable LockWait waitInStack() {
+      return apart == members.size() ? null : wait;
+    }
+  }
+
+  private record Key(int stack, ThreadState state, @Nullable Object lock) {}
+
+  private final UnmountedStacks stacks;
+  private final LiveWaits waits;
+  private final Collector collector;
+  private final int limit;
+  private final Map<Key, Group> groups = new LinkedHashMap<>();
+  private final IdentityHashMap<Thread, SpanLink> spans = new IdentityHashMap<>();
+
+  /** The limit is how many locks are told apart, and how many spans are kept. */
+  UnmountedGroups(UnmountedStacks stacks, LiveWaits waits, Collector collector, int limit) {
+    this.stacks = stacks;
+    this.waits = waits;
+    this.collector = collector;
+    this.limit = limit;
+  }
+
+  /** Returns the thread's group; null if it has ended meanwhile. */
+  @Nullable Group add(Thread thread) {
+    for (int attempt = 1; ; attempt++) {
+      ThreadState state = VirtualThreads.stateOf(thread);
+      LockWait wait = waits.ofUnmounted(thread, state);
+      SpanLink span = SpanTable.of(thread.getId());
+      boolean last = attempt == ATTEMPTS;
+      Walk walk =
+          state == ThreadState.UNKNOWN ? null : stacks.walk(thread, state == ThreadState.RUNNABLE);
+      if (walk == null && last && state != ThreadState.UNKNOWN) {
+        // It has got onto a carrier since the carriers were sampled.
+        walk = stacks.askJdk(thread, false);
+      }
+      boolean stayed = VirtualThreads.stateOf(thread) == state;
+      if (walk != null && (last || stayed)) {
+        if (span != null && spans.size() < limit) {
+          spans.put(thread, span);
+        }
+        Group group = groupOf(collector.stackOf(walk), state, stayed ? wait : null);
+        group.members.add(thread);
+        return group;
+      }
+      if (last) {
+        return null;
+      }
+    }
+  }
+
+  /** Those of the rarest stack come first. */
+  List<Group> all() {
+    Map<Integer, Long> sizes = new HashMap<>();
+    groups
+        .values()
+        .forEach(group -> sizes.merge(group.stack, (long) group.members.size(), Long::sum));
+    return groups.values().stream()
+        .sorted(
+            Comparator.comparingLong((Group group) -> sizes.getOrDefault(group.stack, 0L))
+                .thenComparingInt(group -> group.stack))
+        .toList();
+  }
+
+  @Nullable SpanLink spanOf(Thread thread) {
+    return spans.get(thread);
+  }
+
+  private Group groupOf(int stack, ThreadState state, @Nullable LockWait wait) {
+    Key key = new Key(stack, state, wait == null ? null : wait.key());
+    if (wait != null && groups.size() >= limit && !groups.containsKey(key)) {
+      LockWait any = LockWait.forAny(wait.lock().kind(), wait.lock().className());
+      return groups.computeIfAbsent(
+          new Key(stack, state, any.key()), first -> new Group(stack, state, any));
+    }
+    return groups.computeIfAbsent(key, first -> new Group(stack, state, wait));
+  }
+}

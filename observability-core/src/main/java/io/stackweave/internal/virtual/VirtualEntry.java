@@ -1,0 +1,154 @@
+package io.stackweave.internal.virtual;
+
+import io.stackweave.internal.aggregate.Collector;
+import io.stackweave.internal.aggregate.DeferredSample;
+import io.stackweave.internal.definitions.Location;
+import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.definitions.Virtual;
+import io.stackweave.internal.definitions.Waits.Owner;
+import io.stackweave.internal.locks.DumpThread;
+import io.stackweave.internal.locks.Holding;
+import io.stackweave.internal.locks.LockGraph;
+import io.stackweave.internal.locks.LockWait;
+import io.stackweave.internal.probe.SpanTable;
+import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.walker.Walk;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A virtual thread that a snapshot follows by itself: it is on a carrier, or holds a lock. */
+final class VirtualEntry implements DumpThread {
+  final long id;
+
+  private final VirtualSnapshot snapshot;
+  private final String name;
+  private @Nullable Thread java;
+  private TakenStack taken;
+  private boolean retaken;
+  private Virtual facts;
+  private @Nullable LockWait parkedOnCarrier;
+
+  /** Java's id of the carrier that its stack was taken on. */
+  private long carrierId;
+
+  VirtualEntry(
+      VirtualSnapshot snapshot,
+      long id,
+      String name,
+      TakenStack taken,
+      Virtual facts,
+      long carrierId) {
+    this.snapshot = snapshot;
+    this.id = id;
+    this.name = name;
+    this.taken = taken;
+    this.facts = facts;
+    this.carrierId = carrierId;
+  }
+
+  /** Only its object tells what it is parked on, and a carrier's sample does not lead to that. */
+  void is(Thread thread) {
+    java = thread;
+    LockWait wait = snapshot.waits.parked(thread, taken.sample().state());
+    parkedOnCarrier = taken.isCurrent().getAsBoolean() ? wait : null;
+  }
+
+  void addTo(Collector collector, LockGraph locks) {
+    Map<String, String> waits = locks.waitsOf(this, taken.inKernel()).toProperties();
+    taken.sample().addTo(collector, new FixedLocation(location().withProperties(waits)));
+  }
+
+  @Override
+  public Owner identity() {
+    return Owner.of(location());
+  }
+
+  @Override
+  public @Nullable LockWait waitInStack() {
+    return taken.lockWait() != null ? taken.lockWait() : parkedOnCarrier;
+  }
+
+  @Override
+  public @Nullable LockWait waitNow() {
+    long carrier = carrierNow();
+    if (java == null) {
+      return snapshot.carriers.waitOf(carrier);
+    }
+    LockWait wait = snapshot.waits.ofUnmounted(java, VirtualThreads.stateOf(java));
+    return wait != null || carrier == 0 ? wait : snapshot.carriers.waitOf(carrier);
+  }
+
+  @Override
+  public boolean standsStill() {
+    return taken.isCurrent().getAsBoolean();
+  }
+
+  @Override
+  public void retake(List<Holding> holdings) {
+    retaken = false;
+    long carrier = carrierNow();
+    if (carrier != 0) {
+      snapshot.carriers.ask(
+          carrier, holdings, (stack, walk, record) -> takeFrom(carrier, stack, walk, record));
+    } else if (java != null) {
+      retakeUnmounted(java, holdings);
+    }
+  }
+
+  @Override
+  public boolean held(Holding holding) {
+    return retaken && taken.held().contains(holding);
+  }
+
+  private void takeFrom(long carrier, TakenStack stack, Walk walk, @Nullable SampleRecord record) {
+    Virtual found =
+        record == null || record.virtualThreadId() != id
+            ? null
+            : snapshot.factsOf(snapshot.carriers.nameOf(carrier), stack, walk, record);
+    if (found != null) {
+      taken = stack;
+      retaken = true;
+      facts = found;
+      carrierId = carrier;
+      if (java != null) {
+        is(java);
+      }
+    }
+  }
+
+  private void retakeUnmounted(Thread thread, List<Holding> holdings) {
+    ThreadState state = VirtualThreads.stateOf(thread);
+    Set<Holding> held = new HashSet<>();
+    Walk walk =
+        snapshot.stacks.walk(
+            thread,
+            state == ThreadState.RUNNABLE,
+            () -> holdings.stream().filter(Holding::lasts).forEach(held::add));
+    if (walk == null) {
+      return;
+    }
+    int stack = snapshot.collector.stackOf(walk);
+    LockWait wait = snapshot.waits.ofUnmounted(thread, state);
+    if (VirtualThreads.stateOf(thread) == state) {
+      DeferredSample sample =
+          new DeferredSample(stack, System.nanoTime(), state, SpanTable.of(id), 0);
+      taken = TakenStack.unmounted(sample, wait, held);
+      retaken = true;
+      facts = Virtual.PLAIN;
+      parkedOnCarrier = null;
+    }
+  }
+
+  /** 0 if it is on none. */
+  private long carrierNow() {
+    Thread carrier = java == null ? null : VirtualThreads.carrierOf(java);
+    return java == null ? carrierId : carrier == null ? 0 : carrier.getId();
+  }
+
+  private Location location() {
+    return facts.toLocation(name, taken.tid(), id);
+  }
+}
