@@ -16,6 +16,13 @@ struct sleep {
   uint64_t sp, pc;
 };
 
+// From HeapSampling.java, in this order.
+struct sampling_layout {
+  int64_t allocated_bytes, tlab_start, tlab_top, tlab_end;  // offsets in a JavaThread, or 0
+  int64_t old_array_bytes;  // arrays of references from this size on are born old; 0 if none are
+  int64_t young_allowance;  // -1 unless following a young object keeps it alive
+};
+
 enum upkeep { THREADS_STARTED = 1, THREADS_UNSEEN = 2, SIGNAL_LOST = 4, UPKEEP_SIGNAL_SHIFT = 8 };
 enum { THREAD_LIST_WORDS = 4 };
 
@@ -61,14 +68,20 @@ int sw_watchdog_start(int channel, int64_t threshold_nanos, const char *path);
 void sw_heartbeat(void);
 
 int sw_take_thinned(int channel);
-int sw_heap_start(int channel, int keeps);
+int sw_heap_start(int channel, int keeps, const struct sampling_layout *layout);
 void sw_heap_mute(int channel);
-void sw_heap_collect(void);
-int sw_heap_is_alive(int64_t key);
-void sw_heap_drop(int64_t key);
+void sw_heap_allocated(int64_t *threads, int count);
+int64_t sw_heap_watch(void);
+int sw_heap_collect(void);
+void sw_heap_follow_no_more(void);
+void sw_heap_shares_left(int64_t *keys, int count);
+void sw_heap_drop(const int64_t *keys, int count);
 int sw_native_start(int channel, int keeps, uintptr_t heap_start, size_t heap_bytes);
 void sw_native_mute(int channel);
 void sw_native_follow(void);
-double sw_native_share_left(uint64_t key);
-void sw_native_drop(uint64_t key);
+void sw_native_shares_left(int64_t *keys, int count);
+void sw_native_drop(const int64_t *keys, int count);
+int64_t sw_native_below_peak(void);
+int64_t sw_anonymous_bytes(int channel);
+int64_t sw_resident_bytes(uintptr_t start, size_t bytes);
 int sw_native_unseen(char *into, int capacity);

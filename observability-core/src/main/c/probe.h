@@ -137,6 +137,7 @@ bool ring_open(int channel, size_t capacity);
 void ring_close(int channel);
 bool ring_enter(int channel);  // true if the ring stays mapped until ring_leave
 void ring_leave(int channel);
+uintptr_t ring_address(int channel);
 int ring_eighths_used(int channel);
 enum { MAX_PRESSURE = 5 };
 int ring_pressure(int channel);  // 0 until it is half full or the reader lags; the most when full

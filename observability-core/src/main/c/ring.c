@@ -61,6 +61,8 @@ bool ring_enter(int channel) {
 
 void ring_leave(int channel) { ring_of(channel)->writers--; }
 
+uintptr_t ring_address(int channel) { return (uintptr_t)ring_of(channel)->bytes; }
+
 static uint64_t used(const struct ring *ring) {
   uint64_t read_to = ring->tail;
   return ring->head - read_to;

@@ -68,7 +68,7 @@ static inline bool is_due(size_t size) {
   return false;
 }
 
-static uint64_t keep_block(const struct allocation *block) { return block_keep(block->object); }
+static uint64_t keep_block(const struct allocation *block) { return block_keep(block->object, block->weight); }
 
 static uint64_t keep_mapping(const struct allocation *mapping) {
   return mapping_keep((uintptr_t)mapping->object, mapping->size);
@@ -80,8 +80,12 @@ static void drop(const struct allocation *unused, uint64_t key) {
 }
 
 static __attribute__((noinline)) void offer(void *address, size_t size, const char *call, bool mapped) {
-  struct allocation allocation = {
-      .size = size, .name = call, .keep = mapped ? keep_mapping : keep_block, .drop = drop, .object = address};
+  struct allocation allocation = {.size = size,
+                                  .interval = tap.interval,
+                                  .name = call,
+                                  .keep = mapped ? keep_mapping : keep_block,
+                                  .drop = drop,
+                                  .object = address};
   tap_offer(&tap, &allocation);
 }
 
@@ -184,12 +188,12 @@ static void *hook_mremap(void *old, size_t old_length, size_t length, int flags,
 
 // A library is asked for a symbol between its loading and its first use, which is the time to patch
 // it. The answers of dlopen, and of dlsym for RTLD_DEFAULT and RTLD_NEXT, depend on who calls, so
-// those calls must not come from the probe.
+// those calls must not come from the probe. JNA and the foreign function API call what they are given.
 __attribute__((used)) void *dlsym_in_library(void *library, const char *name) {
   int saved_errno = errno;
   imports_follow();
   errno = saved_errno;
-  return real_dlsym(library, name);
+  return imports_hook_for(real_dlsym(library, name));
 }
 JUMP_BY_SIGN(hook_dlsym, dlsym_in_library, real_dlsym);
 __attribute__((visibility("hidden"))) void *hook_dlsym(void *library, const char *name);

@@ -16,20 +16,27 @@ _Atomic uint8_t bucket_counts[1 << BUCKET_BITS];
 static _Alignas(64) _Atomic uintptr_t addresses[SLOTS];
 static _Atomic uint32_t serials[SLOTS];
 static _Atomic uint32_t last_serial;
+static _Atomic int64_t weights[SLOTS], weight_now, weight_peak;
+
+// glibc keeps a block's size in the word before it, above three flags.
+enum { PREVIOUS_IN_USE = 1, IS_MAPPED = 2, SIZE_FLAGS = 7 };
+static _Atomic uint64_t chunk_sizes[SLOTS];
 
 // What is left of a mapping. Unmapping its middle makes two pieces with one key.
 static _Atomic uint64_t piece_ranges[PIECES], piece_keys[PIECES], piece_total_pages[PIECES];
 static _Atomic int pieces_used;
 
 static bool release(size_t index, uintptr_t address) {
+  int64_t weight = weights[index];
   if (address == 0 || !atomic_compare_exchange_strong(&addresses[index], &address, 0)) return false;
+  weight_now -= weight;
   bucket_counts[index / BUCKET_SLOTS]--;
   return true;
 }
 
 static uint64_t new_key(uint32_t low) { return (uint64_t)(++last_serial | 1u << 31) << 32 | low; }
 
-uint64_t block_keep(const void *block) {
+uint64_t block_keep(const void *block, int64_t weight) {
   size_t bucket = bucket_of(block);
   bucket_counts[bucket]++;
   for (size_t index = bucket * BUCKET_SLOTS; index < (bucket + 1) * BUCKET_SLOTS; index++) {
@@ -37,6 +44,10 @@ uint64_t block_keep(const void *block) {
     if (atomic_compare_exchange_strong(&addresses[index], &empty, (uintptr_t)block)) {
       uint64_t key = new_key((uint32_t)index);
       serials[index] = (uint32_t)(key >> 32);
+      chunk_sizes[index] = allocator_is_glibc ? ((const uint64_t *)block)[-1] & ~(uint64_t)SIZE_FLAGS : 0;
+      weights[index] = weight;
+      int64_t now = weight_now += weight;
+      if (now > weight_peak) weight_peak = now;
       return key;
     }
   }
@@ -143,10 +154,25 @@ void blocks_clear(void) {
     if (bucket_counts[index / BUCKET_SLOTS] != 0) release(index, addresses[index]);
   }
   for (int i = 0; i < pieces_used; i++) cut_piece(i, 0, UINT64_MAX);
+  weight_now = weight_peak = 0;
 }
 
-double sw_native_share_left(uint64_t key) {
-  if ((key & MAPPING) == 0) return addresses[key % SLOTS] != 0 && serials[key % SLOTS] == key >> 32;
+// A call of free by its address passes no hook. But glibc then changes the block's size, or says in
+// the next block's that this one is free.
+static bool was_freed_unseen(size_t index, uintptr_t address) {
+  uint64_t size = chunk_sizes[index];
+  if (size == 0 || address & LIFTED) return false;
+  uint64_t word = read_word(address - 8, 8);
+  if ((word & ~(uint64_t)SIZE_FLAGS) != size) return true;
+  return !(word & IS_MAPPED) && !(read_word(address - 8 + size, 8) & PREVIOUS_IN_USE);
+}
+
+static double share_left(uint64_t key) {
+  if ((key & MAPPING) == 0) {
+    size_t index = key % SLOTS;
+    uintptr_t address = addresses[index];
+    return address != 0 && serials[index] == key >> 32 && !was_freed_unseen(index, address);
+  }
   double share = 0;
   for (int i = 0; i < pieces_used; i++) {
     uint64_t pages = piece_keys[i] == key ? pages_of(piece_ranges[i]) : 0;
@@ -155,4 +181,12 @@ double sw_native_share_left(uint64_t key) {
   return share;
 }
 
-void sw_native_drop(uint64_t key) { blocks_drop(key); }
+void sw_native_shares_left(int64_t *keys, int count) {
+  for (int i = 0; i < count; i++) keys[i] = (int64_t)(share_left((uint64_t)keys[i]) * SHARE_WHOLE);
+}
+
+void sw_native_drop(const int64_t *keys, int count) {
+  for (int i = 0; i < count; i++) blocks_drop((uint64_t)keys[i]);
+}
+
+int64_t sw_native_below_peak(void) { return weight_peak - weight_now; }

@@ -6,6 +6,9 @@
 
 enum event_refusal { EVENT_STARTED, EVENT_UNSUPPORTED, EVENT_TAKEN, EVENT_ALREADY_KEPT };
 
+// How much of a followed allocation is left, in parts of the whole.
+enum { SHARE_WHOLE = 1 << 20, SHARE_NOT_KNOWN = -1 };
+
 // tap.c: turns a stream of allocations into samples of every channel that listens to it.
 struct tap {
   _Atomic uint64_t listeners;  // a bit for each channel
@@ -16,6 +19,8 @@ struct tap {
 
 struct allocation {
   size_t size;
+  int64_t interval;  // the mean with which the source has drawn it
+  int64_t weight;    // for the channel that it is offered to
   const char *name;  // the leaf of its stack; find_name gives it if it is NULL
   // Starts to follow it, and returns its key; 0 if the table is full.
   uint64_t (*keep)(const struct allocation *self);
@@ -31,7 +36,26 @@ void tap_leave(struct tap *tap, int channel, int64_t longest_interval);
 void tap_listen(struct tap *tap, int channel, bool listens);
 void tap_choose_interval(struct tap *tap, int64_t longest_interval);
 void tap_offer(struct tap *tap, struct allocation *allocation);
+void tap_report(struct tap *tap, int64_t bytes);  // all that the calling thread has allocated, at its end
 int64_t tap_draw(int64_t mean);  // the distance to the next point of a Poisson process
+
+enum { USUAL_HEAP_INTERVAL = 512 * 1024 };  // the JVM's default
+
+// tlabs.c: the threads' allocation buffers, and the JVM's count of their bytes.
+void tlabs_mark(jvmtiEnv *jvmti, JNIEnv *env, const struct sampling_layout *layout);  // before sampling begins
+void tlabs_arm(jvmtiEnv *jvmti, JNIEnv *env);                                         // after that
+int64_t tlabs_redraw(int64_t interval);  // returns the interval of the calling thread's last draw
+bool tlabs_is_first(int64_t size);       // whether it has allocated only this since sampling began
+int64_t tlabs_own_bytes(void);           // -1 if that is not known
+
+// objects.c: the sampled objects on the Java heap.
+void objects_begin(const struct sampling_layout *layout);
+void objects_count_pause(void);
+int64_t objects_watch(JNIEnv *env);  // returns the number of pauses
+bool objects_collect(jvmtiEnv *jvmti, JNIEnv *env);  // false if the JVM did not collect
+void objects_clear(JNIEnv *env);
+uint64_t object_keep(const struct allocation *allocation);
+void object_drop(const struct allocation *allocation, uint64_t key);
 
 // imports.c: points the modules' import tables at hooks, and back.
 struct import {
@@ -43,6 +67,8 @@ void imports_attach(struct import *table, size_t count, const void *allocator);
 void imports_follow(void);  // for modules that have been loaded since
 void imports_detach(void);
 void imports_disown(void);  // in the child of a fork
+void *imports_hook_for(void *function);  // the function itself, unless it has a hook
+extern _Atomic bool allocator_is_glibc;
 bool in_one_module(const void *one, const void *other);
 
 // blocks.c: the sampled native blocks that have not been freed. Nothing here takes a lock.
@@ -59,7 +85,7 @@ static inline bool block_may_be_kept(const void *block) {
 }
 
 void blocks_clear(void);
-uint64_t block_keep(const void *block);
+uint64_t block_keep(const void *block, int64_t weight);
 void block_forget(const void *block);
 int block_lift(const void *block);  // before a realloc; -1 if it is not kept
 void block_settle(int index, const void *block, bool freed);

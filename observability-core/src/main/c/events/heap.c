@@ -1,45 +1,18 @@
 // Allocations on the Java heap, from the JVM's own sampler. It calls on the allocating thread.
 #include "events.h"
 
-// The JVM's default. A thread keeps the distance that it has drawn when a capture ends, so a longer
-// one would make it deaf to the next capture. Longer intervals are reached by thinning.
-enum { USUAL_INTERVAL = 512 * 1024 };
+// A thread keeps the distance that it has drawn when a capture ends, so one above the JVM's default
+// would make it deaf to the next capture. Longer intervals are reached by thinning.
 enum { DENSE_INTERVAL = 32 * 1024, LARGE = 16 * 1024 };
-enum { CELLS = 1 << 16, PROBES = 64 };
 
-static const jvmtiCapabilities SAMPLING = {.can_generate_sampled_object_alloc_events = 1};
+static const jvmtiCapabilities SAMPLING = {.can_generate_sampled_object_alloc_events = 1,
+                                           .can_generate_garbage_collection_events = 1};
 
 static struct tap tap;
 static jvmtiEnv *jvmti;  // never disposed of, since a callback may come late
-static int64_t longest_interval = USUAL_INTERVAL;
+static int64_t longest_interval = USUAL_HEAP_INTERVAL;
 static bool miscounts;
 static _Atomic uint32_t seen, seen_large;
-
-// Weak references to sampled objects. A key is an index plus one.
-static _Atomic(jweak) cells[CELLS];
-static _Atomic uint32_t next_cell;
-
-static uint64_t keep(const struct allocation *allocation) {
-  JNIEnv *env = allocation->context;
-  jweak reference = (*env)->NewWeakGlobalRef(env, allocation->object);
-  for (int i = 0; reference != NULL && i < PROBES; i++) {
-    // An odd stride leaves a run of survivors quickly.
-    uint32_t index = next_cell++ * 40503 % CELLS;
-    jweak empty = NULL;
-    if (atomic_compare_exchange_strong(&cells[index], &empty, reference)) return index + 1;
-  }
-  if (reference != NULL) (*env)->DeleteWeakGlobalRef(env, reference);
-  return 0;
-}
-
-static void clear_cell(JNIEnv *env, uint64_t index) {
-  jweak reference = cells[index] == NULL ? NULL : atomic_exchange(&cells[index], NULL);
-  if (reference != NULL) (*env)->DeleteWeakGlobalRef(env, reference);
-}
-
-static void drop(const struct allocation *allocation, uint64_t key) {
-  clear_cell(allocation->context, key - 1);
-}
 
 static void find_name(struct allocation *allocation) {
   (*jvmti)->GetClassSignature(jvmti, allocation->type, (char **)&allocation->name, NULL);
@@ -64,71 +37,115 @@ static void watch_for_large(jlong size) {
 static void JNICALL on_allocation(jvmtiEnv *environment, JNIEnv *env, jthread thread, jobject object,
                                   jclass type, jlong size) {
   (void)thread;
-  struct allocation allocation = {(size_t)size, NULL, keep, drop, object, env, find_name, type};
-  tap_offer(&tap, &allocation);
+  struct allocation allocation = {.size = (size_t)size,
+                                  .interval = tlabs_redraw(tap.interval),
+                                  .keep = object_keep,
+                                  .drop = object_drop,
+                                  .object = object,
+                                  .context = env,
+                                  .find_name = find_name,
+                                  .type = type};
+  // From JDK 25 on the JVM counts bytes while nobody samples, so most threads begin with a sample
+  // that is overdue. Their first allocation gets a draw of its own instead.
+  if (miscounts || !tlabs_is_first(size) || size >= tap_draw(allocation.interval)) tap_offer(&tap, &allocation);
   if (allocation.name != NULL) (*environment)->Deallocate(environment, (unsigned char *)allocation.name);
   if (miscounts && tap.interval > DENSE_INTERVAL) watch_for_large(size);
 }
 
-static void notify(jvmtiEventMode mode) {
+static void JNICALL on_thread_start(jvmtiEnv *environment, JNIEnv *env, jthread thread) {
+  (void)environment, (void)env, (void)thread;
+  tlabs_redraw(tap.interval);
+}
+
+// The JVM's count of its bytes ends with it.
+static void JNICALL on_thread_end(jvmtiEnv *environment, JNIEnv *env, jthread thread) {
+  (void)environment, (void)env, (void)thread;
+  tap_report(&tap, tlabs_own_bytes());
+}
+
+static void JNICALL on_pause(jvmtiEnv *environment) {
+  (void)environment;
+  objects_count_pause();
+}
+
+static void set_event(jvmtiEvent event, bool on) {
+  (*jvmti)->SetEventNotificationMode(jvmti, on ? JVMTI_ENABLE : JVMTI_DISABLE, event, NULL);
+}
+
+static void update_events(void) {
   (*jvmti)->SetHeapSamplingInterval(jvmti, (jint)tap.interval);
-  (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, NULL);
+  set_event(JVMTI_EVENT_GARBAGE_COLLECTION_START, tap.keeper != 0);
+  set_event(JVMTI_EVENT_THREAD_START, tap.users != 0);
+  set_event(JVMTI_EVENT_THREAD_END, tap.users != 0);
+  set_event(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, tap.users != 0);
 }
 
 static void stop(int channel) {
+  JNIEnv *env = jvm_jni();
   pthread_mutex_lock(&tap_lock);
   bool kept = tap.keeper == channel + 1;
   if (tap.users == channel_bit(channel)) {
-    longest_interval = USUAL_INTERVAL;
+    longest_interval = USUAL_HEAP_INTERVAL;
     seen = seen_large = 0;
   }
   tap_leave(&tap, channel, longest_interval);
-  notify(tap.users == 0 ? JVMTI_DISABLE : JVMTI_ENABLE);
+  update_events();
   // Only one agent at a time may have it.
   if (tap.users == 0) (*jvmti)->RelinquishCapabilities(jvmti, &SAMPLING);
-  JNIEnv *env = jvm_jni();
-  for (int i = 0; kept && i < CELLS; i++) clear_cell(env, i);
+  if (kept && env != NULL) objects_clear(env);
   pthread_mutex_unlock(&tap_lock);
 }
 
-static enum event_refusal start(int channel, bool keeps) {
-  if (jvm_jni() == NULL) return EVENT_UNSUPPORTED;
-  if (jvmti == NULL) {
-    if ((jvmti = jvm_new_environment()) == NULL) return EVENT_UNSUPPORTED;
-    jint version = 0;
-    (*jvmti)->GetVersionNumber(jvmti, &version);
-    miscounts = (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR < 25;
-    jvmtiEventCallbacks callbacks = {.SampledObjectAlloc = on_allocation};
-    (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
-  }
+static bool open_environment(void) {
+  if ((jvmti = jvm_new_environment()) == NULL) return false;
+  jint version = 0;
+  (*jvmti)->GetVersionNumber(jvmti, &version);
+  miscounts = (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR < 25;
+  jvmtiEventCallbacks callbacks = {.SampledObjectAlloc = on_allocation,
+                                   .ThreadStart = on_thread_start,
+                                   .ThreadEnd = on_thread_end,
+                                   .GarbageCollectionStart = on_pause};
+  (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
+  return true;
+}
+
+static enum event_refusal start(JNIEnv *env, int channel, bool keeps, const struct sampling_layout *layout) {
+  if (env == NULL || (jvmti == NULL && !open_environment())) return EVENT_UNSUPPORTED;
   if ((*jvmti)->AddCapabilities(jvmti, &SAMPLING) != JVMTI_ERROR_NONE) return EVENT_TAKEN;
+  bool first = tap.users == 0;
   if (!tap_join(&tap, channel, keeps, longest_interval)) return EVENT_ALREADY_KEPT;
   channels[channel].on_close = stop;
+  if (first) tlabs_mark(jvmti, env, layout);
+  if (keeps) objects_begin(layout);
   tap_listen(&tap, channel, true);
-  notify(JVMTI_ENABLE);
+  update_events();
+  if (keeps) objects_watch(env);
+  if (first) tlabs_arm(jvmti, env);
   return EVENT_STARTED;
 }
 
-int sw_heap_start(int channel, int keeps) {
+int sw_heap_start(int channel, int keeps, const struct sampling_layout *layout) {
+  JNIEnv *env = jvm_jni();
   pthread_mutex_lock(&tap_lock);
-  enum event_refusal refusal = start(channel, keeps);
+  enum event_refusal refusal = start(env, channel, keeps, layout);
   pthread_mutex_unlock(&tap_lock);
   return refusal;
 }
 
 void sw_heap_mute(int channel) { tap_listen(&tap, channel, false); }
 
-void sw_heap_collect(void) {
-  if (jvmti != NULL && jvm_jni() != NULL) (*jvmti)->ForceGarbageCollection(jvmti);
+int sw_heap_collect(void) {
+  JNIEnv *env = jvm_jni();
+  pthread_mutex_lock(&tap_lock);
+  bool collected = env != NULL && tap.keeper != 0 && objects_collect(jvmti, env);
+  pthread_mutex_unlock(&tap_lock);
+  return collected;
 }
 
-// Comparing a weak reference with null does not keep its object alive, as reading it would.
-int sw_heap_is_alive(int64_t key) {
-  jweak reference = (uint64_t)key - 1 < CELLS ? cells[key - 1] : NULL;
-  JNIEnv *env = reference == NULL ? NULL : jvm_jni();
-  return env != NULL && !(*env)->IsSameObject(env, reference, NULL);
-}
-
-void sw_heap_drop(int64_t key) {
-  if ((uint64_t)key - 1 < CELLS && cells[key - 1] != NULL) clear_cell(jvm_jni(), (uint64_t)key - 1);
+int64_t sw_heap_watch(void) {
+  JNIEnv *env = jvm_jni();
+  pthread_mutex_lock(&tap_lock);
+  int64_t pauses = env != NULL && tap.keeper != 0 ? objects_watch(env) : 0;
+  pthread_mutex_unlock(&tap_lock);
+  return pauses;
 }

@@ -15,6 +15,7 @@ static _Atomic bool attached;
 static const struct import *imports;
 static size_t import_count;
 static const void *allocator;
+_Atomic bool allocator_is_glibc;
 
 // How far the last pass came, and the loader's counts at the time.
 static size_t modules_done;
@@ -50,12 +51,84 @@ static const struct import *import_named(const char *name) {
   return NULL;
 }
 
-// What patching one module found.
-struct findings {
-  bool takes_pages, takes_blocks, escapes, has_unbound, unfinished;
+// dlsym's hook is left out: it would answer in the name of whoever stored its address.
+static void *swap_for(void *function, bool restores) {
+  for (const struct import *import = imports; import < imports + import_count; import++) {
+    if (function == (restores ? import->hook : import->real) && strcmp(import->name, "dlsym") != 0) {
+      return restores ? import->real : import->hook;
+    }
+  }
+  return function;
+}
+
+static bool has_own_allocator(const struct module *module) {
+  for (size_t i = 0; i < sizeof OWN_ALLOCATORS / sizeof *OWN_ALLOCATORS; i++) {
+    if (module_defines(module, OWN_ALLOCATORS[i])) return true;
+  }
+  return false;
+}
+
+// An import may lead to another tool's hook, which async-profiler leaves behind for good. That stays,
+// so the tool goes on working. It has saved the real function's address somewhere in its own data,
+// and that word is pointed at our hook, like an import.
+struct other_tool {
+  const void *hook;
+  bool restores;
+  bool leads_to_us;
 };
 
-enum task { PATCH_BOUND, PATCH_UNBOUND, RESTORE };
+// The last one that this pass has met, since nearly every module leads to the same.
+static struct dl_phdr_info last_tool;
+static bool last_tool_leads_to_us;
+
+static bool swap_saved_addresses(const struct module *module, const ElfW(Phdr) *segment, bool restores) {
+  enum { WORDS = 512, MAX_DATA_BYTES = 16 << 20 };
+  bool has_hook = false;
+  void **at = (void **)((module->info->dlpi_addr + segment->p_vaddr + 7) & -8), *words[WORDS];
+  void **end = at + (segment->p_memsz < MAX_DATA_BYTES ? segment->p_memsz : MAX_DATA_BYTES) / sizeof *at;
+  for (; at < end; at += WORDS) {
+    size_t count = read_memory(words, (uintptr_t)at, sizeof *at * (end - at < WORDS ? (size_t)(end - at) : WORDS));
+    for (size_t i = 0; i < count / sizeof *at; i++) {
+      if (words[i] == NULL) continue;
+      void *wanted = swap_for(words[i], restores);
+      has_hook |= wanted != words[i] ? module_replace(module, at + i, words[i], wanted) : swap_for(wanted, true) != wanted;
+    }
+  }
+  return has_hook;
+}
+
+static int visit_other_tool(struct dl_phdr_info *info, size_t size, void *data) {
+  (void)size;
+  struct other_tool *tool = data;
+  struct module module;
+  if (!module_contains(info, tool->hook, PF_X)) return 0;
+  if (!module_contains(info, &lock, 0) && !module_contains(info, allocator, 0) && module_read(&module, info) &&
+      !has_own_allocator(&module) && !module_defines(&module, "__libc_start_main")) {
+    for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum; segment++) {
+      if (segment->p_type == PT_LOAD && segment->p_flags & PF_W) {
+        tool->leads_to_us |= swap_saved_addresses(&module, segment, tool->restores);
+      }
+    }
+  }
+  last_tool = (struct dl_phdr_info){.dlpi_addr = info->dlpi_addr, .dlpi_phdr = info->dlpi_phdr, .dlpi_phnum = info->dlpi_phnum};
+  last_tool_leads_to_us = tool->leads_to_us;
+  return 1;
+}
+
+// Returns whether calls of that hook will come to ours.
+static bool follow_other_hook(const void *hook, bool restores) {
+  if (module_contains(&last_tool, hook, PF_X)) return last_tool_leads_to_us;
+  struct other_tool tool = {hook, restores, false};
+  dl_iterate_phdr(visit_other_tool, &tool);
+  return tool.leads_to_us;
+}
+
+// What patching one module found.
+struct findings {
+  bool takes_pages, takes_blocks, escapes, has_unbound, unfinished, has_other_hook;
+};
+
+enum task { FIND_OTHER_HOOK, PATCH_BOUND, PATCH_UNBOUND, RESTORE };
 
 // A call that has not been made yet leads to a stub in its own module, which asks the loader.
 static bool is_unbound(const struct module *module, const ElfW(Sym) *symbol, const void *value) {
@@ -68,7 +141,13 @@ static void patch_slot(const struct module *module, const ElfW(Rela) *relocation
                        const struct import *import, enum task task, struct findings *found) {
   void **slot = (void **)(module->info->dlpi_addr + relocation->r_offset);
   void *value = *(void *volatile *)slot;
-  if (task == RESTORE || value == import->hook) {
+  bool takes_blocks = strstr(import->name, "alloc") != NULL || strcmp(import->name, "free") == 0;
+  bool leads_outside = !module_contains(module->info, value, 0);
+  bool is_from_file = leads_outside && module_contains(module->info, (char *)value + module->info->dlpi_addr, 0);
+  if (takes_blocks && leads_outside && !is_from_file && value != import->real && value != import->hook &&
+      ELF64_R_TYPE(relocation->r_info) != RELOCATION_ABSOLUTE && follow_other_hook(value, task == RESTORE)) {
+    found->has_other_hook = true;
+  } else if (task == FIND_OTHER_HOOK || task == RESTORE || value == import->hook) {
     if (task == RESTORE && value == import->hook) module_replace(module, slot, value, import->real);
   } else if (value == import->real) {
     found->escapes |= !module_replace(module, slot, value, import->hook);
@@ -78,11 +157,10 @@ static void patch_slot(const struct module *module, const ElfW(Rela) *relocation
     found->has_unbound = true;
     // If it fails, the loader has bound it meanwhile.
     if (task == PATCH_UNBOUND) found->unfinished |= !module_replace(module, slot, value, import->hook);
-  } else if (!module_contains(module->info, value, 0) &&
-             module_contains(module->info, (char *)value + module->info->dlpi_addr, 0)) {
-    found->unfinished = true;  // It still has its value from the file.
+  } else if (is_from_file) {
+    found->unfinished = true;
   } else {
-    found->escapes |= strstr(import->name, "alloc") != NULL || strcmp(import->name, "free") == 0;
+    found->escapes |= takes_blocks;
   }
 }
 
@@ -107,21 +185,17 @@ static struct findings visit_slots(const struct module *module, enum task task) 
   return found;
 }
 
-static bool has_own_allocator(const struct module *module) {
-  for (size_t i = 0; i < sizeof OWN_ALLOCATORS / sizeof *OWN_ALLOCATORS; i++) {
-    if (module_defines(module, OWN_ALLOCATORS[i])) return true;
-  }
-  return false;
-}
-
 // Returns false if the loader has not finished with it.
 static bool patch(const struct module *module, bool after_probe) {
   // A module is listed before it is relocated. The loader's last step makes its RELRO pages read-only,
-  // and a write just then would crash. The modules that came before the probe are long finished.
-  if (after_probe && module->relro_end > module->relro_start && access_of(module->relro_start) != READ_ONLY) {
+  // and a write just then would crash. The modules that came before the probe are long finished,
+  // and so is one that another tool has hooked and left writable.
+  if (after_probe && module->relro_end > module->relro_start && access_of(module->relro_start) != READ_ONLY &&
+      !visit_slots(module, FIND_OTHER_HOOK).has_other_hook) {
     return false;
   }
   bool is_libc = module_defines(module, "__libc_start_main");
+  if (module_contains(module->info, allocator, 0)) allocator_is_glibc = module_defines(module, "gnu_get_libc_version");
   // A preloaded allocator's own calls would count each block twice.
   if (!is_libc && module_contains(module->info, allocator, 0)) return true;
   struct findings found = visit_slots(module, PATCH_BOUND);
@@ -162,6 +236,7 @@ static int run_pass(struct dl_phdr_info *info, size_t size, void *data) {
   pthread_mutex_lock(&lock);
   if (attached) {
     if (pass->restores || info->dlpi_subs != unloads_done) modules_done = 0;
+    last_tool.dlpi_phnum = 0;
     dl_iterate_phdr(visit, pass);
     bool finished = pass->first_unfinished == SIZE_MAX;
     modules_done = pass->restores ? 0 : finished ? pass->index : pass->first_unfinished;
@@ -192,6 +267,8 @@ void imports_attach(struct import *table, size_t count, const void *allocator_co
 void imports_detach(void) {
   dl_iterate_phdr(run_pass, &(struct pass){.restores = true, .first_unfinished = SIZE_MAX});
 }
+
+void *imports_hook_for(void *function) { return attached && function != NULL ? swap_for(function, false) : function; }
 
 void imports_disown(void) { attached = false; }
 

@@ -72,10 +72,11 @@ void tap_leave(struct tap *tap, int channel, int64_t longest_interval) {
 
 // Returns 0 if this channel does without it. Each step of pressure on the ring makes its interval
 // four times as long.
-static int64_t weigh(const struct tap *tap, int channel, size_t size) {
+static int64_t weigh(int channel, const struct allocation *allocation) {
+  size_t size = allocation->size;
   int64_t interval = channels[channel].interval;
   if (interval <= 0) return 0;
-  double offered = chance(size, tap->interval);
+  double offered = chance(size, allocation->interval);
   int pressure = ring_pressure(channel);
   if (pressure > 0) was_thinned[channel] = true;
   double wanted = chance(size, interval << 2 * pressure);
@@ -104,7 +105,7 @@ static __attribute__((noinline)) bool write_sample(const struct tap *tap, struct
 }
 
 static void deliver(struct tap *tap, int channel, struct allocation *allocation) {
-  int64_t weight = weigh(tap, channel, allocation->size);
+  int64_t weight = allocation->weight = weigh(channel, allocation);
   if (weight == 0) return;
   struct slot *slot = threads_register(sw_current_tid());
   if (slot != NULL && !slot_wanted(slot, channel)) return;
@@ -116,6 +117,20 @@ static void deliver(struct tap *tap, int channel, struct allocation *allocation)
       !write_sample(tap, slot, channel, weight, allocation->name, key)) {
     if (key != 0) allocation->drop(allocation, key);
     if (tap->listeners & channel_bit(channel)) channels[channel].lost += weight;
+  }
+}
+
+void tap_report(struct tap *tap, int64_t bytes) {
+  struct slot *slot = bytes > 0 && tap->listeners != 0 ? threads_register(sw_current_tid()) : NULL;
+  for (uint64_t left = tap->listeners; slot != NULL && left != 0; left &= left - 1) {
+    int channel = __builtin_ctzll(left);
+    if (ring_enter(channel)) {
+      if (slot_wanted(slot, channel)) {
+        follow_name(slot, channel, java_thread_of(slot, true), true);
+        write_weight(RECORD_SILENT, slot, channel, bytes);
+      }
+      ring_leave(channel);
+    }
   }
 }
 

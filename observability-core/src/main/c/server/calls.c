@@ -61,12 +61,6 @@ static int64_t read_own_file(char *buffer, size_t bytes, bool link, int64_t offs
   return count < 0 ? -1 : filled;
 }
 
-static int64_t bits_of(double value) {
-  int64_t bits;
-  memcpy(&bits, &value, sizeof bits);
-  return bits;
-}
-
 #define CALL(called, in_bounds, result) \
   if (strcmp(name, #called) == 0) return (in_bounds) ? (int64_t)(result) : REFUSED
 #define RUN(called, in_bounds, action) CALL(called, in_bounds, (action, 0))
@@ -109,16 +103,23 @@ int64_t call_serve(struct connection *from, const char *name, const int64_t *a, 
   CALL(channel_failed_timers, channel, sw_channel_failed_timers(a[0]));
 
   CALL(take_thinned, channel, sw_take_thinned(a[0]));
-  CALL(heap_start, hooked && channels[a[0]].on_close == NULL, sw_heap_start(a[0], a[1]));
+  CALL(heap_start, hooked && channels[a[0]].on_close == NULL && bytes == sizeof(struct sampling_layout),
+       sw_heap_start(a[0], a[1], buffer));
   RUN(heap_mute, hooked, sw_heap_mute(a[0]));
-  RUN(heap_collect, active, sw_heap_collect());
-  CALL(heap_is_alive, active, sw_heap_is_alive(a[0]));
-  RUN(heap_drop, active, sw_heap_drop(a[0]));
+  RUN(heap_allocated, active, sw_heap_allocated(buffer, bytes / sizeof(int64_t)));
+  CALL(heap_watch, active, sw_heap_watch());
+  CALL(heap_collect, active, sw_heap_collect());
+  RUN(heap_follow_no_more, active, sw_heap_follow_no_more());
+  RUN(heap_shares_left, active, sw_heap_shares_left(buffer, bytes / sizeof(int64_t)));
+  RUN(heap_drop, active, sw_heap_drop(buffer, bytes / sizeof(int64_t)));
   CALL(native_start, hooked && channels[a[0]].on_close == NULL, sw_native_start(a[0], a[1], a[2], a[3]));
   RUN(native_mute, hooked, sw_native_mute(a[0]));
   RUN(native_follow, active, sw_native_follow());
-  CALL(native_share_left, active, bits_of(sw_native_share_left(a[0])));
-  RUN(native_drop, active, sw_native_drop(a[0]));
+  RUN(native_shares_left, active, sw_native_shares_left(buffer, bytes / sizeof(int64_t)));
+  RUN(native_drop, active, sw_native_drop(buffer, bytes / sizeof(int64_t)));
+  CALL(native_below_peak, active, sw_native_below_peak());
+  CALL(anonymous_bytes, channel, sw_anonymous_bytes(a[0]));
+  CALL(resident_bytes, active, sw_resident_bytes(a[0], a[1]));
   CALL(native_unseen, active, sw_native_unseen(buffer, bytes));
 
   CALL(activate, (from == NULL || !active) && in_range(a[1], MIN_STACK_BYTES, a[0] / 2) && a[0] <= MAX_RING_BYTES,

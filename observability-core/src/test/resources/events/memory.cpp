@@ -1,4 +1,4 @@
-// The native methods of Natives.java that take memory. Nothing is written to it, so it costs little.
+// The native methods of Natives.java that take memory. Little is written to it, so it costs little.
 #include <dlfcn.h>
 #include <errno.h>
 #include <jni.h>
@@ -71,6 +71,19 @@ NATIVE(void, mapAndTrim, jint count, jint size) {
 NATIVE(jlong, allocate, jint size) { return (jlong)by_malloc(size); }
 
 NATIVE(void, free, jlong block) { free((void *)block); }
+
+NATIVE(jlong, lookUp, jstring function) {
+  const char *name = env->GetStringUTFChars(function, nullptr);
+  void *address = dlsym(dlopen(nullptr, RTLD_LAZY), name);
+  env->ReleaseStringUTFChars(function, name);
+  return (jlong)address;
+}
+
+NATIVE(jlong, allocateThrough, jlong function, jint size) {
+  return (jlong)(sink = memset(((void *(*)(size_t))function)(size), 1, size));
+}
+
+NATIVE(void, freeThrough, jlong function, jlong block) { ((void (*)(void *))function)((void *)block); }
 
 NATIVE(jint, fork, jint count) {
   pid_t child = fork();

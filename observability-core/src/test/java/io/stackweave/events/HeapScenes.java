@@ -10,9 +10,12 @@ import io.stackweave.Stackweave;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** The events alloc and live, under whichever collector this JVM has. */
 final class HeapScenes {
+  static final String NOT_KNOWN = "[gap: not known to be live]";
+
   private static final int HEADER = 16;
   private static final List<Object> leaked = new ArrayList<>();
   static volatile Object sink;
@@ -25,7 +28,7 @@ final class HeapScenes {
       sitesGetTheirTrueBytes(stackweave);
       aLeakStandsOutFromGarbage(stackweave);
       aCollectionOnRequestLeavesNoGarbage(stackweave);
-      garbageAfterTheLastCollectionIsDeclared(stackweave);
+      garbageAfterTheLastCollectionIsApart(stackweave);
     }
   }
 
@@ -73,16 +76,15 @@ final class HeapScenes {
             () -> {
               for (int i = 0; i < 256; i++) {
                 leak(1 << 16);
-                small(1 << 19);
-                if (i == 192) {
-                  System.gc();
-                }
+                small(3 << 17);
               }
+              Scenes.collect(stackweave);
+              small(32 << 20);
             });
     String stacks = capture.render("collapsed");
     assertNear(stacks, "HeapScenes.leak;byte\\[]$", 16 << 20, 25);
     assertThat(sum(stacks, "HeapScenes.small")).isLessThan((16 << 20) / 20);
-    assertThat(capture.notes()).noneMatch(note -> note.startsWith("No garbage collection"));
+    assertThat(capture.count()).isLessThan(24 << 20);
     WeakReference<Object> one = new WeakReference<>(leaked.get(0));
     leaked.clear();
     System.gc();
@@ -90,35 +92,44 @@ final class HeapScenes {
   }
 
   private static void aCollectionOnRequestLeavesNoGarbage(Stackweave stackweave) throws Exception {
-    Scenes.Work work =
-        () -> {
-          large();
-          sink = null;
-        };
-    System.gc();
-    assertGarbageIsDeclared(during(stackweave, "event=live", work));
-    assertThat(during(stackweave, "event=live gc=true", work).render("collapsed"))
-        .doesNotContain("HeapScenes.large");
-  }
-
-  private static void garbageAfterTheLastCollectionIsDeclared(Stackweave stackweave)
-      throws Exception {
     Capture capture =
         during(
             stackweave,
-            "event=live",
+            "event=live interval=64KB gc=true",
+            () -> {
+              large();
+              leaked.add(sink);
+              small(8 << 20);
+              sink = null;
+            });
+    String stacks = capture.render("collapsed");
+    assertNear(stacks, "HeapScenes.large", largeBytes(), 1);
+    assertThat(stacks).doesNotContain("HeapScenes.small", NOT_KNOWN);
+    assertThat(capture.notes()).noneMatch(note -> note.contains("gc=true"));
+    leaked.clear();
+  }
+
+  private static void garbageAfterTheLastCollectionIsApart(Stackweave stackweave) throws Exception {
+    List<WeakReference<Object>> garbage = new ArrayList<>();
+    Capture capture =
+        during(
+            stackweave,
+            "event=live interval=64KB",
             () -> {
               System.gc();
               large();
+              garbage.add(new WeakReference<>(sink));
               sink = null;
             });
-    assertGarbageIsDeclared(capture);
-  }
-
-  /** There may be none left, since a concurrent collector may start a cycle whenever it likes. */
-  private static void assertGarbageIsDeclared(Capture capture) {
-    if (sum(capture.render("collapsed"), "HeapScenes.large") > 0) {
-      assertThat(capture.notes()).anyMatch(note -> note.contains("gc=true"));
+    String stacks = capture.render("collapsed");
+    assertThat(stacks).doesNotContain("HeapScenes.large");
+    assertThat(capture.count()).isEqualTo(sum(stacks, "") - sum(stacks, Pattern.quote(NOT_KNOWN)));
+    // A concurrent collector may start a cycle whenever it likes.
+    if (!garbage.get(0).refersTo(null)) {
+      assertThat(sum(stacks, Pattern.quote(NOT_KNOWN))).isGreaterThanOrEqualTo(largeBytes());
+      for (String format : List.of("text", "html", "json", "speedscope")) {
+        assertThat(capture.render(format)).contains("not known to be live", "gc=true");
+      }
     }
   }
 

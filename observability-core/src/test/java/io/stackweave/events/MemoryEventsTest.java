@@ -14,11 +14,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class MemoryEventsTest {
-  /** Holds all of a scene's samples, so that their number does not depend on the machine's load. */
+  /** The native scenes take 10,000 samples in a burst, and judge each kind of call by its own. */
   private static final String ROOMY_RING = "-Dstackweave.ring-size=512MB";
-
-  /** A class that is unloaded while samples wait turns newly met code into gaps. */
-  private static final String KEEP_CLASSES = "-Xnoclassgc";
 
   /** Each collector on one JDK; {@code -Devents.everywhere=true} runs each on all. */
   static Stream<Arguments> collectors() {
@@ -40,9 +37,23 @@ class MemoryEventsTest {
   @ParameterizedTest
   @MethodSource("collectors")
   void heapBytesAreTrue(Jdk jdk, String collector) {
-    List<String> flags =
-        List.of("-XX:+Use" + collector + "GC", "-Xms768m", "-Xmx768m", ROOMY_RING, KEEP_CLASSES);
+    List<String> flags = List.of("-XX:+Use" + collector + "GC");
     System.out.print(jdk.main(flags, HeapScenes.class, Natives.memory()).run());
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          JDK17 | POOL        | -XX:+UseSerialGC -Xms1g -Xmn800m -XX:TLABSize=2m
+          JDK25 | POOL        | -XX:+UseSerialGC -Xms1g -Xmn800m -XX:TLABSize=2m
+          JDK17 | NO_TLABS    | -XX:+UseSerialGC -XX:-UseTLAB
+          JDK25 | GC_REFUSED  | -XX:+UseShenandoahGC -XX:+DisableExplicitGC -Xms1g
+          JDK25 | YOUNG_HELD  | -XX:+UseZGC -Xms1g -Xmx1g -XX:ZCollectionIntervalMinor=0.1
+          """)
+  void flagsThatDefeatTheSamplerGiveNoWrongResult(Jdk jdk, String scene, String flags) {
+    System.out.print(jdk.main(List.of(flags.split(" ")), DefeatedScenes.class, scene).run());
   }
 
   @ParameterizedTest
@@ -50,7 +61,7 @@ class MemoryEventsTest {
   void nativeBytesAreTrue(Jdk jdk, String allocator) {
     Command command =
         jdk.main(
-            List.of(ROOMY_RING, KEEP_CLASSES),
+            List.of(ROOMY_RING),
             NativeScenes.class,
             Natives.memory(),
             Natives.plugin("libevents-plugin.so", "-Wl,-z,now", "-fno-plt"),
@@ -60,10 +71,17 @@ class MemoryEventsTest {
         (allocator == null ? command : command.env("LD_PRELOAD", find(allocator))).run());
   }
 
+  @ParameterizedTest
+  @CsvSource({"JDK25,", "JDK17,libjemalloc.so.2"})
+  void callsThatPassNoImportAreFoundOrShownAsAGap(Jdk jdk, String allocator) {
+    Command command = jdk.main(List.of(), UnhookedScenes.class, Natives.memory());
+    System.out.print(
+        (allocator == null ? command : command.env("LD_PRELOAD", find(allocator))).run());
+  }
+
   @Test
   void continuousModeTakesAllocAndLockWithTheirSpans() {
-    System.out.print(
-        Jdk.JDK21.main(List.of(ROOMY_RING, KEEP_CLASSES), ContinuousScenes.class).run());
+    System.out.print(Jdk.JDK21.main(List.of(), ContinuousScenes.class).run());
   }
 
   private static File find(String library) {

@@ -33,6 +33,14 @@ final class Natives {
 
   static native void free(long block);
 
+  /** The address that a lookup in the process gives for a function. */
+  static native long lookUp(String name);
+
+  /** Calls malloc by its address, and writes to all of the block. */
+  static native long allocateThrough(long malloc, int size);
+
+  static native void freeThrough(long free, long block);
+
   /** Allocates and frees in a child process, and returns its exit status. */
   static native int fork(int count);
 

@@ -27,6 +27,12 @@ final class Scenes {
     return stackweave.stop(id);
   }
 
+  /** Collects garbage once the walker has had a turn, however starved it is. */
+  static void collect(Stackweave stackweave) {
+    stackweave.snapshot("main");
+    System.gc();
+  }
+
   /** The sum of the collapsed lines whose stack has a match of a regular expression. */
   static long sum(String collapsed, String pattern) {
     var stack = Pattern.compile(pattern);

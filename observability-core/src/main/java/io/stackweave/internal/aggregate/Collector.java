@@ -40,7 +40,7 @@ public final class Collector {
   private final List<SampledThread> threads = new ArrayList<>();
   private final StackTree.Memo sharedMemo = new StackTree.Memo();
   private final Set<String> notes = new LinkedHashSet<>();
-  private String threadGlobs = "";
+  private final Map<String, String> ownProperties = new HashMap<>();
   private final Counters counters;
   private final long startNanos;
   private final Instant start;
@@ -138,6 +138,11 @@ public final class Collector {
     processCpuNanos = cpuNanos;
   }
 
+  /** Sets a property of the header. */
+  public void describeCapture(String property, String value) {
+    ownProperties.put(property, value);
+  }
+
   /** Adds properties to a thread's location. */
   public void describe(SampledThread thread, Map<String, String> added) {
     properties.put(thread, added);
@@ -159,7 +164,7 @@ public final class Collector {
 
   /** Tells the capture's readers that its threads were asked for by name. */
   public void noteThreads(String globs) {
-    threadGlobs = globs;
+    describeCapture(Header.THREADS, globs);
     note("Only threads whose names match \"" + globs + "\" were sampled.");
   }
 
@@ -378,7 +383,7 @@ public final class Collector {
                 origin.host(),
                 origin.pid(),
                 origin.vm(),
-                threadGlobs.isEmpty() ? Map.of() : Map.of(Header.THREADS, threadGlobs));
+                ownProperties);
         return new Recording(header, definitions.build(), samples);
       }
     };

@@ -40,6 +40,9 @@ public record Header(
   /** The property of a capture that was read from a format with no times for its samples. */
   public static final String UNTIMED = "untimed";
 
+  /** The property with the bytes that a live profile leaves out, since they may be garbage. */
+  public static final String NOT_KNOWN_LIVE = "not-known-live-bytes";
+
   public Header {
     notes = List.copyOf(notes);
     properties = Collections.unmodifiableMap(new TreeMap<>(properties));

@@ -46,10 +46,13 @@ public final class HeapLayout {
 
   /** For a VM that uses ZGC. Throws {@link UnsupportedVmException} if its tables are not found. */
   ZPointers zPointers() {
-    boolean generational =
-        structs.has("ZGlobalsForVMStructs::_ZPointerLoadGoodMask")
-            && flags.find("ZGenerational").map(VmFlags.Flag::on).orElse(true);
-    return generational ? generationalZ() : singleZ();
+    return isGenerationalZ() ? generationalZ() : singleZ();
+  }
+
+  boolean isGenerationalZ() {
+    return flags.isOn("UseZGC")
+        && structs.has("ZGlobalsForVMStructs::_ZPointerLoadGoodMask")
+        && flags.find("ZGenerational").map(VmFlags.Flag::on).orElse(true);
   }
 
   private ProbeStruct layout(long collector) {

@@ -248,10 +248,11 @@ public final class ProbeCalls {
 
   /**
    * Feeds an open channel with allocations on the Java heap, until it is closed. If it keeps them,
-   * each record has a key, by which to ask about its object.
+   * each record has a key, by which to ask about its object. A record with no stack tells all that
+   * a thread has allocated, at its end.
    */
-  public int heapStart(int channel, int keeps) {
-    return (int) call("heap_start", channel, keeps);
+  public int heapStart(int channel, int keeps, long[] layout) {
+    return (int) callWithWords("heap_start", layout, channel, keeps);
   }
 
   /** Takes no more samples, and still answers about the kept ones. */
@@ -259,18 +260,36 @@ public final class ProbeCalls {
     call("heap_mute", channel);
   }
 
-  /** Collects garbage, even if {@link System#gc} is turned off. */
-  public void heapCollect() {
-    call("heap_collect");
+  /** Replaces each slot, above its serial, by all that its thread has allocated; or by -1. */
+  public void heapAllocated(long[] threads) {
+    callWithWords("heap_allocated", threads);
   }
 
-  public int heapIsAlive(long key) {
-    return (int) call("heap_is_alive", key);
+  /** Finds out which objects a collection has looked at. Returns a count of the pauses so far. */
+  public long heapWatch() {
+    return call("heap_watch");
   }
 
-  /** Stops following an object. The key may then be given to another. */
-  public void heapDrop(long key) {
-    call("heap_drop", key);
+  /**
+   * Asks for a full collection, also if {@link System#gc} is turned off. Returns whether it ran.
+   */
+  public boolean heapCollect() {
+    return call("heap_collect") != 0;
+  }
+
+  /** Later samples have no key, if following a young object keeps it alive. */
+  public void heapFollowNoMore() {
+    call("heap_follow_no_more");
+  }
+
+  /** As {@link #nativeSharesLeft}. It is -1 for an object that no collection has looked at. */
+  public void heapSharesLeft(long[] keys) {
+    callWithWords("heap_shares_left", keys);
+  }
+
+  /** Stops following objects. Their keys may then be given to others. */
+  public void heapDrop(long[] keys) {
+    callWithWords("heap_drop", keys);
   }
 
   /** Returns 1 if a full ring has made a channel take fewer allocations since the last call. */
@@ -292,13 +311,28 @@ public final class ProbeCalls {
     call("native_follow");
   }
 
-  /** How much of a block or a mapping has not been given back, from 0 to 1. */
-  public double nativeShareLeft(long key) {
-    return Double.longBitsToDouble(call("native_share_left", key));
+  /** Replaces each key by how much of its block or mapping is left, from 0 to 2 to the 20th. */
+  public void nativeSharesLeft(long[] keys) {
+    callWithWords("native_shares_left", keys);
   }
 
-  public void nativeDrop(long key) {
-    call("native_drop", key);
+  public void nativeDrop(long[] keys) {
+    callWithWords("native_drop", keys);
+  }
+
+  /** By how much the weight of the followed blocks is below its peak. */
+  public long nativeBelowPeak() {
+    return call("native_below_peak");
+  }
+
+  /** The process's resident memory that no file is behind, less the channel's ring; or -1. */
+  public long anonymousBytes(int channel) {
+    return call("anonymous_bytes", channel);
+  }
+
+  /** How much of a range is resident; -1 if not all of it is mapped. */
+  public long residentBytes(long start, long bytes) {
+    return call("resident_bytes", start, bytes);
   }
 
   /**

@@ -3,13 +3,20 @@ package io.stackweave.internal.sampling;
 import io.stackweave.BusyException;
 import io.stackweave.CaptureOptions;
 import io.stackweave.internal.aggregate.Collector;
+import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.definitions.InterruptGenerator;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.probe.ProbeCalls;
+import io.stackweave.internal.sampling.memory.Allocator;
+import io.stackweave.internal.sampling.memory.HeapAllocator;
+import io.stackweave.internal.sampling.memory.NativeAllocator;
+import io.stackweave.internal.sampling.memory.Total;
 import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.walker.Gap;
 import io.stackweave.internal.walker.Place;
 import io.stackweave.internal.walker.Walk;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -21,11 +28,24 @@ class AllocationSource extends ChannelSource {
 
   private final Map<String, Place> leaves = new HashMap<>();
   private final Walk kept = new Walk();
+  private final Sampler sampler;
+  private @Nullable Total total;
 
   AllocationSource(
       CaptureOptions options, Sampler sampler, Unwinder unwinder, Allocator allocator) {
     super(options, sampler, unwinder);
     this.allocator = allocator;
+    this.sampler = sampler;
+  }
+
+  static EventSource ofHeap(CaptureOptions options, Sampler sampler, Unwinder unwinder) {
+    Allocator heap = new HeapAllocator(sampler.probe(), unwinder.vm(), options.intervalBytes());
+    return new AllocationSource(options, sampler, unwinder, heap);
+  }
+
+  static EventSource ofNative(CaptureOptions options, Sampler sampler, Unwinder unwinder) {
+    Allocator hooks = new NativeAllocator(sampler.probe(), unwinder.vm(), options);
+    return new AllocationSource(options, sampler, unwinder, hooks);
   }
 
   /** Whether each sample is followed until it is freed. */
@@ -48,7 +68,7 @@ class AllocationSource extends ChannelSource {
   void open(Channel channel) {
     collector().weighsPerSample(options.intervalBytes());
     channel.open(ProbeCalls.HOOKED, options.intervalBytes());
-    switch (allocator.start(channel, keeps())) {
+    switch (allocator.start(channel.number(), keeps())) {
       case ProbeCalls.STARTED -> {}
       case ProbeCalls.UNSUPPORTED ->
           throw new IllegalStateException(
@@ -65,6 +85,26 @@ class AllocationSource extends ChannelSource {
                   + options.event()
                   + "; wait for it to end");
     }
+    total = allocator.total(channel.number()).orElse(null);
+    if (total != null) {
+      total.begin(threads(), this::hasAllSamplesOf);
+    }
+  }
+
+  @Override
+  public final void accept(KnownThread thread, SampleRecord record) {
+    if (record.type() == SampleRecord.STACK) {
+      if (total != null) {
+        total.sampled(thread, record.weight());
+      }
+      acceptSample(thread, record);
+    } else if (total != null) {
+      total.ended(thread, record.time(), record.weight());
+    }
+  }
+
+  void acceptSample(KnownThread thread, SampleRecord record) {
+    super.accept(thread, record);
   }
 
   @Override
@@ -92,7 +132,7 @@ class AllocationSource extends ChannelSource {
   void collect(KnownThread thread, SampleRecord record, Collector into) {
     Place[] stack = stackOf(thread, record);
     if (stack != null) {
-      add(thread, stack, record, into);
+      add(named(thread), stack, record, into);
     }
   }
 
@@ -104,17 +144,58 @@ class AllocationSource extends ChannelSource {
               + " stands for more bytes. Totals are still right on average. A longer interval or a"
               + " larger ring-size avoids that.");
     }
+    if (total != null) {
+      total.check(ended).ifPresent(shortfall -> show(shortfall, ended));
+    }
+  }
+
+  /** Adds the bytes that no sample stands for, as a gap. */
+  void show(Total.Shortfall shortfall, Collector ended) {
+    Place[] stack = {Place.stub(shortfall.cause()), Place.of(Gap.NOT_SAMPLED)};
+    long time = ended.endNanos() - 1;
+    for (Map.Entry<SampledThread, Long> part : shortfall.bytes().entrySet()) {
+      SampledThread thread = part.getKey() instanceof KnownThread one ? named(one) : part.getKey();
+      ended.add(thread, kept.only(stack), time, part.getValue(), ThreadState.RUNNABLE);
+    }
   }
 
   @Override
-  public void stop() {
+  public void flush() {
+    readTotal();
+    super.flush();
+  }
+
+  @Override
+  public final void stop() {
+    readTotal();
+    beforeClosing();
     // While the hooks are still in.
     allocator.conclude(collector());
     super.stop();
   }
 
-  final void add(KnownThread thread, Place[] stack, SampleRecord record, Collector into) {
-    unwinder.collect(named(thread), kept.only(stack), record, ThreadState.RUNNABLE, into);
+  void beforeClosing() {}
+
+  private void readTotal() {
+    if (total != null) {
+      total.read(threads());
+    }
+  }
+
+  private List<KnownThread> threads() {
+    return sampler.listThreads().stream().map(ThreadCatalog.Listed::thread).toList();
+  }
+
+  /** Under a filter, a thread that was renamed has been sampled for only part of the time. */
+  private boolean hasAllSamplesOf(SampledThread thread) {
+    return thread instanceof KnownThread known
+        && !known.isOurs()
+        && takes(known)
+        && (known.renames() == 0 || options.threads().isBlank());
+  }
+
+  final void add(SampledThread thread, Place[] stack, SampleRecord record, Collector into) {
+    unwinder.collect(thread, kept.only(stack), record, ThreadState.RUNNABLE, into);
   }
 
   /** The stack under its type or call; null for an allocation of Stackweave's own. */

@@ -20,15 +20,10 @@ public final class EventSources {
       case SNAPSHOT -> new SnapshotSource(options, sampler, unwinder, clock);
       case CPU -> new CpuSource(options, sampler, unwinder);
       case WALL -> new WallSource(options, sampler, unwinder);
-      case ALLOC ->
-          new AllocationSource(options, sampler, unwinder, new HeapAllocator(sampler.probe()));
-      case LIVE -> new LiveHeapSource(options, sampler, unwinder);
-      case NATIVE_ALLOC ->
-          new AllocationSource(
-              options, sampler, unwinder, new NativeAllocator(sampler.probe(), unwinder.vm()));
-      case NATIVE_LIVE ->
-          new LiveSource(
-              options, sampler, unwinder, new NativeAllocator(sampler.probe(), unwinder.vm()));
+      case ALLOC -> AllocationSource.ofHeap(options, sampler, unwinder);
+      case LIVE -> LiveHeapSource.of(options, sampler, unwinder);
+      case NATIVE_ALLOC -> AllocationSource.ofNative(options, sampler, unwinder);
+      case NATIVE_LIVE -> LiveSource.of(options, sampler, unwinder);
       case LOCK -> new LockSource(options, sampler, unwinder);
     };
   }

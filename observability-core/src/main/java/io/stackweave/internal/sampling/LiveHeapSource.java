@@ -2,121 +2,98 @@ package io.stackweave.internal.sampling;
 
 import io.stackweave.CaptureOptions;
 import io.stackweave.internal.aggregate.Collector;
-import io.stackweave.internal.definitions.Frame;
-import io.stackweave.internal.sampling.Survivors.Kept;
-import io.stackweave.internal.walker.Place;
-import java.lang.ref.WeakReference;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
+import io.stackweave.internal.definitions.Header;
+import io.stackweave.internal.output.text.Wording;
+import io.stackweave.internal.sampling.memory.HeapAllocator;
+import io.stackweave.internal.sampling.memory.HeapGuard;
+import io.stackweave.internal.sampling.memory.Total;
+import java.util.concurrent.TimeUnit;
 
 /**
- * Live bytes on the Java heap. Only a collection tells garbage from a leak, and the objects that
- * came after the last one would drown a small leak. So each of those counts by how many of the
- * older objects from its stack have survived.
+ * Live bytes on the Java heap. Only a collection tells garbage from a leak, so an object counts
+ * once it has survived one. The rest is no sample, and the header has its sum.
  */
 final class LiveHeapSource extends LiveSource {
-  private static final int MAX_STACKS = 1 << 14;
+  /** The probe needs a look between two collections to tell what the second has examined. */
+  private static final long WATCH_PERIOD = TimeUnit.MILLISECONDS.toNanos(20);
 
-  /** The bytes from one stack that have met a collection. */
-  private static final class Fates {
-    long freed;
-    long survived;
+  private final HeapAllocator heap;
+  private boolean collected;
+  private long notSampled;
+
+  private LiveHeapSource(
+      CaptureOptions options, Sampler sampler, Unwinder unwinder, HeapAllocator heap) {
+    super(options, sampler, unwinder, heap);
+    this.heap = heap;
   }
 
-  private final Map<Long, Fates> fatesByStack = new HashMap<>();
-  private final WeakReference<Object> canary = new WeakReference<>(new Object());
-  private boolean anyFreed;
-
-  /** The newest sample that was collected: every older one has met a collection too. */
-  private long newestFreed;
-
-  LiveHeapSource(CaptureOptions options, Sampler sampler, Unwinder unwinder) {
-    super(options, sampler, unwinder, new HeapAllocator(sampler.probe()));
-  }
-
-  @Override
-  boolean wantsFreed() {
-    return true;
+  static EventSource of(CaptureOptions options, Sampler sampler, Unwinder unwinder) {
+    HeapAllocator heap = new HeapAllocator(sampler.probe(), unwinder.vm(), options.intervalBytes());
+    return new LiveHeapSource(options, sampler, unwinder, heap);
   }
 
   @Override
-  public void onFreed(Kept freed) {
-    long time = freed.record.time();
-    newestFreed = anyFreed && newestFreed - time > 0 ? newestFreed : time;
-    anyFreed = true;
-    long stack = sourceHash(freed.stack);
-    Fates fates = fatesByStack.get(stack);
-    if (fates == null && fatesByStack.size() < MAX_STACKS) {
-      fates = new Fates();
-      fatesByStack.put(stack, fates);
-    }
-    if (fates != null) {
-      fates.freed += freed.weight;
+  public long tick() {
+    heap.watch().ifPresent(this::followFewer);
+    return Math.min(WATCH_PERIOD, super.tick());
+  }
+
+  private void followFewer(HeapGuard guard) {
+    if (guard.givesUp()) {
+      probe.heapFollowNoMore();
+      notFollowed += survivors().takeNotKnown();
+    } else {
+      survivors().raiseFloor(guard.interval());
     }
   }
 
   @Override
   void beforeCounting() {
-    if (options.gc()) {
-      probe.heapCollect();
-    }
+    collected = options.gc() && probe.heapCollect();
+    probe.heapWatch();
+  }
+
+  /** It may all be garbage. */
+  @Override
+  void show(Total.Shortfall shortfall, Collector ended) {
+    notSampled = shortfall.sum();
   }
 
   @Override
-  void review(List<Kept> left, Collector into) {
-    if (options.gc()) {
-      return;
+  void conclude(Collector ended) {
+    super.conclude(ended);
+    if (options.gc() && !collected) {
+      note(
+          "The JVM did not run the garbage collection that was asked for. Shenandoah refuses under"
+              + " -XX:+DisableExplicitGC, and other collectors while native code holds an array.");
     }
-    if (!anyFreed && !canary.refersTo(null)) {
-      into.note(
-          "No garbage collection ran during the capture, so garbage counts as live. Capture for"
-              + " longer, or end with a collection by the option gc=true (--gc), which pauses the"
-              + " application.");
-    } else if (left.stream().anyMatch(this::isYoung)) {
-      discountYoung(left);
-      into.note(
-          "Objects that are newer than the last garbage collection count by the share of older ones"
-              + " from the same stack that survived, or in full if there are no older ones. The"
-              + " option gc=true (--gc) ends with a collection instead, which pauses the"
-              + " application.");
-    }
-  }
-
-  /** Whether an object is not known to have met a collection. */
-  private boolean isYoung(Kept kept) {
-    return !anyFreed || kept.record.time() - newestFreed > 0;
-  }
-
-  private void discountYoung(List<Kept> left) {
-    Fates[] fates = new Fates[left.size()];
-    for (int i = 0; i < fates.length; i++) {
-      Kept kept = left.get(i);
-      fates[i] = fatesByStack.get(sourceHash(kept.stack));
-      if (fates[i] != null && !isYoung(kept)) {
-        fates[i].survived += kept.weight;
-        fates[i] = null;
-      }
-    }
-    for (int i = 0; i < fates.length; i++) {
-      if (fates[i] != null) {
-        double survival = (double) fates[i].survived / (fates[i].survived + fates[i].freed);
-        left.get(i).weight = Math.round(left.get(i).weight * survival);
-      }
+    leaveOut(notExamined, whyNotExamined());
+    leaveOut(
+        notFollowed,
+        "It was not followed, because ZGC keeps a young object alive while it is followed, and"
+            + " that would have filled the heap.");
+    leaveOut(notSampled, "It was not sampled.");
+    long notKnown = notExamined + notFollowed + notSampled;
+    if (notKnown > 0) {
+      ended.describeCapture(Header.NOT_KNOWN_LIVE, Long.toString(notKnown));
     }
   }
 
-  /** The same for one path through the source, however its methods were compiled. */
-  private static long sourceHash(Place[] stack) {
-    long hash = 0;
-    for (Place place : stack) {
-      if (place.frames().isEmpty()) {
-        hash = hash * 1_000_003 + place.hashCode();
-      }
-      for (Frame frame : place.frames()) {
-        hash = (hash * 1_000_003 + frame.name().hashCode()) * 31 + frame.source().line();
-      }
+  private String whyNotExamined() {
+    if (heap.needsMajorCollection()) {
+      return "ZGC tells only of objects that have grown old and then met a major collection. The"
+                 + " option gc=true (--gc) ends with one that looks at all, while the application"
+                 + " runs on.";
     }
-    return hash;
+    return "No garbage collection has looked at it yet. Capture for longer"
+        + (options.gc()
+            ? "."
+            : ", or end with one by the option gc=true (--gc), which pauses the application.");
+  }
+
+  private void leaveOut(long bytes, String why) {
+    if (bytes > 0) {
+      note("Left out: " + Wording.size(bytes) + " that is not known to be live. " + why);
+    }
   }
 }

@@ -2,15 +2,22 @@ package io.stackweave.internal.sampling;
 
 import io.stackweave.CaptureOptions;
 import io.stackweave.internal.aggregate.Collector;
-import io.stackweave.internal.sampling.Survivors.Kept;
+import io.stackweave.internal.output.text.Wording;
+import io.stackweave.internal.sampling.memory.Allocator;
+import io.stackweave.internal.sampling.memory.Followed;
+import io.stackweave.internal.sampling.memory.NativeAllocator;
+import io.stackweave.internal.sampling.memory.Survivors;
+import io.stackweave.internal.sampling.memory.Survivors.Kept;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.walker.Place;
-import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Bytes that were allocated during the capture, and not freed by its end. */
-class LiveSource extends AllocationSource implements Survivors.Watcher {
+class LiveSource extends AllocationSource {
+  /** The bytes of the samples that were not followed, and of those that met no collection. */
+  long notFollowed, notExamined;
+
   private @Nullable Survivors survivors;
   private boolean keptLast;
 
@@ -18,16 +25,17 @@ class LiveSource extends AllocationSource implements Survivors.Watcher {
     super(options, sampler, unwinder, allocator);
   }
 
-  /** Whether a sample is of use even if it has been freed by the time that it is read. */
-  boolean wantsFreed() {
-    return false;
+  static EventSource of(CaptureOptions options, Sampler sampler, Unwinder unwinder) {
+    Allocator hooks = new NativeAllocator(sampler.probe(), unwinder.vm(), options);
+    return new LiveSource(options, sampler, unwinder, hooks);
   }
 
   /** The last chance to free something: no more samples come. */
   void beforeCounting() {}
 
-  /** Has the last word on the weights of those that are left. */
-  void review(List<Kept> left, Collector into) {}
+  final Survivors survivors() {
+    return Objects.requireNonNull(survivors);
+  }
 
   @Override
   final boolean keeps() {
@@ -36,68 +44,64 @@ class LiveSource extends AllocationSource implements Survivors.Watcher {
 
   @Override
   void open(Channel channel) {
-    survivors = new Survivors(this, collector().limitBytes() / 2, System.nanoTime());
+    survivors = new Survivors(allocator, collector().limitBytes() / 2, System.nanoTime());
     super.open(channel);
   }
 
   @Override
-  public final void accept(KnownThread thread, SampleRecord record) {
+  public long tick() {
+    survivors().flush();
+    return super.tick();
+  }
+
+  @Override
+  final void acceptSample(KnownThread thread, SampleRecord record) {
     keptLast = false;
-    super.accept(thread, record);
+    super.acceptSample(thread, record);
     if (!keptLast) {
-      drop(record.allocationKey());
+      survivors().drop(record.allocationKey());
     }
   }
 
   @Override
   final void collect(KnownThread thread, SampleRecord record, Collector into) {
-    Survivors table = Objects.requireNonNull(survivors);
     long key = record.allocationKey();
-    long weight = table.admit(record.weight());
-    Place[] stack =
-        weight > 0 && (wantsFreed() || shareLeft(key) > 0) ? stackOf(thread, record) : null;
+    if (key == Followed.NO_KEY) {
+      notFollowed += thread.isOurs() ? 0 : record.weight();
+      return;
+    }
+    long weight = survivors().admit(record.weight());
+    Place[] stack = weight > 0 && !isFreed(key) ? stackOf(thread, record) : null;
     if (stack != null) {
       keptLast = true;
-      table.add(new Kept(key, thread, stack, record.withoutStack(), weight));
+      survivors().add(new Kept(key, named(thread), stack, record.withoutStack(), weight));
     }
   }
 
+  /** Most are by now, and asking costs less than a walk. */
+  private boolean isFreed(long key) {
+    long[] share = {key};
+    allocator.sharesLeft(share);
+    return share[0] == 0;
+  }
+
   @Override
-  public final void stop() {
-    allocator.mute(channel());
+  final void beforeClosing() {
+    allocator.mute(channel().number());
     channel().flush();
     beforeCounting();
-    Survivors table = Objects.requireNonNull(survivors);
-    List<Kept> left = table.sweep();
-    for (Kept kept : left) {
-      kept.weight = Math.round(kept.weight * shareLeft(kept.key));
-    }
-    review(left, collector());
-    for (Kept kept : left) {
-      if (kept.weight > 0) {
-        kept.record.restate(kept.record.time(), kept.weight);
+    notExamined += survivors().takeNotKnown();
+    for (Kept kept : survivors().left()) {
+      if (kept.liveBytes() > 0) {
+        kept.record.restate(kept.record.time(), kept.liveBytes());
         add(kept.thread, kept.stack, kept.record, collector());
       }
     }
-    if (table.floor() > 0) {
+    if (survivors().floor() > 0) {
       note(
-          "The table of samples filled up, so it kept one for about every "
-              + Math.max(1, table.floor() >> 10)
-              + " KB. Totals are still right on average, and small ones are less exact.");
+          "To save memory, only one sample for about every "
+              + Wording.size(survivors().floor())
+              + " was followed. Totals are still right on average, and small ones are less exact.");
     }
-    super.stop();
   }
-
-  @Override
-  public final double shareLeft(long key) {
-    return allocator.shareLeft(key);
-  }
-
-  @Override
-  public final void drop(long key) {
-    allocator.drop(key);
-  }
-
-  @Override
-  public void onFreed(Kept freed) {}
 }

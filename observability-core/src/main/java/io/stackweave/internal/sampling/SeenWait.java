@@ -2,6 +2,7 @@ package io.stackweave.internal.sampling;
 
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.definitions.Waits.Kind;
+import io.stackweave.internal.hotspot.TypeNames;
 import io.stackweave.internal.locks.LockWait;
 import java.util.concurrent.locks.StampedLock;
 import java.util.function.BooleanSupplier;

@@ -16,6 +16,7 @@ public enum Gap {
   NO_ANSWER,
   WAIT_TOO_SHORT,
   OWNER_NOT_KNOWN,
+  NOT_SAMPLED,
   MEMORY_LIMIT;
 
   public String reason() {

@@ -3,6 +3,7 @@ package io.stackweave.internal.output.text;
 import static io.stackweave.internal.definitions.Definitions.NO_CONTEXT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
@@ -21,6 +22,9 @@ public final class CollapsedWriter {
    * The format has no place for remarks, so CPU time that no sample covers is a line of its own.
    */
   public static final String UNCOVERED = "[gap: CPU time that no sample covers]";
+
+  /** Likewise for what a live profile leaves out. */
+  public static final String NOT_KNOWN_LIVE = "[gap: not known to be live]";
 
   private static final int BUFFER_BYTES = 64 << 10;
 
@@ -69,6 +73,10 @@ public final class CollapsedWriter {
       buffered.write('\n');
     }
     buffered.write(uncoveredLine(recording, threads).getBytes(UTF_8));
+    String notKnown = recording.header().property(Header.NOT_KNOWN_LIVE);
+    if (notKnown.matches("\\d{1,18}")) {
+      buffered.write(lineApart(NOT_KNOWN_LIVE, Long.parseLong(notKnown), threads).getBytes(UTF_8));
+    }
     buffered.flush();
   }
 
@@ -85,6 +93,10 @@ public final class CollapsedWriter {
         || nanos < LEAST_UNCOVERED_SHARE * recording.header().processCpuNanos()) {
       return "";
     }
-    return (threads ? "[unknown tid=0];" : "") + UNCOVERED + " " + intervals + "\n";
+    return lineApart(UNCOVERED, intervals, threads);
+  }
+
+  private static String lineApart(String gap, long weight, boolean threads) {
+    return (threads ? "[unknown tid=0];" : "") + gap + " " + weight + "\n";
   }
 }

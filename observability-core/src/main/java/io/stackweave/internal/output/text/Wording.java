@@ -92,7 +92,10 @@ public final class Wording {
         + switch (event.unit()) {
           case THREADS, INTERVALS ->
               "no chosen thread ran, or the profile was shorter than its interval.";
-          case BYTES -> "the chosen threads took or kept less memory than about one interval.";
+          case BYTES ->
+              event == Event.LIVE
+                  ? "less than about one interval is known to have survived a garbage collection."
+                  : "the chosen threads took or kept less memory than about one interval.";
           case NANOSECONDS -> "no chosen thread was seen waiting for a lock.";
         };
   }

@@ -1,17 +1,18 @@
-package io.stackweave.internal.sampling;
+package io.stackweave.internal.sampling.memory;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import io.stackweave.internal.sampling.Survivors.Kept;
+import io.stackweave.internal.sampling.memory.Survivors.Kept;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.walker.Place;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
-class SurvivorsTest implements Survivors.Watcher {
+class SurvivorsTest implements Followed {
   private static final int COUNT = 300_000;
   private static final long LIMIT = 4 << 20;
   private static final long SMALL = 1_000, HUGE = 1L << 32;
@@ -26,10 +27,12 @@ class SurvivorsTest implements Survivors.Watcher {
       long weight = table.admit(key % 30_000 == 0 ? HUGE : SMALL);
       if (weight > 0) {
         followed.add(key);
-        table.add(new Kept(key, new KnownThread(0, 1, 1), new Place[50], record, weight));
+        table.add(new Kept(key, new Total.Row("main"), new Place[50], record, weight));
       }
     }
-    List<Kept> left = table.sweep();
+    assertThat(table.takeNotKnown()).isZero();
+    table.flush();
+    List<Kept> left = table.left();
 
     assertThat(left.stream().mapToLong(Kept::bytes).sum()).isLessThanOrEqualTo(LIMIT);
     assertThat(left.stream().filter(kept -> kept.weight == HUGE)).hasSize(10);
@@ -42,15 +45,14 @@ class SurvivorsTest implements Survivors.Watcher {
 
   /** Every other one is freed. */
   @Override
-  public double shareLeft(long key) {
-    return 1 - key % 2;
+  public void sharesLeft(long[] keys) {
+    Arrays.setAll(keys, i -> keys[i] % 2 == 0 ? WHOLE : 0);
   }
 
   @Override
-  public void drop(long key) {
-    assertThat(followed.remove(key)).isTrue();
+  public void drop(long[] keys) {
+    for (long key : keys) {
+      assertThat(followed.remove(key)).isTrue();
+    }
   }
-
-  @Override
-  public void onFreed(Kept freed) {}
 }

@@ -1,13 +1,11 @@
-package io.stackweave.internal.sampling;
-
-import io.stackweave.internal.hotspot.JavaClass;
+package io.stackweave.internal.hotspot;
 
 /** Spells a type as source code does. */
-final class TypeNames {
+public final class TypeNames {
   private TypeNames() {}
 
   /** Turns {@code [Ljava/lang/String;} into {@code java.lang.String[]}. */
-  static String ofSignature(String signature) {
+  public static String ofSignature(String signature) {
     int dimensions = signature.lastIndexOf('[') + 1;
     String element =
         switch (signature.charAt(dimensions)) {

@@ -1,23 +1,24 @@
-package io.stackweave.internal.sampling;
+package io.stackweave.internal.sampling.memory;
 
 import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.walker.Walk;
+import java.util.Optional;
 
 /** Where allocations come from: the Java heap, or native memory. One serves one capture. */
-interface Allocator {
+public interface Allocator extends Followed {
   /** Does slow work ahead of the start. */
   default void prepare() {}
 
   /**
    * Feeds an open channel until it is closed. Returns one of the results of a start in {@code
-   * EventCalls}.
+   * ProbeCalls}.
    *
    * @param keeps whether each sample gets a key, and is followed until it is freed
    */
-  int start(Channel channel, boolean keeps);
+  int start(int channel, boolean keeps);
 
   /** Takes no more samples, and still follows the kept ones. */
-  void mute(Channel channel);
+  void mute(int channel);
 
   /** What a record's name is called as a leaf. */
   String leafName(String recorded);
@@ -34,11 +35,8 @@ interface Allocator {
     return false;
   }
 
-  /** How much of a kept allocation has not been freed, from 0 to 1. */
-  double shareLeft(long key);
-
-  /** Stops following an allocation. Its key means nothing afterwards. */
-  void drop(long key);
+  /** What to check the samples of a started channel against, if anything can tell. */
+  Optional<Total> total(int channel);
 
   default void tick() {}
 

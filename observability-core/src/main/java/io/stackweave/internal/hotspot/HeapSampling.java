@@ -1,0 +1,59 @@
+package io.stackweave.internal.hotspot;
+
+import io.stackweave.internal.target.Memory;
+
+/** What bears on the VM's allocation sampler, and on following the objects that it reports. */
+public final class HeapSampling {
+  private final Memory memory;
+  private final VmFlags flags;
+  private final VmStructs structs;
+  private final boolean generationalZ;
+
+  public HeapSampling(HotSpot vm) {
+    memory = vm.memory();
+    flags = vm.flags();
+    structs = VmStructs.read(memory, vm.facts());
+    generationalZ = vm.heap().isGenerationalZ();
+  }
+
+  /** The probe's {@code struct sampling_layout}. */
+  public long[] forProbe(long youngAllowance) {
+    long tlab = structs.getOrZero("Thread::_tlab");
+    boolean known = tlab != 0 && structs.has("ThreadLocalAllocBuffer::_end");
+    return new long[] {
+      structs.getOrZero("Thread::_allocated_bytes"),
+      known ? tlab + structs.get("ThreadLocalAllocBuffer::_start") : 0,
+      known ? tlab + structs.get("ThreadLocalAllocBuffer::_top") : 0,
+      known ? tlab + structs.get("ThreadLocalAllocBuffer::_end") : 0,
+      flags.isOn("UseG1GC") ? size("G1HeapRegionSize") / 2 : 0,
+      youngAllowance
+    };
+  }
+
+  public boolean usesTlabs() {
+    return flags.isOn("UseTLAB");
+  }
+
+  /** Whether young collections take a weak reference for a strong one. */
+  public boolean keepsWeaklyReachable() {
+    return generationalZ;
+  }
+
+  public long maxBytes() {
+    return size("MaxHeapSize");
+  }
+
+  /** The address of ZGC's count of the bytes in use, or 0. */
+  public long usedBytesAt() {
+    return generationalZ && structs.has("ZPageAllocator::_used")
+        ? memory.word(structs.get("Universe::_collectedHeap"))
+            + structs.get("ZCollectedHeap::_heap")
+            + structs.get("ZHeap::_page_allocator")
+            + structs.get("ZPageAllocator::_used")
+        : 0;
+  }
+
+  private long size(String flag) {
+    return flags.find(flag).map(found -> memory.word(found.address())).orElse(0L);
+  }
+}

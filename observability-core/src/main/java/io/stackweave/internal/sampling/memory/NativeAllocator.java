@@ -1,0 +1,156 @@
+package io.stackweave.internal.sampling.memory;
+
+import io.stackweave.CaptureOptions;
+import io.stackweave.internal.aggregate.Collector;
+import io.stackweave.internal.hotspot.CodeCache;
+import io.stackweave.internal.hotspot.HeapRange;
+import io.stackweave.internal.hotspot.HotSpot;
+import io.stackweave.internal.hotspot.VmFlags;
+import io.stackweave.internal.probe.ProbeCalls;
+import io.stackweave.internal.walker.Walk;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Native memory, as hooks in the libraries' import tables see it. */
+public final class NativeAllocator implements Allocator {
+  private static final int MAX_NAMES_BYTES = 2048;
+
+  private final ProbeCalls probe;
+  private final @Nullable HotSpot vm;
+  private final CaptureOptions options;
+  private HeapRange javaHeap = HeapRange.UNKNOWN;
+  private boolean keeping;
+
+  /** As they were just before the hooks were taken out. */
+  private long belowPeak;
+
+  private String unseen = "";
+
+  public NativeAllocator(ProbeCalls probe, @Nullable HotSpot vm, CaptureOptions options) {
+    this.probe = probe;
+    this.vm = vm;
+    this.options = options;
+  }
+
+  @Override
+  public void prepare() {
+    if (vm != null) {
+      javaHeap = HeapRange.of(vm);
+    }
+  }
+
+  @Override
+  public int start(int channel, boolean keeps) {
+    keeping = keeps;
+    return probe.nativeStart(channel, keeps ? 1 : 0, javaHeap.start(), javaHeap.bytes());
+  }
+
+  @Override
+  public void mute(int channel) {
+    probe.nativeMute(channel);
+  }
+
+  @Override
+  public String leafName(String call) {
+    return call;
+  }
+
+  @Override
+  public int firstCaller(Walk walk, int from) {
+    return from;
+  }
+
+  /** The probe's callbacks call the JVM, which allocates. */
+  @Override
+  public boolean isProbes(Walk walk, int from) {
+    for (int frame = from; frame < walk.size(); frame++) {
+      if (walk.place(frame).sharesModuleWith(walk.place(0))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public void sharesLeft(long[] keys) {
+    probe.nativeSharesLeft(keys);
+  }
+
+  @Override
+  public void drop(long[] keys) {
+    probe.nativeDrop(keys);
+  }
+
+  /** The kernel does not know which thread took a page. */
+  @Override
+  public Optional<Total> total(int channel) {
+    return vm == null || !options.threads().isBlank()
+        ? Optional.empty()
+        : Optional.of(new NativeTotal(new Kernel(vm, channel), options.intervalBytes()));
+  }
+
+  @Override
+  public void tick() {
+    probe.nativeFollow();
+  }
+
+  @Override
+  public void conclude(Collector ended) {
+    belowPeak = keeping ? probe.nativeBelowPeak() : 0;
+    byte[] names = new byte[MAX_NAMES_BYTES];
+    int length = probe.nativeUnseen(names);
+    unseen = new String(names, 0, length, StandardCharsets.UTF_8).strip().replace("\n", ", ");
+    if (!unseen.isEmpty()) {
+      ended.note(
+          "These libraries seem to carry their own allocator, or could not be hooked, so their"
+              + " blocks are missing: "
+              + unseen
+              + ". Memory that such an allocator takes with mmap is shown under the call that made"
+              + " it grow.");
+    }
+  }
+
+  private final class Kernel implements NativeTotal.Readings {
+    private final int channel;
+    private final List<CodeCache.Space> code;
+
+    /** ZGC maps its heap from a file, so none of it is anonymous. */
+    private final boolean heapIsAnonymous;
+
+    Kernel(HotSpot hotSpot, int channel) {
+      this.channel = channel;
+      code = hotSpot.codeCache().spaces();
+      heapIsAnonymous = hotSpot.flags().find("UseZGC").filter(VmFlags.Flag::on).isEmpty();
+    }
+
+    @Override
+    public long anonymousBytes() {
+      return probe.anonymousBytes(channel);
+    }
+
+    @Override
+    public long managedBytes() {
+      if (heapIsAnonymous && javaHeap.bytes() == 0) {
+        return -1;
+      }
+      long bytes = heapIsAnonymous ? probe.residentBytes(javaHeap.start(), javaHeap.bytes()) : 0;
+      for (CodeCache.Space space : code) {
+        long more = probe.residentBytes(space.start(), space.end() - space.start());
+        bytes = bytes < 0 || more < 0 ? -1 : bytes + more;
+      }
+      return bytes;
+    }
+
+    @Override
+    public long belowPeak() {
+      return belowPeak;
+    }
+
+    @Override
+    public boolean hasUnseenAllocator() {
+      return !unseen.isEmpty();
+    }
+  }
+}
