@@ -16,6 +16,8 @@ import io.stackweave.internal.session.DrivenClock;
 import io.stackweave.internal.session.HeldWalker;
 import io.stackweave.testing.Jdk;
 import io.stackweave.testing.LogLines;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -123,9 +125,9 @@ class RecoveryTest {
   }
 
   @Check
-  static void aLaterSnapshotNeedsNoFileDescriptor(Stackweave stackweave) {
+  static void aLaterSnapshotNeedsNoFileDescriptor(Stackweave stackweave) throws Exception {
     Scenes.asleep(spin("parked", LockSupport::park));
-    // The classes are in folders here, and must be loaded while files can be opened.
+    loadEveryClass();
     stackweave.snapshot("");
     stackweave.snapshot("");
     long before = Natives.setLimit(Natives.OPEN_FILES, 0);
@@ -137,6 +139,18 @@ class RecoveryTest {
     }
     assertThat(Scenes.stacks(snapshot, "parked")).contains("LockSupport.park");
     assertThat(snapshot.notes()).anyMatch(note -> note.contains("ulimit -n"));
+  }
+
+  /** They are in folders here, not in an open jar, and so need a descriptor to be loaded. */
+  private static void loadEveryClass() throws Exception {
+    Path root =
+        Path.of(Stackweave.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    try (Stream<Path> files = Files.walk(root.resolve("io"))) {
+      for (Path file : files.filter(path -> path.toString().endsWith(".class")).toList()) {
+        String name = root.relativize(file).toString().replace(".class", "").replace('/', '.');
+        Class.forName(name, false, Stackweave.class.getClassLoader());
+      }
+    }
   }
 
   /** An error that reached the handler of uncaught exceptions would end this JVM. */

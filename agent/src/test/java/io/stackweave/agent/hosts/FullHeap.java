@@ -1,26 +1,38 @@
 package io.stackweave.agent.hosts;
 
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
 
-/** Holds all of its heap but 7 MB, until its standard input ends. */
+/**
+ * Holds all of its heap but {@code -Dfree} MB, or 7, and rests until its standard input ends. With
+ * {@code -Dgarbage} it first makes garbage through a collection, and on until that many MB are
+ * left.
+ */
 public final class FullHeap {
-  private static final List<byte[]> HELD = new ArrayList<>(10_000);
+  private static volatile Object sink;
 
   private FullHeap() {}
 
   public static void main(String[] args) throws IOException {
-    Runtime runtime = Runtime.getRuntime();
-    for (int round = 0; round < 3; round++) {
-      System.gc();
-      long free = runtime.maxMemory() - runtime.totalMemory() + runtime.freeMemory();
-      for (long count = (free - (7 << 20)) / 8_208; count > 0; count--) {
-        HELD.add(new byte[8_192]);
-      }
+    if (Boolean.getBoolean("wait")) {
+      System.in.read();
     }
-    System.gc();
+    Ballast.leave(Long.getLong("free", 7) << 20);
+    Long garbage = Long.getLong("garbage");
+    long before = collections();
+    while (garbage != null && (collections() == before || Ballast.free() > garbage << 20)) {
+      sink = new byte[8 << 10];
+    }
     System.out.println("ready");
     System.in.readAllBytes();
+  }
+
+  private static long collections() {
+    long count = 0;
+    for (GarbageCollectorMXBean collector : ManagementFactory.getGarbageCollectorMXBeans()) {
+      count += collector.getCollectionCount();
+    }
+    return count;
   }
 }

@@ -1,5 +1,6 @@
 package io.stackweave.internal.host;
 
+import io.stackweave.internal.host.room.HeapRoom;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -26,6 +27,7 @@ public final class JdkNatives {
   public static void link() {
     new Throwable().getStackTrace();
     new WeakReference<>(null).clear();
+    HeapRoom.link();
     new Adler32().update(new byte[1]);
     Inflater inflater = new Inflater();
     try {

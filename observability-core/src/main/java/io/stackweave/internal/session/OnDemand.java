@@ -3,6 +3,7 @@ package io.stackweave.internal.session;
 import io.stackweave.BusyException;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
+import io.stackweave.internal.host.room.Needs;
 import io.stackweave.internal.store.CaptureStore;
 import io.stackweave.internal.store.RunningCapture;
 
@@ -31,10 +32,12 @@ final class OnDemand {
   /** Likewise, for an {@link AttendedCapture} too. */
   RunningCapture start(CaptureOptions options, boolean attended) {
     if (options.event() != Event.SNAPSHOT) {
+      Needs.CAPTURE.refuseIfHeapIsFull();
       return walker.call(() -> startProfile(options, attended));
     }
     RunningCapture capture = begin(options, attended);
     try {
+      Needs.CAPTURE.refuseIfHeapIsFull();
       walker.execute(() -> queueSnapshot(capture));
     } catch (RuntimeException | Error e) {
       store.fail(capture, e);

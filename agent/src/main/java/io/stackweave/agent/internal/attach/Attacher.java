@@ -11,6 +11,7 @@ import com.sun.tools.attach.VirtualMachineDescriptor;
 import io.stackweave.agent.Agent;
 import io.stackweave.agent.internal.control.Connection;
 import io.stackweave.agent.internal.control.LinuxProcess;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.InvocationTargetException;
@@ -164,7 +165,10 @@ public final class Attacher {
   private static String jcmd(VirtualMachine vm, String command) throws IOException {
     try (InputStream report =
         (InputStream) vm.getClass().getMethod("executeJCmd", String.class).invoke(vm, command)) {
-      return new String(report.readAllBytes(), UTF_8);
+      // JDK 17's stream garbles a read at an offset, which readAllBytes does in a long report.
+      ByteArrayOutputStream text = new ByteArrayOutputStream();
+      report.transferTo(text);
+      return text.toString(UTF_8);
     } catch (InvocationTargetException e) {
       throw new IOException(command + " failed: " + e.getCause(), e);
     } catch (ReflectiveOperationException e) {

@@ -1,16 +1,14 @@
 package io.stackweave.agent.internal.attach;
 
+import io.stackweave.internal.host.room.HeapAccount;
+import io.stackweave.internal.host.room.HeapAccount.LastCollection;
 import java.util.List;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/**
- * How much room a heap has, from the text of {@code GC.heap_info}. New objects count as garbage, as
- * nearly all are. Old ones count as live, since only a collection could tell, and a look must not
- * cause one.
- */
-final class HeapInfo {
+/** Fills in the account of another JVM's heap, from the text of its reports. */
+record HeapInfo(long maxHeap, long maxYoung) {
   private static final String SIZE = "(\\d{1,15}) ?([BKMG])";
   private static final Pattern USED = Pattern.compile("used " + SIZE + "|" + SIZE + " used");
   private static final Pattern REGIONS =
@@ -19,30 +17,67 @@ final class HeapInfo {
       Pattern.compile("(?:def new generation|DefNew|PSYoungGen) +total " + SIZE + ", used " + SIZE);
   private static final Pattern OLD =
       Pattern.compile("(?:tenured generation|Tenured|ParOldGen) +total " + SIZE + ", used " + SIZE);
+  private static final Pattern EDEN = Pattern.compile("eden space " + SIZE + ", +(\\d{1,3})% used");
+  private static final Pattern SURVIVOR = Pattern.compile("from space " + SIZE);
+  private static final Pattern COLLECTION =
+      Pattern.compile(
+          "\\{heap before GC([^{}]*)}[^{}]*\\{heap after GC([^{}]*)}", Pattern.CASE_INSENSITIVE);
 
-  private HeapInfo() {}
-
-  /** Empty for a collector whose report is not known. */
-  static OptionalLong room(String report, long maxHeap, long maxYoung) {
+  /**
+   * Empty for a collector whose report is not known.
+   *
+   * @param report of {@code GC.heap_info}
+   */
+  Optional<HeapAccount> account(String report) {
     Matcher young = YOUNG.matcher(report);
     Matcher old = OLD.matcher(report);
-    if (young.find() && old.find()) {
-      // A full old generation spills into the young one, of which survivor spaces take a part.
-      long oldRoom = maxHeap - maxYoung - bytes(old, 3);
-      return OptionalLong.of(Math.max(0, oldRoom + Math.max(0, maxYoung / 2 - bytes(young, 3))));
+    Matcher eden = EDEN.matcher(report);
+    Matcher survivor = SURVIVOR.matcher(report);
+    if (young.find() && old.find() && eden.find() && survivor.find()) {
+      // The spaces keep their proportions as the generation grows.
+      double edenShare = bytes(eden, 1) / (bytes(eden, 1) + 2.0 * bytes(survivor, 1));
+      return Optional.of(
+          HeapAccount.ofSpaces(
+              maxHeap - maxYoung,
+              Math.round(edenShare * maxYoung),
+              bytes(young, 3) + bytes(old, 3),
+              bytes(eden, 1) * Long.parseLong(eden.group(3)) / 100));
     }
-    Matcher used = USED.matcher(report.replaceFirst("(?s)\\n\\s*Metaspace.*", ""));
-    if (!used.find()) {
-      return OptionalLong.empty();
+    Matcher found = USED.matcher(report.replaceFirst("(?s)\\n\\s*Metaspace.*", ""));
+    if (!found.find()) {
+      return Optional.empty();
     }
-    long room = maxHeap - bytes(used, used.group(1) != null ? 1 : 3);
+    long used = bytes(found, found.group(1) != null ? 1 : 3);
     Matcher regions = REGIONS.matcher(report);
     if (regions.find()) {
-      // G1 hands out whole regions: it needs one to allocate in, and one to copy into.
-      long eden = Long.parseLong(regions.group(3)) - Long.parseLong(regions.group(4));
-      room += (Math.max(0, eden - 1) - 2) * bytes(regions, 1);
+      long region = bytes(regions, 1);
+      // The last region of eden is still being filled.
+      long filled = Long.parseLong(regions.group(3)) - Long.parseLong(regions.group(4)) - 1;
+      return Optional.of(HeapAccount.ofG1(maxHeap, region, used, Math.max(0, filled) * region));
     }
-    return OptionalLong.of(Math.max(0, room));
+    if (report.contains("Shenandoah")) {
+      return Optional.of(HeapAccount.ofShenandoah(maxHeap, used));
+    }
+    return Optional.of(
+        report.contains("ZHeap")
+            ? HeapAccount.ofZ(maxHeap, used)
+            : new HeapAccount(maxHeap, used, 0));
+  }
+
+  /**
+   * From the report of {@code VM.info}, which has the heap before and after the latest collections,
+   * oldest first.
+   */
+  LastCollection lastCollection(String report) {
+    LastCollection last = LastCollection.UNKNOWN;
+    for (Matcher pair = COLLECTION.matcher(report); pair.find(); ) {
+      Optional<HeapAccount> before = account(pair.group(1));
+      Optional<HeapAccount> after = account(pair.group(2));
+      if (before.isPresent() && after.isPresent()) {
+        last = new LastCollection(before.get().used() - after.get().used(), after.get().eden());
+      }
+    }
+    return last;
   }
 
   private static long bytes(Matcher size, int group) {

@@ -3,9 +3,11 @@ package io.stackweave.agent.internal.attach;
 import static io.stackweave.agent.internal.attach.CannotLoadException.START_WITH_AGENT;
 
 import io.stackweave.agent.internal.control.LinuxProcess;
+import io.stackweave.internal.host.room.HeapAccount;
+import io.stackweave.internal.host.room.Needs;
 import io.stackweave.internal.host.room.ProcessLimits;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -13,17 +15,12 @@ import java.util.regex.Pattern;
 /**
  * Looks whether a JVM has room for the module, before anything is loaded into it. An
  * OutOfMemoryError cannot be taken back: it may hit any thread, and many JVMs are set to exit on
- * one. docs/reference/command-line.md states these needs.
+ * one. The needs and the account of the heap are those that the module goes by.
  */
 final class RoomCheck {
   private static final long MB = 1 << 20;
   private static final long UNLIMITED = Long.MAX_VALUE;
-  private static final long HEAP = 10 * MB;
-  private static final long METASPACE = 12 * MB;
-  private static final long CLASS_SPACE = 2 * MB;
-  private static final long MEMORY = 40 * MB;
-  private static final long ADDRESS_SPACE = 320 * MB;
-  private static final long DESCRIPTORS = 16;
+  private static final Needs NEEDS = Needs.ATTACHING;
   private static final long THREADS = 8;
   private static final long SIGNALS = 16;
 
@@ -45,11 +42,10 @@ final class RoomCheck {
 
   /** Comes first, since even the JVM's own attach listener takes a thread and descriptors. */
   void requireKernelLimits(LinuxProcess process) throws CannotLoadException {
-    String[] open = process.file("fd").toFile().list();
-    long mostOpen = number(process.optional("limits"), "Max open files\\s+").orElse(UNLIMITED);
+    ProcessLimits limits = ProcessLimits.of(process.file(""));
     require(
-        open == null ? UNLIMITED : mostOpen - open.length,
-        DESCRIPTORS,
+        limits.spareDescriptors(NEEDS.descriptors()),
+        NEEDS.descriptors(),
         1,
         "file descriptors",
         "Raise its limit, as in: prlimit --pid " + pid + " --nofile=65536");
@@ -61,12 +57,19 @@ final class RoomCheck {
         1,
         "places for pending signals",
         "Raise its limit, as in: prlimit --pid " + pid + " --sigpending=65536");
-    // Its groups are named as this process sees them.
-    ProcessLimits limits = new ProcessLimits(process.file(""), Path.of("/sys/fs/cgroup"));
     require(limits.spareThreads(), THREADS, 1, "threads", "Raise its container's limit on pids");
-    require(limits.spareMemory(), MEMORY, MB, "MB of its container's memory", "Raise that limit");
     require(
-        limits.spareAddressSpace(), ADDRESS_SPACE, MB, "MB of address space", "Raise ulimit -v");
+        limits.spareMemory(),
+        NEEDS.memoryBytes(),
+        MB,
+        "MB of its container's memory",
+        "Raise that limit");
+    require(
+        limits.spareAddressSpace(),
+        NEEDS.addressBytes(),
+        MB,
+        "MB of address space",
+        "Raise ulimit -v");
   }
 
   void requireJvmLimits(Jcmd jcmd) throws IOException, InterruptedException {
@@ -89,16 +92,26 @@ final class RoomCheck {
     if (max.isEmpty()) {
       return;
     }
-    long maxYoung = number(flags, "-XX:MaxNewSize=").orElse(max.getAsLong() / 3);
+    HeapInfo info =
+        new HeapInfo(max.getAsLong(), number(flags, "-XX:MaxNewSize=").orElse(max.getAsLong() / 3));
+    long needed = NEEDS.heapBytes() + HeapAccount.reserve(max.getAsLong());
     long most = 0;
-    for (int look = 0; look < HEAP_LOOKS && most < HEAP; look++) {
+    for (int look = 0; look < HEAP_LOOKS && most < needed; look++) {
       Thread.sleep(look == 0 ? 0 : LOOK_PAUSE_MILLIS);
-      OptionalLong room = HeapInfo.room(jcmd.run("GC.heap_info"), max.getAsLong(), maxYoung);
-      most = Math.max(most, room.orElse(UNLIMITED));
+      Optional<HeapAccount> known = info.account(jcmd.run("GC.heap_info"));
+      if (known.isEmpty()) {
+        return;
+      }
+      HeapAccount heap = known.get();
+      long free =
+          heap.dependsOnGarbage(needed)
+              ? heap.free(info.lastCollection(jcmd.run("VM.info")))
+              : heap.free();
+      most = Math.max(most, free);
     }
     require(
         most,
-        HEAP,
+        needed,
         MB,
         "MB of heap",
         "Raise -Xmx or, if much of the heap may be garbage, first run: jcmd " + pid + " GC.run");
@@ -112,10 +125,14 @@ final class RoomCheck {
     }
     String report = jcmd.run("VM.metaspace basic scale=1");
     require(
-        left(max, report, "Both"), METASPACE, MB, "MB of metaspace", "Raise -XX:MaxMetaspaceSize");
+        left(max, report, "Both"),
+        NEEDS.metaspaceBytes(),
+        MB,
+        "MB of metaspace",
+        "Raise -XX:MaxMetaspaceSize");
     require(
         left(maxClasses, report, "Class space"),
-        CLASS_SPACE,
+        NEEDS.classSpaceBytes(),
         MB,
         "MB of class space",
         "Raise -XX:CompressedClassSpaceSize");

@@ -39,8 +39,12 @@ public final class Connection implements AutoCloseable {
     return Optional.empty();
   }
 
-  public CompletableFuture<Reply> ask(Request request) throws IOException {
-    request.write(new DataOutputStream(new BufferedOutputStream(new ChannelOutput(channel))));
+  public CompletableFuture<Reply> ask(Request request) {
+    try {
+      request.write(new DataOutputStream(new BufferedOutputStream(new ChannelOutput(channel))));
+    } catch (IOException hungUp) {
+      // A JVM that has no room refuses without reading, and its reason is still there to read.
+    }
     return nextReply();
   }
 

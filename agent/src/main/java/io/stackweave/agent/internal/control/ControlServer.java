@@ -1,5 +1,6 @@
 package io.stackweave.agent.internal.control;
 
+import io.stackweave.internal.host.room.Needs;
 import io.stackweave.internal.host.room.ShortageException;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
@@ -112,6 +113,7 @@ public final class ControlServer implements AutoCloseable {
         throw new IllegalStateException(
             "The JVM is serving " + MAX_SESSIONS + " commands already; wait for one to end");
       }
+      Needs.CAPTURE.refuseIfHeapIsFull();
       Thread thread = daemon("stackweave-command", () -> run(session, channel));
       sessions.put(session, thread);
       thread.start();

@@ -9,7 +9,7 @@ import java.lang.management.MemoryUsage;
  */
 public final class MetaspaceRoom {
   /** The class space takes about this part of what a class needs. */
-  private static final int CLASS_SPACE_SHARE = 6;
+  static final int CLASS_SPACE_SHARE = 6;
 
   private static final boolean MAY_BE_LIMITED =
       (JvmOptions.mention("MaxMetaspaceSize")

@@ -30,13 +30,32 @@ public record Needs(
   /** The classes of a format's writer, and the JIT's work on them. */
   public static final Needs WRITING = new Needs("Writing a format", 0, 3 * MB, 8 * MB, 0, 0);
 
+  /** All that a command asks of a JVM that has not loaded Stackweave yet. */
+  public static final Needs ATTACHING = OPENING.and(FIRST_CAPTURE);
+
   private static final String OUTSIDE =
       ", or look from outside with the command line's --outside, which takes nothing from it.";
 
   /** Throws {@link ShortageException} unless the host has all of it to spare. */
   public void require() {
-    HeapRoom.require(heapBytes, work, "Raise -Xmx" + OUTSIDE);
+    // A close look at the heap loads classes, for which there must be room.
     requireBesidesHeap();
+    requireHeap();
+  }
+
+  /**
+   * For the thread that is asked, before it wakes another. Each thread that allocates at all takes
+   * a buffer of up to a fiftieth of eden, so in a full heap each would cause a full collection.
+   */
+  public void refuseIfHeapIsFull() {
+    if (HeapRoom.isShort()) {
+      requireHeap();
+    }
+  }
+
+  /** The part of the metaspace that must be free in the class space. */
+  public long classSpaceBytes() {
+    return metaspaceBytes / MetaspaceRoom.CLASS_SPACE_SHARE;
   }
 
   /** For work whose heap depends on its input, and is claimed apart. */
@@ -71,5 +90,19 @@ public record Needs(
       throw new ShortageException(
           work, addressBytes, "address space", addresses, "Raise ulimit -v" + OUTSIDE);
     }
+  }
+
+  private void requireHeap() {
+    HeapRoom.require(heapBytes, work, "Raise -Xmx" + OUTSIDE);
+  }
+
+  private Needs and(Needs next) {
+    return new Needs(
+        work,
+        heapBytes + next.heapBytes,
+        metaspaceBytes + next.metaspaceBytes,
+        memoryBytes + next.memoryBytes,
+        addressBytes + next.addressBytes,
+        descriptors + next.descriptors);
   }
 }

@@ -45,9 +45,17 @@ public final class ProcessLimits {
    * @param process its folder under /proc
    * @param groups where it has the control groups mounted
    */
-  public ProcessLimits(Path process, Path groups) {
+  ProcessLimits(Path process, Path groups) {
     this.process = process;
     this.groups = groups;
+  }
+
+  /**
+   * Another process's, with the control groups as it has them mounted. Ours may be another
+   * container's.
+   */
+  public static ProcessLimits of(Path process) {
+    return new ProcessLimits(process, process.resolve("root/sys/fs/cgroup"));
   }
 
   /** In bytes, before the container is killed. Cached files count as free, since they give way. */

@@ -1,0 +1,89 @@
+package io.stackweave.agent;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.stackweave.agent.hosts.FullHeap;
+import io.stackweave.testing.Child;
+import io.stackweave.testing.Command;
+import io.stackweave.testing.Jdk;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The module and the command tell a heap that is full from one that only looks so. */
+class FullHeapIT {
+  @TempDir Path folder;
+
+  /** The empty survivor space has 16 MB, which {@link Runtime} counts as free. */
+  @ParameterizedTest
+  @CsvSource({"JDK25, Parallel", "JDK17, Serial"})
+  void aFullHeapRefusesWithoutBeingCollectedAgainAndAgain(Jdk jdk, String collector)
+      throws Exception {
+    String agent = AgentJar.flag("command-socket,start-delay=0s");
+    try (Child host = host(jdk, collector, agent, "-Dwait=true", "-Dfree=2").start()) {
+      fillOnceLoaded(host);
+      long before = logged("Pause Full");
+
+      try (Child dump = AgentJar.commandLine("dump", host.process().pid()).start()) {
+        dump.awaitExit();
+        assertThat(dump.err()).containsPattern("of free heap, and this JVM has [0-3] MB");
+      }
+      assertThat(logged("Pause Full") - before).isLessThanOrEqualTo(1);
+      host.process().getOutputStream().close();
+      host.awaitSuccess();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"JDK17, Parallel", "JDK25, Serial"})
+  void garbageInEdenIsNoReasonToRefuse(Jdk jdk, String collector) {
+    try (Child host = AgentJar.ready(host(jdk, collector, "-Dfree=30", "-Dgarbage=8"));
+        Child dump = AgentJar.commandLine("dump", host.process().pid(), "-t", "main").start()) {
+      assertThat(dump.awaitSuccess()).contains("FullHeap.main");
+      assertThat(dump.err()).doesNotContain("from outside");
+    }
+  }
+
+  @Test
+  void continuousModeLeavesTheRestOfAFullHeapAlone() throws Exception {
+    String agent = AgentJar.flag("command-socket,start-delay=0s,continuous.enabled");
+    try (Child host = host(Jdk.JDK17, "Z", agent, "-Dwait=true", "-Dfree=6").start()) {
+      fillOnceLoaded(host);
+      long before = logged("Allocation Stall");
+
+      host.awaitOutput("needs \\d+ MB of free heap");
+      Thread.sleep(1_500);
+      assertThat(logged("Allocation Stall")).isEqualTo(before);
+    }
+  }
+
+  private Command host(Jdk jdk, String collector, Object... flags) {
+    return jdk.java("-Xms192m", "-Xmx192m", "-XX:+ExitOnOutOfMemoryError")
+        .with("-XX:SurvivorRatio=2")
+        .with("-XX:+Use" + collector + "GC", "-Xlog:gc:file=" + folder.resolve("gc.log"))
+        .with(flags)
+        .with("-cp", AgentJar.testClasses(), FullHeap.class.getName());
+  }
+
+  private static void fillOnceLoaded(Child host) throws Exception {
+    Jmx.await("the agent listens", () -> listens(host));
+    host.process().getOutputStream().write('\n');
+    host.process().getOutputStream().flush();
+    host.awaitOutput("ready");
+  }
+
+  private static boolean listens(Child host) {
+    String threads = "cat /proc/" + host.process().pid() + "/task/*/comm; true";
+    return Command.of("bash", "-c", threads).run().contains("stackweave-comm");
+  }
+
+  private long logged(String words) throws IOException {
+    return Files.readAllLines(folder.resolve("gc.log")).stream()
+        .filter(line -> line.contains(words))
+        .count();
+  }
+}
