@@ -1,5 +1,6 @@
 import java.lang.reflect.Field;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadFactory;
@@ -15,6 +16,12 @@ public class Tangle {
   static final class Ledger {}
 
   static final class Inbox {}
+
+  static final class Config {
+    static {
+      rest();
+    }
+  }
 
   static final List<Thread> threads = new ArrayList<>();
 
@@ -39,6 +46,13 @@ public class Tangle {
     until(holder, Thread.State.TIMED_WAITING);
     start("clerk \"one\" #7", () -> hold(ledger));
     start("clerk\ntwo", () -> hold(ledger));
+
+    until(start("loader", () -> new Config()), Thread.State.TIMED_WAITING);
+    Thread user = new Thread(() -> new Config(), "user");
+    user.start();
+    while (!Arrays.toString(user.getStackTrace()).contains("lambda$main")) {
+      Thread.sleep(5);
+    }
 
     // Both took this monitor, and gave it up to wait.
     Object inbox = new Inbox();

@@ -25,6 +25,9 @@ public record Location(
     int priority,
     long cpuNanos,
     Map<String, String> properties) {
+  /** The property of a Java thread whose id is not known, since its file did not tell. */
+  public static final String JAVA = "java";
+
   public Location {
     properties = Collections.unmodifiableMap(new TreeMap<>(properties));
   }
@@ -35,7 +38,7 @@ public record Location(
   }
 
   public boolean isJava() {
-    return javaId != 0 || isVirtual();
+    return javaId != 0 || isVirtual() || properties.containsKey(JAVA);
   }
 
   public Location withoutProperties() {

@@ -11,5 +11,8 @@ public final class Troubles {
   /** For that thread, lines that say what its signal and its registers mean. */
   public static final String CRASH_DETAILS = "crash.details";
 
+  /** For a thread that has one stack in several dumps, as in {@code not moved in all 3 dumps}. */
+  public static final String UNMOVED = "dumps.unmoved";
+
   private Troubles() {}
 }

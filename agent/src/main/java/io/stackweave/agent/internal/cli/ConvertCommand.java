@@ -1,8 +1,12 @@
 package io.stackweave.agent.internal.cli;
 
 import io.stackweave.agent.internal.input.Inputs;
+import io.stackweave.agent.internal.input.dump.TextDumpInput;
+import io.stackweave.internal.definitions.Recording;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -14,11 +18,15 @@ import picocli.CommandLine.Parameters;
     description = "Writes a saved capture, or a part of it, in another format.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class ConvertCommand implements Callable<Integer> {
-  @Parameters(index = "0", paramLabel = "IN", description = Inputs.HELP)
-  private Path input;
-
-  @Parameters(index = "1", paramLabel = "OUT", description = Destination.FILE_HELP)
-  private String output;
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "IN... OUT",
+      hideParamSyntax = true,
+      description = {
+        "IN: " + Inputs.HELP + " Several thread dumps show which threads have not moved.",
+        "OUT: " + Destination.FILE_HELP
+      })
+  private List<String> files;
 
   @Option(
       names = {"-f", "--format"},
@@ -30,7 +38,26 @@ final class ConvertCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Destination.of(output, format).with(reading.options()).write(reading.read(input).get(0));
+    if (files.size() == 1) {
+      throw new IllegalArgumentException(
+          "Missing OUT; add a file's name, or - for standard output");
+    }
+    List<Path> inputs = files.subList(0, files.size() - 1).stream().map(Path::of).toList();
+    Destination destination =
+        Destination.of(files.get(files.size() - 1), format).with(reading.options());
+    Recording recording = reading.readTogether(inputs);
+    // "convert dump-*.txt" would take the last dump for the output.
+    Path file = destination.file();
+    if (file != null
+        && Files.isRegularFile(file)
+        && TextDumpInput.isSourceOf(recording)
+        && Inputs.isOriginalDump(file)) {
+      throw new IllegalArgumentException(
+          "The last name is the output, and "
+              + file
+              + " is a thread dump, which would be lost; add - or a new name after it");
+    }
+    destination.write(recording);
     return 0;
   }
 }

@@ -1,18 +1,20 @@
 package io.stackweave.agent.internal.cli;
 
 import io.stackweave.CaptureOptions;
-import io.stackweave.Event;
 import io.stackweave.agent.internal.input.Inputs;
 import io.stackweave.agent.internal.input.file.Input;
+import io.stackweave.agent.internal.input.file.Wanted;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.FormatRequest;
 import io.stackweave.internal.output.text.Names;
 import io.stackweave.internal.store.history.Run;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -24,7 +26,7 @@ final class InputOptions {
       paramLabel = "EVENT",
       description =
           "The event to take from an input that has several, or that a collapsed file counts. The"
-              + " default is cpu.")
+              + " default is cpu. With wall, thread dumps become a profile.")
   private String event = "";
 
   @Option(
@@ -33,23 +35,48 @@ final class InputOptions {
       description = "The same as --thread.")
   private String threads = "";
 
+  @Option(
+      names = "--root",
+      paramLabel = "DIR",
+      description = "For an hs_err log from another machine: a folder with its JDK and libraries.")
+  private @Nullable Path root;
+
   @Mixin private SliceOptions slice;
   @Mixin private HistoryOptions history;
 
   /** Reads each, in order. */
   List<Recording> read(Path... inputs) throws IOException {
     history.checkFor(List.of(inputs));
-    Optional<Event> wanted =
-        event.isBlank() ? Optional.empty() : Optional.of(CaptureOptions.event(event));
+    Wanted wanted = wanted();
     List<Recording> recordings = new ArrayList<>();
     for (Path input : inputs) {
       recordings.add(
           Run.isHistory(input)
-              ? history.read(input, recordings.size(), wanted.orElse(null))
-              : Inputs.read(input, wanted));
+              ? history.read(input, recordings.size(), wanted.event().orElse(null))
+              : Inputs.read(List.of(input), wanted));
     }
     recordings.forEach(InputOptions::tellWhatWasSkipped);
     return recordings;
+  }
+
+  /** Reads one capture, or thread dumps from several files. */
+  Recording readTogether(List<Path> inputs) throws IOException {
+    if (inputs.size() == 1) {
+      return read(inputs.get(0)).get(0);
+    }
+    history.checkFor(inputs);
+    Recording recording = Inputs.read(inputs, wanted());
+    tellWhatWasSkipped(recording);
+    return recording;
+  }
+
+  private Wanted wanted() {
+    if (root != null && !Files.isDirectory(root)) {
+      throw new IllegalArgumentException("--root is " + root + ", which is no folder");
+    }
+    return new Wanted(
+        event.isBlank() ? Optional.empty() : Optional.of(CaptureOptions.event(event)),
+        Optional.ofNullable(root));
   }
 
   /** Some formats have no place for a note. */

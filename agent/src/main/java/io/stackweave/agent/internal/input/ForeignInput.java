@@ -22,7 +22,7 @@ final class ForeignInput implements InputKind {
           new Format("an HTML page", "(?i)<(!doctype html|html)"),
           new Format("an SVG picture or other XML", "<(\\?xml|svg)"),
           new Format("a speedscope file", "\\{.{0,200}speedscope\\.app/file-format"),
-          new Format("a thread dump as text", "([^\\n]*\\n){0,3}Full thread dump"),
+          new Format("a javacore file of OpenJ9", "0SECTION "),
           new Format("a report for the terminal", "[\\w -]{3,30} profile: "),
           new Format("a heap dump", "JAVA PROFILE 1\\."),
           new Format("a perf.data file", "PERFILE2"),
@@ -45,7 +45,7 @@ final class ForeignInput implements InputKind {
   }
 
   @Override
-  public Recording read(Input input, Wanted wanted) throws IOException {
+  public List<Recording> read(Input input, Wanted wanted) throws IOException {
     throw input.fault("it is " + nameOf(input).orElseThrow() + Input.CURE);
   }
 

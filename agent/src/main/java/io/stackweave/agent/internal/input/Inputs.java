@@ -2,6 +2,10 @@ package io.stackweave.agent.internal.input;
 
 import io.stackweave.Event;
 import io.stackweave.agent.internal.input.collapsed.CollapsedInput;
+import io.stackweave.agent.internal.input.crash.CrashLogInput;
+import io.stackweave.agent.internal.input.dump.DumpSeries;
+import io.stackweave.agent.internal.input.dump.JsonDumpInput;
+import io.stackweave.agent.internal.input.dump.TextDumpInput;
 import io.stackweave.agent.internal.input.file.Input;
 import io.stackweave.agent.internal.input.file.InputKind;
 import io.stackweave.agent.internal.input.file.Wanted;
@@ -12,6 +16,7 @@ import io.stackweave.internal.definitions.Recording;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.zip.ZipException;
@@ -20,7 +25,8 @@ import java.util.zip.ZipException;
 public final class Inputs {
   public static final String HELP =
       "A saved capture: OTF2 (its anchor file, folder or zip), JFR, JSON or collapsed stacks."
-          + " It may be gzipped. Or a continuous.history-dir folder.";
+          + " Or thread dumps, an hs_err log or a continuous.history-dir folder. It may be"
+          + " gzipped.";
 
   /** The first that recognises an input reads it. A new kind is one more line here. */
   private static final List<InputKind> KINDS =
@@ -28,33 +34,53 @@ public final class Inputs {
           new Otf2Input(),
           new JfrInput(),
           new ForeignInput(),
+          new JsonDumpInput(),
           new JsonInput(),
-          new CollapsedInput());
+          new CrashLogInput(),
+          new CollapsedInput(),
+          new TextDumpInput());
 
   private Inputs() {}
 
   /** If an event is given, the capture must be of it. */
   public static Recording read(Path path, Optional<Event> event) throws IOException {
-    return read(path, new Wanted(event, Optional.empty()));
+    return read(List.of(path), new Wanted(event, Optional.empty()));
   }
 
-  public static Recording read(Path path, Wanted wanted) throws IOException {
-    Recording recording;
-    Input input = new Input(path);
-    try (input) {
+  /** Several files must all be thread dumps, of one JVM. */
+  public static Recording read(List<Path> paths, Wanted wanted) throws IOException {
+    List<Recording> all = new ArrayList<>();
+    for (Path path : paths) {
+      List<Recording> found = readAll(path, wanted);
+      Event event = found.get(0).header().event();
+      Event asked = wanted.event().orElse(event);
+      if (paths.size() > 1 && event != Event.SNAPSHOT) {
+        throw new IllegalArgumentException(
+            "Only thread dumps can be read together, and "
+                + path
+                + " is a profile; give one input, or join JFR or collapsed files with cat");
+      }
+      if (asked != event && !(event == Event.SNAPSHOT && asked == Event.WALL)) {
+        throw new IllegalArgumentException(
+            path + " is a capture of " + event + ", not of " + asked);
+      }
+      all.addAll(found);
+    }
+    if (all.get(0).header().event() == Event.SNAPSHOT
+        && wanted.event().equals(Optional.of(Event.WALL))) {
+      return new DumpSeries(all).asProfile();
+    }
+    return all.size() == 1 ? all.get(0) : new DumpSeries(all).unmoved();
+  }
+
+  /** Whether a file is a thread dump that was taken from a JVM, and so cannot be made again. */
+  public static boolean isOriginalDump(Path path) throws IOException {
+    try (Input input = new Input(path)) {
       input.open();
-      recording = kindOf(input).read(input, wanted);
-    } catch (ZipException | EOFException e) {
-      throw input.fault("the gzip file is damaged or cut short; copy it again");
-    } catch (IOException e) {
-      throw input.underItsOwnName(e);
+      return TextDumpInput.isOriginal(input);
+    } catch (ZipException | EOFException damaged) {
+      return false;
     }
-    Event event = recording.header().event();
-    if (wanted.event().orElse(event) != event) {
-      throw new IllegalArgumentException(
-          path + " is a capture of " + event + ", not of " + wanted.event().get());
-    }
-    return recording;
   }
 
   /** Gives a recording whose file did not tell its event that of another. */
@@ -62,6 +88,18 @@ public final class Inputs {
     return CollapsedInput.isAssumed(recording) && !CollapsedInput.isAssumed(other)
         ? CollapsedInput.as(other.header().event(), recording)
         : recording;
+  }
+
+  private static List<Recording> readAll(Path path, Wanted wanted) throws IOException {
+    Input input = new Input(path);
+    try (input) {
+      input.open();
+      return kindOf(input).read(input, wanted);
+    } catch (ZipException | EOFException e) {
+      throw input.fault("the gzip file is damaged or cut short; copy it again");
+    } catch (IOException e) {
+      throw input.underItsOwnName(e);
+    }
   }
 
   private static InputKind kindOf(Input input) throws IOException {

@@ -122,7 +122,7 @@ class InputsTest {
       value = {
         "`` | it is empty",
         "hello | in no format that Stackweave knows",
-        "`2026-01-01 10:00:00\nFull thread dump OpenJDK 17` | a thread dump as text",
+        "`2026-01-01 10:00:00\nFull thread dump OpenJDK 17` | a thread dump that is cut short",
         "JAVA PROFILE 1.0.2 | a heap dump",
         "{\"name\": 1} | not a capture in Stackweave's format",
         "{\"version\": 2, \"stacks\": []} | use a later Stackweave",

@@ -98,7 +98,7 @@ final class DumpedThread {
   }
 
   boolean isUnmounted() {
-    return isVirtual() && location.tid() == 0;
+    return isVirtual() && location.tid() == 0 && Virtual.of(location).carrier().isEmpty();
   }
 
   /** Whether it stands for virtual threads that were counted, and not listed one by one. */

@@ -53,12 +53,15 @@ public final class ThreadDump {
   private static void writeHeader(Header header, List<DumpedThread> threads, Appendable out)
       throws IOException {
     Instant start = Instant.ofEpochSecond(0, header.startNanos());
-    out.append(TIME.format(start.atZone(ZoneId.systemDefault()))).append('\n');
+    if (header.hasTimes() || header.startNanos() != 0) {
+      out.append(TIME.format(start.atZone(ZoneId.systemDefault()))).append('\n');
+    }
     String vmAndVersion = header.vm().replaceFirst(" (\\d[^ ()]*)$", " ($1)");
     out.append("Full thread dump ").append(Names.oneLine(vmAndVersion)).append(":\n\n");
     long java = DumpedThread.count(threads.stream().filter(DumpedThread::isJava).toList());
     long virtual = DumpedThread.count(threads.stream().filter(DumpedThread::isVirtual).toList());
-    out.append("# Stackweave snapshot " + header.id() + " of process " + header.pid());
+    out.append("# Stackweave snapshot").append(header.id() == 0 ? "" : " " + header.id());
+    out.append(header.pid() == 0 ? "" : " of process " + header.pid());
     out.append(header.host().isEmpty() ? "" : " on " + Names.oneLine(header.host()));
     out.append(": " + Text.count(DumpedThread.count(threads), "thread") + ", " + java + " Java");
     out.append(virtual == 0 ? "\n" : ", " + virtual + " of those virtual\n");

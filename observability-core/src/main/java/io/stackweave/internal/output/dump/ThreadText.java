@@ -4,6 +4,7 @@ import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.definitions.Troubles;
 import io.stackweave.internal.definitions.Virtual;
 import io.stackweave.internal.definitions.Waits;
 import io.stackweave.internal.definitions.Waits.Kind;
@@ -50,15 +51,17 @@ final class ThreadText {
     if (thread.isVirtual()) {
       line.append(" #").append(location.javaId()).append(" virtual");
     } else if (thread.isJava()) {
-      line.append(" #").append(location.javaId()).append(location.daemon() ? " daemon" : "");
-      line.append(" prio=").append(location.priority());
+      // A dump that another tool saved may lack any of these.
+      line.append(location.javaId() == 0 ? "" : " #" + location.javaId());
+      line.append(location.daemon() ? " daemon" : "");
+      line.append(location.priority() == 0 ? "" : " prio=" + location.priority());
     }
     if (location.cpuNanos() >= 0) {
       long hundredths = (location.cpuNanos() + 5_000) / 10_000;
       line.append(" cpu=").append(hundredths / 100).append('.');
       line.append(hundredths / 10 % 10).append(hundredths % 10).append("ms");
     }
-    if (!thread.isUnmounted()) {
+    if (location.tid() != 0) {
       line.append(" nid=0x").append(Integer.toHexString(location.tid()));
     }
     String activity =
@@ -98,6 +101,10 @@ final class ThreadText {
     }
     if (thread.heldUpSafepoint()) {
       remarks.add("not stopped: this thread held up the safepoint");
+    }
+    String unmoved = thread.location.properties().get(Troubles.UNMOVED);
+    if (unmoved != null) {
+      remarks.add("dumps: " + Names.oneLine(unmoved));
     }
     Lock awaited = thread.awaited;
     if (awaited != null && awaited.kind() != Kind.OBJECT) {

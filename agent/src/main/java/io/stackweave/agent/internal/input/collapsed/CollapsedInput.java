@@ -44,7 +44,7 @@ public final class CollapsedInput implements InputKind {
   }
 
   @Override
-  public Recording read(Input input, Wanted wanted) throws IOException {
+  public List<Recording> read(Input input, Wanted wanted) throws IOException {
     Stacks stacks = new Stacks();
     Weights weights = new Weights(input);
     Lines lines = new Lines(input);
@@ -90,7 +90,7 @@ public final class CollapsedInput implements InputKind {
     if (stray > 0) {
       notes.add(input.skipped("lines that are not stacks: " + stray + ", from " + firstStray));
     }
-    return new Recording(header(event, notes), stacks.definitions.build(), stacks.samples);
+    return List.of(new Recording(header(event, notes), stacks.definitions.build(), stacks.samples));
   }
 
   /** Whether its event is a guess. */

@@ -6,6 +6,7 @@ import io.stackweave.agent.internal.input.file.Wanted;
 import io.stackweave.agent.internal.input.jfr.parser.JfrFile;
 import io.stackweave.internal.definitions.Recording;
 import java.io.IOException;
+import java.util.List;
 
 /** A JFR file: the JDK's, async-profiler's or ours, or several of them joined. */
 public final class JfrInput implements InputKind {
@@ -17,7 +18,7 @@ public final class JfrInput implements InputKind {
   }
 
   @Override
-  public Recording read(Input input, Wanted wanted) throws IOException {
+  public List<Recording> read(Input input, Wanted wanted) throws IOException {
     checkVersion(input);
     try {
       JfrFile file = new JfrFile(input.file());
@@ -27,7 +28,7 @@ public final class JfrInput implements InputKind {
                 + " killed before it wrote any"
                 + COPY_AGAIN);
       }
-      return new JfrRecording(input, file).read(wanted.event());
+      return List.of(new JfrRecording(input, file).read(wanted.event()));
     } catch (IllegalStateException pastALimit) {
       throw input.fault(String.valueOf(pastALimit.getMessage()));
     } catch (ArithmeticException overflow) {

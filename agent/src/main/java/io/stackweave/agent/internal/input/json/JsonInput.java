@@ -1,7 +1,11 @@
 package io.stackweave.agent.internal.input.json;
 
-import com.google.gson.JsonArray;
-import com.google.gson.JsonElement;
+import static io.stackweave.agent.internal.input.file.Json.array;
+import static io.stackweave.agent.internal.input.file.Json.flag;
+import static io.stackweave.agent.internal.input.file.Json.number;
+import static io.stackweave.agent.internal.input.file.Json.object;
+import static io.stackweave.agent.internal.input.file.Json.text;
+
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParseException;
 import com.google.gson.JsonParser;
@@ -12,6 +16,7 @@ import io.stackweave.Unit;
 import io.stackweave.agent.internal.input.file.Frames;
 import io.stackweave.agent.internal.input.file.Input;
 import io.stackweave.agent.internal.input.file.InputKind;
+import io.stackweave.agent.internal.input.file.Json;
 import io.stackweave.agent.internal.input.file.Wanted;
 import io.stackweave.agent.internal.input.file.Weights;
 import io.stackweave.internal.definitions.ClassOrigin;
@@ -40,7 +45,6 @@ import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -52,11 +56,14 @@ public final class JsonInput implements InputKind {
 
   @Override
   public boolean recognises(Input input) throws IOException {
-    return input.text().startsWith("{");
+    // A log may have an object on each line, and a thread dump between them.
+    List<String> lines = input.text().lines().filter(line -> !line.isBlank()).limit(2).toList();
+    boolean isLog = lines.size() == 2 && lines.get(0).strip().endsWith("}");
+    return input.text().startsWith("{") && (!isLog || lines.get(0).contains("\"stacks\""));
   }
 
   @Override
-  public Recording read(Input input, Wanted wanted) throws IOException {
+  public List<Recording> read(Input input, Wanted wanted) throws IOException {
     JsonObject top = new JsonObject();
     Stacks stacks = null;
     try (JsonReader json = new JsonReader(input.reader())) {
@@ -77,11 +84,9 @@ public final class JsonInput implements InputKind {
       checkVersion(top, input);
       Header header = header(top);
       stacks.samples.translate(IntStream.range(0, stacks.contexts).toArray(), header.startNanos());
-      return new Recording(header, stacks.definitions.build(), stacks.samples);
+      return List.of(new Recording(header, stacks.definitions.build(), stacks.samples));
     } catch (MalformedJsonException | EOFException | JsonParseException e) {
-      String where =
-          String.valueOf(e.getMessage()).replaceFirst("(?s).*( at line \\d+).*|.*", "$1");
-      throw input.fault("the JSON is damaged or cut short" + where + "; copy it again");
+      throw input.fault(Json.damage(e));
     } catch (IllegalStateException
         | IllegalArgumentException
         | UnsupportedOperationException
@@ -219,38 +224,5 @@ public final class JsonInput implements InputKind {
         .orElseThrow(
             () ->
                 new IllegalArgumentException('"' + name + "\" is not one of " + List.of(allowed)));
-  }
-
-  private static Optional<JsonElement> member(JsonObject json, String name) {
-    return Optional.ofNullable(json.get(name)).filter(value -> !value.isJsonNull());
-  }
-
-  private static String text(JsonObject json, String name) {
-    return member(json, name).map(JsonElement::getAsString).orElse("");
-  }
-
-  private static long number(JsonObject json, String name, long fallback) {
-    return member(json, name).map(JsonInput::whole).orElse(fallback);
-  }
-
-  /** Gson would drop a fraction, and wrap a number that is too large. */
-  private static long whole(JsonElement number) {
-    try {
-      return number.getAsBigDecimal().longValueExact();
-    } catch (ArithmeticException e) {
-      throw new IllegalArgumentException(number + " is too large, or no whole number", e);
-    }
-  }
-
-  private static boolean flag(JsonObject json, String name) {
-    return member(json, name).map(JsonElement::getAsBoolean).orElse(false);
-  }
-
-  private static JsonArray array(JsonObject json, String name) {
-    return member(json, name).map(JsonElement::getAsJsonArray).orElseGet(JsonArray::new);
-  }
-
-  private static JsonObject object(JsonObject json, String name) {
-    return member(json, name).map(JsonElement::getAsJsonObject).orElseGet(JsonObject::new);
   }
 }

@@ -7,6 +7,7 @@ import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.RecordedCapture;
 import io.stackweave.otf2.Otf2Archive;
 import java.io.IOException;
+import java.util.List;
 
 /** An OTF2 archive, the one format that keeps everything: its anchor file, its folder or a zip. */
 public final class Otf2Input implements InputKind {
@@ -18,7 +19,7 @@ public final class Otf2Input implements InputKind {
   }
 
   @Override
-  public Recording read(Input input, Wanted wanted) throws IOException {
-    return RecordedCapture.recordingOf(Otf2Archive.readCapture(input.file()));
+  public List<Recording> read(Input input, Wanted wanted) throws IOException {
+    return List.of(RecordedCapture.recordingOf(Otf2Archive.readCapture(input.file())));
   }
 }
