@@ -1,18 +1,13 @@
 package io.stackweave.jmx.internal.triggers;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
-import io.micrometer.core.instrument.Counter;
-import io.micrometer.core.instrument.DistributionSummary;
-import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.LongTaskTimer;
 import io.micrometer.core.instrument.Meter;
-import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.TimeGauge;
 import io.micrometer.core.instrument.Timer;
+import io.stackweave.jmx.internal.meters.Figures;
+import io.stackweave.jmx.internal.meters.Poll;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -31,18 +26,7 @@ final class MeterReader {
    */
   record Reading(double value, boolean news, String source) {}
 
-  /** One meter's figures, with times in seconds. The first statistic is its usual one. */
-  private record Figures(
-      List<Statistic> statistics, double level, double count, double total, double max) {}
-
-  private static final List<Statistic> OF_GAUGE = List.of(Statistic.VALUE, Statistic.MAX);
-  private static final List<Statistic> OF_COUNTER = List.of(Statistic.RATE, Statistic.COUNT);
-  private static final List<Statistic> OF_TIMER =
-      List.of(Statistic.MAX, Statistic.MEAN, Statistic.RATE, Statistic.COUNT);
-  private static final List<Statistic> OF_FUNCTION_TIMER =
-      List.of(Statistic.MEAN, Statistic.RATE, Statistic.COUNT);
-  private static final List<Statistic> OF_TASKS = List.of(Statistic.MAX, Statistic.ACTIVE);
-  private static final Figures ZERO = new Figures(List.of(), 0, 0, 0, 0);
+  private static final Figures ZERO = new Figures(Figures.Kind.GAUGE, 0, 0, 0, 0, null);
 
   private final Rule rule;
   private Map<Meter.Id, Figures> previous = Map.of();
@@ -58,66 +42,79 @@ final class MeterReader {
    *
    * @throws IllegalStateException if none matches, or they cannot give what the rule asks
    */
-  Reading read(MeterRegistry registry, long nanos) {
+  Reading read(Poll poll) {
     Map<Meter.Id, Figures> before = previous;
-    double seconds = polled ? (nanos - previousNanos) / 1e9 : Double.NaN;
+    double seconds = polled ? (poll.nanos() - previousNanos) / 1e9 : Double.NaN;
     polled = true;
-    previousNanos = nanos;
+    previousNanos = poll.nanos();
 
-    Collection<Meter> meters = matching(registry);
+    Collection<Meter> meters = matching(poll.meters());
     Meter first = meters.iterator().next();
     Map<Meter.Id, Figures> now = new HashMap<>();
-    meters.forEach(meter -> now.put(meter.getId(), figures(meter)));
+    meters.forEach(meter -> now.put(meter.getId(), poll.figures(meter)));
     previous = now;
-    Figures kind = Objects.requireNonNull(now.get(first.getId()));
-    Statistic statistic = Objects.requireNonNullElse(rule.statistic(), kind.statistics().get(0));
-    check(first, kind, statistic);
+    List<Statistic> allowed = Statistic.of(poll.figures(first).kind());
+    Statistic statistic = Objects.requireNonNullElse(rule.statistic(), allowed.get(0));
+    check(first, allowed, statistic);
     if (statistic == Statistic.MAX) {
       return maximum(now, before);
     }
 
     double level = 0;
     double count = 0;
-    double newCount = 0;
-    double newTotal = 0;
+    double eventsPerSecond = 0;
+    double totalPerSecond = 0;
     for (Map.Entry<Meter.Id, Figures> entry : now.entrySet()) {
       Figures figures = entry.getValue();
       Figures earlier = before.getOrDefault(entry.getKey(), ZERO);
+      Figures.Step step = figures.step();
       level += figures.level();
       count += figures.count();
-      newCount += Math.max(0, figures.count() - earlier.count());
-      newTotal += Math.max(0, figures.total() - earlier.total());
+      if (step == null) {
+        eventsPerSecond += Math.max(0, figures.count() - earlier.count()) / seconds;
+        totalPerSecond += Math.max(0, figures.total() - earlier.total()) / seconds;
+      } else {
+        eventsPerSecond += step.count() / step.seconds();
+        totalPerSecond += step.total() / step.seconds();
+      }
     }
     double value =
         switch (statistic) {
           case COUNT -> count;
-          case RATE -> newCount / seconds;
-          case MEAN -> Double.isNaN(seconds) || newCount == 0 ? Double.NaN : newTotal / newCount;
+          case RATE -> eventsPerSecond;
+          case MEAN -> eventsPerSecond == 0 ? Double.NaN : totalPerSecond / eventsPerSecond;
           default -> level;
         };
     return new Reading(value, true, "");
   }
 
-  /** A timer's maximum stays up for minutes after one slow event, so only a rise is news. */
   private Reading maximum(Map<Meter.Id, Figures> now, Map<Meter.Id, Figures> before) {
     Reading highest = new Reading(Double.NaN, false, "");
     for (Map.Entry<Meter.Id, Figures> entry : now.entrySet()) {
       Figures figures = entry.getValue();
-      boolean news =
-          !figures.statistics().equals(OF_TIMER)
-              || !rule.threshold().above()
-              || (figures.max() > before.getOrDefault(entry.getKey(), ZERO).max()
-                  && rule.threshold().passedBy(figures.max()));
-      boolean better = news == highest.news() ? !(figures.max() <= highest.value()) : news;
-      if (better && !Double.isNaN(figures.max())) {
-        highest = new Reading(figures.max(), news, spell(entry.getKey().getTags()));
+      double max = figures.max();
+      boolean news = figures.kind() != Figures.Kind.TIMER || !rule.threshold().above();
+      if (!news && rule.threshold().passedBy(max)) {
+        // A timer's maximum stays up for minutes after one slow event. Another shows as a rise,
+        // or in the mean of the new events.
+        Figures earlier = before.getOrDefault(entry.getKey(), ZERO);
+        double events = figures.count() - earlier.count();
+        double mean = (figures.total() - earlier.total()) / events;
+        news = max > earlier.max();
+        if (!news && figures.step() == null && events > 0 && rule.threshold().passedBy(mean)) {
+          news = true;
+          max = mean;
+        }
+      }
+      boolean better = news == highest.news() ? !(max <= highest.value()) : news;
+      if (better && !Double.isNaN(max)) {
+        highest = new Reading(max, news, spell(entry.getKey().getTags()));
       }
     }
     return highest;
   }
 
-  private Collection<Meter> matching(MeterRegistry registry) {
-    List<Meter> all = registry.getMeters();
+  private Collection<Meter> matching(List<Meter> all) {
     List<Meter> named = all.stream().filter(meter -> isNamed(meter.getId().getName())).toList();
     if (named.isEmpty()) {
       throw new NoMeterYetException(
@@ -169,10 +166,10 @@ final class MeterReader {
     return names.isEmpty() ? "" : "; there are " + names;
   }
 
-  private void check(Meter meter, Figures figures, Statistic statistic) {
-    if (!figures.statistics().contains(statistic)) {
+  private void check(Meter meter, List<Statistic> allowed, Statistic statistic) {
+    if (!allowed.contains(statistic)) {
       throw new IllegalStateException(
-          rule.meter() + " has no " + statistic + "; allowed: " + figures.statistics());
+          rule.meter() + " has no " + statistic + "; allowed: " + allowed);
     }
     boolean timed =
         meter instanceof Timer
@@ -199,30 +196,6 @@ final class MeterReader {
               + (unit.isEmpty() || timed ? "" : ", which is in " + unit)
               + "; give a plain number");
     }
-  }
-
-  private static Figures figures(Meter meter) {
-    if (meter instanceof Gauge gauge) {
-      double value = gauge instanceof TimeGauge time ? time.value(SECONDS) : gauge.value();
-      return new Figures(OF_GAUGE, value, 0, 0, value);
-    } else if (meter instanceof Counter counter) {
-      return new Figures(OF_COUNTER, 0, counter.count(), 0, 0);
-    } else if (meter instanceof FunctionCounter counter) {
-      return new Figures(OF_COUNTER, 0, counter.count(), 0, 0);
-    } else if (meter instanceof Timer timer) {
-      return new Figures(
-          OF_TIMER, 0, (double) timer.count(), timer.totalTime(SECONDS), timer.max(SECONDS));
-    } else if (meter instanceof DistributionSummary summary) {
-      return new Figures(
-          OF_TIMER, 0, (double) summary.count(), summary.totalAmount(), summary.max());
-    } else if (meter instanceof FunctionTimer timer) {
-      return new Figures(OF_FUNCTION_TIMER, 0, timer.count(), timer.totalTime(SECONDS), 0);
-    } else if (meter instanceof LongTaskTimer tasks) {
-      return new Figures(OF_TASKS, tasks.activeTasks(), 0, 0, tasks.max(SECONDS));
-    }
-    var measurements = meter.measure().iterator();
-    double value = measurements.hasNext() ? measurements.next().getValue() : Double.NaN;
-    return new Figures(OF_GAUGE, value, 0, 0, value);
   }
 
   private static String spell(List<Tag> tags) {

@@ -7,6 +7,7 @@ import io.stackweave.Settings;
 import io.stackweave.Stackweave;
 import io.stackweave.internal.bridge.Diagnostics;
 import io.stackweave.internal.bridge.Supervised;
+import io.stackweave.jmx.internal.meters.Poll;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,6 +41,7 @@ public final class Triggers {
   private final ScheduledThreadPoolExecutor thread =
       new ScheduledThreadPoolExecutor(1, Triggers::daemon, new ThreadPoolExecutor.DiscardPolicy());
   private @Nullable Future<?> timer;
+  private @Nullable Poll lastPoll;
   private int lastNumber;
   private final Supervised supervised;
   private long nextPollNanos = System.nanoTime();
@@ -121,7 +123,7 @@ public final class Triggers {
     if (timer != null) {
       timer.cancel(false);
       timer = null;
-      thread.execute(meters::release);
+      thread.execute(this::releaseMeters);
     }
   }
 
@@ -210,15 +212,25 @@ public final class Triggers {
   }
 
   private void pollRules() {
+    Poll poll = new Poll(meters::registry, System.nanoTime(), lastPoll);
+    lastPoll = poll;
+    // Firing takes time, so it waits until every meter has been read.
+    List<Runnable> firings = new ArrayList<>();
     for (Watch watch : watches) {
       if (watchedElsewhere.test(watch.rule().text())) {
         watch.leaveToAnotherCopy();
       } else {
         watch
-            .poll(meters, System.nanoTime(), hourlyCap::admit)
-            .ifPresent(reason -> responder.fire(watch.rule().action(), reason));
+            .poll(poll, hourlyCap::admit)
+            .ifPresent(reason -> firings.add(() -> responder.fire(watch.rule().action(), reason)));
       }
     }
+    firings.forEach(Runnable::run);
+  }
+
+  private void releaseMeters() {
+    lastPoll = null;
+    meters.release();
   }
 
   private void stalled(Capture capture) {

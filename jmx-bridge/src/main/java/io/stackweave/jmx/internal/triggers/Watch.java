@@ -1,5 +1,6 @@
 package io.stackweave.jmx.internal.triggers;
 
+import io.stackweave.jmx.internal.meters.Poll;
 import io.stackweave.jmx.internal.triggers.MeterReader.Reading;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -47,10 +48,11 @@ final class Watch {
   }
 
   /** Reads the meter and, if the rule fires and the hourly cap admits it, returns why. */
-  Optional<String> poll(MeterSource meters, long nanos, LongPredicate hourlyCap) {
+  Optional<String> poll(Poll poll, LongPredicate hourlyCap) {
+    long nanos = poll.nanos();
     Reading reading;
     try {
-      reading = reader.read(meters.registry(), nanos);
+      reading = reader.read(poll);
     } catch (RuntimeException | LinkageError failure) {
       unreadable(failure, nanos);
       return Optional.empty();

@@ -5,23 +5,30 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.LongTaskTimer;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MockClock;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleConfig;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.stackweave.jmx.internal.meters.Poll;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class WatchTest {
   private final MockClock clock = new MockClock();
-  private final MeterRegistry registry = new SimpleMeterRegistry(SimpleConfig.DEFAULT, clock);
+  private MeterRegistry registry = new SimpleMeterRegistry(SimpleConfig.DEFAULT, clock);
   private final AtomicInteger load = registry.gauge("load", new AtomicInteger());
   private HourlyCap cap = new HourlyCap(100);
   private Watch watch;
+  private Poll poll;
 
   @Test
   void theThresholdMustHoldWithoutABreak() {
@@ -120,6 +127,87 @@ class WatchTest {
     assertThat(problemOf("broken > 1")).contains("cannot be read", "NumberFormatException");
   }
 
+  @Test
+  void aSlowRequestFiresThoughASlowerOneIsStillTheMaximum() {
+    watch("requests > 2s then cooldown=0s");
+    registry.timer("requests").record(9, SECONDS);
+    assertThat(run(5)).hasSize(1);
+    registry.timer("requests").record(1, SECONDS);
+    assertThat(run(5)).isEmpty();
+    registry.timer("requests").record(3, SECONDS);
+    assertThat(run(5)).singleElement().asString().endsWith("it was 3s");
+  }
+
+  /** The JDK's loads cover the time since anybody last read them. */
+  @ParameterizedTest
+  @ValueSource(strings = {"process.cpu.usage", "system.cpu.usage", "jvm.cpu.recent_utilization"})
+  void aCpuLoadIsWorkedOutAndItsGaugeIsLeftAlone(String name) {
+    AtomicInteger readings = new AtomicInteger();
+    Gauge.builder(name, () -> -readings.incrementAndGet()).register(registry);
+    watch(name + " > 0");
+    assertThat(run(1)).isEmpty();
+    for (int polls = 0; polls < 100 && run(1).isEmpty(); polls++) {
+      for (long end = System.nanoTime() + 50_000_000; System.nanoTime() < end; ) {
+        Thread.onSpinWait();
+      }
+    }
+
+    assertThat(watch.row().value()).isPositive().isLessThanOrEqualTo(1);
+    assertThat(readings).hasValue(0);
+  }
+
+  @Test
+  void twoRulesShareOneReading() {
+    AtomicInteger sinceLastReading = new AtomicInteger(7);
+    Gauge.builder("peak", () -> sinceLastReading.getAndSet(0)).register(registry);
+    watch("peak > 5");
+    assertThat(run(1)).hasSize(1);
+
+    watch("peak > 6");
+    assertThat(watch.poll(poll, cap::admit)).isPresent();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRegistryThatCountsByStepsGivesTrueFigures(boolean composite) {
+    MeterRegistry steps = countingByStepsOfTenSeconds();
+    registry = composite ? new CompositeMeterRegistry(clock).add(steps) : steps;
+    Map<String, Double> expected = Map.of("rate", 2.0, "mean", 3.0, "count", 60.0);
+
+    expected.forEach(
+        (statistic, value) -> {
+          watch(statistic + "s " + statistic + " > 1000");
+          for (int second = 0; second < 30; second++) {
+            registry.timer(statistic + "s").record(2, SECONDS);
+            registry.timer(statistic + "s").record(4, SECONDS);
+            run(1);
+          }
+          assertThat(watch.row().value()).as(statistic).isEqualTo(value);
+          assertThat(steps.timer(statistic + "s").count()).isEqualTo(20);
+        });
+  }
+
+  @Test
+  void functionsThatAreCountedByStepsAreReadAtOnce() {
+    registry = countingByStepsOfTenSeconds();
+    FunctionCounter.builder("done", load, AtomicInteger::get).register(registry);
+    FunctionTimer.builder("spent", load, AtomicInteger::get, n -> 250.0 * n.get(), MILLISECONDS)
+        .register(registry);
+
+    Map.of("done > 5", "it was 6", "spent > 200ms", "it was 0.25s")
+        .forEach(
+            (rule, reason) -> {
+              watch(rule);
+              assertThat(run(2)).isEmpty();
+              load.addAndGet(6);
+              assertThat(run(1)).singleElement().asString().endsWith(reason);
+            });
+  }
+
+  private MeterRegistry countingByStepsOfTenSeconds() {
+    return new SimpleMeterRegistry(Map.of("simple.mode", "step", "simple.step", "10s")::get, clock);
+  }
+
   private String problemOf(String rule) {
     watch(rule);
     assertThat(run(1)).isEmpty();
@@ -135,7 +223,8 @@ class WatchTest {
     List<String> reasons = new ArrayList<>();
     for (int i = 0; i < seconds; i++) {
       clock.addSeconds(1);
-      watch.poll(() -> registry, clock.monotonicTime(), cap::admit).ifPresent(reasons::add);
+      poll = new Poll(() -> registry, clock.monotonicTime(), poll);
+      watch.poll(poll, cap::admit).ifPresent(reasons::add);
     }
     return reasons;
   }

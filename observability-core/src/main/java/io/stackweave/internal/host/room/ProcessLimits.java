@@ -138,7 +138,7 @@ public final class ProcessLimits {
    * The process's group and those above it, any of which may hold the limit. A container often has
    * its own group mounted as the top one.
    */
-  private List<Path> groupsOf(String controller) {
+  List<Path> groupsOf(String controller) {
     List<Path> found = new ArrayList<>();
     // A line reads "4:memory:/a/b" in the first version of control groups, and "0::/a/b" in the
     // second.

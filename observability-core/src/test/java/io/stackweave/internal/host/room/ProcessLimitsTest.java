@@ -23,6 +23,52 @@ class ProcessLimitsTest {
   }
 
   @Test
+  void aLoadIsAShareOfTheQuotaInEitherVersionOfControlGroups() throws IOException {
+    String stat = "7 (a b) S 1 1 1 0 -1 0 0 0 0 0 %d 10 0";
+    for (String[] files :
+        new String[][] {
+          {"0::/", "groups/cpu.max", "50000 100000", "groups/cpu.stat", "usage_usec %d00000"},
+          {
+            "2:cpu,cpuacct:/",
+            "groups/cpu,cpuacct/cpu.cfs_quota_us",
+            "25000",
+            "groups/cpu,cpuacct/cpuacct.usage",
+            "%d00000000"
+          }
+        }) {
+      CpuTimes[] times = new CpuTimes[2];
+      for (int second = 0; second < 2; second++) {
+        ProcessLimits limits =
+            with(
+                "proc/cgroup",
+                files[0],
+                "groups/cpu,cpuacct/cpu.cfs_period_us",
+                "50000",
+                "self/stat",
+                stat.formatted(25 * second),
+                files[1],
+                files[2],
+                files[3],
+                files[4].formatted(1 + 4 * second));
+        times[second] = CpuTimes.read(root, limits, 1, second * 1_000_000_000L);
+      }
+      assertThat(times[1].processLoadSince(times[0])).isEqualTo(0.5);
+      assertThat(times[1].systemLoadSince(times[0])).isEqualTo(0.8);
+    }
+  }
+
+  @Test
+  void withNoQuotaTheSystemIsTheProcessorsThatTheProcessMayUse() throws IOException {
+    String stat = "cpu  9 9 9 9 9 9 9 9\ncpu0 %d 0 0 0 0 0 0 0\ncpu1 %d 0 0 %d 0 0 0 0\nintr 1";
+    ProcessLimits limits =
+        with("self/status", "Cpus_allowed_list:\t1-2,5", "stat", stat.formatted(0, 0, 0));
+    CpuTimes before = CpuTimes.read(root, limits, 3, 0);
+    with("stat", stat.formatted(100, 25, 75));
+
+    assertThat(CpuTimes.read(root, limits, 3, 1).systemLoadSince(before)).isEqualTo(0.25);
+  }
+
+  @Test
   void theTightestGroupCountsAndCachedFilesAreFree() throws IOException {
     ProcessLimits limits =
         with(
