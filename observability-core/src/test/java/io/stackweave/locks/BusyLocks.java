@@ -26,7 +26,7 @@ final class BusyLocks {
   private static final int SIGHTINGS = 3;
   private static final int LEAST_DUMPS = 10;
   private static final int MOST_DUMPS = 400;
-  private static final long STEP_NANOS = 300_000;
+  private static final long STEP_NANOS = 1_000_000;
 
   private BusyLocks() {}
 
@@ -85,7 +85,9 @@ final class BusyLocks {
                 .filter(Objects::nonNull)
                 .distinct())
         .as(dump::text)
-        .hasSizeLessThan(2);
+        .hasSizeLessThan(2)
+        .allMatch(
+            owner -> samples.stream().anyMatch(it -> Owner.of(dump.thread(it)).equals(owner)));
     assertThat(all).as(dump::text).noneMatch(Waits::deadlocked);
     int atWork = 0;
     for (Sample sample : samples) {
@@ -114,13 +116,26 @@ final class BusyLocks {
             outside(spins);
           }
         };
-    if (virtual) {
+    if (virtual && !spins) {
+      startOneTurn(name, 0, turn);
+    } else if (virtual) {
       Loom.start(name, loop);
     } else {
       Thread thread = new Thread(loop, name);
       thread.setDaemon(true);
       thread.start();
     }
+  }
+
+  /** As in a server, where each request has a thread that ends long before a dump does. */
+  private static void startOneTurn(String name, long number, Runnable turn) {
+    Loom.start(
+        name + "-" + number,
+        () -> {
+          turn.run();
+          outside(false);
+          startOneTurn(name, number + 1, turn);
+        });
   }
 
   private static void inMonitor(Object monitor, boolean spins) {

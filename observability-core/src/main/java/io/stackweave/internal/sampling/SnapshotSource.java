@@ -9,6 +9,7 @@ import io.stackweave.internal.definitions.Virtual;
 import io.stackweave.internal.definitions.Waits.Owner;
 import io.stackweave.internal.host.Clock;
 import io.stackweave.internal.host.room.HeapRoom;
+import io.stackweave.internal.hotspot.LockOwner;
 import io.stackweave.internal.locks.DumpThread;
 import io.stackweave.internal.locks.Holding;
 import io.stackweave.internal.locks.LockGraph;
@@ -220,16 +221,26 @@ final class SnapshotSource implements EventSource, Receiver {
   private @Nullable DumpThread holderOf(Holding holding) {
     int tid = holding.owner().ownTid();
     long id = tid != 0 && virtual != null ? waits.runningOn(tid) : holding.owner().javaId();
-    DumpThread mounted = virtual == null || byJavaId.containsKey(id) ? null : virtual.find(id);
-    if (mounted != null) {
-      return mounted;
+    if (tid != 0 && virtual != null && !(holding.lasts() && waits.runningOn(tid) == id)) {
+      // A carrier may have gone on to another thread since the lock was read.
+      return null;
     }
     SnapshotThread thread = tid != 0 ? byTid.get(tid) : byJavaId.get(id);
-    if (thread != null) {
-      // A carrier whose stack went to a virtual thread has none in which it holds a lock.
-      return thread.hasStack() || !thread.wanted ? thread : null;
+    boolean platform = id == 0 || byJavaId.containsKey(id);
+    Thread unlisted = null;
+    if (!platform) {
+      DumpThread found = virtual == null ? null : virtual.find(id);
+      if (found == null) {
+        unlisted = waits.threadOf(new Holding(holding.wanted(), new LockOwner(0, id, null)));
+        found = virtual == null || unlisted == null ? null : virtual.addLate(unlisted);
+      }
+      if (found != null) {
+        return found;
+      }
     }
-    Thread unlisted = waits.threadOf(holding);
+    if (thread != null && (thread.hasStack() || (platform && !thread.wanted))) {
+      return thread;
+    }
     if (unlisted == null) {
       return null;
     }

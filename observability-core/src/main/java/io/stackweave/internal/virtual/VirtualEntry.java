@@ -26,7 +26,10 @@ final class VirtualEntry implements DumpThread {
   private final VirtualSnapshot snapshot;
   private final String name;
   private @Nullable Thread java;
-  private TakenStack taken;
+
+  /** Null for one that is in the snapshot only if its stack can still be taken. */
+  private @Nullable TakenStack taken;
+
   private boolean retaken;
   private Virtual facts;
   private @Nullable LockWait parkedOnCarrier;
@@ -38,7 +41,7 @@ final class VirtualEntry implements DumpThread {
       VirtualSnapshot snapshot,
       long id,
       String name,
-      TakenStack taken,
+      @Nullable TakenStack taken,
       Virtual facts,
       long carrierId) {
     this.snapshot = snapshot;
@@ -52,11 +55,14 @@ final class VirtualEntry implements DumpThread {
   /** Only its object tells what it is parked on, and a carrier's sample does not lead to that. */
   void is(Thread thread) {
     java = thread;
-    LockWait wait = snapshot.waits.parked(thread, taken.sample().state());
-    parkedOnCarrier = taken.isCurrent().getAsBoolean() ? wait : null;
+    LockWait wait = taken == null ? null : snapshot.waits.parked(thread, taken.sample().state());
+    parkedOnCarrier = standsStill() ? wait : null;
   }
 
   void addTo(Collector collector, LockGraph locks) {
+    if (taken == null) {
+      return;
+    }
     Map<String, String> waits = locks.waitsOf(this, taken.inKernel()).toProperties();
     taken.sample().addTo(collector, new FixedLocation(location().withProperties(waits)));
   }
@@ -68,7 +74,7 @@ final class VirtualEntry implements DumpThread {
 
   @Override
   public @Nullable LockWait waitInStack() {
-    return taken.lockWait() != null ? taken.lockWait() : parkedOnCarrier;
+    return taken != null && taken.lockWait() != null ? taken.lockWait() : parkedOnCarrier;
   }
 
   @Override
@@ -83,7 +89,7 @@ final class VirtualEntry implements DumpThread {
 
   @Override
   public boolean standsStill() {
-    return taken.isCurrent().getAsBoolean();
+    return taken != null && taken.isCurrent().getAsBoolean();
   }
 
   @Override
@@ -100,7 +106,7 @@ final class VirtualEntry implements DumpThread {
 
   @Override
   public boolean held(Holding holding) {
-    return retaken && taken.held().contains(holding);
+    return retaken && taken != null && taken.held().contains(holding);
   }
 
   private void takeFrom(long carrier, TakenStack stack, Walk walk, @Nullable SampleRecord record) {
@@ -149,6 +155,6 @@ final class VirtualEntry implements DumpThread {
   }
 
   private Location location() {
-    return facts.toLocation(name, taken.tid(), id);
+    return facts.toLocation(name, taken == null ? 0 : taken.tid(), id);
   }
 }

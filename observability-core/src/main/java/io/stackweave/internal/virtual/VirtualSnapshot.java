@@ -155,6 +155,21 @@ public final class VirtualSnapshot {
     return entries.get(id);
   }
 
+  /**
+   * For a lock's holder that has started since the listing, as happens where each request has a
+   * thread. Null if the snapshot does not want it.
+   */
+  public @Nullable DumpThread addLate(Thread thread) {
+    if (!VirtualThreads.isVirtual(thread) || !filter.takes(thread.getName())) {
+      return null;
+    }
+    VirtualEntry entry =
+        new VirtualEntry(this, thread.getId(), thread.getName(), null, Virtual.PLAIN, 0);
+    entry.is(thread);
+    entries.put(thread.getId(), entry);
+    return entry;
+  }
+
   /** Gives the collector all its threads. */
   public void finish(LockGraph locks) {
     entries.values().forEach(entry -> entry.addTo(collector, locks));
