@@ -42,7 +42,7 @@ __attribute__((constructor)) static void find_real_functions(void) {
 }
 
 static struct tap tap;
-static uintptr_t java_heap_start, java_heap_end;
+static _Atomic uintptr_t java_heap_start, java_heap_end;
 
 // The bytes until the next sample, or 0 before the first draw. Thread-local storage would allocate,
 // so threads are spread over these by their address. The draws have no memory, so sharing one is fair.
@@ -198,7 +198,7 @@ __attribute__((used)) void *dlsym_in_library(void *library, const char *name) {
 JUMP_BY_SIGN(hook_dlsym, dlsym_in_library, real_dlsym);
 __attribute__((visibility("hidden"))) void *hook_dlsym(void *library, const char *name);
 
-static void attach(void) {
+static void define_imports(void) {
 #define ONE(name) +1
   static struct import table[1 C_FUNCTIONS(ONE) OPERATORS(ONE)];
   struct import *next = table;
@@ -208,7 +208,7 @@ static void attach(void) {
   if (in_one_module(real_malloc, real__Znwm)) {
     OPERATORS(ADD)
   }
-  imports_attach(table, (size_t)(next - table), real_malloc);
+  imports_define(table, (size_t)(next - table), real_malloc);
 }
 
 // The child has none of the probe's threads, and its locks may be held for good.
@@ -236,7 +236,7 @@ static void stop(int channel) {
 int sw_native_start(int channel, int keeps, uintptr_t heap_start, size_t heap_bytes) {
   static bool watches_forks;
   pthread_mutex_lock(&tap_lock);
-  if (!watches_forks) watches_forks = pthread_atfork(NULL, NULL, on_fork) == 0;
+  if (!watches_forks && (watches_forks = pthread_atfork(NULL, NULL, on_fork) == 0)) define_imports();
   bool first = tap.users == 0;
   bool joined = watches_forks && tap_join(&tap, channel, keeps, INT32_MAX);
   if (joined) {
@@ -244,7 +244,7 @@ int sw_native_start(int channel, int keeps, uintptr_t heap_start, size_t heap_by
     java_heap_end = heap_start + heap_bytes;
     channels[channel].on_close = stop;
     // Every free is watched before the first block is sampled.
-    if (first) attach();
+    if (first) imports_attach();
     draw_anew();
     tap_listen(&tap, channel, true);
   }

@@ -63,7 +63,8 @@ struct import {
   void *hook;
   void *real;  // NULL leaves the import alone
 };
-void imports_attach(struct import *table, size_t count, const void *allocator);
+void imports_define(const struct import *table, size_t count, const void *allocator);  // once
+void imports_attach(void);
 void imports_follow(void);  // for modules that have been loaded since
 void imports_detach(void);
 void imports_disown(void);  // in the child of a fork

@@ -255,10 +255,13 @@ void imports_follow(void) {
   }
 }
 
-void imports_attach(struct import *table, size_t count, const void *allocator_code) {
+void imports_define(const struct import *table, size_t count, const void *allocator_code) {
   imports = table;
   import_count = count;
   allocator = allocator_code;
+}
+
+void imports_attach(void) {
   unseen[0] = 0;
   attached = true;
   imports_follow();
