@@ -93,7 +93,9 @@ static bool write_name(struct slot *slot, int channel, uintptr_t handle, uintptr
 // copied only when its address is new, or a collection has run.
 void follow_name(struct slot *slot, int channel, uintptr_t java_thread, bool own) {
   bool readable = java_thread != 0 && java_thread == slot->java_thread && objects.string_value != 0;
-  int64_t epoch = readable && channels[channel].kind != CHANNEL_SNAPSHOT ? heap_epoch() : -1;
+  // A dump has listed its threads just before. A stall's may have ended by the time that Java runs.
+  bool wanted = channels[channel].kind != CHANNEL_SNAPSHOT || at_safepoint();
+  int64_t epoch = readable && wanted ? heap_epoch() : -1;
   if (epoch < 0) return;
   _Atomic uint64_t *told = &slot->name_keys[channel / CLIENT_CHANNELS];
   uintptr_t handle = thread_handle(java_thread, own), string = name_string(slot, handle, own, *told != 0);

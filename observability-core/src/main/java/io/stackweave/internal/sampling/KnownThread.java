@@ -27,6 +27,7 @@ public final class KnownThread implements SampledThread {
 
   private boolean askKernel;
   private @Nullable NamedThread sampled;
+  private @Nullable Unnamed unnamed;
   private int renamesSampled;
   private int renamesListed;
 
@@ -93,13 +94,16 @@ public final class KnownThread implements SampledThread {
 
   /**
    * Until the probe has read its name, the last that Java gave stands in, so that it has one
-   * location either way. A native thread is itself, with the name that it has at the end.
+   * location either way.
    */
   SampledThread asSampled() {
-    if (sampled != null) {
-      return sampled;
+    NamedThread named =
+        sampled != null || javaId == 0 || name == null ? sampled : new NamedThread(this, name);
+    if (named == null) {
+      unnamed = unnamed == null ? new Unnamed() : unnamed;
+      return unnamed;
     }
-    return javaId == 0 || name == null ? this : new NamedThread(this, name);
+    return unnamed != null && unnamed.turnsOutToBe(named) ? unnamed : named;
   }
 
   /** How often it has been seen to take a new name. */
@@ -128,5 +132,38 @@ public final class KnownThread implements SampledThread {
 
   private String kernelName() {
     return TaskFiles.OWN.name(tid).orElseGet(() -> name == null ? "thread-" + tid : name);
+  }
+
+  /**
+   * The thread before Java has named it. A native one has the name that it has at the end. A Java
+   * thread that was sampled as it started goes on here under its first name.
+   */
+  private final class Unnamed implements SampledThread {
+    private @Nullable NamedThread first;
+
+    boolean turnsOutToBe(NamedThread named) {
+      first = first == null ? named : first;
+      return first.equals(named);
+    }
+
+    @Override
+    public int slot() {
+      return slot;
+    }
+
+    @Override
+    public int serial() {
+      return serial;
+    }
+
+    @Override
+    public String name() {
+      return first == null ? KnownThread.this.name() : first.name();
+    }
+
+    @Override
+    public Location toLocation() {
+      return first == null ? KnownThread.this.toLocation() : first.toLocation();
+    }
   }
 }

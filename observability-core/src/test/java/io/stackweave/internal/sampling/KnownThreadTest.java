@@ -2,6 +2,7 @@ package io.stackweave.internal.sampling;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.stackweave.internal.aggregate.SampledThread;
 import org.junit.jupiter.api.Test;
 
 class KnownThreadTest {
@@ -14,5 +15,18 @@ class KnownThreadTest {
     assertThat(thread.describe(7, kernelName, false, 5)).isFalse();
     assertThat(thread.renames()).isZero();
     assertThat(thread.describe(7, "other", false, 5)).isTrue();
+  }
+
+  @Test
+  void aThreadThatWasSampledAsItStartedHasOneLocationForItsFirstName() {
+    KnownThread thread = new KnownThread(0, 1, 42);
+    SampledThread starting = thread.asSampled();
+
+    thread.sampledAs("first");
+    assertThat(thread.asSampled()).isEqualTo(starting);
+
+    thread.sampledAs("second");
+    assertThat(thread.asSampled()).isNotEqualTo(starting);
+    assertThat(starting.toLocation().name()).isEqualTo("first");
   }
 }
