@@ -73,7 +73,7 @@ public final class Browser implements AutoCloseable {
     session.post("/refresh", Map.of());
   }
 
-  /** Gives the page this size. Firefox makes no window under 500 px wide; Chromium does. */
+  /** Gives the page this size, whatever the least size of a window is. */
   public void resize(int width, int height) {
     if (kind == BrowserKind.CHROMIUM) {
       Map<String, Object> size =
@@ -81,15 +81,10 @@ public final class Browser implements AutoCloseable {
       session.post(
           "/goog/cdp/execute", Map.of("cmd", "Emulation.setDeviceMetricsOverride", "params", size));
     } else {
-      JsonArray frame =
-          evaluate("[outerWidth - innerWidth, outerHeight - innerHeight]").getAsJsonArray();
-      session.post(
-          "/window/rect",
-          Map.of(
-              "width",
-              width + frame.get(0).getAsInt(),
-              "height",
-              height + frame.get(1).getAsInt()));
+      Map<String, Object> size = Map.of("width", width, "height", height);
+      session.bidi(
+          "browsingContext.setViewport",
+          Map.of("context", session.get("/window").getAsString(), "viewport", size));
     }
   }
 
@@ -143,6 +138,35 @@ public final class Browser implements AutoCloseable {
             .mapToObj(Character::toString)
             .flatMap(key -> Stream.of(down(key), up(key)))
             .toList());
+  }
+
+  /** Goes to another tab, runs steps while this one is hidden, and comes back. */
+  public void whileHidden(Runnable steps) {
+    String own = session.get("/window").getAsString();
+    JsonElement other = session.post("/window/new", Map.of("type", "tab"));
+    session.post("/window", Map.of("handle", other.getAsJsonObject().get("handle")));
+    try {
+      steps.run();
+    } finally {
+      session.delete("/window");
+      session.post("/window", Map.of("handle", own));
+    }
+  }
+
+  /**
+   * Whether an element is wholly in the window, with nothing over its middle and no text cut off.
+   */
+  public boolean sees(String selector) {
+    String expression =
+        """
+        (found => {
+          const {left, top, right, bottom} = found?.getBoundingClientRect() ?? {};
+          return Boolean(found?.checkVisibility()) && left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight + 1
+            && found.contains(document.elementFromPoint((left + right) / 2, (top + bottom) / 2))
+            && found.scrollWidth <= (found.clientWidth || Infinity) + 1;
+        })(document.querySelector(arguments[0]))
+        """;
+    return evaluate(expression, selector).getAsBoolean();
   }
 
   public void pressWithControl(String key) {

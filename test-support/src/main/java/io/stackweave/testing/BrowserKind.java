@@ -71,6 +71,8 @@ public enum BrowserKind {
               Map.entry("layout.css.prefers-color-scheme.content-override", dark ? 0 : 1));
       String program = Oracles.program("firefox-esr").toString();
       return Map.of(
+          "webSocketUrl",
+          true,
           "moz:firefoxOptions",
           Map.of("binary", program, "args", List.of("-headless"), "prefs", preferences));
     }
@@ -81,6 +83,17 @@ public enum BrowserKind {
 
   BrowserKind(String portPattern) {
     this.portPattern = portPattern;
+  }
+
+  /**
+   * The widths of a phone, a small laptop and a wide screen. Each browser takes one of the narrow
+   * two, unless the property {@code pages.all} is true.
+   */
+  public List<Integer> widths() {
+    if (Boolean.getBoolean("pages.all")) {
+      return List.of(390, 1000, 1400);
+    }
+    return this == CHROMIUM ? List.of(390) : List.of(1000);
   }
 
   static Path downloads(Path folder) {

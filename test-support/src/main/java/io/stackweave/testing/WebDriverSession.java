@@ -9,10 +9,16 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.net.http.WebSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** A browser's driver, and the WebDriver protocol that it speaks on the loopback. */
 final class WebDriverSession implements AutoCloseable {
@@ -23,6 +29,7 @@ final class WebDriverSession implements AutoCloseable {
           .build();
   private final Child driver;
   private String address;
+  private @Nullable JsonElement socketAddress;
 
   WebDriverSession(BrowserKind kind, Path folder, boolean dark) {
     Map<String, Object> wanted = kind.capabilities(folder, dark);
@@ -36,6 +43,7 @@ final class WebDriverSession implements AutoCloseable {
       address = "http://127.0.0.1:" + driver.awaitOutput(kind.portPattern).group(1) + "/session";
       JsonElement started = post("", Map.of("capabilities", Map.of("alwaysMatch", wanted)));
       address += "/" + started.getAsJsonObject().get("sessionId").getAsString();
+      socketAddress = started.getAsJsonObject().getAsJsonObject("capabilities").get("webSocketUrl");
     } catch (RuntimeException | AssertionError e) {
       driver.close();
       throw e;
@@ -52,6 +60,37 @@ final class WebDriverSession implements AutoCloseable {
             .POST(HttpRequest.BodyPublishers.ofString(new Gson().toJson(body))));
   }
 
+  void delete(String path) {
+    send(HttpRequest.newBuilder(URI.create(address + path)).DELETE());
+  }
+
+  /** Sends a command of the newer protocol, WebDriver BiDi, and waits for its answer. */
+  void bidi(String method, Map<String, Object> parameters) {
+    CompletableFuture<String> answer = new CompletableFuture<>();
+    WebSocket.Listener listener =
+        new WebSocket.Listener() {
+          @Override
+          public CompletionStage<?> onText(WebSocket socket, CharSequence text, boolean last) {
+            answer.complete(text.toString());
+            return answer;
+          }
+        };
+    URI uri = URI.create(Objects.requireNonNull(socketAddress).getAsString());
+    WebSocket socket = http.newWebSocketBuilder().buildAsync(uri, listener).join();
+    try {
+      socket
+          .sendText(
+              new Gson().toJson(Map.of("id", 1, "method", method, "params", parameters)), true)
+          .join();
+      String text = answer.orTimeout(1, TimeUnit.MINUTES).join();
+      if (!text.contains("\"success\"")) {
+        throw new AssertionError(method + " answered " + text);
+      }
+    } finally {
+      socket.abort();
+    }
+  }
+
   /** All that the driver and the browser have written to standard error. */
   String errorOutput() {
     return driver.err();
@@ -60,7 +99,7 @@ final class WebDriverSession implements AutoCloseable {
   @Override
   public void close() {
     try (driver) {
-      send(HttpRequest.newBuilder(URI.create(address)).DELETE());
+      delete("");
     }
   }
 

@@ -43,6 +43,9 @@ public record Header(
   /** The property with the bytes that a live profile leaves out, since they may be garbage. */
   public static final String NOT_KNOWN_LIVE = "not-known-live-bytes";
 
+  /** The property of a slice, which leaves out some of its capture's samples. */
+  public static final String SLICED = "sliced";
+
   public Header {
     notes = List.copyOf(notes);
     properties = Collections.unmodifiableMap(new TreeMap<>(properties));
@@ -117,6 +120,11 @@ public record Header(
 
   public Header withoutTimes() {
     return withProperties(Map.of(UNTIMED, "true"));
+  }
+
+  /** Whether it leaves out threads or time on purpose. */
+  public boolean isPart() {
+    return properties.containsKey(SLICED) || properties.containsKey(THREADS);
   }
 
   public boolean hasTimes() {

@@ -7,6 +7,7 @@ import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.analysis.Code;
 import io.stackweave.internal.output.analysis.Owners;
+import io.stackweave.internal.output.html.Explorer;
 import io.stackweave.internal.output.slice.Slice;
 import io.stackweave.internal.output.slice.TimeRange;
 import java.time.Duration;
@@ -113,7 +114,7 @@ public record FormatRequest(
     slice.range().checkWithin(duration.toNanos());
   }
 
-  public boolean has(String option) {
+  boolean has(String option) {
     return options.contains(option);
   }
 
@@ -123,7 +124,22 @@ public record FormatRequest(
     // An archive keeps what each class told, since the periods of a history are settled together.
     Recording whole = format == OutputFormat.OTF2 ? named(recording) : settled(recording);
     // The holders are found through their waiters.
-    return slice.waiters().isEmpty() ? slice.apply(side(whole)) : side(slice.apply(whole));
+    Slice part = sliceOf(whole);
+    return part.waiters().isEmpty() ? part.apply(side(whole)) : side(part.apply(whole));
+  }
+
+  /** How a page of this request begins. */
+  Explorer.Start start(Recording whole) {
+    String carried =
+        option("focus", slice.focus())
+            + option("trace", slice.traceId())
+            + option(APP, application);
+    return new Explorer.Start(
+        has("threads"), has(HOLDERS), has(IDLE), sliceOf(whole), carried.strip());
+  }
+
+  private Slice sliceOf(Recording whole) {
+    return has(HOLDERS) || format == OutputFormat.HTML ? slice.throughWaiters(whole) : slice;
   }
 
   /** The whole recording, with the owners of its code as this request takes them. */

@@ -39,10 +39,11 @@ public final class Outputs {
   public static void write(Recording recording, String format, OutputStream out)
       throws IOException {
     FormatRequest request = FormatRequest.parse(format);
-    write(request.select(recording), request, out);
+    write(request.select(recording), recording, request, out);
   }
 
-  private static void write(Recording recording, FormatRequest request, OutputStream out)
+  private static void write(
+      Recording recording, Recording whole, FormatRequest request, OutputStream out)
       throws IOException {
     boolean snapshot = recording.header().event() == Event.SNAPSHOT;
     Writer text = new BufferedWriter(new OutputStreamWriter(out, UTF_8));
@@ -65,7 +66,8 @@ public final class Outputs {
         if (snapshot) {
           ThreadView.write(recording, text);
         } else {
-          Explorer.write(recording, request.has("threads"), request.has("holders"), text);
+          Recording all = request.slice().changes(whole) ? request.settled(whole) : recording;
+          Explorer.write(recording, all, request.start(whole), text);
         }
       }
     }
@@ -83,7 +85,7 @@ public final class Outputs {
         directory,
         baseName(recording),
         request.format().extension(),
-        out -> write(recording, request, out));
+        out -> write(recording, whole, request, out));
   }
 
   /**
@@ -96,7 +98,7 @@ public final class Outputs {
     if (request.format() == OutputFormat.OTF2 && ArchiveFiles.isAnchorName(file.toString())) {
       ArchiveFolders.replace(file, archive(recording, request));
     } else {
-      WholeFiles.replace(file, out -> write(recording, request, out));
+      WholeFiles.replace(file, out -> write(recording, whole, request, out));
     }
   }
 

@@ -10,6 +10,7 @@ import io.stackweave.internal.host.room.Needs;
 import io.stackweave.internal.output.slice.Slice;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -119,6 +120,20 @@ public final class RecordedCapture implements Capture {
     }
   }
 
+  /** Streams a format, which takes no more heap however long it is. */
+  @SuppressWarnings("try")
+  public void write(String format, OutputStream out) throws IOException {
+    try (HeapRoom.Claim unused = claimFor(format)) {
+      Outputs.write(recording, format, out);
+    }
+  }
+
+  /** Throws what {@link #write} would, before it wrote anything. */
+  public void check(String format) {
+    FormatRequest.parse(format).checkFor(event(), duration());
+    claimFor(format).close();
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof RecordedCapture that && recording.equals(that.recording);
@@ -144,11 +159,10 @@ public final class RecordedCapture implements Capture {
         "Raise -Xmx, or use the command line, which writes in a JVM of its own.");
   }
 
-  @SuppressWarnings("try")
   private ByteArrayOutputStream inMemory(String format) {
     ByteArrayOutputStream bytes = new BoundedBytes();
-    try (HeapRoom.Claim unused = claimFor(format)) {
-      Outputs.write(recording, format, bytes);
+    try {
+      write(format, bytes);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -15,6 +15,7 @@ import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.virtual.LiveWaits;
 import io.stackweave.internal.virtual.VirtualThreads;
 import io.stackweave.internal.walker.Gap;
+import io.stackweave.internal.walker.LockLeaves;
 import io.stackweave.internal.walker.Place;
 import java.util.HashMap;
 import java.util.Map;
@@ -59,7 +60,7 @@ final class LockSource extends ChannelSource {
   private final Map<Object, Queue> queues = new HashMap<>();
   private final LockWaiters waiters;
   private final LockStacks stacks;
-  private final Map<String, Place> leaves = new HashMap<>();
+  private final LockLeaves leaves = new LockLeaves();
   private final SplittableRandom random = new SplittableRandom(System.nanoTime());
   private final PollPace platformPace = new PollPace(PLATFORM_SHARE);
   private final PollPace virtualPace = new PollPace(VIRTUAL_SHARE);
@@ -239,6 +240,6 @@ final class LockSource extends ChannelSource {
   }
 
   private Place leaf(SeenWait wait) {
-    return leaves.computeIfAbsent(wait.lockName(), Place::stub);
+    return leaves.of(wait.lockName(), wait.lockWait().key());
   }
 }

@@ -1,8 +1,12 @@
 package io.stackweave.internal.output.html;
 
+import io.stackweave.Event;
+import io.stackweave.Unit;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.output.analysis.IdleThreads;
 import io.stackweave.internal.output.diff.Comparison;
+import io.stackweave.internal.output.slice.Slice;
 import io.stackweave.internal.output.text.JsonObject;
 import io.stackweave.internal.output.text.Wording;
 import java.io.IOException;
@@ -11,36 +15,47 @@ import java.util.List;
 
 /** Writes the page that shows a profile, or the difference between two. */
 public final class Explorer {
-  private static final List<String> SCRIPTS =
-      List.of(
-          "profile",
-          "units",
-          "selection",
-          "sums",
-          "call-tree",
-          "timeline",
-          "flame-colours",
-          "flame-graph",
-          "flame-input",
-          "tables",
-          "panel",
-          "explorer");
+  /**
+   * How the page begins. Its reader can change the first three.
+   *
+   * @param slice what was cut from the whole capture before
+   * @param carried the options of that slice which the page has no control for
+   */
+  public record Start(
+      boolean threads, boolean holders, boolean idle, Slice slice, String carried) {}
 
   private Explorer() {}
 
-  /** The options are how the page begins; its reader can change both. */
-  public static void write(Recording recording, boolean threads, boolean holders, Appendable out)
+  /** Takes the samples to show, and the capture that they are a part of. */
+  public static void write(Recording recording, Recording whole, Start start, Appendable out)
       throws IOException {
     Header header = recording.header();
-    ProfileData profile = new ProfileData(recording);
+    Slice slice = start.slice();
+    ProfileData profile = new ProfileData(recording, IdleThreads.in(recording, whole));
+    boolean named = !slice.threads().isEmpty() || !header.property(Header.THREADS).isEmpty();
     JsonObject data =
         settings(header)
             .put("timed", header.hasTimes() && header.durationNanos() > 0)
             .put("clockNanos", profile.clockNanos())
-            .put("byThread", threads)
-            .put("holders", holders || recording.showsHolders());
-    Page page = new Page("explorer", SCRIPTS, out);
-    page.begin(Wording.title(header), Wording.facts(recording), Wording.remarks(recording), data);
+            .put("byThread", start.threads())
+            .put("holders", start.holders() || recording.showsHolders())
+            .put("idle", start.idle() || named)
+            .put(
+                "slice",
+                new JsonObject()
+                    .put("fromNanos", slice.range().fromNanos())
+                    .put("ends", slice.range().toNanos() < whole.header().durationNanos())
+                    .putTexts("threads", slice.threads())
+                    .putTexts("waiters", slice.waiters())
+                    .put("noIdle", slice.idle() == Slice.Idle.DROPPED)
+                    .put("carried", start.carried()));
+    Page page = new Page("explorer", out);
+    page.begin(
+        Wording.title(header),
+        header.isPart(),
+        Wording.facts(recording),
+        Wording.remarks(recording),
+        data);
     profile.writeTo(page);
     page.end();
   }
@@ -62,11 +77,23 @@ public final class Explorer {
       facts.add(label + ": " + comparison.summary(sides.get(side)));
       sides.get(side).notes().forEach(note -> remarks.add(note + " (" + label + ")"));
     }
-    Page page = new Page("explorer", SCRIPTS, out);
+    Page page = new Page("explorer", out);
     String title = Wording.title(both.header()) + ", before and after";
-    page.begin(title, facts, remarks, settings(both.header()).put("diff", diff));
-    new ProfileData(both).writeTo(page);
+    boolean filtered = sides.stream().anyMatch(side -> side.recording().header().isPart());
+    page.begin(title, filtered, facts, remarks, settings(both.header()).put("diff", diff));
+    new ProfileData(both, sample -> false).writeTo(page);
     page.end();
+  }
+
+  /** What the frame is that ends each stack, in the events that have one. */
+  private static String subject(Event event) {
+    if (event == Event.LOCK) {
+      return "Lock's class";
+    }
+    if (event == Event.ALLOC || event == Event.LIVE) {
+      return "Allocated type";
+    }
+    return event.unit() == Unit.BYTES ? "Allocation call" : "";
   }
 
   private static JsonObject settings(Header header) {
@@ -76,6 +103,7 @@ public final class Explorer {
         .put("nanosPerWeight", header.generator().periodNanos())
         .put("intervalNanos", header.generator().intervalNanos())
         .put("durationNanos", header.durationNanos())
+        .put("subject", subject(header.event()))
         .put("whyEmpty", Wording.whyEmpty(header.event()));
   }
 }

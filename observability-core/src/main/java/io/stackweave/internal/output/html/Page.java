@@ -6,6 +6,7 @@ import io.stackweave.internal.output.text.JsonObject;
 import io.stackweave.internal.output.text.Names;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
@@ -22,19 +23,16 @@ final class Page {
   private final String script;
   private final Appendable out;
 
-  /** The folder has the page's body, its style, and the scripts, which are joined into one. */
-  Page(String folder, List<String> scripts, Appendable out) throws IOException {
+  /** The folder has the page's body, its style, and the module {@code main.js}. */
+  Page(String folder, Appendable out) {
     this.folder = folder;
     this.out = out;
-    StringBuilder joined = new StringBuilder(resource("page.js") + resource("address.js"));
-    for (String name : scripts) {
-      joined.append(resource(folder + "/" + name + ".js"));
-    }
-    script = joined.toString();
+    script = Modules.join(folder + "/main.js", Page::resource);
   }
 
   /** Writes all up to the data's own arrays. The title is ours, and no text of the user's. */
-  void begin(String title, List<String> facts, List<String> remarks, JsonObject data)
+  void begin(
+      String title, boolean filtered, List<String> facts, List<String> remarks, JsonObject data)
       throws IOException {
     out.append(
         resource("page.html")
@@ -42,8 +40,10 @@ final class Page {
             .replace("{{title}}", title)
             .replace("{{style}}", resource("page.css") + resource(folder + "/style.css"))
             .replace("{{body}}", resource(folder + "/body.html")));
-    data.putTexts("facts", facts).putTexts("remarks", remarks);
-    out.append("<script id=\"data\" type=\"application/json\">").append(data.unclosed());
+    out.append("<script id=\"data\" type=\"application/json\">")
+        .append(data.put("filtered", filtered).unclosed());
+    texts("facts", facts);
+    texts("remarks", remarks);
   }
 
   /** Adds an array to the data. Each element is given as JSON. */
@@ -70,9 +70,11 @@ final class Page {
   }
 
   /** A browser hashes a script after it has made every line end a line feed. */
-  private static String resource(String file) throws IOException {
+  private static String resource(String file) {
     try (InputStream in = Objects.requireNonNull(Page.class.getResourceAsStream(file), file)) {
       return new String(in.readAllBytes(), UTF_8).replace("\r\n", "\n");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

@@ -1,5 +1,6 @@
 package io.stackweave.internal.output.html;
 
+import io.stackweave.Unit;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.FrameKind;
@@ -7,17 +8,20 @@ import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.Samples;
+import io.stackweave.internal.definitions.SourceCodeLocation;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.output.analysis.Code;
-import io.stackweave.internal.output.analysis.IdleThreads;
 import io.stackweave.internal.output.analysis.Interner;
 import io.stackweave.internal.output.analysis.Plumbing;
 import io.stackweave.internal.output.analysis.Pools;
 import io.stackweave.internal.output.analysis.Ticks;
+import io.stackweave.internal.output.slice.ThreadChoice;
 import io.stackweave.internal.output.text.JsonObject;
 import io.stackweave.internal.output.text.Names;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
@@ -28,7 +32,16 @@ import java.util.function.ToLongFunction;
  */
 final class ProfileData {
   private static final List<String> KINDS =
-      List.of("thread", "interpreted", "compiled", "inlined", "native", "jvm", "stub", "gap");
+      List.of(
+          "thread",
+          "interpreted",
+          "compiled",
+          "inlined",
+          "native",
+          "jvm",
+          "stub",
+          "gap",
+          "subject");
   private static final List<ThreadState> STATES = List.of(ThreadState.values());
   private static final int IDLE = 8;
   private static final int LASTS = 16;
@@ -41,11 +54,24 @@ final class ProfileData {
   private final Interner<String> names = new Interner<>();
   private final Interner<String> files = new Interner<>();
   private final Interner<String> libraries = new Interner<>();
+  private final Interner<String> sources = new Interner<>();
   private final Interner<Row> rows = new Interner<>();
+  private final Predicate<Sample> idle;
 
-  ProfileData(Recording recording) {
+  /** The types and calls that stacks end in. The model counts them among the stubs. */
+  private final Set<String> subjects = new HashSet<>();
+
+  ProfileData(Recording recording, Predicate<Sample> idle) {
+    this.idle = idle;
     this.recording = recording;
     definitions = recording.definitions();
+    if (recording.header().event().unit() != Unit.INTERVALS) {
+      for (Sample sample : recording.samples()) {
+        if (definitions.frame(sample.context()).kind() == FrameKind.STUB) {
+          subjects.add(definitions.frame(sample.context()).name());
+        }
+      }
+    }
   }
 
   /** The unit of the samples' times: fine enough for a range to hold the same ticks as a slice. */
@@ -64,6 +90,7 @@ final class ProfileData {
     page.texts("names", names.values());
     page.texts("files", files.values());
     page.texts("libraries", libraries.values());
+    page.texts("sources", sources.values());
     page.array("threads", rows.values().size(), id -> json(rows.values().get(id)));
   }
 
@@ -77,6 +104,7 @@ final class ProfileData {
             frame -> files.idOf(frame.source().file()),
             frame -> Math.max(0, frame.source().line()),
             frame -> libraries.idOf(Code.library(frame)),
+            frame -> sources.idOf(frame.origin().source()),
             frame -> Code.packageOf(frame).length(),
             ProfileData::rankOf)) {
       numbers.column(frames.size(), id -> column.applyAsInt(frames.get(id)));
@@ -97,7 +125,6 @@ final class ProfileData {
     int[] rowOf =
         definitions.locations().stream().map(ProfileData::row).mapToInt(rows::idOf).toArray();
     Ticks ticks = new Ticks(recording);
-    Predicate<Sample> idle = IdleThreads.in(recording);
     numbers.add(samples.size());
     for (ToLongFunction<Sample> column :
         List.<ToLongFunction<Sample>>of(
@@ -126,21 +153,27 @@ final class ProfileData {
     JsonObject json =
         new JsonObject()
             .put("name", Names.oneLine(row.name()))
-            .put("pool", Names.oneLine(Pools.of(row.name())));
+            .put("pool", Names.oneLine(Pools.of(row.name())))
+            .put("byName", ThreadChoice.byName(row.name()))
+            .put("byPool", ThreadChoice.byPool(row.name()));
     return (row.virtual() ? json : json.put("tid", row.tid())).toString();
   }
 
-  private static String kindOf(Frame frame) {
+  private String kindOf(Frame frame) {
+    if (frame.kind() == FrameKind.STUB && subjects.contains(frame.name())) {
+      return "subject";
+    }
     if (frame.kind() == FrameKind.NATIVE && Code.module(frame).equals("libjvm.so")) {
       return "jvm";
     }
     return frame.inlined() && frame.kind().isJava() ? "inlined" : frame.kind().toString();
   }
 
-  /** How much a frame tells a Java programmer: from 0 for glue and bare addresses, to 3. */
+  /** How much a frame tells a Java programmer: from 0 for glue and bare addresses, to 4. */
   private static int rankOf(Frame frame) {
     if (Code.isWrittenJava(frame)) {
-      return Code.isApplication(frame) ? 3 : 2;
+      boolean hasLines = frame.source().line() != SourceCodeLocation.NATIVE_METHOD;
+      return Code.isApplication(frame) && hasLines ? 4 : Code.isBeyondJdk(frame) ? 3 : 2;
     }
     return !frame.kind().isJava() && Code.isNamed(frame) ? 1 : 0;
   }

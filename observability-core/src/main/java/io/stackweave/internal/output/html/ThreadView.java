@@ -14,7 +14,9 @@ import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.definitions.Troubles;
 import io.stackweave.internal.definitions.Virtual;
 import io.stackweave.internal.definitions.Waits;
+import io.stackweave.internal.output.analysis.Code;
 import io.stackweave.internal.output.analysis.Interner;
+import io.stackweave.internal.output.analysis.Pools;
 import io.stackweave.internal.output.text.JsonObject;
 import io.stackweave.internal.output.text.Names;
 import io.stackweave.internal.output.text.Wording;
@@ -48,9 +50,14 @@ public final class ThreadView {
     List<String> frames = shown.values();
     List<Location> threads = definitions.locations();
     List<Sample> samples = recording.samples();
-    Page page = new Page("threads", List.of("model", "text", "cards", "findings", "threads"), out);
+    Page page = new Page("threads", out);
     String title = Wording.title(recording.header());
-    page.begin(title, Wording.facts(recording), Wording.remarks(recording), new JsonObject());
+    page.begin(
+        title,
+        recording.header().isPart(),
+        Wording.facts(recording),
+        Wording.remarks(recording),
+        new JsonObject());
     page.array("frames", frames.size(), frames::get);
     page.array("parent", stacks.size(), stack -> Integer.toString(stacks.parent(stack)));
     page.array("frame", stacks.size(), stack -> Integer.toString(stacks.value(stack)));
@@ -77,6 +84,7 @@ public final class ThreadView {
     return new JsonObject()
         .put("name", Names.oneLine(frame.name()))
         .put("kind", frame.kind().isJava() ? "java" : frame.kind().toString())
+        .put("own", Code.isApplication(frame))
         .put("place", Names.oneLine(place.toString()))
         .toString();
   }
@@ -87,6 +95,7 @@ public final class ThreadView {
     JsonObject json =
         new JsonObject()
             .put("name", Names.oneLine(thread.name()))
+            .put("pool", Names.oneLine(Pools.of(thread.name())))
             .put("tid", thread.tid())
             .put("javaId", thread.javaId());
     // What is false or empty is left out: there may be ten thousand of them.

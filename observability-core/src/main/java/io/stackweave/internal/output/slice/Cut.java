@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -140,18 +141,19 @@ final class Cut {
   /** The process's CPU time says nothing of a part. A lost sample may have been one of its. */
   private Header headerWith(Set<String> notes) {
     return new Header(
-        header.id(),
-        header.generator(),
-        header.startNanos() + range.fromNanos(),
-        range.toNanos() - range.fromNanos(),
-        header.lost(),
-        -1,
-        header.reason(),
-        List.copyOf(notes),
-        header.host(),
-        header.pid(),
-        header.vm(),
-        header.properties());
+            header.id(),
+            header.generator(),
+            header.startNanos() + range.fromNanos(),
+            range.toNanos() - range.fromNanos(),
+            header.lost(),
+            -1,
+            header.reason(),
+            List.copyOf(notes),
+            header.host(),
+            header.pid(),
+            header.vm(),
+            header.properties())
+        .withProperties(Map.of(Header.SLICED, "true"));
   }
 
   private Predicate<Sample> ofThreads() {
@@ -167,6 +169,7 @@ final class Cut {
     Set<String> locks = new HashSet<>();
     whole.samples().stream()
         .filter(waiters.and(sample -> !sample.holder()))
+        .filter(sample -> !timed || range.cut(sample, ticks, header.startNanos()) != null)
         .forEach(sample -> locks.add(lockOf(sample)));
     return sample -> sample.holder() ? locks.contains(lockOf(sample)) : waiters.test(sample);
   }

@@ -2,6 +2,7 @@ package io.stackweave.internal.output.slice;
 
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.Sample;
 import java.util.List;
 import java.util.Locale;
 
@@ -37,6 +38,12 @@ public record Slice(
     return new Slice(TimeRange.ALL, List.of(), List.of(), checkedTraceId(traceId), "", Idle.KEPT);
   }
 
+  /** A recording without its last stretch of time. */
+  public static Recording withoutEnd(Recording whole, long nanos) {
+    TimeRange range = new TimeRange(0, Math.max(1, whole.header().durationNanos() - nanos));
+    return new Slice(range, List.of(), List.of(), "", "", Idle.KEPT).apply(whole);
+  }
+
   public static String checkedTraceId(String traceId) {
     String id = traceId.strip().toLowerCase(Locale.ROOT);
     if (!id.matches("[0-9a-f]{32}")) {
@@ -50,6 +57,17 @@ public record Slice(
   /** Whether it may leave anything out of a recording. */
   public boolean changes(Recording whole) {
     return narrows() || (idle != Idle.KEPT && whole.header().event() == Event.WALL);
+  }
+
+  /** In a lock profile, threads that only waited stand for the holders of their locks too. */
+  public Slice throughWaiters(Recording whole) {
+    boolean onlyWaited =
+        whole.header().event() == Event.LOCK
+            && !threads.isEmpty()
+            && waiters.isEmpty()
+            && whole.samples().stream()
+                .noneMatch(ThreadChoice.of(threads, whole).and(Sample::holder));
+    return onlyWaited ? new Slice(range, List.of(), threads, traceId, focus, idle) : this;
   }
 
   public Recording apply(Recording whole) {

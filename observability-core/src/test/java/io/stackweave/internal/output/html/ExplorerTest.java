@@ -65,12 +65,12 @@ class ExplorerTest extends PageTest {
     assertSharesEqual(recording, "from=\\S+ to=\\S+ no-idle");
     browser.click("#idle");
     browser.click(".pick[title^=batch]");
-    assertSharesEqual(recording, "from=\\S+ to=\\S+ thread=\"batch job \\*\"");
+    assertSharesEqual(recording, "from=\\S+ to=\\S+ thread=\"pool:batch job \\*\" idle");
     browser.click(".chosen .expand");
     browser.click(".pick[title^='batch job 4']");
     browser.type("#from", "0");
     browser.type("#to", "1.001");
-    assertSharesEqual(recording, "to=1.001s thread=\"batch job 4\"");
+    assertSharesEqual(recording, "to=1.001s thread=\"name:batch job 4\"");
   }
 
   @Test

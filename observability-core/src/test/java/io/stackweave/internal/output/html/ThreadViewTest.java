@@ -141,7 +141,7 @@ class ThreadViewTest extends PageTest {
     assertThat(browser.text("#shown")).isEqualTo("2,000 threads, 2,000 stacks");
 
     browser.type("#name", "-900-");
-    browser.click(".group a");
+    browser.click(".group .remark a");
 
     assertThat(browser.text(".group.target"))
         .contains("worker-1900-x", "app.Job1900.run", "holds up worker-900-x");
@@ -172,7 +172,7 @@ class ThreadViewTest extends PageTest {
       add(thread("pool-1-thread-" + id, id), WAITING, deepStack());
     }
     open();
-    assertThat(browser.text(".members")).endsWith("pool-1-thread-7, pool-1-thread-8 and 12 more");
+    assertThat(browser.text(".members")).isEqualTo("pool-1-thread-* ×20");
     browser.evaluate(
         "addEventListener('copy', event => window.copied ="
             + " event.clipboardData.getData('text/plain'))");

@@ -1,66 +1,63 @@
-
 // A card shows one group: its threads, what they wait for, and their stack.
+
+import {addressWith, view} from '../address.js';
+import {button, byId, element, find, joined, swatch} from '../dom.js';
+import {count} from '../words.js';
+import {dump} from './loaded.js';
+import {framesOf, headCount} from './model.js';
+import {remarkView, some, viewLink} from './names.js';
+import {byName, byPool, cardText, identity, linesOf, ownCall} from './text.js';
+
+/** @import {Frame, Group, Thread} from './model.js' */
+/** @import {Name} from './text.js' */
 
 /** A deeper stack scrolls inside its card. */
 const DEEP = 60;
-const groupOfCard = new WeakMap();
+const MOST_LINES = 5;
 
-/** The first few items, and a button that adds the rest. */
-function some(tag, items, limit, separator, render) {
-  const shown = items.length > limit + 1 ? limit : items.length;
-  const list = element(tag, '', ...joined(items.slice(0, shown).map(render), separator));
-  if (shown < items.length) {
-    const more = element('span', '', ' and ', button('plain more', () => {
-      items.slice(shown).forEach(item => more.before(separator, render(item)));
-      more.remove();
-    }, `${(items.length - shown).toLocaleString('en')} more`));
-    list.append(more);
+/** The group that the address leads to. @returns {Group | undefined} */
+export const targetGroup = () => view.card ? dump.groups[Number(view.card)] : view.at ? dump.threads[Number(view.at)]?.group : undefined;
+
+/** A pool's chip opens into those of its threads. @param {Name} name @returns {HTMLElement} */
+function chip({threads, label}) {
+  const isTarget = threads.some(thread => `${thread.id}` === view.at);
+  const names = byName(threads);
+  if (names.length === 1) {
+    return Object.assign(element('span', isTarget ? 'thread target' : 'thread', label), {title: identity(threads[0])});
   }
-  return list;
+  const pool = button('thread', () => pool.replaceWith(some('span', names, 50, ', ', chip)), label);
+  return Object.assign(pool, {title: 'Show their names'});
 }
 
-function link(thread, label = nameOf(thread)) {
-  const made = element('a', '', label);
-  made.href = `#at=${thread.id}`;
-  made.addEventListener('click', event => {
-    if (event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    reveal(thread);
-  });
-  return made;
+/** The thread that a link led to is named first, whatever its pool. @param {Thread[]} threads */
+function chips(threads) {
+  const target = threads.filter(thread => `${thread.id}` === view.at);
+  return some('span', [...byName(target), ...byPool(threads.filter(thread => thread !== target[0]))], 8, ', ', chip);
 }
 
-const links = list => some('span', byName(list), 4, ', ', ({thread, label}) => link(thread, label));
-
-function remarkView(remark) {
-  const parts = remark.map(part => typeof part === 'string' ? part : Array.isArray(part) ? links(part) : link(part));
-  return element('span', ALARMS.includes(remark[0]) ? 'remark alarm' : 'remark', ...parts);
-}
-
-function chip({thread, label}) {
-  const made = element('span', `${thread.id}` === view.at ? 'thread target' : 'thread', label);
-  made.title = identity(thread);
-  return made;
-}
-
+/** @param {Group} group */
 function membersView(group) {
-  const list = some('ul', linesOf(group), 5, '', ({remarks, members}) => {
-    const names = headCount(group.shown) > 1 ? [some('span', byName(members), 8, ', ', chip)] : [];
-    return element('li', '', ...joined([...names, ...remarks.map(remarkView)], ' · '));
-  });
-  list.className = 'members';
-  return list;
+  /** @param {{threads: Thread[]}} line */
+  const hasTarget = ({threads}) => Number(threads.some(thread => `${thread.id}` === view.at));
+  const lines = linesOf(group).sort((a, b) => hasTarget(b) - hasTarget(a));
+  const list = some('ul', lines, MOST_LINES, '', ({remarks, threads}) =>
+    element('li', '', ...joined([...headCount(group.shown) > 1 ? [chips(threads)] : [], ...remarks.map(remarkView)], ' · ')));
+  // Each may wait for a socket or a lock of its own, and then the lines do not show the pools.
+  if (lines.length > MOST_LINES) list.prepend(element('li', 'pools', chips(group.shown)));
+  return Object.assign(list, {className: 'members'});
 }
 
-const frameView = frame => element('div', `frame ${frame.kind}`,
-  frame.found ? element('mark', '', frame.name) : frame.name, ' ', element('span', 'faint', frame.place));
-
-/** Runs of native frames fold. The one that starts a Java thread says little, so it starts folded. */
-function stackView(frames) {
-  const runs = [];
+/** Runs of native frames fold. The one that starts a Java thread says little, so it starts folded. @param {Frame[]} frames @param {Set<Frame>} found */
+function stackView(frames, found) {
+  /** @param {Frame} frame */
+  const frameView = frame => element('div', `frame ${frame.kind}${frame.own ? ' own' : ''}`,
+    found.has(frame) ? element('mark', '', frame.name) : frame.name, ' ', element('span', 'faint', frame.place));
+  /** @param {Frame | undefined} frame */
   const folds = frame => frame?.kind === 'native' || frame?.kind === 'stub';
+  /** @type {Frame[][]} */
+  const runs = [];
   for (const frame of frames) {
-    if (folds(frame) && folds(runs.at(-1)?.[0])) runs.at(-1).push(frame);
+    if (folds(frame) && folds(runs.at(-1)?.[0])) runs[runs.length - 1].push(frame);
     else runs.push([frame]);
   }
   const hasJava = runs.some(run => run[0].kind === 'java');
@@ -72,52 +69,63 @@ function stackView(frames) {
     }
     const preview = element('span', 'preview', `: ${run[0].name}`, run.length > 1 ? ' …' : '');
     const details = element('details', '', element('summary', '', count(run.length, 'native frame'), preview));
-    details.open = run.some(frame => frame.found) || !(view.fold || (hasJava && run === runs.at(-1)));
+    details.open = run.some(frame => found.has(frame)) || !(view.fold || (hasJava && run === runs.at(-1)));
     run.forEach(frame => details.append(frameView(frame)));
     stack.append(details);
   }
   return stack;
 }
 
-/** The clipboard's newer interface is missing from a page that is served over plain HTTP. */
-let textToCopy = null;
+/** @param {Group} group */
+const textOf = group => cardText(group, framesOf(dump.data, group.stack));
 
+/** The clipboard's newer interface is missing from a page that is served over plain HTTP. */
+let textToCopy = '';
+
+/** @param {Group} group */
 function copyButton(group) {
-  return button('copy', ({target}) => {
-    textToCopy = cardText(group);
-    target.textContent = document.execCommand('copy') ? 'Copied' : 'Not copied';
-    textToCopy = null;
-    setTimeout(() => target.textContent = 'Copy', 1500);
+  const made = button('copy', () => {
+    textToCopy = textOf(group);
+    made.textContent = document.execCommand('copy') ? 'Copied' : 'Not copied';
+    textToCopy = '';
+    setTimeout(() => made.textContent = 'Copy', 1500);
   }, 'Copy');
+  return made;
 }
+
+/** @param {Element} made a card */
+export const groupOf = made => dump.groups[Number(made.id.slice('card-'.length))];
 
 /** A selection from a card's title into its stack, or over several cards, copies them in full. */
 function selectedCardsText() {
-  const selection = getSelection();
-  const touches = node => selection.containsNode(node, true);
+  /** @param {Node} node */
+  const touches = node => getSelection()?.containsNode(node, true);
   const cards = [...byId('groups').children].filter(touches);
-  const whole = cards.length > 1 || cards.some(card => ['h2', '.stack'].every(part => touches(card.querySelector(part))));
-  return whole ? cards.map(card => cardText(groupOfCard.get(card))).join('\n') : null;
+  const whole = cards.length > 1 || cards.some(made => ['h2', '.stack'].every(part => touches(find(part, made))));
+  return whole ? cards.map(made => textOf(groupOf(made))).join('\n') : '';
 }
 
 document.addEventListener('copy', event => {
-  const text = textToCopy ?? selectedCardsText();
+  const text = textToCopy || selectedCardsText();
   if (text) {
-    event.clipboardData.setData('text/plain', text);
+    event.clipboardData?.setData('text/plain', text);
     event.preventDefault();
   }
 });
 
-function card(group) {
+/** @param {Group} group @param {Set<Frame>} found the frames to mark */
+export function card(group, found) {
   const [first] = group.shown;
   const size = headCount(group.shown);
   const noun = group.shown.every(thread => thread.virtual) ? 'virtual thread' : 'thread';
+  const frames = framesOf(dump.data, group.stack);
+  const here = {card: `${group.id}`, at: ''};
   const title = element('h2', '',
-    element('span', 'title', size === 1 ? first.name : count(size, noun)), ' ',
+    element('bdi', 'title', size === 1 ? first.name : count(size, noun)), ' ',
     element('span', 'faint', size === 1 ? identity(first) : 'with the same stack'), ' ',
     element('span', 'state', swatch(group.state), group.state));
-  const className = threads[view.at]?.group === group ? 'group target' : 'group';
-  const made = element('section', className, copyButton(group), title, membersView(group), stackView(framesOf(group.stack)));
-  groupOfCard.set(made, group);
-  return made;
+  const made = element('section', targetGroup() === group ? 'group target' : 'group',
+    element('div', 'actions', copyButton(group), Object.assign(viewLink(addressWith(here), () => here, 'Link'), {className: 'self'})),
+    title, element('p', 'call', ownCall(frames)), membersView(group), stackView(frames, found));
+  return Object.assign(made, {id: `card-${group.id}`, tabIndex: -1});
 }
