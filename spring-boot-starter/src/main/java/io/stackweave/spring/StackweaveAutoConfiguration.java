@@ -63,7 +63,8 @@ public final class StackweaveAutoConfiguration {
   @Bean
   @ConditionalOnAvailableEndpoint
   StackweaveEndpoint stackweaveEndpoint(Installation installation, JmxBridge bridge) {
-    return new StackweaveEndpoint(installation.stackweave(), installation.exporter(), bridge);
+    return new StackweaveEndpoint(
+        installation.applicationName(), installation.stackweave(), installation.exporter(), bridge);
   }
 
   /** Profiles carry the same resource as the application's traces. */

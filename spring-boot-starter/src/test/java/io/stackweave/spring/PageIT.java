@@ -38,7 +38,10 @@ record PageIT(BrowserKind kind, int boot, String webStack) {
   static void start(BrowserKind kind, int boot, String webStack) throws Exception {
     browser = Browser.start(kind, folder.resolve(kind.name()));
     host = new Host(boot, webStack, false, Jdk.JDK17, folder);
-    host.restart(EXPOSED, "stackweave.triggers.rules=http.client.requests max > 1s");
+    host.restart(
+        EXPOSED,
+        "spring.application.name=shop",
+        "stackweave.triggers.rules=http.client.requests max > 1s");
   }
 
   @AfterParameterizedClassInvocation
@@ -51,6 +54,7 @@ record PageIT(BrowserKind kind, int boot, String webStack) {
 
   @BeforeEach
   void openTheList() {
+    browser.resize(kind.widths().get(0), 800);
     browser.open(host.address("stackweave"));
     awaitText("#health", "Ready");
   }
@@ -73,12 +77,13 @@ record PageIT(BrowserKind kind, int boot, String webStack) {
 
     assertThat(browser.address()).endsWith("/actuator/stackweave");
     assertThat(browser.text("#capture-1 .size")).matches("\\d+ threads");
-    assertThat(browser.text("#capture-" + id + " .size")).matches("[\\d.]+ s, \\d+ samples.*");
+    assertThat(browser.text("#capture-" + id + " .size"))
+        .matches("Covers [\\d.]+ s, \\d+ samples.*");
     assertThat(browser.text("#capture-1 time")).matches(".*20\\d\\d.*\\d:\\d\\d:\\d\\d.*");
     assertThat(browser.text("#status")).contains("will be watched from the first use of its meter");
     assertThat(strings("[...document.querySelectorAll('#event option')].map(each => each.value)"))
         .containsExactly("alloc", "live", "lock", "native-alloc", "native-live");
-    for (int width : List.of(800, 500, 1280)) {
+    for (int width : List.of(1400, 1000, 390)) {
       browser.resize(width, 800);
       assertThat(number("document.documentElement.scrollWidth - innerWidth")).isNotPositive();
       assertThat(number("document.querySelector('#capture-1').offsetHeight")).isLessThan(130);
@@ -108,8 +113,11 @@ record PageIT(BrowserKind kind, int boot, String webStack) {
     awaitText("#capture-" + id, "samples");
     browser.click("#capture-" + id + " summary");
     for (String extension : List.of("html", "txt", "collapsed", "json", "otf2.zip")) {
-      String name = "stackweave-wall-" + id + "." + extension;
-      browser.click("a[download='" + name + "']");
+      String link = "#capture-" + id + " a[download$='." + extension + "']";
+      String name =
+          browser.evaluate("document.querySelector(arguments[0]).download", link).getAsString();
+      assertThat(name).matches("shop-wall-" + id + "-20\\d{6}-\\d{6}\\." + extension);
+      browser.click(link);
       Path file = browser.downloads().resolve(name);
       for (int attempt = 0; attempt < 1200 && file.toFile().length() == 0; attempt++) {
         Thread.sleep(50);
@@ -189,9 +197,43 @@ record PageIT(BrowserKind kind, int boot, String webStack) {
     browser.evaluate("document.querySelector('#duration').value = '2m'");
     browser.click("#profile-other");
     awaitText(RUNNING + " .title", "alloc");
-    assertThat(browser.text(RUNNING + " .size")).containsPattern("s, [\\d.]+ [KMG]?B");
+    assertThat(browser.text(RUNNING + " .size")).containsPattern("s, [\\d.]+ [KMG]?B allocated");
     browser.click(RUNNING + " .stop");
     browser.await("/captures\\/\\d+$/.test(location.pathname)");
+  }
+
+  @Test
+  @Order(7)
+  void aThreadDumpStaysTheSameAfterAReload() throws Exception {
+    browser.click("#threads");
+    awaitText("#shown", "threads");
+    String address = browser.address();
+    long next = profile();
+    browser.reload();
+    awaitText("#shown", "threads");
+
+    assertThat(browser.address()).isEqualTo(address).contains("/captures/" + (next - 1) + "?run=");
+    assertThat(profile()).isEqualTo(next + 1);
+  }
+
+  @Test
+  @Order(7)
+  void twoProfilesThatFinishAreBothOffered() {
+    startOnThePage();
+    browser.click("#profile-cpu");
+    browser.await("document.querySelectorAll(arguments[0]).length === 2", RUNNING);
+    browser.await("JSON.parse(sessionStorage.getItem(sessionStorage.key(0))).length === 2");
+    browser.evaluate(
+        "document.querySelectorAll(arguments[0]).forEach(stop => stop.click())",
+        RUNNING + " .stop");
+
+    for (int left = 2; left > 0; left--) {
+      browser.await("document.querySelectorAll('#done a').length === arguments[0]", left);
+      browser.click("#done a");
+      awaitResult();
+      browser.back();
+    }
+    browser.await("document.querySelector('#done').hidden && health.textContent === 'Ready'");
   }
 
   @Test
@@ -222,6 +264,49 @@ record PageIT(BrowserKind kind, int boot, String webStack) {
     awaitText("#error", "That profile was lost");
     browser.open(oldLink);
     assertThat(browser.text("#error")).contains("lost when the application was restarted");
+  }
+
+  @Test
+  @Order(9)
+  void aProfileThatIsStartedJustAfterARestartIsNotLost() throws Exception {
+    // The page learns nothing of the restart until the click.
+    browser.evaluate(
+        "Object.defineProperty(document, 'hidden', {value: true, configurable: true}).title");
+    host.restartOnTheSamePort(EXPOSED);
+    startOnThePage();
+    assertThat(browser.texts("#error")).isEmpty();
+
+    browser.click(RUNNING + " .stop");
+    awaitResult();
+  }
+
+  @Test
+  @Order(9)
+  void refusalsGiveTheirReasonInViewAndReadOnlySaysSo() throws Exception {
+    host.restartOnTheSamePort(EXPOSED, "management.endpoint.stackweave.access=read-only");
+    for (int i = 0; i < 16; i++) {
+      host.get("stackweave/threaddump?threads=main");
+    }
+    awaitText("#capture-16", "thread");
+    for (int width : kind.widths()) {
+      browser.resize(width, 800);
+      browser.click("#capture-1 .export");
+      awaitText("#error", "read-only");
+      assertThat(number("scrollY")).isPositive();
+      assertThat(browser.sees("#error")).isTrue();
+      browser.click("#dismiss");
+    }
+
+    // As if it had been evicted since the last read.
+    browser.evaluate(
+        "Object.defineProperty(document, 'hidden', {value: true, configurable: true}).title");
+    browser.click("#capture-2 summary");
+    browser.evaluate("(window.kept = document.querySelector('#capture-2 .downloads a')).text");
+    host.get("stackweave/threaddump?threads=main");
+    host.get("stackweave/threaddump?threads=main");
+    browser.evaluate("kept.click()");
+    awaitText("#error", "Capture 2 was evicted");
+    host.restartOnTheSamePort(EXPOSED);
   }
 
   @Test
@@ -261,12 +346,23 @@ record PageIT(BrowserKind kind, int boot, String webStack) {
       browser.type("#history-to", "1h");
       browser.click("#open-history");
       awaitText("#error", "reaches back only");
+      for (int again = 0; again < 16; again++) {
+        browser.click("#open-history");
+        awaitText("#error", "reaches back only");
+      }
       browser.type("#history-to", "100ms");
       browser.click("#open-history");
       awaitResult();
-      assertThat(browser.address()).contains("to%3D");
+      assertThat(browser.address()).as("no refusal made a capture").contains("/captures/2?");
+      browser.click("#about");
+      String range = browser.text("#facts");
       browser.back();
       awaitText("#captures li:first-child .reason", "from continuous mode's history");
+      browser.click("#capture-2 .open");
+      awaitResult();
+      browser.click("#about");
+      assertThat(browser.text("#facts")).isEqualTo(range).contains("ran ");
+      assertThat(browser.text("#remarks")).contains("Only the part from 0 s to");
     } finally {
       browser.open("about:blank");
       host.restartOnTheSamePort(EXPOSED);
@@ -277,13 +373,24 @@ record PageIT(BrowserKind kind, int boot, String webStack) {
   @Order(11)
   void aFrozenOrKilledApplicationIsNotShownAsReady() throws Exception {
     startOnThePage();
-    for (String signal : List.of("STOP", "CONT", "KILL")) {
-      host.signal(signal);
-      boolean silent = !signal.equals("CONT");
-      awaitText("#health", silent ? "Not answering since " : "Ready");
-      assertThat(browser.texts("progress").isEmpty()).isEqualTo(silent);
-      assertThat(browser.text("#silence").contains("from before that time")).isEqualTo(silent);
-    }
+    host.signal("STOP");
+    awaitText("#health", "Not answering since ");
+    assertThat(browser.texts("progress")).isEmpty();
+    assertThat(browser.text("#silence")).contains("from before that time");
+    // A request that gets no answer, without its long deadline.
+    browser.evaluate(
+        "(window.real = fetch, window.fetch = () => Promise.reject(new TypeError()), 0)");
+    browser.click("#profile-cpu");
+    awaitText("#error", "did not answer");
+    browser.evaluate("(window.fetch = real, 0)");
+
+    host.signal("CONT");
+    awaitText("#health", "Ready");
+    assertThat(browser.texts("progress")).isNotEmpty();
+    assertThat(browser.texts("#silence, #error")).isEmpty();
+
+    browser.whileHidden(() -> host.signal("KILL"));
+    awaitText("#health", "before this tab was hidden");
   }
 
   private static long profile() throws Exception {

@@ -1,7 +1,9 @@
 package io.stackweave.internal.bridge;
 
+import io.stackweave.Capture;
 import io.stackweave.Event;
 import io.stackweave.Stackweave;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
@@ -20,6 +22,11 @@ public interface Diagnostics {
   /** Whether continuous mode is sampling this event now. */
   default boolean continuous(Event event) {
     return false;
+  }
+
+  /** As {@link Stackweave#recent}, without the window's end. A refusal makes no capture. */
+  default Capture recent(Event event, Duration window, Duration leftOut, String reason) {
+    return ((Stackweave) this).recent(event, window, reason);
   }
 
   /** Puts a background thread, given by its name, under this Stackweave's supervisor. */

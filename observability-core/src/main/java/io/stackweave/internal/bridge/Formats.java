@@ -1,11 +1,15 @@
 package io.stackweave.internal.bridge;
 
 import io.stackweave.Event;
+import io.stackweave.internal.output.FormatRequest;
 import io.stackweave.internal.output.OutputFormat;
+import io.stackweave.internal.output.html.Modules;
 import io.stackweave.internal.output.text.Names;
 import io.stackweave.internal.output.text.Wording;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /**
  * Facts about a format, named as in {@code collapsed threads}. An unknown format or option gets an
@@ -16,6 +20,16 @@ public final class Formats {
 
   public static void check(String request) {
     OutputFormat.of(request);
+  }
+
+  /** Also refuses what cannot apply to a thread dump, before one is taken. */
+  public static void checkForDump(String request) {
+    FormatRequest.parse(request).checkFor(Event.SNAPSHOT, Duration.ofDays(1));
+  }
+
+  /** A page's JavaScript modules as one script, given the first one's path and their texts. */
+  public static String script(String main, UnaryOperator<String> sources) {
+    return Modules.join(main, sources);
   }
 
   /** The media type of the format's bytes. */

@@ -2,6 +2,7 @@ package io.stackweave.internal.session;
 
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
+import io.stackweave.internal.host.Daemons;
 import io.stackweave.internal.host.Job;
 import io.stackweave.internal.store.CaptureStore;
 import io.stackweave.internal.store.Finisher;
@@ -9,6 +10,7 @@ import io.stackweave.internal.store.RunningCapture;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Continuous mode: a session in periods for each event that the settings ask for. */
@@ -98,33 +100,46 @@ final class ContinuousMode {
   }
 
   /** Starts a capture of the last samples. */
-  RunningCapture recent(Event event, Duration window, String reason) {
+  RunningCapture recent(Event event, Duration window, Duration leftOut, String reason) {
     if (!List.of(Event.CPU, Event.WALL, Event.ALLOC, Event.LOCK).contains(event)) {
       String what = event == Event.SNAPSHOT ? "snapshots" : event + " samples";
       throw new IllegalArgumentException(
           "Continuous mode takes no " + what + "; allowed: cpu, wall, alloc, lock");
     }
     CaptureOptions options = CaptureOptions.of(event).withDuration(window).withReason(reason);
-    return walker.call(
-        () -> {
-          StandingSession<PeriodSession> session = running.get(event);
-          if (session == null) {
-            throw new IllegalStateException(
-                on()
-                    ? "Continuous mode takes no "
-                        + event
-                        + " samples; set continuous."
-                        + event
-                        + "-interval"
-                    : "Continuous mode is off; start it, or set continuous.enabled=true");
-          }
-          PeriodSession current = session.current();
-          if (current != null) {
-            current.endPeriod();
-          }
-          RunningCapture capture = store.begin(options);
-          finisher.finishFromHistory(capture);
-          return capture;
-        });
+    CompletableFuture<Duration> reach =
+        walker.call(
+            () -> {
+              StandingSession<PeriodSession> session = running.get(event);
+              if (session == null) {
+                throw new IllegalStateException(
+                    on()
+                        ? "Continuous mode takes no "
+                            + event
+                            + " samples; set continuous."
+                            + event
+                            + "-interval"
+                        : "Continuous mode is off; start it, or set continuous.enabled=true");
+              }
+              PeriodSession current = session.current();
+              if (current != null) {
+                current.endPeriod();
+              }
+              return finisher.historyLength(event);
+            });
+    if (!leftOut.isZero()) {
+      Duration length = Daemons.await(reach, WalkerThread.DEADLINE, "The recent samples");
+      if (length.compareTo(leftOut) <= 0) {
+        throw new IllegalArgumentException(
+            "The history reaches back only " + length.toSeconds() + " s; end the range later");
+      }
+    }
+    RunningCapture capture = store.begin(options);
+    try {
+      finisher.finishFromHistory(capture, leftOut);
+    } catch (IllegalStateException closed) {
+      finisher.fail(capture, closed);
+    }
+    return capture;
   }
 }

@@ -264,9 +264,14 @@ final class Engine implements Stackweave, Diagnostics {
 
   @Override
   public Capture recent(Event event, Duration window, String reason) {
+    return recent(event, window, Duration.ZERO, reason);
+  }
+
+  @Override
+  public Capture recent(Event event, Duration window, Duration leftOut, String reason) {
     requireOpen();
     return Daemons.await(
-        continuous.recent(event, window, reason).result(),
+        continuous.recent(event, window, leftOut, reason).result(),
         WalkerThread.DEADLINE,
         "The recent samples");
   }

@@ -1,6 +1,7 @@
 package io.stackweave.internal.store;
 
 import io.stackweave.CaptureOptions;
+import io.stackweave.Event;
 import io.stackweave.internal.aggregate.BatchNames;
 import io.stackweave.internal.aggregate.Gathered;
 import io.stackweave.internal.definitions.Recording;
@@ -9,6 +10,7 @@ import io.stackweave.internal.host.Supervisor;
 import io.stackweave.internal.host.Worker;
 import io.stackweave.internal.host.room.HeapRoom;
 import io.stackweave.internal.output.RecordedCapture;
+import io.stackweave.internal.output.slice.Slice;
 import io.stackweave.internal.probe.OwnCalls;
 import io.stackweave.internal.probe.Urgency;
 import io.stackweave.internal.store.history.HistoryWriter;
@@ -17,6 +19,7 @@ import io.stackweave.internal.walker.Place;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -90,14 +93,24 @@ public final class Finisher {
     keep(capture, () -> name(gathered), List.of(Announcer.News.CAPTURE, Announcer.News.STALL));
   }
 
+  /** How far back the history reaches, once the periods that have ended are in it. */
+  public CompletableFuture<Duration> historyLength(Event event) {
+    return CompletableFuture.supplyAsync(() -> history.length(event), naming::execute);
+  }
+
   /** Makes a capture of the last periods, those that are still being named too. */
-  public void finishFromHistory(RunningCapture capture) {
+  public void finishFromHistory(RunningCapture capture, Duration leftOut) {
     CaptureOptions options = capture.options();
     keep(
         capture,
         () -> {
-          HeapRoom.require(history.bytes(), "Joining the last periods", "Raise -Xmx.");
-          return history.join(capture.id(), options.event(), options.duration(), options.reason());
+          HeapRoom.require(
+              (leftOut.isZero() ? 1 : 2) * history.bytes(),
+              "Joining the last periods",
+              "Raise -Xmx.");
+          Recording joined =
+              history.join(capture.id(), options.event(), options.duration(), options.reason());
+          return leftOut.isZero() ? joined : Slice.withoutEnd(joined, leftOut.toNanos());
         },
         List.of(Announcer.News.CAPTURE));
   }

@@ -40,10 +40,20 @@ public final class History {
     bytes = 0;
   }
 
+  synchronized Duration length(Event event) {
+    List<Recording> all = periodsOf(event);
+    return all.isEmpty()
+        ? Duration.ZERO
+        : Duration.ofNanos(end(all.get(all.size() - 1)) - all.get(0).header().startNanos());
+  }
+
+  private List<Recording> periodsOf(Event event) {
+    return periods.stream().filter(period -> period.header().event() == event).toList();
+  }
+
   /** Joins the periods of one event, from a while before the last one's end. There must be one. */
   synchronized Recording join(long id, Event event, Duration window, String reason) {
-    List<Recording> all =
-        periods.stream().filter(period -> period.header().event() == event).toList();
+    List<Recording> all = periodsOf(event);
     if (all.isEmpty()) {
       throw new IllegalStateException(
           "Continuous mode holds no " + event + " samples; raise memory-limit");

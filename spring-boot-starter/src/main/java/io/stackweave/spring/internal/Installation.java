@@ -10,11 +10,13 @@ import java.util.Map;
 /** One application context's profiler and exporter. */
 public final class Installation implements AutoCloseable {
   private final Settings settings;
+  private final String applicationName;
   private final Stackweave stackweave;
   private final ProfileExporter exporter;
 
   public Installation(Settings settings, String applicationName) {
     this.settings = settings;
+    this.applicationName = applicationName.strip();
     SpanLinks.install(settings);
     stackweave = Stackweave.open(settings);
     Map<String, String> resource =
@@ -24,6 +26,11 @@ public final class Installation implements AutoCloseable {
 
   public Settings settings() {
     return settings;
+  }
+
+  /** Empty if it has none. */
+  public String applicationName() {
+    return applicationName;
   }
 
   public Stackweave stackweave() {

@@ -20,7 +20,7 @@ final class Overview {
   private Overview() {}
 
   static Map<String, Object> of(
-      String run, Stackweave stackweave, Exporter exporter, JmxBridge bridge) {
+      String service, String run, Stackweave stackweave, Exporter exporter, JmxBridge bridge) {
     List<CaptureRow> captures =
         Stream.concat(stackweave.captures().stream(), stackweave.failures().stream())
             .sorted(Comparator.comparingLong(CaptureSummary::id).reversed())
@@ -37,6 +37,7 @@ final class Overview {
     body.put("status", bridge.status());
     body.put("continuous", stackweave.continuous());
     body.put("captures", captures);
+    body.put("service", service);
     body.put("run", run);
     body.put("exports", exports);
     body.put("events", names(Stream.of(Event.values()).filter(event -> event != Event.SNAPSHOT)));

@@ -2,10 +2,10 @@ package io.stackweave.spring.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.stackweave.internal.bridge.Formats;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.net.URLEncoder;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.web.util.HtmlUtils;
 
@@ -14,11 +14,16 @@ final class Pages {
   private Pages() {}
 
   static byte[] list() {
-    String scripts =
-        Stream.of("dom", "endpoint", "messages", "awaited", "captures", "forms", "main")
-            .map(name -> read(name + ".js"))
-            .collect(Collectors.joining("\n"));
-    return page(read("list.html") + "<script type=module>\n" + scripts + "</script>");
+    String script = Formats.script("main.js", Pages::read);
+    return page(read("list.html") + "<script type=module>\n" + script + "</script>");
+  }
+
+  /** Follows the page of a new thread dump, and gives it the address where the dump is kept. */
+  static byte[] keptAt(long id, String run, String format) {
+    String address =
+        "captures/" + id + "?run=" + run + "&format=" + URLEncoder.encode(format, UTF_8);
+    return ("<link rel=\"canonical\" href=\"" + HtmlUtils.htmlEscape(address) + "\">\n")
+        .getBytes(UTF_8);
   }
 
   /** For an address under {@code captures/}. */

@@ -11,10 +11,15 @@ import io.stackweave.Event;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
 import io.stackweave.UnknownCaptureException;
+import io.stackweave.internal.bridge.Diagnostics;
+import io.stackweave.internal.bridge.Download;
 import io.stackweave.internal.bridge.Formats;
 import io.stackweave.jmx.CaptureExporter;
 import io.stackweave.jmx.JmxBridge;
 import io.stackweave.jmx.internal.beans.CaptureRow;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
@@ -27,6 +32,7 @@ import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
+import org.springframework.core.io.InputStreamResource;
 import org.springframework.lang.Nullable;
 import org.springframework.util.MimeType;
 
@@ -44,11 +50,14 @@ public final class StackweaveEndpoint {
   private final String run =
       Long.toUnsignedString(ThreadLocalRandom.current().nextLong(), Character.MAX_RADIX);
 
+  private final String service;
   private final Stackweave stackweave;
   private final CaptureExporter exporter;
   private final JmxBridge bridge;
 
-  public StackweaveEndpoint(Stackweave stackweave, CaptureExporter exporter, JmxBridge bridge) {
+  public StackweaveEndpoint(
+      String service, Stackweave stackweave, CaptureExporter exporter, JmxBridge bridge) {
+    this.service = service;
     this.stackweave = stackweave;
     this.exporter = exporter;
     this.bridge = bridge;
@@ -57,7 +66,7 @@ public final class StackweaveEndpoint {
   /** {@code GET /}. */
   @ReadOperation
   public Map<String, Object> status() {
-    return OperationResponseBody.of(Overview.of(run, stackweave, exporter, bridge));
+    return OperationResponseBody.of(Overview.of(service, run, stackweave, exporter, bridge));
   }
 
   /** {@code GET /} from a browser. */
@@ -76,7 +85,16 @@ public final class StackweaveEndpoint {
     return answer(
         () -> {
           expect(name, "threaddump");
-          return output(() -> stackweave.snapshot(orEmpty(threads)), view, format);
+          String request = request(view, format);
+          Formats.checkForDump(request);
+          Capture dump = stackweave.snapshot(orEmpty(threads));
+          InputStream body = Download.of(dump, request);
+          if (view == View.BROWSER && Formats.extension(request).equals("html")) {
+            body =
+                new SequenceInputStream(
+                    body, new ByteArrayInputStream(Pages.keptAt(dump.id(), run, request)));
+          }
+          return streamed(body, request);
         });
   }
 
@@ -89,16 +107,24 @@ public final class StackweaveEndpoint {
       @Nullable String format,
       @Nullable String trace,
       @Nullable String wait,
+      @Nullable String check,
       @Nullable String run) {
     return answer(
         () -> {
           boolean waits = given("wait", wait).flag("wait", false);
           try {
             long number = number(name, id, run);
-            return output(
-                () -> ofTrace(waits ? stackweave.await(number) : stackweave.capture(number), trace),
-                view,
-                format);
+            String request = request(view, format);
+            Capture capture =
+                ofTrace(waits ? stackweave.await(number) : stackweave.capture(number), trace);
+            if (given("check", check).flag("check", false)) {
+              Download.check(capture, request);
+              return new WebEndpointResponse<>(
+                  OperationResponseBody.of(Map.of("id", capture.id())),
+                  WebEndpointResponse.STATUS_OK,
+                  APPLICATION_JSON);
+            }
+            return streamed(Download.of(capture, request), request);
           } catch (UnknownCaptureException gone) {
             if (view != View.BROWSER) {
               throw gone;
@@ -134,10 +160,7 @@ public final class StackweaveEndpoint {
         });
   }
 
-  /**
-   * {@code POST /recent}: the history from {@code duration} ago, and the slice up to {@code until}
-   * ago.
-   */
+  /** {@code POST /recent}: the history from {@code duration} ago to {@code until} ago. */
   @WriteOperation
   public WebEndpointResponse<Object> recent(
       @Selector String name,
@@ -154,8 +177,11 @@ public final class StackweaveEndpoint {
             throw new IllegalArgumentException(
                 "The range must end after it begins, as in from 2m ago until 30s ago");
           }
-          Capture history = stackweave.recent(event(event), window, CaptureRow.FROM_HISTORY);
-          return ok(Map.of("id", history.id(), "slice", slice(history, leftOut)));
+          Capture history =
+              Diagnostics.of(stackweave)
+                  .recent(event(event), window, leftOut, CaptureRow.FROM_HISTORY);
+          // The capture is the range itself, so it needs no slice.
+          return ok(Map.of("id", history.id(), "slice", ""));
         });
   }
 
@@ -177,18 +203,6 @@ public final class StackweaveEndpoint {
     return answer(() -> ok(Map.of("id", stackweave.stop(number(name, id, run)).id())));
   }
 
-  /** The format option that leaves out a capture's end. */
-  private static String slice(Capture history, Duration leftOut) {
-    long kept = history.duration().minus(leftOut).toMillis();
-    if (!leftOut.isZero() && kept <= 0) {
-      throw new IllegalArgumentException(
-          "The history reaches back only "
-              + history.duration().toSeconds()
-              + " s; end the range later");
-    }
-    return leftOut.isZero() ? "" : "to=" + kept + "ms";
-  }
-
   private WebEndpointResponse<Object> answer(Supplier<WebEndpointResponse<Object>> operation) {
     try {
       return operation.get();
@@ -204,15 +218,19 @@ public final class StackweaveEndpoint {
     }
   }
 
-  /** Checks the format first, so that a bad request takes no snapshot and waits for nothing. */
-  private static WebEndpointResponse<Object> output(
-      Supplier<Capture> capture, @Nullable View view, @Nullable String format) {
+  /** Checks it, so that a bad request takes no snapshot and waits for nothing. */
+  private static String request(@Nullable View view, @Nullable String format) {
     String request =
         given("format", format)
             .text("format")
             .orElse(Objects.requireNonNullElse(view, View.TEXT).format());
-    MimeType type = MimeType.valueOf(Formats.contentType(request));
-    return new WebEndpointResponse<>(capture.get().toBytes(request), type);
+    Formats.check(request);
+    return request;
+  }
+
+  private static WebEndpointResponse<Object> streamed(InputStream body, String request) {
+    return new WebEndpointResponse<>(
+        new InputStreamResource(body), MimeType.valueOf(Formats.contentType(request)));
   }
 
   private static Capture ofTrace(Capture capture, @Nullable String trace) {

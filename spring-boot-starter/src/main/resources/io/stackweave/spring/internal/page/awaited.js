@@ -1,25 +1,65 @@
-// The profiles that this tab has started, and will open when done. They outlive a reload.
-const AWAITED = `stackweave-awaited ${BASE}`;
-const awaited = () => JSON.parse(sessionStorage.getItem(AWAITED)) ?? [];
-const setAwaited = profiles => sessionStorage.setItem(AWAITED, JSON.stringify(profiles));
+// The profiles that this tab has started and not yet opened. They outlive a reload.
 
-function awaitProfile(run, id) {
-  setAwaited([...awaited(), {run, id}]);
+import {anchor, find} from './dom.js';
+import {BASE, captureUrl} from './endpoint.js';
+import {showError} from './messages.js';
+
+/** @import {State} from './endpoint.js' */
+
+/** @typedef {{run: string, id: number, offered?: boolean}} Awaited */
+
+const KEY = `stackweave-awaited ${BASE}`;
+
+/** @returns {Awaited[]} */
+export const awaited = () => JSON.parse(sessionStorage.getItem(KEY) ?? '[]');
+
+/** @param {Awaited[]} profiles */
+const setAwaited = profiles => sessionStorage.setItem(KEY, JSON.stringify(profiles));
+
+/** @param {Awaited} profile */
+const others = ({run, id}) => awaited().filter(other => other.run !== run || other.id !== id);
+
+/** @param {Awaited} profile */
+export const awaitProfile = profile => setAwaited([...awaited(), profile]);
+
+/** @param {Awaited} profile @param {string} event */
+function offer(profile, event) {
+  const id = `done-${profile.run}-${profile.id}`;
+  if (document.getElementById(id)) return id;
+  const link = anchor({id, textContent: `Open ${profile.id}. ${event}`, href: captureUrl(profile.run, profile.id, 'html')});
+  link.onclick = link.onauxclick = () => setAwaited(others(profile));
+  find('#done').append(link);
+  return id;
 }
 
-function openAwaited(expected, state) {
-  for (const {run, id} of expected) {
+/**
+ * A lone profile opens when it is done. Of several, each is offered, since to open one would leave
+ * the others behind.
+ * @param {Awaited[]} expected @param {State} state
+ */
+export function openAwaited(expected, state) {
+  const offers = new Set();
+  for (const profile of expected) {
+    const {run, id, offered} = profile;
     const capture = run === state.run ? state.captures.find(each => each.id === id) : undefined;
     if (capture?.state === 'running') continue;
-    if (capture?.state === 'finished') {
-      // All are forgotten, or going Back would jump to the next.
+    const rest = others(profile);
+    if (rest.length === awaited().length) continue;
+    if (capture?.state !== 'finished') {
+      setAwaited(rest);
+      if (!offered) {
+        showError(`That profile was lost: ${
+          run !== state.run ? 'the application was restarted before it was done. Take another.'
+          : capture?.failure || 'newer captures took its place. Take another.'}`);
+      }
+    } else if (rest.length === 0 && !offered) {
       setAwaited([]);
       location.href = captureUrl(run, id, 'html');
-      return;
+    } else {
+      setAwaited([...rest, {run, id, offered: true}]);
+      offers.add(offer(profile, capture.event));
     }
-    setAwaited(awaited().filter(other => other.run !== run || other.id !== id));
-    showError(`That profile was lost: ${
-      run !== state.run ? 'the application was restarted before it was done. Take another.'
-      : capture?.failure || 'newer captures took its place. Take another.'}`);
   }
+  find('#done').querySelectorAll('a').forEach(link => offers.has(link.id) || link.remove());
+  find('#done').hidden = offers.size === 0;
 }

@@ -1,10 +1,19 @@
 // The list of captures. A row is made once and then updated, so that focus, selection and clicks survive.
+
+import {anchor, find, setMessage, setText} from './dom.js';
+import {call, capturePath, captureUrl} from './endpoint.js';
+import {dateAndTime, figuresOf, fileName, titleOf} from './words.js';
+
+/** @import {Act, Capture, Export, State} from './endpoint.js' */
+
+/** @type {Map<string, HTMLElement>} */
 const rows = new Map();
 
-/** By row. The application does not remember an export that it refused at once. */
+/** By row. The application does not remember an export that it refused at once. @type {WeakMap<HTMLElement, Export>} */
 const exportAnswers = new WeakMap();
 
-function showCaptures(state) {
+/** @param {State} state @param {Act} act */
+export function showCaptures(state, act) {
   const list = find('#captures');
   const wanted = new Map(state.captures.map(capture => [`${state.run} ${capture.id}`, capture]));
   for (const [key, row] of rows) {
@@ -15,12 +24,10 @@ function showCaptures(state) {
   }
   let next = list.firstElementChild;
   for (const [key, capture] of wanted) {
-    if (rows.has(key)) {
-      next = rows.get(key).nextElementSibling;
-    } else {
-      rows.set(key, list.insertBefore(newRow(state, capture), next));
-    }
-    updateRow(rows.get(key), capture, state.exports[capture.id] ?? exportAnswers.get(rows.get(key)));
+    const row = rows.get(key) ?? list.insertBefore(newRow(state, capture, act), next);
+    rows.set(key, row);
+    next = row.nextElementSibling;
+    updateRow(row, state, capture);
   }
   find('#none').hidden = wanted.size > 0;
   const dropped = Math.max(0, ...state.captures.map(capture => capture.id)) - wanted.size;
@@ -28,33 +35,48 @@ function showCaptures(state) {
     + 'no longer kept. Thread dumps make room first, and then the oldest profiles. Download what you want to keep.');
 }
 
-function newRow({run, formats}, {id, event}) {
-  const row = find('#capture').content.firstElementChild.cloneNode(true);
+/**
+ * A browser says nothing of a download that is refused, so the page asks first.
+ * @param {string} run @param {number} id @param {string} format @param {Act} act
+ */
+function downloadLink(run, id, format, act) {
+  const link = anchor({textContent: format, href: captureUrl(run, id, format)});
+  link.onclick = click => {
+    click.preventDefault();
+    act(async () => {
+      await call('GET', `${capturePath(run, id, format)}&check=true`);
+      anchor({href: link.href, download: link.download}).click();
+    });
+  };
+  return link;
+}
+
+/** @param {State} state @param {Capture} capture @param {Act} act */
+function newRow({run, formats}, capture, act) {
+  const {id, event} = capture;
+  const row = /** @type {HTMLElement} */ (find('li', /** @type {HTMLTemplateElement} */ (find('#capture')).content).cloneNode(true));
   row.id = `capture-${id}`;
-  find('.title', row).textContent = `${id}. ${event === 'snapshot' ? 'thread dump' : event}`;
-  find('.open', row).textContent = event === 'snapshot' ? 'Threads' : 'Flame graph';
-  find('.open', row).href = captureUrl(run, id, 'html');
+  find('.title', row).textContent = titleOf(capture);
+  Object.assign(find('.open', row), {textContent: event === 'snapshot' ? 'Threads' : 'Flame graph', href: captureUrl(run, id, 'html')});
   Object.assign(find('.holders', row), {hidden: event !== 'lock', href: captureUrl(run, id, 'html holders')});
-  find('.text', row).href = captureUrl(run, id, 'text');
+  Object.assign(find('.text', row), {href: captureUrl(run, id, 'text')});
   find('.stop', row).onclick = () => act(() => call('DELETE', capturePath(run, id)));
   find('.export', row).onclick = () => act(async () => exportAnswers.set(row, await call('POST', `/captures/${id}/export`, {run})));
-  for (const [format, extension] of Object.entries(formats)) {
-    find('.downloads', row).append(Object.assign(document.createElement('a'), {
-      textContent: format,
-      href: captureUrl(run, id, format),
-      download: `stackweave-${event}-${id}.${extension}`,
-    }));
-  }
+  find('.downloads', row).append(...Object.keys(formats).map(format => downloadLink(run, id, format, act)));
   return row;
 }
 
-function updateRow(row, capture, exported) {
-  setText(find('time', row), dateAndTime(capture.start));
-  setText(find('.size', row), capture.summary);
-  setText(find('.reason', row), capture.reason);
+/** @param {HTMLElement} row @param {State} state @param {Capture} capture */
+function updateRow(row, {service, formats, exports}, capture) {
+  const exported = exports[capture.id] ?? exportAnswers.get(row);
+  setText(find('time', row), `${capture.event === 'snapshot' ? 'at' : 'from'} ${dateAndTime(capture.start)}`);
+  setText(find('.size', row), figuresOf(capture));
+  setText(find('.reason', row), capture.reason && `Reason: ${capture.reason}`);
   setText(find('.outcome', row), capture.failure ? `It failed: ${capture.failure}` : exported?.export ?? '');
   find('.outcome', row).classList.toggle('bad', Boolean(capture.failure || exported && exported.cause !== 'none'));
-  find('progress', row).value = capture.percentDone;
+  Object.assign(find('progress', row), {value: capture.percentDone});
   find('.running', row).hidden = capture.state !== 'running';
   find('.finished', row).hidden = capture.state !== 'finished';
+  // A capture of the history learns its start when it is done.
+  find('.downloads', row).querySelectorAll('a').forEach(link => link.download = fileName(service, capture, formats[link.text]));
 }

@@ -1,20 +1,28 @@
 // Small changes to the page that leave a reader's focus and selection alone.
-const find = (selector, within = document) => within.querySelector(selector);
 
-function setText(element, text) {
+/** @param {string} selector @param {ParentNode} within */
+export const find = (selector, within = document) => /** @type {HTMLElement} */ (within.querySelector(selector));
+
+/** @param {string} selector */
+export const valueOf = selector => /** @type {HTMLInputElement} */ (find(selector)).value;
+
+/** @param {HTMLElement} element @param {string} text */
+export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
-function setMessage(element, text) {
+/** @param {HTMLElement} element @param {string} text */
+export function setMessage(element, text) {
   setText(element, text);
   element.hidden = !text;
 }
 
-/** Takes pairs of a value and its label. */
-function setChoices(select, choices) {
-  if ([...select.options].map(option => option.value).join() !== choices.map(([value]) => value).join()) {
+/** @param {HTMLElement} select @param {string[][]} choices pairs of a value and its label */
+export function setChoices(select, choices) {
+  if ([...select.querySelectorAll('option')].map(option => option.value).join() !== choices.map(([value]) => value).join()) {
     select.replaceChildren(...choices.map(([value, label]) => new Option(label, value)));
   }
 }
 
-const dateAndTime = time => new Date(time).toLocaleString(undefined, {dateStyle: 'medium', timeStyle: 'medium'});
+/** @param {Partial<HTMLAnchorElement>} properties */
+export const anchor = properties => Object.assign(document.createElement('a'), properties);

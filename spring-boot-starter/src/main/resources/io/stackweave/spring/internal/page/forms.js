@@ -1,4 +1,12 @@
 // Starting a profile, and opening a part of continuous mode's history.
+
+import {awaitProfile} from './awaited.js';
+import {find, setChoices, valueOf} from './dom.js';
+import {BASE, capture, captureUrl} from './endpoint.js';
+
+/** @import {Act, State} from './endpoint.js' */
+
+/** @type {Record<string, string>} */
 const EVENT_LABELS = {
   cpu: 'CPU time',
   wall: 'wall time, waits included',
@@ -8,34 +16,32 @@ const EVENT_LABELS = {
   'native-alloc': 'what allocates native memory',
   'native-live': 'native memory that is not freed',
 };
+
+/** @param {string[]} events */
 const eventChoices = events => events.map(event => [event, EVENT_LABELS[event] ?? event]);
 
-function showForms(state) {
+/** @param {State} state */
+export function showForms(state) {
   setChoices(find('#event'), eventChoices(state.events.filter(event => !find(`#profile-${event}`))));
   setChoices(find('#history-event'), eventChoices(state.historyEvents));
   find('#range').hidden = !state.continuous;
   find('#no-history').hidden = state.continuous;
 }
 
-find('#threads').href = `${BASE}/threaddump`;
-
-find('#start').onsubmit = submit => {
-  submit.preventDefault();
-  const event = submit.submitter.value || find('#event').value;
-  act(async () => {
-    const {id} = await call('POST', '', {event, duration: find('#duration').value});
-    awaitProfile(state.run, id);
-  });
-};
-
-find('#history').onsubmit = submit => {
-  submit.preventDefault();
-  act(async () => {
-    const {id, slice} = await call('POST', '/recent', {
-      event: find('#history-event').value,
-      duration: find('#history-from').value,
-      until: find('#history-to').value,
+/** @param {Act} act */
+export function tieForms(act) {
+  find('#threads').setAttribute('href', `${BASE}/threaddump`);
+  find('#start').onsubmit = submit => {
+    submit.preventDefault();
+    const event = submit.submitter?.getAttribute('value') || valueOf('#event');
+    act(async () => awaitProfile(await capture('', {event, duration: valueOf('#duration')})));
+  };
+  find('#history').onsubmit = submit => {
+    submit.preventDefault();
+    act(async () => {
+      const {run, id} =
+        await capture('/recent', {event: valueOf('#history-event'), duration: valueOf('#history-from'), until: valueOf('#history-to')});
+      location.href = captureUrl(run, id, 'html');
     });
-    location.href = captureUrl(state.run, id, `html ${slice}`.trim());
-  });
-};
+  };
+}
