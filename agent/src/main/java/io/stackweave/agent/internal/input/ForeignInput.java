@@ -37,8 +37,6 @@ final class ForeignInput implements InputKind {
   /** A protobuf message has no mark, but its first byte tells a field of one of these. */
   private static final Pattern PROTOBUF = Pattern.compile("[\\x08\\n\\x12\\x1a\"*2H]");
 
-  private static final Pattern CONTROL = Pattern.compile("[\\x00-\\x08\\x0e-\\x19]");
-
   @Override
   public boolean recognises(Input input) throws IOException {
     return nameOf(input).isPresent();
@@ -56,7 +54,7 @@ final class ForeignInput implements InputKind {
         return Optional.of(format.name());
       }
     }
-    if (PROTOBUF.matcher(input.head()).lookingAt() && CONTROL.matcher(input.head()).find()) {
+    if (PROTOBUF.matcher(input.head()).lookingAt() && !input.isText()) {
       boolean otlp = input.head().contains("service.name") || input.head().contains("thread.name");
       return Optional.of(otlp ? "an OTLP message" : "a pprof profile or other protobuf message");
     }

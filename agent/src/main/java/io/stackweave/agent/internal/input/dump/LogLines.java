@@ -12,6 +12,7 @@ final class LogLines {
   static final String DUMP_BEGINS = "Full thread dump ";
 
   private static final int LONGEST_PREFIX = 300;
+  private static final Pattern COLOUR = Pattern.compile("\\e\\[[\\d;]*m");
   private static final Pattern PIECE = Pattern.compile("(\\d+)|(\\s+)|[^\\d\\s]+");
 
   private @Nullable Pattern prefix;
@@ -19,6 +20,9 @@ final class LogLines {
   /** Without spaces at its ends. */
   String unwrap(String raw) {
     String line = raw.startsWith("{\"log\":") ? fromDocker(raw) : raw;
+    line = line.indexOf('\u001b') < 0 ? line : COLOUR.matcher(line).replaceAll("");
+    // A web page gives no-break spaces, and a log that was emptied under its writer zeros.
+    line = line.replace('\u00a0', ' ').replace("\u0000", "");
     int begins = line.indexOf(DUMP_BEGINS);
     if (begins >= 0 && begins < LONGEST_PREFIX && line.indexOf(" VM", begins) > 0) {
       prefix = like(line.substring(0, begins).strip());

@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
 /** The few lines before a dump, which may tell its process and its time. */
 final class Preamble {
   private static final int LINES = 8;
+  private static final int LOCAL_LENGTH = "2026-01-31T12:00:00".length();
 
   /** jstack's has no zone. A log's prefix is not yet known here, and may come before it. */
   private static final Pattern LOCAL_TIME =
@@ -35,9 +36,9 @@ final class Preamble {
   static long nanosOf(String time) {
     try {
       Instant instant =
-          time.endsWith("Z")
-              ? Instant.parse(time)
-              : LocalDateTime.parse(time).atZone(ZoneId.systemDefault()).toInstant();
+          time.length() == LOCAL_LENGTH
+              ? LocalDateTime.parse(time).atZone(ZoneId.systemDefault()).toInstant()
+              : Instant.parse(time);
       return Math.max(0, Duration.between(Instant.EPOCH, instant).toNanos());
     } catch (DateTimeException | ArithmeticException none) {
       return 0;

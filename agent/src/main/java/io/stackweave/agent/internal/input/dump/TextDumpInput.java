@@ -15,9 +15,8 @@ import java.util.List;
 public final class TextDumpInput implements InputKind {
   @Override
   public boolean recognises(Input input) throws IOException {
-    // A log that was emptied under its writer begins with zeros.
     String text = input.text();
-    return !text.isEmpty() && (!text.contains("\u0000") || text.contains(LogLines.DUMP_BEGINS));
+    return !text.isEmpty() && (input.isText() || text.contains(LogLines.DUMP_BEGINS));
   }
 
   @Override

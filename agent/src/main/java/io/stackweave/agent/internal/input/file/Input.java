@@ -92,6 +92,12 @@ public final class Input implements Closeable {
     return text;
   }
 
+  /** Whether the head is text, which may have a stray control character. */
+  public boolean isText() throws IOException {
+    return text().chars().filter(c -> c < '\t' || (c > '\r' && c < '\u001b')).count() * 100
+        <= text().length();
+  }
+
   public Reader reader() throws IOException {
     return decode(upTo(MOST_BYTES, "it has more than 4 GB of text; cut out the part you need"));
   }

@@ -32,7 +32,7 @@ public final class Json {
   private static long whole(JsonElement number) {
     try {
       return number.getAsBigDecimal().longValueExact();
-    } catch (ArithmeticException e) {
+    } catch (ArithmeticException | NumberFormatException e) {
       throw new IllegalArgumentException(number + " is too large, or no whole number", e);
     }
   }

@@ -65,6 +65,8 @@ class DumpTextTest {
             eachLine(line -> "2026-01-31T12:00:00." + random.nextInt(999) + "Z stdout F " + line),
             eachLine(line -> "{\"log\":" + new JsonPrimitive(line + "\n") + ",\"stream\":\"out\"}"),
             eachLine(line -> "> " + line),
+            eachLine(line -> "\u001b[36mweb-1  |\u001b[0m " + line),
+            DUMP.replace(' ', '\u00a0').replace("mode):", "mode):\u0000"),
             eachLine(line -> line.strip() + "\r\n"),
             DUMP.replace("\n\n", "\n"),
             DUMP.replace("\tat app.Clerk", EXCEPTION + "\tat app.Clerk"),
