@@ -45,7 +45,8 @@ final class ConvertCommand implements Callable<Integer> {
     List<Path> inputs = files.subList(0, files.size() - 1).stream().map(Path::of).toList();
     Destination destination =
         Destination.of(files.get(files.size() - 1), format).with(reading.options());
-    Recording recording = reading.readTogether(inputs);
+    boolean onlySums = destination.format().matches("(?i)collapsed( +threads)?");
+    Recording recording = reading.readTogether(inputs, !onlySums);
     // "convert dump-*.txt" would take the last dump for the output.
     Path file = destination.file();
     if (file != null

@@ -47,7 +47,7 @@ final class InputOptions {
   /** Reads each, in order. */
   List<Recording> read(Path... inputs) throws IOException {
     history.checkFor(List.of(inputs));
-    Wanted wanted = wanted();
+    Wanted wanted = wanted(true);
     List<Recording> recordings = new ArrayList<>();
     for (Path input : inputs) {
       recordings.add(
@@ -60,23 +60,24 @@ final class InputOptions {
   }
 
   /** Reads one capture, or thread dumps from several files. */
-  Recording readTogether(List<Path> inputs) throws IOException {
-    if (inputs.size() == 1) {
+  Recording readTogether(List<Path> inputs, boolean times) throws IOException {
+    if (inputs.size() == 1 && Run.isHistory(inputs.get(0))) {
       return read(inputs.get(0)).get(0);
     }
     history.checkFor(inputs);
-    Recording recording = Inputs.read(inputs, wanted());
+    Recording recording = Inputs.read(inputs, wanted(times));
     tellWhatWasSkipped(recording);
     return recording;
   }
 
-  private Wanted wanted() {
+  private Wanted wanted(boolean times) {
     if (root != null && !Files.isDirectory(root)) {
       throw new IllegalArgumentException("--root is " + root + ", which is no folder");
     }
     return new Wanted(
         event.isBlank() ? Optional.empty() : Optional.of(CaptureOptions.event(event)),
-        Optional.ofNullable(root));
+        Optional.ofNullable(root),
+        times);
   }
 
   /** Some formats have no place for a note. */

@@ -9,5 +9,10 @@ import java.util.Optional;
  *
  * @param event matters if the input has several, or tells none
  * @param root a folder with the libraries of the machine that a crash log comes from
+ * @param times whether the samples' times matter; if not, a reader may put equal stacks together
  */
-public record Wanted(Optional<Event> event, Optional<Path> root) {}
+public record Wanted(Optional<Event> event, Optional<Path> root, boolean times) {
+  public Wanted(Optional<Event> event, Optional<Path> root) {
+    this(event, root, true);
+  }
+}

@@ -47,10 +47,10 @@ final class Allocations implements EventReader {
     }
     long interval = Math.max(0, part.amount(IN_NEW_TLAB, "alloc"));
     for (String type : List.of(IN_NEW_TLAB, OUTSIDE_TLAB)) {
-      SampleEvents samples = profile.open(part, type);
+      SampleEvents samples = profile.open(part, type, ThreadState.RUNNABLE);
       int size = samples.events.field("tlabSize", "allocationSize");
-      while (samples.events.next()) {
-        samples.addSampled(samples.events.number(size), interval, ThreadState.RUNNABLE);
+      while (samples.next()) {
+        samples.addSampled(samples.events.number(size), interval);
       }
     }
   }
@@ -60,11 +60,11 @@ final class Allocations implements EventReader {
    * came before the recording (JDK-8362573).
    */
   private void readSamples(Part part, Profile profile) {
-    SampleEvents samples = profile.open(part, SAMPLE);
+    SampleEvents samples = profile.open(part, SAMPLE, ThreadState.RUNNABLE);
     Sequence events = samples.events;
     int weight = events.field("weight");
     int thread = events.field("eventThread");
-    while (events.next()) {
+    while (samples.next()) {
       long bytes = events.number(weight);
       // A virtual thread's weight is its carrier's, which the event does not name.
       boolean tooHeavy =
@@ -75,7 +75,7 @@ final class Allocations implements EventReader {
         droppedSamples++;
         droppedBytes += Math.max(0, bytes);
       } else {
-        samples.add(samples.time(), bytes, ThreadState.RUNNABLE);
+        samples.add(samples.time(), bytes);
       }
     }
     if (droppedSamples > 0) {

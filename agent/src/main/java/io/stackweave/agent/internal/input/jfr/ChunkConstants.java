@@ -43,34 +43,34 @@ final class ChunkConstants {
     definitions = profile.definitions;
   }
 
-  int thread(Values event, int field) {
-    int location = (int) threads.get(event.number(field), NEW);
+  int thread(Values event, int field, long key) {
+    int location = (int) threads.get(key, NEW);
     if (location == NEW) {
-      location = profile.location(location(event.constant(field)));
-      threads.put(event.number(field), location);
+      location = profile.location(location(event.constant(field, key)));
+      threads.put(key, location);
     }
     return location;
   }
 
-  int stack(Values event, int field) {
-    int context = (int) stacks.get(event.number(field), NEW);
+  int stack(Values event, int field, long key) {
+    int context = (int) stacks.get(key, NEW);
     if (context == NEW) {
-      context = intern(event.constant(field));
-      stacks.put(event.number(field), context);
+      context = intern(event.constant(field, key));
+      stacks.put(key, context);
     }
     return context;
   }
 
   /** With the class of the object or lock as its leaf. */
-  int withType(int context, Values event, int field) {
-    int frame = (int) types.get(event.number(field), NEW);
+  int withType(int context, Values event, int field, long key) {
+    int frame = (int) types.get(key, NEW);
     if (frame == NEW) {
-      Values type = event.constant(field);
+      Values type = event.constant(field, key);
       frame =
           type == null
               ? NO_TYPE
               : definitions.frame(Frame.stub(JvmNames.toJava(type.text("name"))));
-      types.put(event.number(field), frame);
+      types.put(key, frame);
     }
     return frame == NO_TYPE ? context : definitions.context(context, frame);
   }

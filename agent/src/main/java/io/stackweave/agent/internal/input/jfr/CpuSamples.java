@@ -28,12 +28,12 @@ final class CpuSamples implements EventReader {
 
   /** A sample that was taken late has a multiple of the period. */
   private static void readCpuTime(Part part, Profile profile) {
-    SampleEvents samples = profile.open(part, CPU_TIME);
+    SampleEvents samples = profile.open(part, CPU_TIME, ThreadState.RUNNABLE);
     int period = samples.events.field("samplingPeriod");
     long shortest = Long.MAX_VALUE;
-    while (samples.events.next()) {
+    while (samples.next()) {
       long nanos = Math.max(0, samples.events.nanos(period));
-      samples.addTicks(1, nanos, ThreadState.RUNNABLE);
+      samples.addTicks(1, nanos);
       shortest = Math.min(shortest, nanos);
     }
     for (Sequence lost = part.chunk.events("jdk.CPUTimeSamplesLost"); lost.next(); ) {

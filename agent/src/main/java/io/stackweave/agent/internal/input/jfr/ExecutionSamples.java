@@ -39,12 +39,12 @@ final class ExecutionSamples {
 
   static void read(Part part, boolean wall, Profile profile) {
     if (has(part, wall)) {
-      SampleEvents samples = profile.open(part, TYPE);
+      SampleEvents samples = profile.open(part, TYPE, wall ? null : ThreadState.RUNNABLE);
       Filter filter = new Filter(part, samples.events, wall);
       long period = wall ? wallPeriod(part) : cpuPeriod(part);
-      while (samples.events.next()) {
+      while (samples.next()) {
         if (filter.passes()) {
-          samples.addTicks(1, period, wall ? samples.state() : ThreadState.RUNNABLE);
+          samples.addTicks(1, period);
         }
       }
     }
@@ -90,7 +90,11 @@ final class ExecutionSamples {
               && (part.amount(TYPE, "wall") >= 0 || part.setting(TYPE, "enabled").isEmpty())
               && !part.has(WallSamples.BATCHED);
       notWall = mayMix ? part.chunk.keyOf("jdk.types.ThreadState", "name", "STATE_DEFAULT") : -1;
-      mayPass = wall ? allWall || notWall >= 0 : !allWall && otherEvent(part).isEmpty();
+      boolean hasNoEvent =
+          !part.profilerSetting("version").isEmpty()
+              && part.setting(TYPE, "enabled").equals("false");
+      mayPass =
+          wall ? allWall || notWall >= 0 : !allWall && !hasNoEvent && otherEvent(part).isEmpty();
     }
 
     boolean passes() {

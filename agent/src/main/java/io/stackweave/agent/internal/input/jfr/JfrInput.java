@@ -28,7 +28,7 @@ public final class JfrInput implements InputKind {
                 + " killed before it wrote any"
                 + COPY_AGAIN);
       }
-      return List.of(new JfrRecording(input, file).read(wanted.event()));
+      return List.of(new JfrRecording(input, file, wanted.times()).read(wanted.event()));
     } catch (IllegalStateException pastALimit) {
       throw input.fault(String.valueOf(pastALimit.getMessage()));
     } catch (ArithmeticException overflow) {

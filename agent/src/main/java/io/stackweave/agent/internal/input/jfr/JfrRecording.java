@@ -55,12 +55,14 @@ final class JfrRecording {
 
   private final Input input;
   private final JfrFile file;
+  private final boolean keepsTimes;
   private final List<Part> parts;
   private final List<Part> foreign;
   private final long startNanos;
   private final long durationNanos;
 
-  JfrRecording(Input input, JfrFile file) {
+  JfrRecording(Input input, JfrFile file, boolean keepsTimes) {
+    this.keepsTimes = keepsTimes;
     this.input = input;
     this.file = file;
     parts = Part.allOf(file.chunks());
@@ -127,7 +129,8 @@ final class JfrRecording {
   }
 
   private Profile gather(Event event, boolean ignoresPeriods) {
-    Profile profile = new Profile(event, startNanos, durationNanos, ignoresPeriods);
+    Profile profile =
+        new Profile(event, new Timeline(startNanos, durationNanos, keepsTimes), ignoresPeriods);
     Supplier<EventReader> maker = READERS.get(event);
     EventReader reader = maker != null && isInForeign(event) ? maker.get() : null;
     if (reader != null) {
@@ -181,7 +184,7 @@ final class JfrRecording {
     if (profile.hasUnlikePeriods()) {
       notes.add("The samples have unlike periods, and are counted in the shortest.");
     }
-    if (profile.samples.grainNanos() > 0) {
+    if (keepsTimes && profile.samples.grainNanos() > 0) {
       notes.add(
           String.format(
               Locale.ROOT,

@@ -20,10 +20,10 @@ final class LiveObjects implements EventReader {
   public void read(Part part, Profile profile) {
     long told = part.amount(Allocations.IN_NEW_TLAB, "alloc");
     long interval = told == 0 ? DEFAULT_BYTES : Math.max(0, told);
-    SampleEvents samples = profile.open(part, TYPE);
+    SampleEvents samples = profile.open(part, TYPE, ThreadState.RUNNABLE);
     int size = samples.events.field("allocationSize");
-    while (samples.events.next()) {
-      samples.addSampled(samples.events.number(size), interval, ThreadState.RUNNABLE);
+    while (samples.next()) {
+      samples.addSampled(samples.events.number(size), interval);
     }
     profile.note(
         "async-profiler follows at most "

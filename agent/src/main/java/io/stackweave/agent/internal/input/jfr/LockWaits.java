@@ -41,10 +41,10 @@ final class LockWaits implements EventReader {
       long interval =
           type.equals(NATIVE) ? part.amount(NATIVE, "nativelock") : part.amount(MONITOR, "lock");
       ThreadState state = type.equals(PARK) ? ThreadState.WAITING : ThreadState.BLOCKED;
-      SampleEvents samples = profile.open(part, type);
-      for (int duration = samples.events.field("duration"); samples.events.next(); ) {
+      SampleEvents samples = profile.open(part, type, state);
+      for (int duration = samples.events.field("duration"); samples.next(); ) {
         if (!type.equals(PARK) || isOnALock(samples.events, classes)) {
-          add(samples, Math.max(samples.events.nanos(duration), sampled ? interval : 0), state);
+          add(samples, Math.max(samples.events.nanos(duration), sampled ? interval : 0));
         }
       }
     }
@@ -54,10 +54,10 @@ final class LockWaits implements EventReader {
             : "JFR records only waits above its threshold, and only those that have ended.");
   }
 
-  private static void add(SampleEvents samples, long nanos, ThreadState state) {
+  private static void add(SampleEvents samples, long nanos) {
     long piece = Math.max(PIECE_NANOS, nanos / MOST_PIECES);
     for (long left = nanos; left > 0; left -= piece) {
-      samples.add(samples.time() + (nanos - left), Math.min(left, piece), state);
+      samples.add(samples.time() + (nanos - left), Math.min(left, piece));
     }
   }
 

@@ -56,13 +56,12 @@ final class NativeBlocks implements EventReader {
               + " size.");
     }
     LongMap last = lastEvents.get(part.process);
-    SampleEvents samples = profile.open(part, MALLOC);
+    SampleEvents samples = profile.open(part, MALLOC, ThreadState.RUNNABLE);
     int address = samples.events.field("address");
     int size = samples.events.field("size");
-    while (samples.events.next()) {
+    while (samples.next()) {
       if (last == null || last.get(samples.events.number(address), 0) == samples.time()) {
-        samples.addSampled(
-            samples.events.number(size), Math.max(0, interval), ThreadState.RUNNABLE);
+        samples.addSampled(samples.events.number(size), Math.max(0, interval));
       }
     }
   }

@@ -8,6 +8,7 @@ import io.stackweave.internal.output.jfr.JfrWriter;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The chunks that Stackweave wrote. Their events have the weights of the capture's samples. */
 final class OwnCaptures {
@@ -50,24 +51,29 @@ final class OwnCaptures {
       profile.lose(capture.number("lost"));
     }
     for (String type : TYPES) {
-      SampleEvents samples = new SampleEvents(part.chunk.events(type), profile);
+      ThreadState state =
+          capture.number("holders") != 0 ? ThreadState.HOLDING : stateOf(type, event);
+      SampleEvents samples = new SampleEvents(part.chunk.events(type), state, profile);
       int weight = samples.events.field("weight", "size", "duration");
-      ThreadState fixed =
-          switch (type) {
-            case LockWaits.MONITOR -> ThreadState.BLOCKED;
-            case LockWaits.PARK -> ThreadState.WAITING;
-            default -> ThreadState.RUNNABLE;
-          };
-      fixed = capture.number("holders") != 0 ? ThreadState.HOLDING : fixed;
-      while (samples.events.next()) {
+      while (samples.next()) {
         if (weight != Values.ABSENT) {
-          samples.add(samples.time(), samples.events.number(weight), fixed);
+          samples.add(samples.time(), samples.events.number(weight));
         } else if (profile.countsTicks()) {
-          samples.addTicks(1, interval, event == Event.CPU ? fixed : samples.state());
+          samples.addTicks(1, interval);
         } else {
-          samples.add(samples.time(), 1, samples.state());
+          samples.add(samples.time(), 1);
         }
       }
     }
+  }
+
+  /** Null where each event tells its own. */
+  private static @Nullable ThreadState stateOf(String type, Event event) {
+    return switch (type) {
+      case LockWaits.MONITOR -> ThreadState.BLOCKED;
+      case LockWaits.PARK -> ThreadState.WAITING;
+      case ExecutionSamples.TYPE -> event == Event.CPU ? ThreadState.RUNNABLE : null;
+      default -> ThreadState.RUNNABLE;
+    };
   }
 }

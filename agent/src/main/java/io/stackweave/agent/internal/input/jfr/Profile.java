@@ -7,6 +7,7 @@ import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.Samples;
+import io.stackweave.internal.definitions.ThreadState;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,6 +16,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gathers one event's samples from all chunks. Samples of time may have unlike periods, so they are
@@ -37,10 +39,10 @@ final class Profile {
   private long longest;
   private long lost;
 
-  Profile(Event event, long startNanos, long durationNanos, boolean ignoresPeriods) {
+  Profile(Event event, Timeline samples, boolean ignoresPeriods) {
     this.event = event;
     this.ignoresPeriods = ignoresPeriods;
-    samples = new Timeline(startNanos, durationNanos);
+    this.samples = samples;
   }
 
   /** Keys mean nothing outside their chunk. */
@@ -52,11 +54,12 @@ final class Profile {
     return constants;
   }
 
-  SampleEvents open(Part part, String type) {
+  /** Without a fixed state, each sample has its event's. */
+  SampleEvents open(Part part, String type, @Nullable ThreadState state) {
     if (part.has(type)) {
       types.add(type);
     }
-    return new SampleEvents(part.chunk.events(type), this);
+    return new SampleEvents(part.chunk.events(type), state, this);
   }
 
   int location(Location thread) {

@@ -36,7 +36,8 @@ final class Timeline {
   private int limit = MOST_SAMPLES;
   private int grain;
 
-  Timeline(long startNanos, long durationNanos) {
+  Timeline(long startNanos, long durationNanos, boolean keepsTimes) {
+    grain = keepsTimes ? 0 : COARSEST_GRAIN;
     this.startNanos = startNanos;
     this.durationNanos = durationNanos;
   }
@@ -50,13 +51,18 @@ final class Timeline {
     return grain == 0 ? 0 : Math.min(durationNanos, 1L << grain);
   }
 
-  /** Throws {@link ArithmeticException} if a weight overflows. */
+  /** A number for the samples that are alike but for their time and weight. */
   @SuppressWarnings("EnumOrdinal") // The code never leaves this object.
-  void add(long timeNanos, int location, int context, long weight, ThreadState state) {
+  int series(int location, int context, ThreadState state) {
     int id = series.child(context, location << STATE_BITS | state.ordinal());
     if (id == newest.length) {
       newest = Arrays.copyOf(newest, 2 * id);
     }
+    return id;
+  }
+
+  /** Throws {@link ArithmeticException} if a weight overflows. */
+  void add(long timeNanos, int id, long weight) {
     put(Math.max(0, Math.min(durationNanos - 1, timeNanos - startNanos)), id, weight);
     if (size == limit) {
       coarsen();

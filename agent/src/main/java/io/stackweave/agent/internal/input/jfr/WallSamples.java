@@ -42,11 +42,10 @@ final class WallSamples implements EventReader {
   }
 
   private static void read(Part part, String type, long period, Profile profile) {
-    SampleEvents samples = profile.open(part, type);
+    SampleEvents samples = profile.open(part, type, null);
     int ticks = samples.events.field("samples");
-    while (samples.events.next()) {
-      samples.addTicks(
-          ticks == Values.ABSENT ? 1 : samples.events.number(ticks), period, samples.state());
+    while (samples.next()) {
+      samples.addTicks(ticks == Values.ABSENT ? 1 : samples.events.number(ticks), period);
     }
   }
 }

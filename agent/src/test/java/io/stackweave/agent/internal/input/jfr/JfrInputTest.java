@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.stackweave.Event;
 import io.stackweave.agent.internal.input.Inputs;
+import io.stackweave.agent.internal.input.file.Wanted;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Header;
@@ -71,6 +72,21 @@ class JfrInputTest {
   }
 
   @Test
+  void weightsOfEveryLengthAddUpWithOrWithoutTheirTimes() throws IOException {
+    ByteArrayOutputStream joined = new ByteArrayOutputStream();
+    for (int bit = 0; bit < 54; bit++) {
+      joined.writeBytes(file(Event.ALLOC, 0, "work", 1L << bit));
+    }
+    String expected = "work " + ((1L << 54) - 1) + "\n";
+    assertThat(collapsed(read(joined.toByteArray()))).isEqualTo(expected);
+
+    Wanted sums = new Wanted(Optional.empty(), Optional.empty(), false);
+    Recording summed = Inputs.read(List.of(folder.resolve("file")), sums);
+    assertThat(collapsed(summed)).isEqualTo(expected);
+    assertThat(summed.samples()).hasSize(1);
+  }
+
+  @Test
   void aVersionThatWeDoNotReadIsNamed() {
     assertThatIOException()
         .isThrownBy(() -> read(new byte[] {'F', 'L', 'R', 0, 0, 0, 0, 9}))
@@ -112,11 +128,12 @@ class JfrInputTest {
 
   @Test
   void millionsOfSamplesKeepTheirWeightAndRoughlyTheirTimes() {
-    Timeline timeline = new Timeline(SECOND, 3000 * SECOND);
+    Timeline timeline = new Timeline(SECOND, 3000 * SECOND, true);
     int count = 3 * Timeline.MOST_SAMPLES;
     for (int i = 0; i < count; i++) {
       long time = i * (3000 * SECOND / count);
-      timeline.add(SECOND + time, i % 7, i < count / 3 ? 0 : 1, 2, ThreadState.RUNNABLE);
+      timeline.add(
+          SECOND + time, timeline.series(i % 7, i < count / 3 ? 0 : 1, ThreadState.RUNNABLE), 2);
     }
 
     assertThat(timeline.size()).isLessThan(Timeline.MOST_SAMPLES);

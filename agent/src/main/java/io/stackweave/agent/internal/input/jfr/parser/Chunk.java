@@ -149,21 +149,19 @@ public final class Chunk {
   }
 
   private int walk(Cursor in) {
-    List<Run> found = new ArrayList<>();
-    LongMap indexes = new LongMap();
+    Run run = new Run(0);
+    long lastType = -1;
     int start = in.at;
     try {
       for (; start < bytes.limit(); in.at = start) {
         int next = in.recordEnd();
         long type = in.number();
         in.require(in.at <= next && type >= 0);
-        int index = (int) indexes.get(type, found.size());
-        if (index == found.size()) {
-          indexes.put(type, index);
-          found.add(new Run(start));
-          runs.put(type, found.get(index));
+        if (type != lastType) {
+          int first = start;
+          run = runs.computeIfAbsent(type, added -> new Run(first));
+          lastType = type;
         }
-        Run run = found.get(index);
         run.last = start;
         run.count++;
         if (type == CHECKPOINT) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
+import java.util.Arrays;
 import java.util.function.LongFunction;
 
 /**
@@ -13,38 +14,46 @@ import java.util.function.LongFunction;
  */
 final class Cursor {
   private static final int NULL = 0, EMPTY = 1, POOLED = 2, UTF8 = 3, CHARS = 4, LATIN1 = 5;
+  private static final int LONGEST_NUMBER = 9, SMALLEST_WINDOW = 64, LARGEST_WINDOW = 16 << 10;
 
   /** Real types nest three deep, and the metadata's elements five. */
   static final int MOST_DEPTH = 32;
 
   private final ByteBuffer bytes;
+  private final int limit;
+
+  /** A copy of the bytes nearby. An array is read faster than a mapping, and compiled sooner. */
+  private byte[] window = {};
+
+  private int windowAt;
   int at;
 
   Cursor(ByteBuffer bytes, int at) {
     this.bytes = bytes;
+    limit = bytes.limit();
     this.at = at;
   }
 
   /** Seven bits a byte, lowest first; a ninth byte has eight. */
   long number() {
-    int next = at;
+    int next = inWindow();
     long value = 0;
     for (int shift = 0; shift < 56; shift += 7) {
-      byte part = bytes.get(next++);
+      byte part = window[next++];
       value |= (part & 0x7fL) << shift;
       if (part >= 0) {
-        at = next;
+        at = windowAt + next;
         return value;
       }
     }
-    at = next + 1;
-    return value | (bytes.get(next) & 0xffL) << 56;
+    at = windowAt + next + 1;
+    return value | (window[next] & 0xffL) << 56;
   }
 
   /** A number of things that follow, each of which takes at least a byte. */
   int count() {
     long count = number();
-    require(count >= 0 && count <= bytes.limit() - at);
+    require(count >= 0 && count <= limit - at);
     return (int) count;
   }
 
@@ -52,13 +61,13 @@ final class Cursor {
   int recordEnd() {
     int start = at;
     long size = number();
-    require(size > at - start && size <= bytes.limit() - start);
+    require(size > at - start && size <= limit - start);
     return start + (int) size;
   }
 
   /** Null is read as empty. */
   String text(LongFunction<String> pool) {
-    return switch (bytes.get(at++)) {
+    return switch (nextByte()) {
       case NULL, EMPTY -> "";
       case POOLED -> pool.apply(number());
       case UTF8 -> encoded(UTF_8);
@@ -102,7 +111,7 @@ final class Cursor {
         }
       }
     }
-    require(at >= 0 && at <= bytes.limit());
+    require(at >= 0 && at <= limit);
   }
 
   void require(boolean holds) {
@@ -124,13 +133,53 @@ final class Cursor {
   }
 
   private void skipNumbers(long count) {
-    for (long left = count; left > 0; left--) {
-      number();
+    for (long left = count; left > 0; ) {
+      int next = inWindow();
+      int last = Math.min(window.length, limit - windowAt) - LONGEST_NUMBER;
+      // Without branches on the bytes, which no processor could predict. A ninth always ends.
+      int length = 0;
+      do {
+        int goesOn = window[next++] >> 7 & (length - 8) >> 31;
+        length = (length + 1) & goesOn;
+        left += ~goesOn;
+      } while (left > 0 && next < last);
+      at = windowAt + next - length;
+      if (length > 0) {
+        number();
+        left--;
+      }
     }
   }
 
+  /** The index of this place, from which a whole number can be read. Zeros follow the last byte. */
+  private int inWindow() {
+    int index = at - windowAt;
+    return index >= 0 && index <= window.length - LONGEST_NUMBER && at < limit
+        ? index
+        : moveWindow();
+  }
+
+  /** It grows, since most cursors read one small constant, and a few read the whole chunk. */
+  private int moveWindow() {
+    require(at >= 0 && at < limit);
+    if (window.length < LARGEST_WINDOW) {
+      window = new byte[Math.max(SMALLEST_WINDOW, 4 * window.length)];
+    }
+    int length = Math.min(window.length, limit - at);
+    bytes.get(at, window, 0, length);
+    Arrays.fill(window, length, window.length, (byte) 0);
+    windowAt = at;
+    return 0;
+  }
+
+  private byte nextByte() {
+    int index = inWindow();
+    at++;
+    return window[index];
+  }
+
   private void skipText() {
-    switch (bytes.get(at++)) {
+    switch (nextByte()) {
       case NULL, EMPTY -> {}
       case POOLED -> number();
       case UTF8, LATIN1 -> {

@@ -61,9 +61,14 @@ public sealed class Values permits Sequence {
 
   /** The constant that a field refers to; null if the chunk does not have it. */
   public @Nullable Values constant(int field) {
+    return constant(field, number(field));
+  }
+
+  /** The one that it would refer to with another key. */
+  public @Nullable Values constant(int field, long key) {
     return field == ABSENT || !type.fields[field].isKey || type.fields[field].isArray
         ? null
-        : chunk.constants().find(type.fields[field].type, values[field]);
+        : chunk.constants().find(type.fields[field].type, key);
   }
 
   public @Nullable Values constant(String name) {
