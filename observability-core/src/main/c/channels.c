@@ -144,6 +144,8 @@ int sw_maintain(bool full_scan) {
   pthread_mutex_lock(&sweep_lock);
   silent_poll();
   pthread_mutex_unlock(&sweep_lock);
-  if (sw_threads_scan(full_scan)) found |= THREADS_STARTED | (hooked ? 0 : THREADS_UNSEEN);
+  static _Atomic int newest_before;
+  int newest = sw_threads_scan(full_scan);
+  if (atomic_exchange(&newest_before, newest) != newest) found |= THREADS_STARTED | (hooked ? 0 : THREADS_UNSEEN);
   return found | probe_signal << UPKEEP_SIGNAL_SHIFT;
 }

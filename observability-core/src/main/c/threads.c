@@ -235,15 +235,13 @@ void threads_forget(void) {
 }
 
 int sw_threads_scan(int force) {
-  static uint32_t serial_at_last_scan;
   pthread_mutex_lock(&sweep_lock);
   threads_scan(force);
   pthread_mutex_lock(&table_lock);
-  bool any_started = serial_at_last_scan != last_serial;
-  serial_at_last_scan = last_serial;
+  int newest = (int)last_serial;
   pthread_mutex_unlock(&table_lock);
   pthread_mutex_unlock(&sweep_lock);
-  return any_started;
+  return newest;
 }
 
 int sw_threads_list(int64_t *into, int capacity) {

@@ -113,7 +113,7 @@ abstract class ChannelSource implements EventSource, Receiver {
   }
 
   final boolean takes(KnownThread thread) {
-    return filter.takesAll() || filter.takes(thread.asSampled().name());
+    return thread.isTakenBy(filter);
   }
 
   @Override

@@ -1,7 +1,9 @@
 package io.stackweave.internal.sampling;
 
 import io.stackweave.internal.aggregate.SampledThread;
+import io.stackweave.internal.aggregate.ThreadFilter;
 import io.stackweave.internal.definitions.Location;
+import io.stackweave.internal.sampling.lock.PolledThread;
 import io.stackweave.internal.threads.TaskFiles;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * A thread in the probe's table. Its name may change: {@link #name} is the latest that is known,
  * and {@link #asSampled} has that of its last sample. For the walker's thread.
  */
-public final class KnownThread implements SampledThread {
+public final class KnownThread implements PolledThread {
 
   final int slot;
   final int serial;
@@ -111,8 +113,23 @@ public final class KnownThread implements SampledThread {
     return Math.max(renamesSampled, renamesListed);
   }
 
-  /** Whether it is one of Stackweave's own threads. */
-  boolean isOurs() {
+  @Override
+  public int tid() {
+    return tid;
+  }
+
+  @Override
+  public long javaId() {
+    return javaId;
+  }
+
+  @Override
+  public boolean isTakenBy(ThreadFilter filter) {
+    return filter.takesAll() || filter.takes(asSampled().name());
+  }
+
+  @Override
+  public boolean isOurs() {
     return name().startsWith("stackweave-");
   }
 

@@ -12,6 +12,7 @@ import io.stackweave.internal.locks.LockWait;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.threads.KernelWaits;
+import io.stackweave.internal.threads.Sleep;
 import io.stackweave.internal.threads.SystemCall;
 import io.stackweave.internal.threads.TaskFiles;
 import io.stackweave.internal.virtual.LiveWaits;
@@ -208,7 +209,7 @@ final class StackRequests {
     for (int attempt = 0;
         attempt < ATTEMPTS && outcome == ProbeCalls.COPIED && !settled;
         attempt++) {
-      long[] sleep = new long[Sleep.WORDS];
+      long[] sleep = new long[ProbeCalls.SLEEP_WORDS];
       outcome = probe.sampleThread(thread.slot, thread.serial, channel.number(), sleep);
       if (outcome == ProbeCalls.RING_FULL) {
         sampler.drainAll();

@@ -18,7 +18,7 @@ class LockGraphTest {
   private final List<Fake> threads = new ArrayList<>();
 
   private final class Fake implements DumpThread {
-    final long id = threads.size() + 1;
+    final long id = threads.size() + 1L;
     LockWait inStack;
     LockWait now;
     boolean still = true;

@@ -73,7 +73,8 @@ final class LoaderList {
   /** The loader leaves its address in the program's dynamic section. */
   private long debugRecord(long dynamic) {
     for (long entry = 0; ; entry++) {
-      long at = dynamic + DYNAMIC_ENTRY_BYTES * Unreadable.within(entry, 0, MAX_DYNAMIC_ENTRIES);
+      long at =
+          dynamic + (long) DYNAMIC_ENTRY_BYTES * Unreadable.within(entry, 0, MAX_DYNAMIC_ENTRIES);
       if (memory.word(at) == DT_DEBUG) {
         return memory.word(at + Long.BYTES);
       }

@@ -1,8 +1,7 @@
-package io.stackweave.internal.sampling;
+package io.stackweave.internal.threads;
 
 import io.stackweave.internal.arch.all.Architectures;
 import io.stackweave.internal.target.SampleRecord;
-import io.stackweave.internal.threads.SystemCall;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -12,11 +11,9 @@ import org.jspecify.annotations.Nullable;
  * @param cpu the thread's CPU time, which stays the same for as long as it sleeps
  * @param call null if the kernel does not tell it
  */
-record Sleep(long cpu, @Nullable SystemCall call) {
-  static final int WORDS = 10;
-
+public record Sleep(long cpu, @Nullable SystemCall call) {
   /** Reads the probe's {@code struct sleep}. */
-  static Sleep of(long[] words) {
+  public static Sleep of(long[] words) {
     return new Sleep(
         words[0],
         words[1] < 0
@@ -30,12 +27,12 @@ record Sleep(long cpu, @Nullable SystemCall call) {
   }
 
   /** Whether the kernel resumes its call after a handler. */
-  boolean restartsUnseen() {
+  public boolean restartsUnseen() {
     return call != null && call.restartsUnseen();
   }
 
   /** Whether a signal found the thread about to resume this call. */
-  boolean isWhere(SampleRecord signalled) {
+  public boolean isWhere(SampleRecord signalled) {
     return call != null
         && signalled.register(call.architecture().registers().sp()) == call.sp()
         && signalled.register(call.architecture().registers().pc()) == call.restartPc();

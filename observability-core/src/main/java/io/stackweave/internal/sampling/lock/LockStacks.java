@@ -1,6 +1,5 @@
-package io.stackweave.internal.sampling;
+package io.stackweave.internal.sampling.lock;
 
-import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.hotspot.HotSpot;
@@ -16,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,36 +67,28 @@ final class LockStacks {
     boolean silent;
   }
 
-  private final Sampler sampler;
-  private final Unwinder unwinder;
-  private final Supplier<Collector> collector;
-  private final Map<KnownThread, Track> tracks = new HashMap<>();
+  private final LockSampling sampling;
+  private final Map<PolledThread, Track> tracks = new HashMap<>();
   private final Walk scratch = new Walk();
 
-  LockStacks(Sampler sampler, Unwinder unwinder, Supplier<Collector> collector) {
-    this.sampler = sampler;
-    this.unwinder = unwinder;
-    this.collector = collector;
+  LockStacks(LockSampling sampling) {
+    this.sampling = sampling;
   }
 
   /** Returns false if the thread had moved on by the time that its stack was taken. */
-  boolean charge(
-      Channel channel,
-      KnownThread thread,
-      Charge charge,
-      BooleanSupplier stillTrue,
-      boolean atMonitor) {
+  boolean charge(PolledThread thread, Charge charge, BooleanSupplier stillTrue, boolean atMonitor) {
     Track track = tracks.computeIfAbsent(thread, unused -> new Track());
     track.charged = true;
-    long cpu = sampler.probe().threadCpuTime(thread.tid);
+    long cpu = sampling.probe().threadCpuTime(thread.tid());
     if (cpu >= 0 && cpu == track.asleepAtCpu) {
       extend(track, charge);
       return true;
     }
     long askedAt = System.nanoTime();
-    int outcome = sampler.probe().sampleThread(thread.slot, thread.serial, channel.number(), null);
+    int outcome =
+        sampling.probe().sampleThread(thread.slot(), thread.serial(), sampling.channel(), null);
     if (track.silent && outcome == ProbeCalls.SIGNALLED) {
-      sampler.probe().sampleJavaFrames(thread.slot, thread.serial, channel.number());
+      sampling.probe().sampleJavaFrames(thread.slot(), thread.serial(), sampling.channel());
     }
     // A signalled thread takes its stack before it does anything else.
     boolean doubted = !stillTrue.getAsBoolean();
@@ -114,17 +104,17 @@ final class LockStacks {
   /** For time that has no stack. */
   void chargeGap(SampledThread thread, Charge charge, Gap gap) {
     Walk walk = scratch.only(new Place[] {charge.leaf, Place.of(gap)});
-    collector.get().add(thread, walk, charge.time, charge.weight, charge.state);
+    sampling.collector().add(thread, walk, charge.time, charge.weight, charge.state);
   }
 
-  void accept(KnownThread thread, SampleRecord record) {
+  void accept(PolledThread thread, SampleRecord record) {
     Track track = tracks.get(thread);
     if (track == null || record.type() != SampleRecord.STACK || track.open.isEmpty()) {
       return;
     }
     close(thread, track, true);
     // The leaf is filled in for each sample.
-    track.stack = unwinder.walk(record).under(Place.of(Gap.NO_ANSWER), 0);
+    track.stack = sampling.walk(record).under(Place.of(Gap.NO_ANSWER), 0);
     track.record = record.withoutStack();
     track.asleepAtCpu = record.blocked() ? record.cpuTime() : -1;
     for (Iterator<Open> all = track.open.iterator(); all.hasNext(); ) {
@@ -142,16 +132,16 @@ final class LockStacks {
 
   /** Reads the stacks that have come, and gives up on those of threads that have run on without. */
   void beginPoll() {
-    List<KnownThread> ran = new ArrayList<>();
+    List<PolledThread> ran = new ArrayList<>();
     tracks.forEach(
         (thread, track) -> {
           if (!track.open.isEmpty()
-              && sampler.probe().threadCpuTime(thread.tid) != track.askedAtCpu) {
+              && sampling.probe().threadCpuTime(thread.tid()) != track.askedAtCpu) {
             ran.add(thread);
           }
         });
-    sampler.drainAll();
-    for (KnownThread thread : ran) {
+    sampling.drainAll();
+    for (PolledThread thread : ran) {
       giveUp(thread, tracks.getOrDefault(thread, new Track()));
     }
     for (var entries = tracks.entrySet().iterator(); entries.hasNext(); ) {
@@ -176,14 +166,14 @@ final class LockStacks {
 
   /** Whether a thread that was at a monitor a moment before its sample was still there. */
   private boolean isAtMonitor(SampleRecord sample) {
-    HotSpot vm = unwinder.vm();
+    HotSpot vm = sampling.vm();
     return vm != null
         && (sample.blocked()
             ? vm.threads().state(sample) == ThreadState.BLOCKED
             : vm.threads().isBlocked(sample));
   }
 
-  private void giveUp(KnownThread thread, Track track) {
+  private void giveUp(PolledThread thread, Track track) {
     for (Open open : track.open) {
       chargeGap(thread, open.charge, Gap.NO_ANSWER);
       track.silent = true;
@@ -203,7 +193,7 @@ final class LockStacks {
     track.runs.add(run);
   }
 
-  private void close(KnownThread thread, Track track, boolean all) {
+  private void close(PolledThread thread, Track track, boolean all) {
     SampleRecord record = track.record;
     if (record == null
         || track.runs.isEmpty()
@@ -213,7 +203,7 @@ final class LockStacks {
     for (Run run : track.runs) {
       track.stack[0] = run.first.leaf;
       record.restate(run.first.time, run.weight);
-      unwinder.collect(thread, scratch.only(track.stack), record, run.first.state, collector.get());
+      sampling.collect(thread, scratch.only(track.stack), record, run.first.state);
     }
     track.runs.clear();
   }

@@ -1,4 +1,4 @@
-package io.stackweave.internal.sampling;
+package io.stackweave.internal.sampling.lock;
 
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.definitions.Waits.Kind;

@@ -1,9 +1,10 @@
-package io.stackweave.internal.sampling;
+package io.stackweave.internal.sampling.lock;
 
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.hotspot.LockOwner;
 import io.stackweave.internal.locks.LockWait;
 import io.stackweave.internal.probe.ProbeCalls;
+import io.stackweave.internal.threads.Sleep;
 import io.stackweave.internal.threads.SystemCall;
 import io.stackweave.internal.virtual.LiveWaits;
 import io.stackweave.internal.virtual.VirtualThreads;
@@ -16,17 +17,15 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the platform threads that wait for a lock now. An idle one costs a few reads. */
-final class LockWaiters {
-  /** One thread's end hides another's start from the count of threads. */
+final class PlatformWaiters {
+  /** Also to see new names. */
   private static final long RELIST_PERIOD = TimeUnit.SECONDS.toNanos(1);
 
   /** A thread that has just started may yet turn out to be Java's. */
   private static final long STARTING = TimeUnit.MILLISECONDS.toNanos(50);
 
-  private static final long[] NO_ROOM = {};
-
   private static final class Watched {
-    final KnownThread thread;
+    final PolledThread thread;
     final @Nullable Thread java;
     final long since = System.nanoTime();
     final long[] sleep = new long[ProbeCalls.SLEEP_WORDS];
@@ -41,23 +40,23 @@ final class LockWaiters {
 
     long classWaitAtCpu;
 
-    Watched(ThreadCatalog.Listed listed) {
+    Watched(LockSampling.Listed listed) {
       thread = listed.thread();
       java = listed.java();
     }
   }
 
-  private final Sampler sampler;
+  private final LockSampling sampling;
   private final LiveWaits waits;
-  private final Map<Integer, KnownThread> byTid = new HashMap<>();
-  private final Map<Long, KnownThread> byJavaId = new HashMap<>();
-  private Map<KnownThread, Watched> watched = new LinkedHashMap<>();
-  private int listedCount;
+  private final Map<Integer, PolledThread> byTid = new HashMap<>();
+  private final Map<Long, PolledThread> byJavaId = new HashMap<>();
+  private Map<PolledThread, Watched> watched = new LinkedHashMap<>();
+  private int listedUpTo;
   private long listedAt;
   private boolean stale = true;
 
-  LockWaiters(Sampler sampler, LiveWaits waits) {
-    this.sampler = sampler;
+  PlatformWaiters(LockSampling sampling, LiveWaits waits) {
+    this.sampling = sampling;
     this.waits = waits;
   }
 
@@ -66,16 +65,10 @@ final class LockWaiters {
     forEach((thread, wait) -> {});
   }
 
-  /** A Java thread has started. */
-  void markStale() {
-    stale = true;
-  }
-
-  void forEach(BiConsumer<KnownThread, SeenWait> action) {
-    if (sampler.probe().threadsScan(0) != 0
-        || stale
-        || sampler.probe().threadsList(NO_ROOM) != listedCount
-        || System.nanoTime() - listedAt > RELIST_PERIOD) {
+  void forEach(BiConsumer<PolledThread, SeenWait> action) {
+    int newest = sampling.probe().threadsScan(0);
+    if (stale || newest != listedUpTo || System.nanoTime() - listedAt > RELIST_PERIOD) {
+      listedUpTo = newest;
       relist();
     }
     for (Watched one : watched.values()) {
@@ -87,18 +80,18 @@ final class LockWaiters {
   }
 
   /** Null for a virtual thread, and for one that has ended. */
-  @Nullable KnownThread find(LockOwner owner) {
+  @Nullable PolledThread find(LockOwner owner) {
     return owner.javaId() != 0 ? byJavaId.get(owner.javaId()) : byTid.get(owner.ownTid());
   }
 
   /** Null if the virtual thread is on none. */
-  @Nullable KnownThread carrierOf(Thread virtual) {
+  @Nullable PolledThread carrierOf(Thread virtual) {
     Thread carrier = VirtualThreads.carrierOf(virtual);
     return carrier == null ? null : byJavaId.get(carrier.getId());
   }
 
   /** The wait of one thread, as {@link #forEach} gives it. */
-  @Nullable SeenWait waitOf(KnownThread thread) {
+  @Nullable SeenWait waitOf(PolledThread thread) {
     Watched one = watched.get(thread);
     return one == null ? null : waitOf(one);
   }
@@ -111,17 +104,17 @@ final class LockWaiters {
   }
 
   private void relist() {
-    Map<KnownThread, Watched> before = watched;
+    Map<PolledThread, Watched> before = watched;
     watched = new LinkedHashMap<>();
     stale = false;
     byTid.clear();
     byJavaId.clear();
-    List<ThreadCatalog.Listed> all = sampler.listThreads();
+    List<LockSampling.Listed> all = sampling.listThreads();
     waits.forgetThreads();
-    for (ThreadCatalog.Listed listed : all) {
-      KnownThread thread = listed.thread();
-      byTid.put(thread.tid, thread);
-      byJavaId.put(thread.javaId, thread);
+    for (LockSampling.Listed listed : all) {
+      PolledThread thread = listed.thread();
+      byTid.put(thread.tid(), thread);
+      byJavaId.put(thread.javaId(), thread);
       Watched known = before.get(thread);
       if (known != null && (known.java != null || listed.java() == null)) {
         watched.put(thread, known);
@@ -131,7 +124,6 @@ final class LockWaiters {
       Watched one = watched.get(thread);
       stale |= one != null && one.java == null && System.nanoTime() - one.since < STARTING;
     }
-    listedCount = all.size();
     listedAt = System.nanoTime();
   }
 
@@ -151,8 +143,8 @@ final class LockWaiters {
   }
 
   private SeenWait monitorWait(Watched one, Thread java) {
-    int tid = one.thread.tid;
-    long cpu = sampler.probe().threadCpuTime(tid);
+    int tid = one.thread.tid();
+    long cpu = sampling.probe().threadCpuTime(tid);
     if (one.monitorWait == null || cpu != one.monitorWaitAtCpu) {
       LockWait wait = waits.inVm(java, tid, ThreadState.BLOCKED);
       if (wait == null) {
@@ -177,7 +169,7 @@ final class LockWaiters {
     if (sleep.cpu() != one.classWaitAtCpu) {
       one.classWait =
           SeenWait.by(
-              () -> waits.inVm(one.java, one.thread.tid, ThreadState.RUNNABLE),
+              () -> waits.inVm(one.java, one.thread.tid(), ThreadState.RUNNABLE),
               ThreadState.BLOCKED);
       one.classWaitAtCpu = sleep.cpu();
     }
@@ -201,7 +193,7 @@ final class LockWaiters {
   }
 
   private @Nullable SystemCall futexCall(Watched one) {
-    return sampler.probe().futexSleep(one.thread.slot, one.thread.serial, one.sleep) == 0
+    return sampling.probe().futexSleep(one.thread.slot(), one.thread.serial(), one.sleep) == 0
         ? null
         : Sleep.of(one.sleep).call();
   }

@@ -1,11 +1,11 @@
-package io.stackweave.internal.sampling;
+package io.stackweave.internal.sampling.lock;
 
 import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.probe.SpanTable;
-import io.stackweave.internal.sampling.LockStacks.Charge;
+import io.stackweave.internal.sampling.lock.LockStacks.Charge;
 import io.stackweave.internal.virtual.LiveWaits;
 import io.stackweave.internal.virtual.UnmountedStacks;
 import io.stackweave.internal.virtual.VirtualThreads;
