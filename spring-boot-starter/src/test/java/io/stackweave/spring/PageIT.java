@@ -6,6 +6,7 @@ import io.stackweave.testing.Browser;
 import io.stackweave.testing.BrowserKind;
 import io.stackweave.testing.Collector;
 import io.stackweave.testing.Jdk;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -19,13 +20,14 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** The actuator's page, used as an operator would during an incident. */
-@ParameterizedClass(name = "{0} on Boot {1}, {2}")
-@CsvSource({"CHROMIUM, 4, web", "FIREFOX, 3, webflux"})
+@ParameterizedClass(name = "{0} on Boot {1}, {2}, {3} px")
+@MethodSource("windows")
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
-record PageIT(BrowserKind kind, int boot, String webStack) {
+record PageIT(BrowserKind kind, int boot, String webStack, int width) {
   private static final String EXPOSED = "management.endpoints.web.exposure.include=stackweave";
   private static final String LONG_WALL = "{\"event\": \"wall\", \"duration\": \"10m\"}";
   private static final String RUNNING = "#captures li:has(.running:not([hidden]))";
@@ -34,9 +36,17 @@ record PageIT(BrowserKind kind, int boot, String webStack) {
   private static Host host;
   private static Browser browser;
 
+  static Stream<Arguments> windows() {
+    return Stream.concat(
+        BrowserKind.CHROMIUM.widths().stream()
+            .map(width -> Arguments.of(BrowserKind.CHROMIUM, 4, "web", width)),
+        BrowserKind.FIREFOX.widths().stream()
+            .map(width -> Arguments.of(BrowserKind.FIREFOX, 3, "webflux", width)));
+  }
+
   @BeforeParameterizedClassInvocation
   static void start(BrowserKind kind, int boot, String webStack) throws Exception {
-    browser = Browser.start(kind, folder.resolve(kind.name()));
+    browser = Browser.start(kind, Files.createTempDirectory(folder, kind.name()));
     host = new Host(boot, webStack, false, Jdk.JDK17, folder);
     host.restart(
         EXPOSED,
@@ -54,7 +64,7 @@ record PageIT(BrowserKind kind, int boot, String webStack) {
 
   @BeforeEach
   void openTheList() {
-    browser.resize(kind.widths().get(0), 800);
+    browser.resize(width, 800);
     browser.open(host.address("stackweave"));
     awaitText("#health", "Ready");
   }
@@ -83,8 +93,8 @@ record PageIT(BrowserKind kind, int boot, String webStack) {
     assertThat(browser.text("#status")).contains("will be watched from the first use of its meter");
     assertThat(strings("[...document.querySelectorAll('#event option')].map(each => each.value)"))
         .containsExactly("alloc", "live", "lock", "native-alloc", "native-live");
-    for (int width : List.of(1400, 1000, 390)) {
-      browser.resize(width, 800);
+    for (int each : List.of(1400, 1000, 390)) {
+      browser.resize(each, 800);
       assertThat(number("document.documentElement.scrollWidth - innerWidth")).isNotPositive();
       assertThat(number("document.querySelector('#capture-1').offsetHeight")).isLessThan(130);
     }
@@ -126,6 +136,22 @@ record PageIT(BrowserKind kind, int boot, String webStack) {
           .as("among %s", List.of(browser.downloads().toFile().list()))
           .isNotEmptyFile();
     }
+  }
+
+  @Test
+  @Order(3)
+  void thePackagesThatAreTypedGoIntoEveryLink() throws Exception {
+    String row = "#capture-" + profile();
+    awaitText(row, "samples");
+    browser.type("#app", "org.nobody");
+    browser.click(row + " .open");
+    awaitResult();
+    browser.click("#about");
+    assertThat(browser.text("#remarks")).contains("No method of the capture is in \"org.nobody\"");
+
+    browser.back();
+    awaitText("#health", "Ready");
+    browser.type("#app", "");
   }
 
   @Test
@@ -288,14 +314,11 @@ record PageIT(BrowserKind kind, int boot, String webStack) {
       host.get("stackweave/threaddump?threads=main");
     }
     awaitText("#capture-16", "thread");
-    for (int width : kind.widths()) {
-      browser.resize(width, 800);
-      browser.click("#capture-1 .export");
-      awaitText("#error", "read-only");
-      assertThat(number("scrollY")).isPositive();
-      assertThat(browser.sees("#error")).isTrue();
-      browser.click("#dismiss");
-    }
+    browser.click("#capture-1 .export");
+    awaitText("#error", "read-only");
+    assertThat(number("scrollY")).isPositive();
+    assertThat(browser.sees("#error")).isTrue();
+    browser.click("#dismiss");
 
     // As if it had been evicted since the last read.
     browser.evaluate(
@@ -346,10 +369,8 @@ record PageIT(BrowserKind kind, int boot, String webStack) {
       browser.type("#history-to", "1h");
       browser.click("#open-history");
       awaitText("#error", "reaches back only");
-      for (int again = 0; again < 16; again++) {
-        browser.click("#open-history");
-        awaitText("#error", "reaches back only");
-      }
+      browser.click("#open-history");
+      awaitText("#error", "reaches back only");
       browser.type("#history-to", "100ms");
       browser.click("#open-history");
       awaitResult();

@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** How each browser is started: headless, with a new profile, and unable to look up any host. */
 public enum BrowserKind {
@@ -86,14 +87,12 @@ public enum BrowserKind {
   }
 
   /**
-   * The widths of a phone, a small laptop and a wide screen. Each browser takes one of the narrow
-   * two, unless the property {@code pages.all} is true.
+   * The windows to test in: a narrow one for each browser, or as in {@code
+   * -Dpages.widths=390,1400}.
    */
   public List<Integer> widths() {
-    if (Boolean.getBoolean("pages.all")) {
-      return List.of(390, 1000, 1400);
-    }
-    return this == CHROMIUM ? List.of(390) : List.of(1000);
+    String widths = System.getProperty("pages.widths", this == CHROMIUM ? "390" : "1000");
+    return Stream.of(widths.split(",", -1)).map(Integer::valueOf).toList();
   }
 
   static Path downloads(Path folder) {

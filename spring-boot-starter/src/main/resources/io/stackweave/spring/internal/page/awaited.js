@@ -1,8 +1,9 @@
 // The profiles that this tab has started and not yet opened. They outlive a reload.
 
 import {anchor, find} from './dom.js';
-import {BASE, captureUrl} from './endpoint.js';
+import {BASE} from './endpoint.js';
 import {showError} from './messages.js';
+import {captureUrl} from './own-code.js';
 
 /** @import {State} from './endpoint.js' */
 

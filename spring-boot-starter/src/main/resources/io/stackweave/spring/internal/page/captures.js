@@ -1,7 +1,8 @@
 // The list of captures. A row is made once and then updated, so that focus, selection and clicks survive.
 
 import {anchor, find, setMessage, setText} from './dom.js';
-import {call, capturePath, captureUrl} from './endpoint.js';
+import {call, capturePath} from './endpoint.js';
+import {captureUrl} from './own-code.js';
 import {dateAndTime, figuresOf, fileName, titleOf} from './words.js';
 
 /** @import {Act, Capture, Export, State} from './endpoint.js' */
@@ -40,7 +41,8 @@ export function showCaptures(state, act) {
  * @param {string} run @param {number} id @param {string} format @param {Act} act
  */
 function downloadLink(run, id, format, act) {
-  const link = anchor({textContent: format, href: captureUrl(run, id, format)});
+  const link = anchor({textContent: format});
+  link.dataset.format = format;
   link.onclick = click => {
     click.preventDefault();
     act(async () => {
@@ -57,9 +59,8 @@ function newRow({run, formats}, capture, act) {
   const row = /** @type {HTMLElement} */ (find('li', /** @type {HTMLTemplateElement} */ (find('#capture')).content).cloneNode(true));
   row.id = `capture-${id}`;
   find('.title', row).textContent = titleOf(capture);
-  Object.assign(find('.open', row), {textContent: event === 'snapshot' ? 'Threads' : 'Flame graph', href: captureUrl(run, id, 'html')});
-  Object.assign(find('.holders', row), {hidden: event !== 'lock', href: captureUrl(run, id, 'html holders')});
-  Object.assign(find('.text', row), {href: captureUrl(run, id, 'text')});
+  find('.open', row).textContent = event === 'snapshot' ? 'Threads' : 'Flame graph';
+  find('.holders', row).hidden = event !== 'lock';
   find('.stop', row).onclick = () => act(() => call('DELETE', capturePath(run, id)));
   find('.export', row).onclick = () => act(async () => exportAnswers.set(row, await call('POST', `/captures/${id}/export`, {run})));
   find('.downloads', row).append(...Object.keys(formats).map(format => downloadLink(run, id, format, act)));
@@ -67,7 +68,7 @@ function newRow({run, formats}, capture, act) {
 }
 
 /** @param {HTMLElement} row @param {State} state @param {Capture} capture */
-function updateRow(row, {service, formats, exports}, capture) {
+function updateRow(row, {run, service, formats, exports}, capture) {
   const exported = exports[capture.id] ?? exportAnswers.get(row);
   setText(find('time', row), `${capture.event === 'snapshot' ? 'at' : 'from'} ${dateAndTime(capture.start)}`);
   setText(find('.size', row), figuresOf(capture));
@@ -77,6 +78,7 @@ function updateRow(row, {service, formats, exports}, capture) {
   Object.assign(find('progress', row), {value: capture.percentDone});
   find('.running', row).hidden = capture.state !== 'running';
   find('.finished', row).hidden = capture.state !== 'finished';
+  row.querySelectorAll('a').forEach(link => link.href = captureUrl(run, capture.id, link.dataset.format ?? ''));
   // A capture of the history learns its start when it is done.
   find('.downloads', row).querySelectorAll('a').forEach(link => link.download = fileName(service, capture, formats[link.text]));
 }

@@ -80,6 +80,3 @@ export async function capture(path, body) {
 
 /** Ids start again with every run of the application, so a link names the run too. @param {string} run @param {number} id @param {string} [format] */
 export const capturePath = (run, id, format) => `/captures/${id}?run=${run}${format ? `&format=${encodeURIComponent(format)}` : ''}`;
-
-/** @param {string} run @param {number} id @param {string} format */
-export const captureUrl = (run, id, format) => BASE + capturePath(run, id, format);

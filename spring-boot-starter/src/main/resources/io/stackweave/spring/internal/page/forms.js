@@ -2,7 +2,8 @@
 
 import {awaitProfile} from './awaited.js';
 import {find, setChoices, valueOf} from './dom.js';
-import {BASE, capture, captureUrl} from './endpoint.js';
+import {BASE, capture} from './endpoint.js';
+import {captureUrl, withOwnCode} from './own-code.js';
 
 /** @import {Act, State} from './endpoint.js' */
 
@@ -22,6 +23,7 @@ const eventChoices = events => events.map(event => [event, EVENT_LABELS[event] ?
 
 /** @param {State} state */
 export function showForms(state) {
+  find('#threads').setAttribute('href', `${BASE}/threaddump?format=${encodeURIComponent(withOwnCode('html'))}`);
   setChoices(find('#event'), eventChoices(state.events.filter(event => !find(`#profile-${event}`))));
   setChoices(find('#history-event'), eventChoices(state.historyEvents));
   find('#range').hidden = !state.continuous;
@@ -30,7 +32,6 @@ export function showForms(state) {
 
 /** @param {Act} act */
 export function tieForms(act) {
-  find('#threads').setAttribute('href', `${BASE}/threaddump`);
   find('#start').onsubmit = submit => {
     submit.preventDefault();
     const event = submit.submitter?.getAttribute('value') || valueOf('#event');

@@ -6,6 +6,7 @@ import {find, setText} from './dom.js';
 import {readState} from './endpoint.js';
 import {showForms, tieForms} from './forms.js';
 import {showAnswering, showError, showFailure, showSilence} from './messages.js';
+import {tieOwnCode} from './own-code.js';
 
 /** @import {Act, State} from './endpoint.js' */
 
@@ -27,11 +28,16 @@ async function read() {
     return;
   }
   showAnswering(state);
-  showForms(state);
-  showCaptures(state, act);
+  showLinks();
   setText(find('#service'), state.service);
   setText(find('#status'), state.status);
   openAwaited(expected, state);
+}
+
+function showLinks() {
+  if (!state) return;
+  showForms(state);
+  showCaptures(state, act);
 }
 
 /** @type {Act} */
@@ -48,5 +54,6 @@ async function poll() {
 }
 
 tieForms(act);
+tieOwnCode(showLinks);
 document.addEventListener('visibilitychange', () => document.hidden || refresh());
 poll();
