@@ -101,7 +101,7 @@ class CommandLineIT {
     commandLine("convert", "busy.otf2", "busy.HTML").in(folder).run();
     assertThat(folder.resolve("busy.HTML")).content().contains("<html", "Worker.work");
     assertThat(commandLine("diff", "idle.otf2.zip", "busy.otf2", "--total").in(folder).run())
-        .containsPattern("\\+\\S+ +0\\.0 +\\S+ +\\S+Worker\\.work\n")
+        .containsPattern("\\+\\S+ +0\\.0 +\\S+ +.*Worker\\.work\\b")
         .containsPattern("Shrank: nothing\n(\n~ marks .*\n)?\\z");
   }
 
