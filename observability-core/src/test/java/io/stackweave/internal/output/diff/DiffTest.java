@@ -92,9 +92,11 @@ class DiffTest {
             """);
     assertThat(new DiffTable(comparison, false).text(20))
         .contains(
-            "calls\n"
-                + "   change    before     after\n"
-                + "   -500.0     600.0     100.0  app.Prices.find -> lib.Db.query\n");
+            """
+            By the application's calls
+               change    before     after
+               -500.0     600.0     100.0  app.Prices.find -> lib.Db.query
+            """);
   }
 
   /** A server's thirty wrappers around one slow request and one steady one. */
