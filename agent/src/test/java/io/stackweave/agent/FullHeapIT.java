@@ -6,8 +6,6 @@ import io.stackweave.agent.hosts.FullHeap;
 import io.stackweave.testing.Child;
 import io.stackweave.testing.Command;
 import io.stackweave.testing.Jdk;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -16,7 +14,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The module and the command tell a heap that is full from one that only looks so. */
 class FullHeapIT {
-  @TempDir Path folder;
+  private final GcLog log;
+
+  FullHeapIT(@TempDir Path folder) {
+    log = new GcLog(folder.resolve("gc.log"));
+  }
 
   /** The empty survivor space has 16 MB, which {@link Runtime} counts as free. */
   @ParameterizedTest
@@ -26,13 +28,13 @@ class FullHeapIT {
     String agent = AgentJar.flag("command-socket,start-delay=0s");
     try (Child host = host(jdk, collector, agent, "-Dwait=true", "-Dfree=2").start()) {
       fillOnceLoaded(host);
-      long before = logged("Pause Full");
+      log.sinceLastLook();
 
       try (Child dump = AgentJar.commandLine("dump", host.process().pid()).start()) {
         dump.awaitExit();
         assertThat(dump.err()).containsPattern("of free heap, and this JVM has [0-3] MB");
       }
-      assertThat(logged("Pause Full") - before).isLessThanOrEqualTo(1);
+      assertThat(log.sinceLastLook().full()).isLessThanOrEqualTo(1);
       host.process().getOutputStream().close();
       host.awaitSuccess();
     }
@@ -51,20 +53,20 @@ class FullHeapIT {
   @Test
   void continuousModeLeavesTheRestOfAFullHeapAlone() throws Exception {
     String agent = AgentJar.flag("command-socket,start-delay=0s,continuous.enabled");
-    try (Child host = host(Jdk.JDK17, "Z", agent, "-Dwait=true", "-Dfree=6").start()) {
+    try (Child host = host(Jdk.JDK17, "Z", agent, "-Xmx512m", "-Dwait=true", "-Dfree=14").start()) {
       fillOnceLoaded(host);
-      long before = logged("Allocation Stall");
+      log.sinceLastLook();
 
       host.awaitOutput("needs \\d+ MB of free heap");
       Thread.sleep(1_500);
-      assertThat(logged("Allocation Stall")).isEqualTo(before);
+      assertThat(log.sinceLastLook().stalls()).isZero();
     }
   }
 
   private Command host(Jdk jdk, String collector, Object... flags) {
     return jdk.java("-Xms192m", "-Xmx192m", "-XX:+ExitOnOutOfMemoryError")
         .with("-XX:SurvivorRatio=2")
-        .with("-XX:+Use" + collector + "GC", "-Xlog:gc:file=" + folder.resolve("gc.log"))
+        .with("-XX:+Use" + collector + "GC", log.flag())
         .with(flags)
         .with("-cp", AgentJar.testClasses(), FullHeap.class.getName());
   }
@@ -79,11 +81,5 @@ class FullHeapIT {
   private static boolean listens(Child host) {
     String threads = "cat /proc/" + host.process().pid() + "/task/*/comm; true";
     return Command.of("bash", "-c", threads).run().contains("stackweave-comm");
-  }
-
-  private long logged(String words) throws IOException {
-    return Files.readAllLines(folder.resolve("gc.log")).stream()
-        .filter(line -> line.contains(words))
-        .count();
   }
 }

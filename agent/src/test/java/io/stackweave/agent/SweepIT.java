@@ -18,15 +18,23 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Leaves a host from nothing to plenty of each resource, and takes a dump and a profile at each
- * step. The steps go upwards in one JVM, so that the first that succeeds finds nothing loaded.
- * {@code scripts/sweep} takes them all, on more JVMs.
+ * step. The steps go upwards in one JVM, so that the first that succeeds finds nothing loaded. A
+ * twin that is asked for nothing is the control. {@code scripts/sweep} takes all the steps, under
+ * every collector.
  */
 class SweepIT {
   private static final boolean LONG = Boolean.getBoolean("sweep.long");
   private static final String CURE = "(?s).*(Raise|raise|Save it).*";
+
+  /** Whatever is allocated in a nearly full heap brings its next collection forward. */
+  private static final int EXTRA_FULL_COLLECTIONS = 2;
+
+  /** In MB. With less, a concurrent collector cannot keep even the control alive. */
+  private static final int LEAST_CONCURRENT_HEAP = 8;
 
   private enum Way {
     COMMAND,
@@ -53,21 +61,23 @@ class SweepIT {
     }
   }
 
+  @TempDir Path folder;
+
   private int asked;
 
   @TestFactory
   Stream<DynamicTest> theHostLivesAndEachRequestGetsAResultOrACure() {
     List<DynamicTest> sweeps = new ArrayList<>();
     for (String release : chosen("jdks", "17")) {
-      for (String collector : chosen("collectors", "G1")) {
+      for (String collector : chosen("collectors", "G1,Parallel,Z")) {
         for (String name :
             chosen(
                 "resources",
                 "heap,metaspace,address_space,descriptors,direct_memory,pending_signals")) {
           Resource resource = Resource.valueOf(name.toUpperCase(Locale.ROOT));
-          for (Way way : Way.values()) {
-            if (!resource.steps.isEmpty()
-                && (LONG || way == Way.MBEAN || resource == Resource.HEAP)) {
+          for (String wayName : chosen("ways", "command,mbean")) {
+            Way way = Way.valueOf(wayName.toUpperCase(Locale.ROOT));
+            if (!steps(collector, resource, way).isEmpty()) {
               sweeps.add(
                   DynamicTest.dynamicTest(
                       String.join(" ", release, collector, name, way.name()),
@@ -84,36 +94,64 @@ class SweepIT {
     return List.of(System.getProperty("sweep." + name, fallback).split(",", -1));
   }
 
-  private void sweep(Jdk jdk, String collector, Resource resource, Way way) throws IOException {
-    Command command =
-        jdk.java("-cp", AgentJar.testClasses(), "-Xmx128m", "-XX:+ExitOnOutOfMemoryError")
-            .with(
-                "-XX:+Use" + collector + "GC",
-                "-XX:MaxMetaspaceSize=48m",
-                "-XX:MaxDirectMemorySize=8m");
-    if (way == Way.MBEAN) {
-      command = command.with(AgentJar.flag("start-delay=0s"), "-Dmbean=true");
+  private static List<Integer> steps(String collector, Resource resource, Way way) {
+    boolean heap = resource == Resource.HEAP;
+    if (!LONG && !collector.equals("G1")) {
+      return heap && way == Way.MBEAN ? List.of(9, 64) : List.of();
     }
-    command =
-        command
-            .with(Starved.class.getName())
-            .under("sh", "-c", "ulimit -n 512 && exec \"$@\"", "sh");
-    try (Child host = AgentJar.ready(command)) {
+    int least = heap && collector.matches("Z|Shenandoah") ? LEAST_CONCURRENT_HEAP : 0;
+    return LONG || heap || way == Way.MBEAN
+        ? resource.steps.stream().filter(step -> step >= least).toList()
+        : List.of();
+  }
+
+  private void sweep(Jdk jdk, String collector, Resource resource, Way way) throws IOException {
+    GcLog hostLog = new GcLog(Files.createTempFile(folder, "host", ".log"));
+    GcLog controlLog = new GcLog(Files.createTempFile(folder, "control", ".log"));
+    Object[] agent = {AgentJar.flag("start-delay=0s"), "-Dmbean=true"};
+    try (Child control = starved(jdk, collector, controlLog).start();
+        Child host =
+            AgentJar.ready(
+                starved(jdk, collector, hostLog, way == Way.MBEAN ? agent : new Object[0]))) {
+      control.awaitOutput("ready");
       List<String> outcomes = List.of();
-      for (int step : resource.steps) {
-        leave(host, resource, step);
-        ask(host, "work");
+      for (int step : steps(collector, resource, way)) {
+        for (Child twin : List.of(control, host)) {
+          leave(twin, resource, step);
+          ask(twin, "work");
+        }
+        hostLog.sinceLastLook();
+        controlLog.sinceLastLook();
         outcomes =
             way == Way.MBEAN ? List.of(ask(host, "mbean").split(" \\| ", -1)) : commands(host);
-        System.out.println(resource + " " + step + " by " + way + ": " + outcomes);
-        assertThat(outcomes)
-            .as("%s %d", resource, step)
-            .allMatch(said -> said.equals("done") || said.matches(CURE));
         ask(host, "work");
+        ask(control, "work");
+        GcLog.Cost cost = hostLog.sinceLastLook();
+        GcLog.Cost usual = controlLog.sinceLastLook();
+
+        String seen =
+            "%s %s %s %d by %s: %s, and the control %s: %s"
+                .formatted(jdk, collector, resource, step, way, cost, usual, outcomes);
+        System.out.println(seen);
+        assertThat(outcomes).as(seen).allMatch(said -> said.equals("done") || said.matches(CURE));
+        // Where the control is in trouble too, chance decides how often.
+        assertThat(cost.full())
+            .as(seen)
+            .isLessThanOrEqualTo(2 * usual.full() + EXTRA_FULL_COLLECTIONS);
+        assertThat(cost.stalls() == 0 || usual.stalls() > 0).as(seen).isTrue();
       }
       assertThat(outcomes).as("with plenty").containsOnly("done");
       assertThat(host.err()).doesNotContain("Exception in thread");
     }
+  }
+
+  private static Command starved(Jdk jdk, String collector, GcLog log, Object... flags) {
+    return jdk.java("-cp", AgentJar.testClasses(), "-Xmx128m", "-XX:+ExitOnOutOfMemoryError")
+        .with("-XX:+Use" + collector + "GC", log.flag())
+        .with("-XX:MaxMetaspaceSize=48m", "-XX:MaxDirectMemorySize=8m")
+        .with(flags)
+        .with(Starved.class.getName())
+        .under("sh", "-c", "ulimit -n 512 && exec \"$@\"", "sh");
   }
 
   private static List<String> commands(Child host) {

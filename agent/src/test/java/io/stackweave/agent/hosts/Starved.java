@@ -117,27 +117,16 @@ public final class Starved {
       }
     }
     HELD.clear();
+    Ballast.drop();
     System.gc();
     switch (resource) {
-      case "heap" -> leaveHeap((long) amount << 20);
+      case "heap" -> Ballast.leave((long) amount << 20);
       case "metaspace" -> leaveMetaspace((long) amount << 20);
       case "descriptors" -> leaveDescriptors(amount);
       case "direct_memory" -> leaveDirectMemory((long) amount << 10);
       default -> throw new IllegalArgumentException(resource);
     }
     return "";
-  }
-
-  private static void leaveHeap(long bytes) {
-    Runtime heap = Runtime.getRuntime();
-    // It comes near by halves, since a collector's own figure is not exact.
-    for (int round = 0; round < 6; round++) {
-      long over = heap.maxMemory() - heap.totalMemory() + heap.freeMemory() - bytes;
-      for (long pieces = (round < 4 ? over * 3 / 4 : over) / (PIECE + 64); pieces > 0; pieces--) {
-        HELD.add(new byte[PIECE]);
-      }
-      System.gc();
-    }
   }
 
   private static void leaveMetaspace(long bytes) throws IOException {

@@ -94,7 +94,8 @@ final class RoomCheck {
     }
     HeapInfo info =
         new HeapInfo(max.getAsLong(), number(flags, "-XX:MaxNewSize=").orElse(max.getAsLong() / 3));
-    long needed = NEEDS.heapBytes() + HeapAccount.reserve(max.getAsLong());
+    long least = NEEDS.heapBytes() + HeapAccount.reserve(max.getAsLong());
+    long needed = least;
     long most = 0;
     for (int look = 0; look < HEAP_LOOKS && most < needed; look++) {
       Thread.sleep(look == 0 ? 0 : LOOK_PAUSE_MILLIS);
@@ -103,6 +104,7 @@ final class RoomCheck {
         return;
       }
       HeapAccount heap = known.get();
+      needed = least + heap.headroom();
       long free =
           heap.dependsOnGarbage(needed)
               ? heap.free(info.lastCollection(jcmd.run("VM.info")))

@@ -23,7 +23,7 @@ class HeapInfoTest {
           226 | 4  | DefNew     total 9216K, used 4096K eden space 8192K,  50% used from space 1024K, 0% used | Tenured    total 61440K, used 51200K
           50  | 15 | PSYoungGen      total 81920K, used 15360K eden space 61440K, 25% used from space 20480K, 0% used | ParOldGen       total 204800K, used 199680K
           12  | 0  | ZHeap           used 280M, capacity 300M, max capacity 300M | Metaspace       used 128K
-          283 | 0  | Shenandoah Heap | 300M max, 300M soft max, 300M committed, 2048K used
+          268 | 0  | Shenandoah Heap | 300M max, 300M soft max, 300M committed, 2048K used
           """)
   void readsEachCollectorsReport(long free, long eden, String first, String second) {
     HeapAccount account = INFO.account(first + "\n " + second).orElseThrow();

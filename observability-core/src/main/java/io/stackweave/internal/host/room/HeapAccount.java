@@ -7,10 +7,19 @@ package io.stackweave.internal.host.room;
  * @param capacity what objects can fill, which is less than {@code -Xmx}
  * @param eden the part of {@code used} that the next young collection looks at. It is 0 for a
  *     concurrent collector, which stalls the application when it runs dry, garbage or not.
+ * @param headroom what loading or a capture needs on top, for its own garbage
  */
-public record HeapAccount(long capacity, long used, long eden) {
+public record HeapAccount(long capacity, long used, long eden, long headroom) {
   private static final long Z_SMALL_PAGE = 2 * Needs.MB;
   private static final long Z_LARGEST_MEDIUM_PAGE = 32 * Needs.MB;
+
+  /** A first capture's garbage comes in a burst, sooner than ZGC can finish a cycle. */
+  private static final long Z_HEADROOM = 16 * Needs.MB;
+
+  /** For a heap that needs no headroom. */
+  public HeapAccount(long capacity, long used, long eden) {
+    this(capacity, used, eden, 0);
+  }
 
   /**
    * What the latest collection of eden did.
@@ -34,12 +43,14 @@ public record HeapAccount(long capacity, long used, long eden) {
   /** One array of over 256 KB can take a whole medium page, which is a 32nd of the heap. */
   public static HeapAccount ofZ(long max, long used) {
     long page = Math.max(Z_SMALL_PAGE, Math.min(Z_LARGEST_MEDIUM_PAGE, max / 32));
-    return new HeapAccount(max - Long.highestOneBit(page), used, 0);
+    return new HeapAccount(max - Long.highestOneBit(page), used, 0, Z_HEADROOM);
   }
 
-  /** Shenandoah keeps a twentieth to copy into. */
+  /**
+   * Shenandoah keeps a twentieth to copy into, and stops the application if little else is free.
+   */
   public static HeapAccount ofShenandoah(long max, long used) {
-    return new HeapAccount(max - max / 20, used, 0);
+    return new HeapAccount(max - max / 10, used, 0);
   }
 
   /** What is free even if every object is alive. */

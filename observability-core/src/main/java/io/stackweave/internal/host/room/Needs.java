@@ -93,7 +93,7 @@ public record Needs(
   }
 
   private void requireHeap() {
-    HeapRoom.require(heapBytes, work, "Raise -Xmx" + OUTSIDE);
+    HeapRoom.require(heapBytes + OwnHeap.account().headroom(), work, "Raise -Xmx" + OUTSIDE);
   }
 
   private Needs and(Needs next) {
