@@ -1,5 +1,7 @@
 package shop;
 
+import static java.util.Objects.requireNonNull;
+
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBuf;
@@ -51,7 +53,8 @@ final class Warehouse implements AutoCloseable {
         new Bootstrap()
             .group(loop)
             .channel(NioSocketChannel.class)
-            .handler(pipeline((from, id, millis) -> asked.remove(id).complete(millis)))
+            .handler(
+                pipeline((from, id, millis) -> requireNonNull(asked.remove(id)).complete(millis)))
             .connect(server.localAddress())
             .sync()
             .channel();

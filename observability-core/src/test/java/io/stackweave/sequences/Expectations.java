@@ -70,7 +70,7 @@ final class Expectations {
           stacks,
           "^\\[" + thread + " .*Program." + thread,
           interval,
-          Math.max(interval, 0.8 * least.time() - 2 * interval),
+          Math.max((double) interval, 0.8 * least.time() - 2.0 * interval),
           most.time() + 2.0 * interval);
     }
   }

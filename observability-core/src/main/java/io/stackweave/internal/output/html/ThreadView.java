@@ -121,6 +121,8 @@ public final class ThreadView {
                 (waits.systemCall() + " " + waits.target()).strip(),
                 "crash",
                 thread.properties().getOrDefault(Troubles.CRASHED, ""),
+                "crashDetails",
+                thread.properties().getOrDefault(Troubles.CRASH_DETAILS, "").replace("\n", " · "),
                 "carrier",
                 virtual.carrier(),
                 "pinnedBy",

@@ -88,12 +88,16 @@ class ThreadViewTest extends PageTest {
   void aCrashComesFirstWithItsCause() throws IOException {
     add(thread("other", 1), RUNNABLE, java("app.A.go"));
     add(
-        thread("zip", 2).withProperties(Map.of(Troubles.CRASHED, "SIGSEGV")),
+        thread("zip", 2)
+            .withProperties(
+                Map.of(Troubles.CRASHED, "SIGSEGV", Troubles.CRASH_DETAILS, "cause: none\npc=0x0")),
         ThreadState.UNKNOWN,
         zlib("deflate"));
     open();
 
     assertThat(browser.text("#findings")).isEqualTo("Crashed: zip, with SIGSEGV");
+    assertThat(browser.texts(".remark"))
+        .containsSequence("crashed: SIGSEGV", "cause: none", "pc=0x0");
     assertThat(browser.texts(".title")).containsExactly("zip", "other");
   }
 

@@ -17,6 +17,7 @@
  * @property {string} [kernelState]
  * @property {string} [systemCall]
  * @property {string} [crash]
+ * @property {string} [crashDetails]
  * @property {string} [carrier]
  * @property {string} [pinnedBy]
  * @property {number} [cpuNanos]

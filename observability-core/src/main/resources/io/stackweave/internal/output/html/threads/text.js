@@ -40,6 +40,7 @@ export function waitOf(thread) {
 function remarksOf(thread, sample) {
   return present([
     thread.crash && [ALARMS[2], thread.crash],
+    ...thread.crashDetails?.split(' · ').map(line => [line]) ?? [],
     thread.deadlocked && [ALARMS[0]],
     thread.heldUpSafepoint && [ALARMS[1]],
     thread.awaited && waitOf(thread),
