@@ -29,5 +29,11 @@
       <version>1.11.0-alpha</version>
       <optional>true</optional>
     </dependency>
+    <!-- Mission Control's parser, which reads our JFR files back. -->
+    <dependency>
+      <groupId>org.openjdk.jmc</groupId>
+      <artifactId>flightrecorder</artifactId>
+      <version>9.1.2</version>
+    </dependency>
   </dependencies>
 </project>

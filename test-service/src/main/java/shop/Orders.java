@@ -52,6 +52,7 @@ final class Orders implements AutoCloseable {
     long start = System.nanoTime();
     try (Connection connection = pool.getConnection()) {
       Truth.add("Orders.reserve", "blockedNanos", System.nanoTime() - start);
+      Truth.add("Orders.reserve", "lent", 1);
       try (PreparedStatement statement = connection.prepareStatement("CALL PAUSE(?)")) {
         statement.setLong(1, millis);
         statement.execute();

@@ -31,6 +31,12 @@ public final class Jmx implements AutoCloseable {
 
     long profile(String event, int seconds, int intervalMillis);
 
+    long start(String options);
+
+    void stop(long id);
+
+    byte[] download(long id, String format);
+
     String render(long id, String format);
 
     String save(long id, String format);
