@@ -20,7 +20,7 @@ struct sleep {
 struct sampling_layout {
   int64_t allocated_bytes, tlab_start, tlab_top, tlab_end;  // offsets in a JavaThread, or 0
   int64_t old_array_bytes;  // arrays of references from this size on are born old; 0 if none are
-  int64_t young_allowance;  // -1 unless following a young object keeps it alive
+  int64_t size_allowance, weight_allowance;  // -1 unless following a young object keeps it alive
 };
 
 enum upkeep { THREADS_STARTED = 1, THREADS_UNSEEN = 2, SIGNAL_LOST = 4, UPKEEP_SIGNAL_SHIFT = 8 };
@@ -71,9 +71,9 @@ int sw_take_thinned(int channel);
 int sw_heap_start(int channel, int keeps, const struct sampling_layout *layout);
 void sw_heap_mute(int channel);
 void sw_heap_allocated(int64_t *threads, int count);
-int64_t sw_heap_watch(void);
+int64_t sw_heap_watch(int64_t weight_allowance);
 int sw_heap_collect(void);
-void sw_heap_follow_no_more(void);
+int64_t sw_heap_used(void);
 void sw_heap_shares_left(int64_t *keys, int count);
 void sw_heap_drop(const int64_t *keys, int count);
 int sw_native_start(int channel, int keeps, uintptr_t heap_start, size_t heap_bytes);

@@ -51,7 +51,7 @@ int64_t tlabs_own_bytes(void);           // -1 if that is not known
 // objects.c: the sampled objects on the Java heap.
 void objects_begin(const struct sampling_layout *layout);
 void objects_count_pause(void);
-int64_t objects_watch(JNIEnv *env);  // returns the number of pauses
+int64_t objects_watch(JNIEnv *env, int64_t weight_allowance);  // returns the number of pauses
 bool objects_collect(jvmtiEnv *jvmti, JNIEnv *env);  // false if the JVM did not collect
 void objects_clear(JNIEnv *env);
 uint64_t object_keep(const struct allocation *allocation);

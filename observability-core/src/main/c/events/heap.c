@@ -119,7 +119,7 @@ static enum event_refusal start(JNIEnv *env, int channel, bool keeps, const stru
   if (keeps) objects_begin(layout);
   tap_listen(&tap, channel, true);
   update_events();
-  if (keeps) objects_watch(env);
+  if (keeps) objects_watch(env, layout->weight_allowance);
   if (first) tlabs_arm(jvmti, env);
   return EVENT_STARTED;
 }
@@ -142,10 +142,30 @@ int sw_heap_collect(void) {
   return collected;
 }
 
-int64_t sw_heap_watch(void) {
+int64_t sw_heap_watch(int64_t weight_allowance) {
   JNIEnv *env = jvm_jni();
   pthread_mutex_lock(&tap_lock);
-  int64_t pauses = env != NULL && tap.keeper != 0 ? objects_watch(env) : 0;
+  int64_t pauses = env != NULL && tap.keeper != 0 ? objects_watch(env, weight_allowance) : 0;
   pthread_mutex_unlock(&tap_lock);
   return pauses;
+}
+
+static int64_t ask_runtime(JNIEnv *env, jclass type, jobject runtime, const char *name) {
+  jmethodID method = (*env)->ExceptionCheck(env) ? NULL : (*env)->GetMethodID(env, type, name, "()J");
+  return method == NULL ? 0 : (*env)->CallLongMethod(env, runtime, method);
+}
+
+// The VM's tables do not have ZGC's figure in every release.
+int64_t sw_heap_used(void) {
+  JNIEnv *env = jvm_jni();
+  if (env == NULL || (*env)->PushLocalFrame(env, 4) != 0) return -1;
+  jclass type = (*env)->FindClass(env, "java/lang/Runtime");
+  jmethodID getter = type == NULL ? NULL : (*env)->GetStaticMethodID(env, type, "getRuntime", "()Ljava/lang/Runtime;");
+  jobject runtime = getter == NULL ? NULL : (*env)->CallStaticObjectMethod(env, type, getter);
+  int64_t free_bytes = ask_runtime(env, type, runtime, "freeMemory");
+  int64_t used = ask_runtime(env, type, runtime, "totalMemory") - free_bytes;
+  if ((*env)->ExceptionCheck(env)) used = -1;
+  (*env)->ExceptionClear(env);
+  (*env)->PopLocalFrame(env, NULL);
+  return used;
 }

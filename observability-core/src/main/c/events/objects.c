@@ -32,25 +32,29 @@ static _Atomic int64_t old_array_bytes;
 
 // Generational ZGC takes a weak reference to a young object for a strong one, and so carries garbage
 // into the old generation. Only so many bytes are followed until a major collection has seen them.
+// What they refer to is bounded by their weight; HeapGuard.java has the reasons.
 static _Atomic bool holds_young;
-static _Atomic int64_t allowance, spent;
+static _Atomic int64_t allowance, spent, weight_left;
+static int64_t weight_allowed;
 
 void objects_count_pause(void) { pauses++; }
 
 void objects_begin(const struct sampling_layout *layout) {
   old_array_bytes = layout->old_array_bytes;
-  holds_young = layout->young_allowance >= 0;
-  allowance = layout->young_allowance;
+  holds_young = layout->size_allowance >= 0;
+  allowance = layout->size_allowance;
+  weight_left = weight_allowed = holds_young ? layout->weight_allowance : 0;
   spent = 0;
   // No pause was counted since the last capture.
   examined = examined_old = pauses++;
 }
 
 // Large objects are refused first, so that they leave room for many small ones.
-static bool afford(int64_t size) {
+static bool afford(int64_t size, int64_t weight) {
   if (!holds_young) return true;
-  if (allowance == 0 || (size > TINY_BYTES && size > (allowance - spent) / 4)) return false;
+  if (weight_left <= 0 || (size > TINY_BYTES && size > (allowance - spent) / 4)) return false;
   spent += size;
+  weight_left -= weight;
   return true;
 }
 
@@ -60,7 +64,7 @@ static bool is_born_old(const struct allocation *allocation) {
 }
 
 uint64_t object_keep(const struct allocation *allocation) {
-  if (!afford((int64_t)allocation->size)) return NOT_FOLLOWED;
+  if (!afford((int64_t)allocation->size, allocation->weight)) return NOT_FOLLOWED;
   JNIEnv *env = allocation->context;
   jweak reference = (*env)->NewWeakGlobalRef(env, allocation->object);
   for (int i = 0; reference != NULL && i < PROBES; i++) {
@@ -127,7 +131,9 @@ static void hear_witnesses(JNIEnv *env) {
   }
 }
 
-int64_t objects_watch(JNIEnv *env) {
+int64_t objects_watch(JNIEnv *env, int64_t weight_allowance) {
+  weight_left += (int64_t)((uint64_t)weight_allowance - (uint64_t)weight_allowed);
+  weight_allowed = weight_allowance;
   hear_witnesses(env);
   if (witnessed != pauses) add_witness(env);
   return pauses;
@@ -158,8 +164,6 @@ static int64_t share_left(JNIEnv *env, const struct cell *cell) {
   if (cell != NULL && is_gone(env, cell->reference)) return 0;
   return cell != NULL && cell->epoch <= (cell->born_old ? examined_old : examined) ? SHARE_WHOLE : SHARE_NOT_KNOWN;
 }
-
-void sw_heap_follow_no_more(void) { allowance = 0; }
 
 // All witnesses are heard first, so that an object counts only if it is there after they have gone.
 void sw_heap_shares_left(int64_t *keys, int count) {

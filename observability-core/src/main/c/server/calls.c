@@ -107,9 +107,9 @@ int64_t call_serve(struct connection *from, const char *name, const int64_t *a, 
        sw_heap_start(a[0], a[1], buffer));
   RUN(heap_mute, hooked, sw_heap_mute(a[0]));
   RUN(heap_allocated, active, sw_heap_allocated(buffer, bytes / sizeof(int64_t)));
-  CALL(heap_watch, active, sw_heap_watch());
+  CALL(heap_watch, active, sw_heap_watch(a[0]));
+  CALL(heap_used, active, sw_heap_used());
   CALL(heap_collect, active, sw_heap_collect());
-  RUN(heap_follow_no_more, active, sw_heap_follow_no_more());
   RUN(heap_shares_left, active, sw_heap_shares_left(buffer, bytes / sizeof(int64_t)));
   RUN(heap_drop, active, sw_heap_drop(buffer, bytes / sizeof(int64_t)));
   CALL(native_start, hooked && channels[a[0]].on_close == NULL, sw_native_start(a[0], a[1], a[2], a[3]));

@@ -12,6 +12,7 @@ import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /** The events alloc and live, in JVMs whose flags work against the sampler or the collection. */
@@ -27,7 +28,10 @@ final class DefeatedScenes {
         case "POOL" -> threadsWithRoomInTheirBuffersAreSampled(stackweave);
         case "NO_TLABS" -> whatTheSamplerMissesIsAGap(stackweave);
         case "GC_REFUSED" -> aRefusedCollectionProvesNothing(stackweave);
-        case "YOUNG_HELD" -> followedGarbageDoesNotFillTheHeap(stackweave);
+        case "YOUNG_HELD" -> {
+          followedGarbageDoesNotFillTheHeap(stackweave, () -> new byte[MB], 128 * MB);
+          followedGarbageDoesNotFillTheHeap(stackweave, DefeatedScenes::document, 300 * MB);
+        }
         default -> throw new IllegalArgumentException(arguments[0]);
       }
     }
@@ -101,8 +105,9 @@ final class DefeatedScenes {
     assertThat(capture.notes()).anyMatch(note -> note.contains("-XX:+DisableExplicitGC"));
   }
 
-  /** Nearly every buffer is sampled, and minor collections free none that is followed. */
-  private static void followedGarbageDoesNotFillTheHeap(Stackweave stackweave) throws Exception {
+  /** Nearly every piece is sampled, and minor collections free none that is followed. */
+  private static void followedGarbageDoesNotFillTheHeap(
+      Stackweave stackweave, Supplier<Object> megabyte, int mostHeld) throws Exception {
     GarbageCollectorMXBean minor =
         ManagementFactory.getGarbageCollectorMXBeans().stream()
             .filter(bean -> bean.getName().equals("ZGC Minor Cycles"))
@@ -118,20 +123,31 @@ final class DefeatedScenes {
             stackweave,
             "event=live",
             () -> {
-              for (int i = 0; i < 256; i++) {
-                sink = new byte[MB];
+              for (int i = 0; i < 512; i++) {
+                sink = megabyte.get();
               }
               sink = null;
-              for (long seen = minor.getCollectionCount();
-                  minor.getCollectionCount() < seen + 2; ) {
+              long seen = minor.getCollectionCount();
+              while (minor.getCollectionCount() < seen + 2) {
                 Thread.sleep(20);
               }
-              assertThat(usedHeap() - before).isLessThan(128 * MB);
+              assertThat(usedHeap() - before).isLessThan(mostHeld);
             });
     String stacks = capture.render("collapsed");
-    assertThat(sum(stacks, "DefeatedScenes")).as(stacks).isLessThan(8 * MB);
+    assertThat(sum(stacks, "DefeatedScenes")).as(stacks).isLessThan(16 * MB);
     assertThat(sum(stacks, Pattern.quote(HeapScenes.NOT_KNOWN))).isGreaterThan(128 * MB);
     assertThat(capture.notes()).anyMatch(note -> note.contains("not followed"));
+  }
+
+  /** Each small node leads to all the others. ZGC's references have 8 bytes. */
+  private static Object document() {
+    Object[] root = new Object[1024];
+    for (int i = 0; i < root.length; i++) {
+      Object[] node = new Object[125];
+      node[0] = root;
+      root[i] = node;
+    }
+    return root;
   }
 
   private static long usedHeap() {

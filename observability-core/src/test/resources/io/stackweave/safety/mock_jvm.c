@@ -154,7 +154,7 @@ void mock_start(void) {
 struct sampling_layout mock_layout(int64_t young_allowance) {
   return (struct sampling_layout){offsetof(struct java_thread, allocated), offsetof(struct java_thread, start),
                                   offsetof(struct java_thread, top),       offsetof(struct java_thread, end),
-                                  .old_array_bytes = 30000,                young_allowance};
+                                  .old_array_bytes = 30000, young_allowance, 16 * young_allowance};
 }
 
 int64_t mock_stop(void) {

@@ -96,7 +96,7 @@ static void run_round(int round) {
       check((const struct record *)at);
       at += ((const struct record *)at)->size;
     }
-    sw_heap_watch();
+    sw_heap_watch(layout.weight_allowance);
     sw_native_follow();
   }
   read_counts();

@@ -17,7 +17,7 @@ public final class HeapSampling {
   }
 
   /** The probe's {@code struct sampling_layout}. */
-  public long[] forProbe(long youngAllowance) {
+  public long[] forProbe(long sizeAllowance, long weightAllowance) {
     long tlab = structs.getOrZero("Thread::_tlab");
     boolean known = tlab != 0 && structs.has("ThreadLocalAllocBuffer::_end");
     return new long[] {
@@ -26,7 +26,8 @@ public final class HeapSampling {
       known ? tlab + structs.get("ThreadLocalAllocBuffer::_top") : 0,
       known ? tlab + structs.get("ThreadLocalAllocBuffer::_end") : 0,
       flags.isOn("UseG1GC") ? size("G1HeapRegionSize") / 2 : 0,
-      youngAllowance
+      sizeAllowance,
+      weightAllowance
     };
   }
 
@@ -41,16 +42,6 @@ public final class HeapSampling {
 
   public long maxBytes() {
     return size("MaxHeapSize");
-  }
-
-  /** The address of ZGC's count of the bytes in use, or 0. */
-  public long usedBytesAt() {
-    return generationalZ && structs.has("ZPageAllocator::_used")
-        ? memory.word(structs.get("Universe::_collectedHeap"))
-            + structs.get("ZCollectedHeap::_heap")
-            + structs.get("ZHeap::_page_allocator")
-            + structs.get("ZPageAllocator::_used")
-        : 0;
   }
 
   private long size(String flag) {

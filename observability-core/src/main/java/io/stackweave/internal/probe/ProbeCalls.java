@@ -265,9 +265,9 @@ public final class ProbeCalls {
     callWithWords("heap_allocated", threads);
   }
 
-  /** Finds out which objects a collection has looked at. Returns a count of the pauses so far. */
-  public long heapWatch() {
-    return call("heap_watch");
+  /** Finds out which objects a collection has looked at, and renews the layout's allowance. Returns a count of the pauses so far. */
+  public long heapWatch(long weightAllowance) {
+    return call("heap_watch", weightAllowance);
   }
 
   /**
@@ -277,9 +277,9 @@ public final class ProbeCalls {
     return call("heap_collect") != 0;
   }
 
-  /** Later samples have no key, if following a young object keeps it alive. */
-  public void heapFollowNoMore() {
-    call("heap_follow_no_more");
+  /** The bytes of the Java heap that are in use, garbage included; or -1. */
+  public long heapUsed() {
+    return call("heap_used");
   }
 
   /** As {@link #nativeSharesLeft}. It is -1 for an object that no collection has looked at. */

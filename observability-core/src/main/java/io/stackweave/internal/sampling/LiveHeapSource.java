@@ -5,7 +5,8 @@ import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.output.text.Wording;
 import io.stackweave.internal.sampling.memory.HeapAllocator;
-import io.stackweave.internal.sampling.memory.HeapGuard;
+import io.stackweave.internal.sampling.memory.Followed;
+import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.sampling.memory.Total;
 import java.util.concurrent.TimeUnit;
 
@@ -34,23 +35,24 @@ final class LiveHeapSource extends LiveSource {
 
   @Override
   public long tick() {
-    heap.watch().ifPresent(this::followFewer);
+    if (heap.watch()) {
+      notFollowed += survivors().takeNotKnown();
+    }
     return Math.min(WATCH_PERIOD, super.tick());
   }
 
-  private void followFewer(HeapGuard guard) {
-    if (guard.givesUp()) {
-      probe.heapFollowNoMore();
-      notFollowed += survivors().takeNotKnown();
-    } else {
-      survivors().raiseFloor(guard.interval());
+  @Override
+  void acceptSample(KnownThread thread, SampleRecord record) {
+    if (record.allocationKey() != Followed.NO_KEY) {
+      heap.follows(record.weight());
     }
+    super.acceptSample(thread, record);
   }
 
   @Override
   void beforeCounting() {
     collected = options.gc() && probe.heapCollect();
-    probe.heapWatch();
+    heap.watch();
   }
 
   /** It may all be garbage. */
@@ -71,7 +73,7 @@ final class LiveHeapSource extends LiveSource {
     leaveOut(
         notFollowed,
         "It was not followed, because ZGC keeps a young object alive while it is followed, and"
-            + " that would have filled the heap.");
+            + " more might have filled the heap.");
     leaveOut(notSampled, "It was not sampled.");
     long notKnown = notExamined + notFollowed + notSampled;
     if (notKnown > 0) {

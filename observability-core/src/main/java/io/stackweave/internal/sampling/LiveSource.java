@@ -55,7 +55,7 @@ class LiveSource extends AllocationSource {
   }
 
   @Override
-  final void acceptSample(KnownThread thread, SampleRecord record) {
+  void acceptSample(KnownThread thread, SampleRecord record) {
     keptLast = false;
     super.acceptSample(thread, record);
     if (!keptLast) {

@@ -16,7 +16,8 @@ public final class HeapAllocator implements Allocator {
   private final long interval;
   private @Nullable HeapSampling heap;
   private @Nullable HeapGuard guard;
-  private long usedBytesAt;
+  private long maxBytes;
+  private long pauses = -1;
 
   public HeapAllocator(ProbeCalls probe, @Nullable HotSpot vm, long interval) {
     this.probe = probe;
@@ -35,10 +36,10 @@ public final class HeapAllocator implements Allocator {
       return ProbeCalls.UNSUPPORTED;
     }
     if (keeps && heap.keepsWeaklyReachable()) {
-      usedBytesAt = heap.usedBytesAt();
-      guard = new HeapGuard(heap.maxBytes(), usedBytes(), interval);
+      maxBytes = heap.maxBytes();
+      guard = new HeapGuard(maxBytes, usedBytes());
     }
-    long[] layout = heap.forProbe(guard == null ? -1 : guard.allowance());
+    long[] layout = guard == null ? heap.forProbe(-1, -1) : heap.forProbe(guard.sizeAllowance(), guard.weightAllowance());
     return probe.heapStart(channel, keeps ? 1 : 0, layout);
   }
 
@@ -52,14 +53,24 @@ public final class HeapAllocator implements Allocator {
     return guard != null;
   }
 
-  /** Finds out which objects have met a collection. Returns the guard if that has taken a step. */
-  public Optional<HeapGuard> watch() {
-    long pauses = probe.heapWatch();
-    return guard != null && guard.look(pauses, usedBytes()) ? Optional.of(guard) : Optional.empty();
+  /** Counts a sample that the probe follows. */
+  public void follows(long weight) {
+    if (guard != null) {
+      guard.follows(weight);
+    }
   }
 
+  /** Finds out which objects have met a collection. Returns true if the others must be let go. */
+  public boolean watch() {
+    boolean full = guard != null && pauses >= 0 && guard.look(pauses, usedBytes());
+    pauses = probe.heapWatch(guard == null ? -1 : guard.weightAllowance());
+    return full;
+  }
+
+  /** A heap that cannot be asked counts as full. */
   private long usedBytes() {
-    return vm == null || usedBytesAt == 0 ? 0 : vm.memory().counter(usedBytesAt, Long.BYTES);
+    long used = probe.heapUsed();
+    return used < 0 ? maxBytes : used;
   }
 
   @Override

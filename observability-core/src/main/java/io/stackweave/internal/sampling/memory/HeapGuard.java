@@ -1,66 +1,66 @@
 package io.stackweave.internal.sampling.memory;
 
 /**
- * Keeps a live profile from filling a heap whose young collections free no object that is followed.
- * The probe bounds the bytes of those objects, but not of all that they refer to. So this watches
- * the heap, and has fewer samples followed when it fills.
+ * Keeps a live profile from filling a heap whose young collections free no object that is followed,
+ * nor any that it refers to. At worst a sample so holds all the bytes that it stands for. So the
+ * weight that is followed starts at a part of the room, and doubles only while collections show
+ * that it holds little.
  */
-public final class HeapGuard {
-  /** A collection has three pauses. */
-  private static final int CYCLE = 3;
-
-  private static final int STEP = 8;
+final class HeapGuard {
+  /** A collection has three pauses, so the heap is at its emptiest somewhere among four. */
+  private static final int PAUSES_PER_LOOK = 4;
 
   private final long maxBytes;
-  private final long allowance;
-  private long interval;
+
+  /** The least that has been in use. */
   private long level;
+
   private long lowest = Long.MAX_VALUE;
   private long lookedAt = -1;
-  private long steppedAt = -1;
+  private long followed;
+  private long followedAtLook;
+  private long harmless;
+  private boolean givenUp;
 
-  HeapGuard(long maxBytes, long usedBytes, long interval) {
+  HeapGuard(long maxBytes, long usedBytes) {
     this.maxBytes = maxBytes;
-    this.interval = interval;
     level = usedBytes;
-    allowance = Math.max(maxBytes / 256, Math.min(maxBytes / 32, (maxBytes - usedBytes) / 8));
   }
 
-  /** The bytes of the objects that may be followed before a major collection has seen them. */
-  long allowance() {
-    return allowance;
+  /** The size of the objects that may be followed before a major collection has seen them. */
+  long sizeAllowance() {
+    return Math.max(maxBytes / 256, Math.min(maxBytes / 32, room() / 8));
   }
 
-  /** For how many allocated bytes one sample may be followed. */
-  public long interval() {
-    return interval;
+  /** The weight of all the samples that may be followed; 0 once all must be let go. */
+  long weightAllowance() {
+    return givenUp ? 0 : Math.max(Math.max(1, room() / 6), 2 * harmless);
   }
 
-  /** Whether so few may be followed that they would tell nothing. */
-  public boolean givesUp() {
-    return interval > maxBytes / 8;
+  void follows(long weight) {
+    followed += weight;
   }
 
-  /** Returns whether it has made the interval longer. */
+  /** Returns true, once, if the heap is so full that the young samples must be let go. */
   boolean look(long pauses, long usedBytes) {
-    if (lookedAt < 0) {
-      lookedAt = steppedAt = pauses;
-    }
+    lookedAt = lookedAt < 0 ? pauses : lookedAt;
     lowest = Math.min(lowest, usedBytes);
-    boolean step = maxBytes - usedBytes < maxBytes / 32 && pauses - steppedAt >= CYCLE;
-    if (pauses - lookedAt >= 2 * CYCLE) {
-      // What is left after collections has taken a quarter of the room. That may be the very leak.
-      boolean grown = lowest - level > (maxBytes - level) / 4;
-      step |= grown && interval * STEP <= maxBytes / 64;
-      level = grown ? lowest : Math.min(level, lowest);
+    level = Math.min(level, usedBytes);
+    boolean full = false;
+    if (pauses - lookedAt >= PAUSES_PER_LOOK) {
+      harmless = lowest - level < room() / 16 ? followedAtLook : harmless;
+      full = lowest - level > room() / 4 * 3;
+      followedAtLook = followed;
       lowest = Long.MAX_VALUE;
       lookedAt = pauses;
     }
-    if (!step || givesUp()) {
-      return false;
-    }
-    steppedAt = pauses;
-    interval *= STEP;
-    return true;
+    full |= maxBytes - usedBytes < maxBytes / 64;
+    boolean givesUp = full && followed > 0 && !givenUp;
+    givenUp |= givesUp;
+    return givesUp;
+  }
+
+  private long room() {
+    return maxBytes - level;
   }
 }

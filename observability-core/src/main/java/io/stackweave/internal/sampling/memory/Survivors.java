@@ -124,7 +124,7 @@ public final class Survivors {
     return weight;
   }
 
-  public void raiseFloor(long least) {
+  private void raiseFloor(long least) {
     floor = Math.max(floor, least);
     for (Kept kept : takeAll()) {
       kept.weight = admit(kept.weight);
