@@ -265,7 +265,10 @@ public final class ProbeCalls {
     callWithWords("heap_allocated", threads);
   }
 
-  /** Finds out which objects a collection has looked at, and renews the layout's allowance. Returns a count of the pauses so far. */
+  /**
+   * Finds out which objects a collection has looked at, and renews the layout's allowance. Returns
+   * a count of the pauses so far.
+   */
   public long heapWatch(long weightAllowance) {
     return call("heap_watch", weightAllowance);
   }

@@ -4,10 +4,10 @@ import io.stackweave.CaptureOptions;
 import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.output.text.Wording;
-import io.stackweave.internal.sampling.memory.HeapAllocator;
 import io.stackweave.internal.sampling.memory.Followed;
-import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.sampling.memory.HeapAllocator;
 import io.stackweave.internal.sampling.memory.Total;
+import io.stackweave.internal.target.SampleRecord;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -84,8 +84,8 @@ final class LiveHeapSource extends LiveSource {
   private String whyNotExamined() {
     if (heap.needsMajorCollection()) {
       return "ZGC tells only of objects that have grown old and then met a major collection. The"
-                 + " option gc=true (--gc) ends with one that looks at all, while the application"
-                 + " runs on.";
+          + " option gc=true (--gc) ends with one that looks at all, while the application"
+          + " runs on.";
     }
     return "No garbage collection has looked at it yet. Capture for longer"
         + (options.gc()

@@ -39,7 +39,10 @@ public final class HeapAllocator implements Allocator {
       maxBytes = heap.maxBytes();
       guard = new HeapGuard(maxBytes, usedBytes());
     }
-    long[] layout = guard == null ? heap.forProbe(-1, -1) : heap.forProbe(guard.sizeAllowance(), guard.weightAllowance());
+    long[] layout =
+        guard == null
+            ? heap.forProbe(-1, -1)
+            : heap.forProbe(guard.sizeAllowance(), guard.weightAllowance());
     return probe.heapStart(channel, keeps ? 1 : 0, layout);
   }
 
