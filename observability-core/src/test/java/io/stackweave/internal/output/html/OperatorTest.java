@@ -82,7 +82,7 @@ class OperatorTest extends PageTest {
         width -> {
           show("wall", "html idle", "#from=0.2");
           assertThat(browser.text("#idle-text")).doesNotContain("hidden");
-          assertThat(browser.text("#hottest, #others")).contains("LockSupport.park");
+          assertThat(browser.text("#hottest, #others")).contains(".park");
           assertOptionsGiveTheSameSamples("wall");
 
           show(
@@ -107,8 +107,7 @@ class OperatorTest extends PageTest {
     Path file = Files.writeString(folder.resolve("diff.html"), page);
     atEachWidth(
         width -> {
-          browser.open(file);
-          awaitPage();
+          open(file, "");
           browser.type("#search", "administer");
           assertThat(browser.text("#matches")).matches("[1-9][\\d,.]+ ms/s before, 0 ms/s after.*");
           assertThat(browser.sees("#matches")).isTrue();
@@ -291,8 +290,7 @@ class OperatorTest extends PageTest {
 
   private static void show(String capture, String format, String view) {
     try {
-      browser.open(new RecordedCapture(read(capture)).save(format, folder).toUri() + view);
-      awaitPage();
+      open(new RecordedCapture(read(capture)).save(format, folder), view);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -49,8 +49,15 @@ abstract class PageTest {
   }
 
   static void open(Recording recording, String format) throws IOException {
-    browser.open(new RecordedCapture(recording).save(format, folder));
-    awaitPage();
+    open(new RecordedCapture(recording).save(format, folder), "");
+  }
+
+  /** Firefox may take the last page's note of its place for the end of this navigation. */
+  static void open(Path page, String view) {
+    browser.open(page.toUri() + view);
+    browser.await(
+        "location.pathname === arguments[0] && document.body.dataset.ready",
+        page.toUri().getRawPath());
   }
 
   static void awaitPage() {

@@ -64,7 +64,8 @@ function scrollToCard(group, top) {
 function rememberPlace() {
   clearTimeout(settling);
   const first = scrollY > 0 && [...cards.children].find(made => made.getBoundingClientRect().bottom > covered());
-  history.replaceState(first ? {card: groupOf(first).id, top: first.getBoundingClientRect().top} : {}, '');
+  const place = first ? {card: groupOf(first).id, top: first.getBoundingClientRect().top} : {};
+  if (JSON.stringify(place) !== JSON.stringify(history.state ?? {})) history.replaceState(place, '');
 }
 
 /** @param {Group[]} groups @param {Set<Frame>} marked @param {boolean} changed by a control, and not by the history */
