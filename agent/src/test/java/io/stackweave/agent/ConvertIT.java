@@ -44,6 +44,18 @@ class ConvertIT {
     }
   }
 
+  @Test
+  void aPathThatTheLocaleCannotSpellNamesTheLocaleAndTheCure() {
+    String script =
+        "name=$(printf 'caf\\303\\251'); echo 'a;b 2' >\"$name\"; \"$@\" \"$name\" - && rm caf*";
+    Command convert = AgentJar.commandLine("convert").under("bash", "-c", script, "-").in(folder);
+
+    assertThat(failure(convert.env("LC_ALL", "POSIX"))).contains("LC_ALL=POSIX", "LC_ALL=C.UTF-8");
+    Command diff = AgentJar.commandLine("diff").under("bash", "-c", script, "-").in(folder);
+    assertThat(failure(diff.env("LC_ALL", "POSIX"))).contains("LC_ALL=POSIX", "LC_ALL=C.UTF-8");
+    assertThat(convert.env("LC_ALL", "C.UTF-8").run()).contains("2 samples");
+  }
+
   private static String failure(Command command) {
     try (Child child = command.start()) {
       assertThat(child.awaitExit()).isNotZero();

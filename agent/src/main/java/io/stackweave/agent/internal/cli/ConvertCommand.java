@@ -42,7 +42,7 @@ final class ConvertCommand implements Callable<Integer> {
       throw new IllegalArgumentException(
           "Missing OUT; add a file's name, or - for standard output");
     }
-    List<Path> inputs = files.subList(0, files.size() - 1).stream().map(Path::of).toList();
+    List<Path> inputs = files.subList(0, files.size() - 1).stream().map(UserPaths::of).toList();
     Destination destination =
         Destination.of(files.get(files.size() - 1), format).with(reading.options());
     boolean onlySums = destination.format().matches("(?i)collapsed( +threads)?");

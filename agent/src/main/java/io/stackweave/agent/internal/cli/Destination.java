@@ -45,7 +45,7 @@ public record Destination(@Nullable Path file, String format) {
       return new Destination(null, chosen);
     }
     OutputFormat chosen = format.isBlank() ? byExtension(name) : OutputFormat.of(format);
-    Path file = Path.of(name);
+    Path file = UserPaths.of(name);
     checkWritable(file);
     return new Destination(file, format.isBlank() ? chosen.toString() : format);
   }

@@ -19,10 +19,18 @@ import picocli.CommandLine.Parameters;
 @Command(name = "diff", description = "Shows what grew and what shrank between two captures.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class DiffCommand implements Callable<Integer> {
-  @Parameters(index = "0", paramLabel = "BEFORE", description = Inputs.HELP)
+  @Parameters(
+      index = "0",
+      paramLabel = "BEFORE",
+      description = Inputs.HELP,
+      converter = UserPaths.class)
   private Path before;
 
-  @Parameters(index = "1", paramLabel = "AFTER", description = "Another, of the same event.")
+  @Parameters(
+      index = "1",
+      paramLabel = "AFTER",
+      description = "Another, of the same event.",
+      converter = UserPaths.class)
   private Path after;
 
   @Option(names = "--total", description = "Count each method with all that it calls.")

@@ -36,7 +36,8 @@ final class DumpCommand implements Callable<Integer> {
       order = 91,
       description =
           "For a core file from another machine or a container: a folder with its JDK and"
-              + " libraries.")
+              + " libraries.",
+      converter = UserPaths.class)
   private @Nullable Path root;
 
   @Option(
@@ -68,7 +69,7 @@ final class DumpCommand implements Callable<Integer> {
   }
 
   private Recording dumpCore(String globs) throws IOException {
-    Path core = Path.of(subject);
+    Path core = UserPaths.of(subject);
     if (Files.notExists(core)) {
       throw new IllegalArgumentException(
           "\""

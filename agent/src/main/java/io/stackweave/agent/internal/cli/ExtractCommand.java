@@ -14,7 +14,10 @@ import picocli.CommandLine.Parameters;
             + " because its temporary folder is read-only or noexec.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class ExtractCommand implements Callable<Integer> {
-  @Parameters(paramLabel = "DIR", description = "The folder, which is created if it is missing.")
+  @Parameters(
+      paramLabel = "DIR",
+      description = "The folder, which is created if it is missing.",
+      converter = UserPaths.class)
   private Path folder;
 
   @Override

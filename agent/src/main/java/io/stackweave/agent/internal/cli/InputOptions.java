@@ -38,7 +38,8 @@ final class InputOptions {
   @Option(
       names = "--root",
       paramLabel = "DIR",
-      description = "For an hs_err log from another machine: a folder with its JDK and libraries.")
+      description = "For an hs_err log from another machine: a folder with its JDK and libraries.",
+      converter = UserPaths.class)
   private @Nullable Path root;
 
   @Mixin private SliceOptions slice;
