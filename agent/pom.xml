@@ -81,6 +81,12 @@
       <version>${zstd.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>tools.profiler</groupId>
+      <artifactId>jfr-converter</artifactId>
+      <version>4.5</version>
+      <scope>test</scope>
+    </dependency>
 
     <!-- For span links: the Java agent's extension interface, and what the tests trace with. -->
     <dependency>

@@ -11,6 +11,7 @@ import io.opentelemetry.proto.profiles.v1development.ProfilesData;
 import io.opentelemetry.proto.profiles.v1development.ProfilesDictionary;
 import io.opentelemetry.proto.profiles.v1development.Sample;
 import io.stackweave.Event;
+import io.stackweave.agent.internal.input.Inputs;
 import io.stackweave.testing.Child;
 import io.stackweave.testing.Command;
 import io.stackweave.testing.Jdk;
@@ -22,9 +23,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import one.convert.Arguments;
+import one.convert.JfrToFlame;
 import org.openjdk.jmc.common.IMCStackTrace;
 import org.openjdk.jmc.common.item.IAccessorKey;
 import org.openjdk.jmc.common.item.IItem;
@@ -195,7 +199,26 @@ final class Readers {
                 .sum())
         .as("the total by jfr print")
         .isEqualTo(totals.all());
+    assertThat(Inputs.read(file, Optional.empty()).count()).isEqualTo(totals.all());
+    assertThat(byAsyncProfiler(file)).as("the total by the converter").isEqualTo(totals.all());
     return totals;
+  }
+
+  private long byAsyncProfiler(Path file) throws IOException {
+    String flags =
+        switch (scene.event) {
+          case SNAPSHOT -> "--dot";
+          case CPU, WALL -> "--" + scene.event;
+          case NATIVE_ALLOC -> "--nativemem --total";
+          case NATIVE_LIVE -> "--nativemem --leak --total";
+          default -> "--" + scene.event + " --total";
+        };
+    Path collapsed = Path.of(file + ".collapsed");
+    JfrToFlame.convert(
+        file.toString(),
+        collapsed.toString(),
+        new Arguments((flags + " -o collapsed").split(" ", -1)));
+    return collapsed(collapsed).all();
   }
 
   /** The types that an event is written as, and the field with their weight, if they have one. */

@@ -106,9 +106,11 @@ class DumpTextTest {
     String mounted =
         DUMP.replace(
             "   java.lang.Thread.State: RUNNABLE\n",
-            "   Carrying virtual thread #40\n"
-                + "\tat jdk.internal.vm.Continuation.run(Continuation.java:2)\n"
-                + "   Mounted virtual thread #40\n");
+            """
+               Carrying virtual thread #40
+            \tat jdk.internal.vm.Continuation.run(Continuation.java:2)
+               Mounted virtual thread #40
+            """);
 
     assertThat(read(mounted).render("text"))
         .contains("#40 holds up 1 thread", "runs on: the carrier \"counter\"");

@@ -66,7 +66,7 @@ class SavedDumpsTest {
 
     for (Path file : texts) {
       String text = text(read(List.of(file)));
-      assertMonitors(text);
+      assertMonitors(jdk, text);
       assertThat(text).containsPattern("\"up\" waits for lock \\S+Sync@\\w+, held by \"down\"");
       assertThat(text).contains("Found 2 deadlocks", "at Tangle$$Lambda.run(Unknown Source)");
       if (jdk.feature() >= 17) {
@@ -80,7 +80,7 @@ class SavedDumpsTest {
       assertThat(text(dump)).doesNotContain("nid=", "prio=");
       assertThat(text(dump)).contains("3 virtual threads: #", "at Tangle.rest(Tangle.java:");
       if (jdk.feature() >= 25) {
-        assertMonitors(text(dump));
+        assertMonitors(jdk, text(dump));
       } else {
         assertThat(dump.header().notes()).anyMatch(note -> note.contains("no states and no locks"));
       }
@@ -90,7 +90,7 @@ class SavedDumpsTest {
     assertThat(mark(series, "holder")).startsWith("not moved in all 3 dumps");
     assertThat(mark(series, "main")).doesNotContain("in all");
     assertThat(mark(series, "Finalizer")).isEmpty();
-    assertMonitors(text(series));
+    assertMonitors(jdk, text(series));
     assertThat(text(series)).contains("\t# dumps: not moved in all 3 dumps");
     Path joined = save("joined", Files.readString(texts.get(0)) + Files.readString(texts.get(1)));
     assertThat(text(read(List.of(joined)))).containsPattern("not moved in all 2 dumps.*\"holder\"");
@@ -104,12 +104,15 @@ class SavedDumpsTest {
     }
   }
 
-  private static void assertMonitors(String text) {
+  private static void assertMonitors(Jdk jdk, String text) {
     assertThat(text)
         .containsPattern("\"left\" waits for monitor Tangle\\$Right@\\w+, held by \"right\"")
         .contains("\"holder\" holds up 2 threads: \"clerk \"one\" #7\", \"clerk\\ntwo\"")
-        .containsPattern("- waiting on <0x\\w+> \\(a Tangle\\$Inbox\\)")
         .doesNotContain("\"reader-1\" holds up", "monitor Tangle$Inbox");
+    // JDK 11 says "no object reference available" instead.
+    if (jdk != Jdk.JDK11) {
+      assertThat(text).containsPattern("- waiting on <0x\\w+> \\(a Tangle\\$Inbox\\)");
+    }
   }
 
   private static String mark(Recording series, String thread) {

@@ -109,8 +109,12 @@ class OthersRecordingsIT {
               .sorted()
               .toList();
       runs.add(arguments(Jdk.JDK17, version, events));
-      for (Jdk jdk :
-          Programs.FULL_MATRIX ? List.of(Jdk.JDK11, Jdk.JDK17, Jdk.JDK25) : List.<Jdk>of()) {
+      // Version 3.0 is older than JDK 25, and crashes it.
+      List<Jdk> jdks =
+          version.equals("3.0")
+              ? List.of(Jdk.JDK11, Jdk.JDK17)
+              : List.of(Jdk.JDK11, Jdk.JDK17, Jdk.JDK25);
+      for (Jdk jdk : Programs.FULL_MATRIX ? jdks : List.<Jdk>of()) {
         events.forEach(event -> runs.add(arguments(jdk, version, List.of(event))));
       }
     }
