@@ -238,7 +238,10 @@ final class SnapshotSource implements EventSource, Receiver {
         return found;
       }
     }
-    if (thread != null && (thread.hasStack() || (platform && !thread.wanted))) {
+    // Before JDK 24 a virtual thread passes for its carrier at times, also while it holds a lock.
+    boolean mayCarry =
+        tid != 0 && virtual != null && thread != null && VirtualThreads.mayCarry(thread.name());
+    if (thread != null && (thread.hasStack() || (platform && !thread.wanted && !mayCarry))) {
       return thread;
     }
     if (unlisted == null) {
