@@ -32,9 +32,9 @@ final class Locks {
     switch (parts.group(1).strip()) {
       case "locked" -> addLocked(of(Kind.MONITOR, object), thread);
       case "" -> addLocked(of(Kind.SYNCHRONIZER, object), thread);
-      case "waiting to lock", "waiting to re-lock in wait()" ->
-          thread.awaited = of(Kind.MONITOR, object);
-      case "waiting on" -> thread.awaited = of(Kind.OBJECT, object);
+      case "waiting to lock" -> thread.awaited = of(Kind.MONITOR, object);
+      // JDK 11 says "re-lock" of a thread that still waits, too. The thread's state tells.
+      case "waiting on", "waiting to re-lock in wait()" -> thread.awaited = of(Kind.OBJECT, object);
       case "parking to wait for" -> thread.awaited = parkedOn(object);
       default -> {}
     }

@@ -66,7 +66,10 @@ class SavedDumpsTest {
 
     for (Path file : texts) {
       String text = text(read(List.of(file)));
-      assertMonitors(jdk, text);
+      assertMonitors(text);
+      // A JVM does not always name the object, so we must have it just when the dump does.
+      assertThat(text.contains("(a Tangle$Inbox)"))
+          .isEqualTo(Files.readString(file).matches("(?s).*waiting on \\S+ .a Tangle.Inbox.*"));
       assertThat(text).containsPattern("\"up\" waits for lock \\S+Sync@\\w+, held by \"down\"");
       assertThat(text).contains("Found 2 deadlocks", "at Tangle$$Lambda.run(Unknown Source)");
       if (jdk.feature() >= 17) {
@@ -80,7 +83,7 @@ class SavedDumpsTest {
       assertThat(text(dump)).doesNotContain("nid=", "prio=");
       assertThat(text(dump)).contains("3 virtual threads: #", "at Tangle.rest(Tangle.java:");
       if (jdk.feature() >= 25) {
-        assertMonitors(jdk, text(dump));
+        assertMonitors(text(dump));
       } else {
         assertThat(dump.header().notes()).anyMatch(note -> note.contains("no states and no locks"));
       }
@@ -90,7 +93,7 @@ class SavedDumpsTest {
     assertThat(mark(series, "holder")).startsWith("not moved in all 3 dumps");
     assertThat(mark(series, "main")).doesNotContain("in all");
     assertThat(mark(series, "Finalizer")).isEmpty();
-    assertMonitors(jdk, text(series));
+    assertMonitors(text(series));
     assertThat(text(series)).contains("\t# dumps: not moved in all 3 dumps");
     Path joined = save("joined", Files.readString(texts.get(0)) + Files.readString(texts.get(1)));
     assertThat(text(read(List.of(joined)))).containsPattern("not moved in all 2 dumps.*\"holder\"");
@@ -104,15 +107,11 @@ class SavedDumpsTest {
     }
   }
 
-  private static void assertMonitors(Jdk jdk, String text) {
+  private static void assertMonitors(String text) {
     assertThat(text)
         .containsPattern("\"left\" waits for monitor Tangle\\$Right@\\w+, held by \"right\"")
         .contains("\"holder\" holds up 2 threads: \"clerk \"one\" #7\", \"clerk\\ntwo\"")
         .doesNotContain("\"reader-1\" holds up", "monitor Tangle$Inbox");
-    // JDK 11 says "no object reference available" instead.
-    if (jdk != Jdk.JDK11) {
-      assertThat(text).containsPattern("- waiting on <0x\\w+> \\(a Tangle\\$Inbox\\)");
-    }
   }
 
   private static String mark(Recording series, String thread) {
