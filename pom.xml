@@ -34,6 +34,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+    <asm.version>9.11.1</asm.version>
     <async-profiler.version>4.6</async-profiler.version>
     <caffeine.version>3.3.1</caffeine.version>
     <gson.version>2.15.0</gson.version>

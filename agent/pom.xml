@@ -185,8 +185,6 @@
                 <manifestEntries>
                   <Premain-Class>io.stackweave.agent.Entry</Premain-Class>
                   <Agent-Class>io.stackweave.agent.Entry</Agent-Class>
-                  <!-- For the command line, which asks a JVM how much room it has. -->
-                  <Add-Exports>jdk.attach/sun.tools.attach</Add-Exports>
                   <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                 </manifestEntries>
               </archive>
@@ -209,6 +207,20 @@
               <classpathScope>compile</classpathScope>
               <arguments>
                 <argument>${project.build.directory}/${project.build.finalName}.jar</argument>
+              </arguments>
+            </configuration>
+          </execution>
+          <execution>
+            <id>build-launcher</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${project.basedir}/build-launcher</executable>
+              <arguments>
+                <argument>${java.home}</argument>
+                <argument>${project.build.directory}</argument>
               </arguments>
             </configuration>
           </execution>

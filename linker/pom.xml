@@ -7,13 +7,13 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>stackweave-linker</artifactId>
-  <description>The last step in the build of the core's jar and the agent's; no part of either</description>
+  <description>The last step in the build of the agent's jar; no part of it</description>
 
   <dependencies>
     <dependency>
       <groupId>org.ow2.asm</groupId>
       <artifactId>asm-commons</artifactId>
-      <version>9.11.1</version>
+      <version>${asm.version}</version>
     </dependency>
   </dependencies>
 </project>

@@ -25,14 +25,13 @@
       <artifactId>xz</artifactId>
       <version>1.12</version>
     </dependency>
-    <!-- For the build's last step. The tests use the ASM that it brings. -->
-    <dependency>
-      <groupId>io.stackweave</groupId>
-      <artifactId>stackweave-linker</artifactId>
-      <version>${project.version}</version>
-      <scope>provided</scope>
-    </dependency>
 
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm-commons</artifactId>
+      <version>${asm.version}</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>io.stackweave</groupId>
       <artifactId>stackweave-test-support</artifactId>
@@ -119,20 +118,6 @@
               <arguments>
                 <argument>${java.home}</argument>
                 <argument>${project.build.outputDirectory}/io/stackweave</argument>
-              </arguments>
-            </configuration>
-          </execution>
-          <execution>
-            <id>link-the-jar</id>
-            <phase>package</phase>
-            <goals>
-              <goal>java</goal>
-            </goals>
-            <configuration>
-              <mainClass>io.stackweave.linker.JarLinker</mainClass>
-              <classpathScope>compile</classpathScope>
-              <arguments>
-                <argument>${project.build.directory}/${project.build.finalName}.jar</argument>
               </arguments>
             </configuration>
           </execution>

@@ -5,6 +5,8 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -47,4 +49,15 @@ int takeDurations(int32_t *into, int capacity) {
   if (taken > capacity) taken = capacity;
   memcpy(into, durations, (size_t)taken * sizeof *into);
   return taken;
+}
+
+// For a process that is measured from outside: leaves the sum in the file that a variable names.
+__attribute__((destructor)) static void write_total(void) {
+  const char *path = getenv("HANDLER_NANOS_FILE");
+  FILE *file = path == NULL ? NULL : fopen(path, "w");
+  if (file == NULL) return;
+  long long total = 0;
+  for (int i = 0; i < count && i < CAPACITY; i++) total += durations[i];
+  fprintf(file, "%lld", total);
+  fclose(file);
 }

@@ -28,6 +28,8 @@ enum { THREAD_LIST_WORDS = 4 };
 
 int sw_connect(const struct layouts *given);
 int sw_joined_tid(void);
+const void *sw_load_counter(void);
+const void *sw_own_link(void);
 int64_t sw_record_inlining(void);
 void *sw_span_table(void);
 
@@ -46,6 +48,7 @@ int64_t sw_ring_used(int channel);
 
 int sw_channel_open(int channel, int kind, int64_t interval);
 int64_t sw_channel_flush(int channel);
+void sw_channel_checkpoint(int channel);
 void sw_channel_close(int channel);
 int64_t sw_channel_take_lost(int channel);
 int64_t sw_channel_failed_timers(int channel);

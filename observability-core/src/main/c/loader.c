@@ -30,7 +30,10 @@ static int find_counter(struct dl_phdr_info *info, size_t size, void *data) {
 }
 
 // A count of loads that the handler can read without a lock. NULL if it cannot be found.
-EXPORT const void *sw_load_counter(void) {
+// Like the next, it asks the loader only once, since the loader may be stuck by the next time.
+const void *sw_load_counter(void) {
+  static const void *_Atomic counter;
+  if (counter != NULL) return counter;
   struct search search = {.start = dlsym(RTLD_DEFAULT, "_rtld_global")};
   Dl_info module;
   const ElfW(Sym) *symbol = NULL;
@@ -40,15 +43,16 @@ EXPORT const void *sw_load_counter(void) {
   }
   search.size = symbol->st_size;
   dl_iterate_phdr(find_counter, &search);
-  return search.found;
+  return counter = search.found;
 }
 
 // The probe's own entry in the loader's list of modules.
-EXPORT const void *sw_own_link(void) {
-  static const char inside = 0;
+const void *sw_own_link(void) {
+  static void *_Atomic known;
   Dl_info module;
-  void *link = NULL;
-  return dladdr1(&inside, &module, &link, RTLD_DL_LINKMAP) ? link : NULL;
+  void *link;
+  if (known == NULL && dladdr1(&known, &module, &link, RTLD_DL_LINKMAP)) known = link;
+  return known;
 }
 
 EXPORT int sw_demangle(const char *name, char *into, int capacity) {

@@ -98,6 +98,12 @@ bool pacer_update(void) {
   return true;
 }
 
+void sw_channel_checkpoint(int channel) {
+  pthread_mutex_lock(&sweep_lock);
+  for (int i = 0; i < slot_count; i++) flush_repeats(&slots[i], channel);
+  pthread_mutex_unlock(&sweep_lock);
+}
+
 // Afterwards each thread is sampled anew, so that no later weight refers to an earlier stack.
 void pacer_flush(int channel) {
   // The ticks that a resting pacer has not reached belong to this capture too.

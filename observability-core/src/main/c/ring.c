@@ -125,27 +125,26 @@ static void rewind_if_empty(struct ring *ring, uint64_t position) {
   }
 }
 
-// Adds up the finished records from a position on, as far as they lie in one piece.
+static bool is_sealed(const struct ring *ring, uint64_t position) {
+  return position != ring->head &&
+         atomic_load_explicit(&record_at(ring, position)->seal, memory_order_acquire) == (position ^ SEAL_MASK);
+}
+
+// Adds up the finished records from a position on, as far as they lie in one piece. Padding ends that.
 static uint64_t end_of_batch(const struct ring *ring, uint64_t start) {
-  uint64_t most = ring->capacity / 16 < BATCH_BYTES ? ring->capacity / 16 : BATCH_BYTES;
-  uint64_t end = start, head = ring->head;
-  while (end != head && end - start < most && (end == start || end % ring->capacity != 0)) {
-    struct record *record = record_at(ring, end);
-    if (atomic_load_explicit(&record->seal, memory_order_acquire) != (end ^ SEAL_MASK)) break;
-    if (record->type == RECORD_PADDING && (end + record->size) % ring->capacity == 0) {
-      // Up to a whole stack's worth of bytes, which nobody need copy.
-      return end;
-    }
-    end += record->size;
+  uint64_t end = start, most = ring->capacity / 16 < BATCH_BYTES ? ring->capacity / 16 : BATCH_BYTES;
+  while (end - start < most && is_sealed(ring, end) && record_at(ring, end)->type != RECORD_PADDING) {
+    end += record_at(ring, end)->size;
+    if (end % ring->capacity == 0) break;
   }
   return end;
 }
 
 static uint64_t skip_padding(const struct ring *ring, uint64_t position) {
-  struct record *record = record_at(ring, position);
-  bool sealed = position != ring->head &&
-                atomic_load_explicit(&record->seal, memory_order_acquire) == (position ^ SEAL_MASK);
-  return sealed && record->type == RECORD_PADDING ? skip_padding(ring, position + record->size) : position;
+  while (is_sealed(ring, position) && record_at(ring, position)->type == RECORD_PADDING) {
+    position += record_at(ring, position)->size;
+  }
+  return position;
 }
 
 void sw_ring_take(int channel, struct batch *batch) {

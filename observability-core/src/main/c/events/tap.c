@@ -23,7 +23,7 @@ static double uniform(void) {
 // The probe needs nothing but libc, so the two functions that libm has are series here.
 int64_t tap_draw(int64_t mean) {
   double value = uniform(), halvings = 0;
-  for (; value < 0.7; value *= 2) halvings++;
+  while (value < 0.7) value *= 2, halvings++;
   double z = (value - 1) / (value + 1), square = z * z;
   double logarithm = 2 * z * (1 + square * (1. / 3 + square * (1. / 5 + square / 7)));
   return 1 + (int64_t)((halvings * 0.6931471805599453 - logarithm) * (double)mean);

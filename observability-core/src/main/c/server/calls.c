@@ -12,6 +12,10 @@
 
 static const int64_t MAX_RING_BYTES = (int64_t)1 << 30, MIN_STACK_BYTES = 1 << 12;
 
+// In nanoseconds, or for a hooked channel in bytes.
+static const int64_t LONGEST_INTERVAL = (int64_t)1 << 40;
+static const int64_t SHORTEST_INTERVALS[] = {[CHANNEL_CPU] = 1000000, [CHANNEL_WALL] = 1000000, [CHANNEL_HOOKED] = 1};
+
 static bool in_range(int64_t value, int64_t low, int64_t high) { return value >= low && value <= high; }
 
 static bool is_slot(int64_t index) { return slots != NULL && in_range(index, 0, MAX_THREADS - 1); }
@@ -70,7 +74,7 @@ int64_t call_serve(struct connection *from, const char *name, const int64_t *a, 
   bool active = from == NULL || from->first_channel >= 0;
   bool channel = is_channel(from, a[0]), hooked = is_open(from, a[0], CHANNEL_HOOKED);
   // For the calls about one thread, whose arguments begin with a slot, a serial and a channel.
-  bool slot = active && is_slot(a[0]), thread = slot && is_channel(from, a[2]);
+  bool slot = active && is_slot(a[0]) && (uint32_t)a[1] != 0, thread = slot && is_channel(from, a[2]);
   bool sleep = bytes >= sizeof(struct sleep);
 
   RUN(ring_take, channel && bytes >= sizeof(struct batch), sw_ring_take(a[0], buffer));
@@ -95,9 +99,10 @@ int64_t call_serve(struct connection *from, const char *name, const int64_t *a, 
   CALL(ring_capacity, channel, sw_ring_capacity(a[0]));
   CALL(channel_open,
        is_open(from, a[0], CHANNEL_CLOSED) && in_range(a[1], CHANNEL_SNAPSHOT, CHANNEL_HOOKED) &&
-           in_range(a[2], a[1] == CHANNEL_SNAPSHOT ? 0 : 1, INT64_MAX / 4),
+           in_range(a[2], SHORTEST_INTERVALS[a[1]], LONGEST_INTERVAL),
        sw_channel_open(a[0], a[1], a[2]));
   CALL(channel_flush, channel, sw_channel_flush(a[0]));
+  RUN(channel_checkpoint, is_open(from, a[0], CHANNEL_WALL), sw_channel_checkpoint(a[0]));
   RUN(channel_close, channel, sw_channel_close(a[0]));
   CALL(channel_take_lost, channel, sw_channel_take_lost(a[0]));
   CALL(channel_failed_timers, channel, sw_channel_failed_timers(a[0]));
@@ -130,6 +135,8 @@ int64_t call_serve(struct connection *from, const char *name, const int64_t *a, 
   CALL(version, true, PROBE_VERSION);
   CALL(pid, true, getpid());
   CALL(joined_tid, true, sw_joined_tid());
+  CALL(load_counter, true, sw_load_counter());
+  CALL(own_link, true, sw_own_link());
   CALL(span_table, true, sw_span_table());
   CALL(signal, true, probe_signal);
   CALL(process_cpu_time, true, sw_process_cpu_time());

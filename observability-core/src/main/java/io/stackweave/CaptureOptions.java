@@ -1,5 +1,6 @@
 package io.stackweave;
 
+import io.stackweave.internal.options.Option;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -22,7 +23,6 @@ public final class CaptureOptions {
       List.of("event", "duration", "interval", "threads", "reason", "gc");
   private static final Pattern TIME = Pattern.compile("(?i)[\\d.]+\\s*(us|ms|s|sec|min|h)");
   private static final Pattern SIZE = Pattern.compile("(?i)[\\d.]+\\s*(k|g|([kmg]i?)?b)");
-  private static final Pattern NAME = Pattern.compile("(?:^|[\\s,;]+)([A-Za-z-]+)\\s*=");
 
   private final Event event;
   private final Duration duration;
@@ -211,27 +211,20 @@ public final class CaptureOptions {
   /** A value runs up to the next name, so that a thread's name may hold spaces and commas. */
   private static Map<String, String> split(String text) {
     Map<String, String> values = new HashMap<>();
-    Matcher matcher = NAME.matcher(text);
-    boolean found = matcher.find();
-    if (!text.isEmpty() && (!found || matcher.start() > 0)) {
-      throw new IllegalArgumentException(
-          "Cannot read the options \""
-              + text
-              + "\"; write them as in: event=wall duration=30s interval=20ms threads=http-*");
-    }
-    while (found) {
-      String name = matcher.group(1).toLowerCase(Locale.ROOT);
-      int from = matcher.end();
-      found = matcher.find();
+    for (Option option : Option.split(text, "[\\s,;]", (separator, word) -> false)) {
+      String name = option.name().toLowerCase(Locale.ROOT);
+      String value = option.value();
+      if (value == null) {
+        throw new IllegalArgumentException(
+            "Cannot read the options \""
+                + text
+                + "\"; write them as in: event=wall duration=30s interval=20ms threads=http-*");
+      }
       if (!NAMES.contains(name)) {
         throw new IllegalArgumentException(
             "Unknown option \"" + name + "\"; allowed: " + String.join(", ", NAMES));
       }
-      String value =
-          text.substring(from, found ? matcher.start() : text.length())
-              .replaceFirst("[\\s,;]+$", "")
-              .strip();
-      if (values.put(name, value.replaceAll("^([\"'])(.*)\\1$", "$2")) != null) {
+      if (values.put(name, value) != null) {
         throw new IllegalArgumentException("The option " + name + " is given twice; give it once");
       }
     }

@@ -165,7 +165,7 @@ public final class Settings {
         throw refusal(name, value, allowed);
       }
       try {
-        sum = Math.addExact(sum, times(number, scale));
+        sum = Math.addExact(sum, new BigDecimal(number).multiply(BigDecimal.valueOf(scale)).longValueExact());
       } catch (ArithmeticException | NumberFormatException fractionOrOverflow) {
         throw refusal(name, value, allowed);
       }
@@ -175,12 +175,6 @@ public final class Settings {
     return sum;
   }
 
-  /** Whole numbers do without BigDecimal, which takes 50 ms to start on JDK 25. */
-  private static long times(String number, long scale) {
-    return number.indexOf('.') < 0
-        ? Math.multiplyExact(Long.parseLong(number), scale)
-        : new BigDecimal(number).multiply(BigDecimal.valueOf(scale)).longValueExact();
-  }
 
   private static int skip(String text, int from, String characters) {
     int at = from;

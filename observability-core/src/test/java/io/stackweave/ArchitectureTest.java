@@ -19,6 +19,7 @@ class ArchitectureTest {
   private static final List<String> PIPELINE =
       List.of(
           "spi",
+          "options",
           "host",
           "definitions",
           "arch",

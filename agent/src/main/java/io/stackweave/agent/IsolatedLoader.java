@@ -41,7 +41,6 @@ final class IsolatedLoader extends ClassLoader {
   private final JarFile jar;
   private final ProtectionDomain domain;
   private final @Nullable String version;
-  private @Nullable Properties laterIndex;
 
   IsolatedLoader(Path path) throws IOException {
     super("stackweave", getPlatformClassLoader());
@@ -97,39 +96,14 @@ final class IsolatedLoader extends ClassLoader {
   private byte @Nullable [] read(String file) throws IOException {
     ZipEntry entry = jar.getEntry(FOLDER + file);
     if (entry == null) {
-      return readFromLaterPack(file);
-    }
-    try (InputStream in = jar.getInputStream(entry)) {
-      byte[] bytes = new byte[(int) entry.getSize()];
-      in.readNBytes(bytes, 0, bytes.length);
-      return bytes;
-    }
-  }
-
-  /** The build's LaterPack says what lies there, and why. */
-  private byte @Nullable [] readFromLaterPack(String file) throws IOException {
-    String start = laterIndex().getProperty(file);
-    if (start == null) {
       return null;
     }
-    try (InputStream pack = jar.getInputStream(jar.getEntry(FOLDER + "later.zip"));
-        ZipInputStream zip = new ZipInputStream(new BufferedInputStream(pack))) {
-      pack.skipNBytes(Long.parseLong(start));
-      zip.getNextEntry();
-      return zip.readAllBytes();
+    try (InputStream in = jar.getInputStream(entry)) {
+      return in.readAllBytes();
     }
   }
 
-  private synchronized Properties laterIndex() throws IOException {
-    if (laterIndex == null) {
-      Properties index = new Properties();
-      try (InputStream in = jar.getInputStream(jar.getEntry(FOLDER + "later.properties"))) {
-        index.load(in);
-      }
-      laterIndex = index;
-    }
-    return laterIndex;
-  }
+
 
   @Override
   protected @Nullable URL findResource(String name) {

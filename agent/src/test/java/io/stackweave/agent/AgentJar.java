@@ -27,7 +27,7 @@ public final class AgentJar {
   }
 
   /** Starts a host, and waits until its main has done its part. */
-  static Child ready(Command host) {
+  public static Child ready(Command host) {
     Child child = host.start();
     try {
       child.awaitOutput("ready");

@@ -51,6 +51,7 @@ class CommandLineIT {
           .contains("Worker.work")
           .doesNotContain("VM Thread");
       assertThat(host.err()).isEqualTo(warnings);
+      assertThat(commandLine("attach", target).run()).startsWith("Ready");
       assertThat(commandLine("list").run())
           .containsPattern(" " + target + " +" + jdk.feature() + "\\S* +loaded +\\S+\\.Worker\n");
 
@@ -108,20 +109,15 @@ class CommandLineIT {
   @Test
   void aSignalEndsTheProfileAndKeepsIt() throws Exception {
     try (Child profile = wallProfileOfAnHour(pid)) {
-      refused(1, "wall", commandLine("profile", pid, "-e", "wall"));
+      assertThat(commandLine("profile", pid, "-e", "wall", "-d", "300ms", "-t", "worker").run())
+          .as("a second profile beside it")
+          .contains("Worker.work");
       // Ctrl-C takes the same path, but a build that runs in the background inherits it as ignored.
       profile.process().destroy();
       assertThat(profile.awaitSuccess()).contains("Worker.work");
     }
   }
 
-  @Test
-  void aKilledCommandLeavesNoProfileRunning() throws Exception {
-    wallProfileOfAnHour(pid).close();
-    try (Jmx jmx = Jmx.connect(shared)) {
-      Jmx.await("it stops", () -> jmx.profiler().getProgress().startsWith("No capture"));
-    }
-  }
 
   @Test
   void aJvmThatExitsHandsOverItsProfileEvenWithAttachTurnedOff() throws Exception {
@@ -149,9 +145,9 @@ class CommandLineIT {
             AgentJar.host(
                 Jdk.JDK17, Worker.class, "-Djava.io.tmpdir=/proc", "-Duser.home=/proc"))) {
       long target = host.process().pid();
-      try (Child fromOutside = commandLine("dump", target).start()) {
-        fromOutside.awaitExit();
-        assertThat(fromOutside.err()).contains("cannot work inside", "native-dir", "from outside");
+      try (Child attach = commandLine("attach", target).start()) {
+        attach.awaitExit();
+        assertThat(attach.out() + attach.err()).contains("native-dir");
       }
       assertThat(commandLine("dump", target, "--settings", "native-dir=" + libraries).run())
           .contains("Worker.work");

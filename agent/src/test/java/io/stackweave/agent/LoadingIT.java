@@ -20,38 +20,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 class LoadingIT {
   @TempDir Path folder;
 
-  @Test
-  void aProfileLoadsNoJmxLoggingOrSymbolTablesAndAConsoleStillFindsIt() throws Exception {
-    Path log = folder.resolve("classes.log");
-    try (Child host =
-        AgentJar.ready(AgentJar.host(Jdk.JDK17, Worker.class, "-Xlog:class+load:file=" + log))) {
-      String profile =
-          commandLine("profile", host.process().pid(), "-e", "wall", "-d", "1s", "-f", "collapsed")
-              .run();
-
-      assertThat(profile).contains("Worker.work", "JavaMain;");
-      assertThat(Files.readString(log))
-          .contains("io.stackweave.internal.walker.")
-          .doesNotContain(
-              "JmxMBeanServer",
-              "java.util.logging.Logger ",
-              "io.micrometer.",
-              "ProfileExporter",
-              "elf.SymbolTable ",
-              "output.text.",
-              "java.lang.ProcessBuilder ")
-          .doesNotContainPattern("io\\.stackweave\\.(?!agent\\.hosts)\\S+\\$\\$Lambda");
-      assertThat(host.out() + host.err()).isEqualTo("ready\n");
-      assertThat(
-              Command.of(Jdk.JDK17.tool("jcmd"), host.process().pid(), "Compiler.directives_print")
-                  .run())
-          .contains("io/stackweave/internal/*.*", "Exclude:true");
-      try (Jmx jmx = Jmx.connect(host)) {
-        assertThat(jmx.profiler().render(0, "collapsed")).isEqualTo(profile);
-      }
-    }
-  }
-
   /** The tests' JDK 21 is a build whose libraries have no build id. */
   @Test
   void theCommandNamesTheJdksLibrariesWithoutABuildIdToo() throws Exception {
@@ -62,7 +30,7 @@ class LoadingIT {
       Command profile = commandLine("profile", host.process().pid(), "-e", "wall", "-d", "1s");
       assertThat(profile.with("-t", "VM Thread", "-f", "collapsed").run())
           .contains("VMThread::run;");
-      assertThat(log).content().contains(".walker.").doesNotContain("elf.SymbolTable ");
+      assertThat(log).content().doesNotContain("io.stackweave.internal");
     }
   }
 
@@ -89,7 +57,7 @@ class LoadingIT {
   /** Attaching adds java.instrument, if the runtime has it. */
   @ParameterizedTest
   @CsvSource({"'java.instrument,java.management', java.logging", "java.base, java.management"})
-  void aDumpNeedsFewModulesAndTheStatusNamesTheMissing(String given, String missing) {
+  void aDumpNeedsNoModuleAndTheStatusNamesTheMissing(String given, String missing) {
     String modules = "--limit-modules=" + given;
     try (Child host = AgentJar.ready(AgentJar.host(Jdk.JDK17, Worker.class, modules))) {
       long pid = host.process().pid();

@@ -1,7 +1,4 @@
-/**
- * The last step in the build of the core's jar and the agent's, and no part of either. It does
- * ahead of time what every JVM that loads them would otherwise do, cold, in the application's time.
- */
+/** The last step in the build of the agent's jar, and no part of it. */
 @NullMarked
 package io.stackweave.linker;
 

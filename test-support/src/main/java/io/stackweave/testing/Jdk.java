@@ -54,8 +54,14 @@ public enum Jdk {
   /** A command that runs a class from the tests' own class path. */
   public Command main(List<String> jvmFlags, Class<?> main, Object... arguments) {
     return java(jvmFlags.toArray())
+        .with(byCommand() ? new Object[] {"-Dway=command"} : new Object[0])
         .with("-cp", System.getProperty("java.class.path"), main.getName())
         .with(arguments);
+  }
+
+  /** Whether the tests of accuracy are to sample as a command does, from a second JVM. */
+  public static boolean byCommand() {
+    return "command".equals(System.getProperty("way"));
   }
 
   private Stream<Path> candidates() {

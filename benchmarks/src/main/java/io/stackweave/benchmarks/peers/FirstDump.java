@@ -5,7 +5,7 @@ import java.nio.file.Path;
 
 /**
  * The dump command beside jstack, each on a fresh JVM whose 1,000 threads are parked 150 frames
- * deep. The arguments are the agent's jar and the number of rounds.
+ * deep. The arguments are the launcher and the number of rounds.
  */
 public final class FirstDump {
   private static final Path OUTPUT = Path.of("benchmarks/target/first-dump.txt");
@@ -16,7 +16,7 @@ public final class FirstDump {
     Ratios time = new Ratios("First dump, from the command's start to its end", "ms");
     for (int round = 0; round < Integer.parseInt(arguments[1]); round++) {
       time.add(
-          millis(SteadyHost.tool("java"), "-jar", arguments[0], "dump"),
+          millis(arguments[0], "dump"),
           millis(SteadyHost.tool("jstack")));
     }
     time.print("jstack");

@@ -15,7 +15,7 @@ import one.profiler.AsyncProfiler;
 
 /**
  * What one CPU profile, written as a flame graph, costs a JVM that the tool has never been in. The
- * arguments are the agent's jar, the profile's seconds and the number of rounds.
+ * arguments are the launcher, the profile's seconds and the number of rounds.
  */
 public final class FirstProfile {
   /** The JIT goes on compiling for a while after the work that made it begin. */
@@ -31,7 +31,7 @@ public final class FirstProfile {
   }
 
   private record Cost(
-      Map<String, Double> cpu, double megabytes, double readyMillis, double commandMillis) {
+      Map<String, Double> cpu, double megabytes, int classes, double readyMillis, double commandMillis) {
     double cpuMillis() {
       return cpu.values().stream().mapToDouble(Double::doubleValue).sum();
     }
@@ -39,7 +39,7 @@ public final class FirstProfile {
 
   public static void main(String[] arguments) throws Exception {
     int seconds = Integer.parseInt(arguments[1]);
-    Ratios cpu = new Ratios("CPU in the JVM, JIT and loading included", "ms");
+    Ratios cpu = new Ratios("CPU in the JVM, with loading and signal handlers", "ms");
     Ratios withCommand = new Ratios("The same with the command's own CPU", "ms");
     Ratios memory = new Ratios("Resident memory added", "MB");
     Ratios ready = new Ratios("Result ready after the end", "ms");
@@ -48,7 +48,7 @@ public final class FirstProfile {
       StringBuilder parts = new StringBuilder();
       ours.cpu().forEach((kind, used) -> parts.append(String.format(" %s %.0f;", kind, used)));
       System.out.printf(
-          Locale.ROOT, "  Milliseconds:%s the command %.0f%n", parts, ours.commandMillis());
+          Locale.ROOT, "  Milliseconds:%s the command %.0f. Classes loaded: %d%n", parts, ours.commandMillis(), ours.classes());
       Cost peers = measure(FirstProfile::asyncProfiler, seconds);
       cpu.add(ours.cpuMillis(), peers.cpuMillis());
       withCommand.add(ours.cpuMillis() + ours.commandMillis(), peers.cpuMillis());
@@ -65,6 +65,7 @@ public final class FirstProfile {
     try (SteadyHost host = SteadyHost.start("working")) {
       Map<String, Double> before = host.otherMillis();
       double resident = host.residentMegabytes();
+      int classes = host.classesLoaded();
       double children = SteadyHost.childrenMillis();
       double ready = tool.profile(host.pid(), seconds);
       Thread.sleep(AFTERMATH_MILLIS);
@@ -73,16 +74,17 @@ public final class FirstProfile {
       if (!Files.readString(OUTPUT).contains("descend")) {
         throw new IllegalStateException(OUTPUT + " does not show the workload");
       }
-      return new Cost(
-          cpu, host.residentMegabytes() - resident, ready, SteadyHost.childrenMillis() - children);
+      Cost cost =
+          new Cost(cpu, host.residentMegabytes() - resident, host.classesLoaded() - classes, ready, SteadyHost.childrenMillis() - children);
+      cpu.put("signal handlers", host.endAndTakeHandlerMillis());
+      return cost;
     }
   }
 
-  private static double stackweave(String jar, String pid, int seconds) throws Exception {
-    String java = SteadyHost.tool("java");
+  private static double stackweave(String launcher, String pid, int seconds) throws Exception {
     Process command =
         new ProcessBuilder(
-                java, "-jar", jar, "profile", pid, "-d", seconds + "s", "-o", "" + OUTPUT)
+                launcher, "profile", pid, "-d", seconds + "s", "-o", "" + OUTPUT)
             .start();
     try (BufferedReader messages = command.errorReader()) {
       // The command's first line comes when sampling has begun.

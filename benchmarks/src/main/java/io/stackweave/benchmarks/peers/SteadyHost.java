@@ -1,5 +1,6 @@
 package io.stackweave.benchmarks.peers;
 
+import com.sun.jna.NativeLibrary;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -18,6 +19,10 @@ import java.util.zip.Deflater;
 public final class SteadyHost implements AutoCloseable {
   private static final String WORKLOAD = "workload";
   private static final int WARM_UP_MILLIS = 2_000;
+
+  private static final Path TIMER = Path.of("benchmarks/target/handler_timer.so");
+  private static final Path HANDLER_NANOS = TIMER.resolveSibling("handler-nanos");
+  private static final Path CLASS_LOG = TIMER.resolveSibling("host-classes.log");
 
   private final Process process;
 
@@ -49,14 +54,17 @@ public final class SteadyHost implements AutoCloseable {
             "--enable-native-access=ALL-UNNAMED",
             "-XX:+IgnoreUnrecognizedVMOptions",
             "-XX:+EnableDynamicAgentLoading",
+            "-Xlog:class+load:file=" + CLASS_LOG + "::filecount=0",
             "-XX:CompileCommand=quiet",
             "-XX:CompileCommand=dontinline,*Workloads::descend",
             "-cp",
             System.getProperty("java.class.path"),
             SteadyHost.class.getName(),
             kind));
-    Process process =
-        new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+    ProcessBuilder builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
+    builder.environment().put("LD_PRELOAD", TIMER.toAbsolutePath().toString());
+    builder.environment().put("HANDLER_NANOS_FILE", HANDLER_NANOS.toString());
+    Process process = builder.start();
     new BufferedReader(new InputStreamReader(process.getInputStream(), StandardCharsets.UTF_8))
         .readLine();
     return new SteadyHost(process);
@@ -78,7 +86,7 @@ public final class SteadyHost implements AutoCloseable {
   /** The CPU time of all but the application's threads, by kind of thread. */
   Map<String, Double> otherMillis() throws IOException {
     Map<String, Double> millis = new TreeMap<>();
-    double unseen = ticksMillis(file("stat"), 11);
+    double unseen = processMillis();
     try (Stream<Path> tasks = Files.list(file("task"))) {
       for (Path task : tasks.toList()) {
         try {
@@ -99,6 +107,16 @@ public final class SteadyHost implements AutoCloseable {
     return millis;
   }
 
+  int classesLoaded() throws IOException {
+    return Files.readAllLines(CLASS_LOG).size();
+  }
+
+  /** Ends it, and returns the time that its threads have spent in a profiler's signal handler. */
+  double endAndTakeHandlerMillis() throws IOException {
+    close();
+    return Long.parseLong(Files.readString(HANDLER_NANOS)) / 1e6;
+  }
+
   double residentMegabytes() throws IOException {
     String status = Files.readString(file("status"));
     return Long.parseLong(status.replaceFirst("(?s).*VmRSS:\\s*(\\d+).*", "$1")) / 1024.0;
@@ -112,6 +130,16 @@ public final class SteadyHost implements AutoCloseable {
 
   private Path file(String name) {
     return Path.of("/proc", pid(), name);
+  }
+
+  /** By the process's own clock, since its stat file counts in steps of 10 ms. */
+  private double processMillis() {
+    int[] clock = new int[1];
+    long[] time = new long[2];
+    NativeLibrary libc = NativeLibrary.getProcess();
+    libc.getFunction("clock_getcpuclockid").invokeInt(new Object[] {(int) process.pid(), clock});
+    libc.getFunction("clock_gettime").invokeInt(new Object[] {clock[0], time});
+    return time[0] * 1e3 + time[1] / 1e6;
   }
 
   /** The sum of a field of a stat file and the next, counted from the process's state. */

@@ -17,7 +17,7 @@ import java.util.concurrent.Semaphore;
 /**
  * 100,000 virtual threads wait on a semaphore, 20 calls deep. With the argument "snapshot", a
  * snapshot as a text file beside the JDK's own thread dump; with "wall" and seconds, what a wall
- * profile costs; with "command", seconds and the agent's jar, the same by the command line. Each is
+ * profile costs; with "command", seconds and the launcher, the same by the command line. Each is
  * the first capture of its JVM.
  */
 public final class VirtualCrowd {
@@ -136,10 +136,10 @@ public final class VirtualCrowd {
   }
 
   /** Loading the agent counts too. */
-  private static void measureCommand(int seconds, String jar) throws Exception {
+  private static void measureCommand(int seconds, String launcher) throws Exception {
     ProcessHandle self = ProcessHandle.current();
     ProcessBuilder command =
-        new ProcessBuilder(SteadyHost.tool("java"), "-jar", jar, "profile", "" + self.pid())
+        new ProcessBuilder(launcher, "profile", "" + self.pid())
             .redirectOutput(ProcessBuilder.Redirect.DISCARD)
             .redirectError(ProcessBuilder.Redirect.DISCARD);
     command.command().addAll(List.of("-e", "wall", "-d", seconds + "s"));

@@ -14,11 +14,6 @@ public record BatchNames(NativeSymbols.Batch batch) implements Place.NativeNames
   }
 
   @Override
-  public boolean hasOpened(LoadedModule module) {
-    return batch.hasOpened(module);
-  }
-
-  @Override
   public List<String> notes() {
     return batch.notes();
   }

@@ -4,7 +4,10 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
 
-/** A processor's numbers for the system calls that can block, and the code that makes a call. */
+/**
+ * A processor's numbers for the system calls that can block or that Stackweave makes, and the code
+ * that makes a call.
+ */
 public final class SystemCalls {
   private final Map<Integer, String> names = new HashMap<>();
   private final int instructionBytes;
@@ -29,6 +32,15 @@ public final class SystemCalls {
   public String name(int number) {
     String name = names.get(number);
     return name != null ? name : number < 0 ? "" : "system call " + number;
+  }
+
+  /** Of a call that is in the table. */
+  public int number(String name) {
+    return names.entrySet().stream()
+        .filter(call -> call.getValue().equals(name))
+        .findFirst()
+        .orElseThrow()
+        .getKey();
   }
 
   /** How far the kernel sets the pc back to start a call again. */

@@ -26,9 +26,7 @@ public final class Daemons {
    * @throws ShortageException if the process is at its limit of threads, or near it
    */
   public static Thread start(String name, Runnable body) {
-    Thread thread = new Thread(null, body, name, STACK_BYTES, false);
-    thread.setDaemon(true);
-    thread.setContextClassLoader(Daemons.class.getClassLoader());
+    Thread thread = create(name, body);
     if (ProcessLimits.OWN.spareThreads() <= THREADS_LEFT_FREE) {
       throw noThread(name);
     }
@@ -38,6 +36,14 @@ public final class Daemons {
       // This kind does not end a JVM that has -XX:+ExitOnOutOfMemoryError.
       throw noThread(name);
     }
+    return thread;
+  }
+
+  /** The same thread, not started. */
+  public static Thread create(String name, Runnable body) {
+    Thread thread = new Thread(null, body, name, STACK_BYTES, false);
+    thread.setDaemon(true);
+    thread.setContextClassLoader(Daemons.class.getClassLoader());
     return thread;
   }
 

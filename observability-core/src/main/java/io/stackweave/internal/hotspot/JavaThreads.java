@@ -10,7 +10,7 @@ public final class JavaThreads {
   private final VmStructs structs;
   private final long inJava, inVm, blocked, monitorWait, runnable, wrapperAnchor;
   private final boolean queuesAtSafepoint;
-  private final long objectIsHandle;
+  private final long objectIsHandle, osState;
 
   JavaThreads(VmStructs structs, Ledger ledger) {
     this.structs = structs;
@@ -21,6 +21,7 @@ public final class JavaThreads {
     runnable = ledger.value(Varying.OS_RUNNABLE);
     queuesAtSafepoint = ledger.value(Varying.QUEUES_AT_SAFEPOINT) != 0;
     objectIsHandle = ledger.value(Varying.THREAD_OBJECT_IS_HANDLE);
+    osState = ledger.value(Varying.OS_STATE_AT);
     wrapperAnchor = structs.get("JavaCallWrapper::_anchor");
   }
 
@@ -91,7 +92,7 @@ public final class JavaThreads {
         .put("stack_size", structs.get("JavaThread::_stack_size"))
         .put("os_thread", structs.get("Thread::_osthread"))
         .put("os_thread_id", zero == null ? structs.get("OSThread::_thread_id") : zero.threadId())
-        .put("os_thread_state", structs.get("OSThread::_state"))
+        .put("os_thread_state", osState)
         .put("thread_object", structs.get("JavaThread::_threadObj"))
         .put("thread_object_is_handle", objectIsHandle)
         .put("current_thread_id", structs.getOrZero("JavaThread::_monitor_owner_id"))

@@ -20,8 +20,6 @@ public final class Methods {
   private final ClassOrigins origins;
   private final Stamps stamps;
   private final boolean framesMayHoldBci;
-  private final Upkeep methodsUpkeep = new Upkeep();
-  private final Upkeep classesUpkeep = new Upkeep();
   private final Cache<Long, JavaMethod> methods;
   private final Cache<Long, Sighting> classes;
   private final Map<Long, JavaMethod> tentative = new HashMap<>();
@@ -51,14 +49,14 @@ public final class Methods {
     this.stamps = stamps;
     methods =
         Caffeine.newBuilder()
-            .executor(methodsUpkeep)
+            .executor(Runnable::run)
             .recordStats()
             .maximumWeight(cacheBytes * 7 / 8)
             .<Long, JavaMethod>weigher((address, method) -> method.bytes())
             .build();
     classes =
         Caffeine.newBuilder()
-            .executor(classesUpkeep)
+            .executor(Runnable::run)
             .recordStats()
             .maximumWeight(cacheBytes / 8)
             .<Long, Sighting>weigher((pool, seen) -> 250 + seen.type.name().length())
@@ -113,7 +111,6 @@ public final class Methods {
     if (known == null || !type.isIdentified() || !type.equals(known.type)) {
       known = new Sighting(type, origins.of(reader.holder(pool), type));
       classes.put(pool, known);
-      classesUpkeep.inserted(1);
     }
     return known;
   }
@@ -128,7 +125,6 @@ public final class Methods {
       method.holder.since = Math.min(method.holder.since, sample.time());
     }
     methods.putAll(tentative);
-    methodsUpkeep.inserted(tentative.size());
     discard();
   }
 

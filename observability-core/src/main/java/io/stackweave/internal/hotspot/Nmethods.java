@@ -22,7 +22,6 @@ public final class Nmethods {
   private final Methods methods;
   private final Stamps stamps;
   private final CompressedInts ints;
-  private final Upkeep upkeep = new Upkeep();
   private final Cache<Long, Nmethod> seen;
   private final long method, compileId, tier, entryBci, originalPc, stubs;
   private final LongUnaryOperator pcs,
@@ -49,7 +48,7 @@ public final class Nmethods {
     ints = new CompressedInts(ledger, memory::u8);
     seen =
         Caffeine.newBuilder()
-            .executor(upkeep)
+            .executor(Runnable::run)
             .recordStats()
             .maximumWeight(cacheBytes)
             .<Long, Nmethod>weigher((address, nmethod) -> NMETHOD_BYTES)
@@ -101,7 +100,6 @@ public final class Nmethods {
     nmethod.tier = memory.u8(at + tier);
     nmethod.osr = memory.i32(at + entryBci) != INVOCATION_ENTRY_BCI;
     seen.put(at, nmethod);
-    upkeep.inserted(1);
     return nmethod;
   }
 

@@ -1,89 +1,129 @@
 package io.stackweave.internal.inside;
 
+import io.stackweave.internal.probe.Link;
 import io.stackweave.Settings;
 import io.stackweave.internal.arch.all.Architectures;
+import io.stackweave.internal.host.room.ProcessLimits;
 import io.stackweave.internal.hotspot.CodeCache;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.hotspot.OutsideVm;
 import io.stackweave.internal.hotspot.ProbeStruct;
-import io.stackweave.internal.hotspot.Statics;
 import io.stackweave.internal.hotspot.ThreadTable;
 import io.stackweave.internal.hotspot.UnsupportedVmException;
 import io.stackweave.internal.hotspot.VmFlags;
 import io.stackweave.internal.hotspot.VmStructs;
+import io.stackweave.internal.hotspot.VmVersion;
 import io.stackweave.internal.probe.LibUnwind;
 import io.stackweave.internal.probe.LiveMemory;
 import io.stackweave.internal.probe.Probe;
 import io.stackweave.internal.probe.ProbeCalls;
-import io.stackweave.internal.symbols.elf.SymbolSearch;
+import io.stackweave.internal.probe.SocketLink;
+import io.stackweave.internal.symbols.bytes.BadFileException;
 import io.stackweave.internal.target.CodeMapping;
-import io.stackweave.internal.target.Image;
 import io.stackweave.internal.target.Memory;
+import io.stackweave.internal.target.ProcFolder;
 import io.stackweave.internal.target.ProcessFacts;
+import io.stackweave.internal.target.ProcessRoot;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.target.Unreadable;
 import io.stackweave.internal.target.UnwindTables;
+import io.stackweave.internal.threads.TaskFiles;
 import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This process, made ready to be sampled.
- *
- * @param tables null if only native frames can be shown; {@code vmProblem} then says why
- * @param impreciseUpTo the last compile id from before the JIT recorded inlining at every
- *     instruction
+ * A running JVM with the probe in it, made ready to be sampled. It is this process or another, and
+ * the engine knows it through nothing else.
  */
-public record LiveProcess(
-    ProbeCalls probe,
-    Memory memory,
-    ProcessFacts facts,
-    @Nullable OutsideVm tables,
-    String vmProblem,
-    long impreciseUpTo) {
+public final class LiveProcess {
+  private final ProbeCalls probe;
+  private final Memory memory;
+  private final TaskFiles files;
+  private final ProcessLimits limits;
+  private final Map<String, Long> symbols;
+  private ProcessFacts facts;
+  private @Nullable OutsideVm tables;
+  private String vmName = "JVM";
+  private String vmProblem = "";
+  private long impreciseUpTo;
 
-  /** Throws {@link IllegalStateException} if the probe cannot be loaded. */
+  private LiveProcess(ProbeCalls probe, ProcFolder folder, ProcessLimits limits) {
+    this.probe = probe;
+    this.limits = limits;
+    memory = new Memory(probe.link().memory());
+    files = new TaskFiles(folder);
+    symbols = new HashMap<>(probe.loaderSymbols());
+    facts = factsOf(0);
+  }
+
+  /** This process. Throws {@link IllegalStateException} if the probe cannot be loaded. */
   public static LiveProcess open(Settings settings, long cacheBytes) {
     Probe probe = Probe.load(settings);
-    Memory memory = new Memory(probe.memory());
-    Map<String, Long> symbols = new HashMap<>(probe.loaderSymbols());
-    ProcessFacts facts =
-        new ProcessFacts(
-            Architectures.ofThisProcess(),
-            Runtime.version().feature(),
-            symbols,
-            ProcessFacts::ownMaps);
-    ProbeCalls calls = probe.calls();
-    try {
-      long libjvmCode = findVmSymbols(probe, memory, symbols);
-      OutsideVm tables = OutsideVm.read(memory, facts, VmStructs.read(memory, facts), cacheBytes);
-      HotSpot vm = tables.hotSpot();
-      List<ProbeStruct> layouts =
-          List.of(
-              vm.probeLayout(libjvmCode),
-              tables.objects().forProbe(tables.threads().read()),
-              vm.heap().forProbe(),
-              vm.continuations().forProbe());
-      if (!calls.connect(layouts)) {
-        throw new UnsupportedVmException("the probe cannot find its threads");
-      }
-      keepResident(probe.memory(), vm);
-      return new LiveProcess(calls, memory, facts, tables, "", recordAllInlining(calls, vm));
-    } catch (UnsupportedVmException e) {
-      return new LiveProcess(calls, memory, facts, null, String.valueOf(e.getMessage()), 0);
-    } catch (Unreadable e) {
-      String problem = new UnsupportedVmException("its tables cannot be read").getMessage();
-      return new LiveProcess(calls, memory, facts, null, String.valueOf(problem), 0);
-    }
+    LiveProcess process = new LiveProcess(probe.calls(), ProcFolder.OWN, ProcessLimits.OWN);
+    process.facts = process.factsOf(Runtime.version().feature());
+    process.connect(Path::of, cacheBytes);
+    process.keepResident(probe.memory());
+    return process;
+  }
+
+  /** The process at the other end of a link. */
+  public static LiveProcess behind(Link link, long pid, long cacheBytes) {
+    ProbeCalls probe = new ProbeCalls(link);
+    ProcFolder direct = ProcFolder.at("/proc/" + pid + "/");
+    LiveProcess process =
+        new LiveProcess(
+            probe,
+            new ProbedFolder(direct, probe, probe.pid() == pid),
+            ProcessLimits.of(Path.of("/proc/" + pid)));
+    process.connect(new ProcessRoot(pid)::locate, cacheBytes);
+    return process;
+  }
+
+  public ProbeCalls probe() {
+    return probe;
+  }
+
+  /** For the walker's thread. */
+  public Memory memory() {
+    return memory;
+  }
+
+  public TaskFiles files() {
+    return files;
+  }
+
+  public ProcessLimits limits() {
+    return limits;
+  }
+
+  public ProcessFacts facts() {
+    return facts;
+  }
+
+  /** Null if only native frames can be shown; {@link #vmProblem} then says why. */
+  public @Nullable OutsideVm tables() {
+    return tables;
   }
 
   public @Nullable HotSpot vm() {
     return tables == null ? null : tables.hotSpot();
+  }
+
+  public String vmName() {
+    return vmName;
+  }
+
+  public String vmProblem() {
+    return vmProblem;
+  }
+
+  /** The last compile id from before the JIT recorded inlining at every instruction. */
+  public long impreciseUpTo() {
+    return impreciseUpTo;
   }
 
   /** The addresses of its JavaThreads now. */
@@ -98,45 +138,67 @@ public record LiveProcess(
     return new LibUnwind(memory, facts.architecture());
   }
 
-  private static long findVmSymbols(Probe probe, Memory memory, Map<String, Long> symbols) {
-    CodeMapping libjvm =
-        CodeMapping.parse(ProcessFacts.ownMaps()).stream()
-            .filter(mapping -> mapping.path().endsWith("/libjvm.so"))
-            .findFirst()
-            .orElseThrow(() -> new UnsupportedVmException("it has no libjvm.so"));
-    // It is never unloaded, and half the samples of a JVM that is warming up are in it.
-    probe.memory().keepResident(libjvm.start(), libjvm.limit() - libjvm.start(), 0);
-    Map<String, Long> exports = probe.exports(libjvm.path(), VmStructs.EXPORTS);
-    symbols.putAll(exports);
-    long bias = Image.read(memory, libjvm.header()).bias();
-    Set<String> wanted = new HashSet<>(Statics.NAMES);
-    wanted.addAll(VmStructs.EXPORTS);
-    Map<String, Long> inFile = SymbolSearch.find(Path.of(libjvm.path()), wanted);
-    // The handler reads these addresses unchecked, so the file must be the one that runs, and not
-    // an upgrade.
-    if (VmStructs.EXPORTS.stream()
-        .allMatch(
-            name -> Objects.equals(exports.get(name), bias + inFile.getOrDefault(name, 0L)))) {
-      inFile.forEach((name, address) -> symbols.put(name, bias + address));
-    }
-    return libjvm.start();
+  private ProcessFacts factsOf(int release) {
+    return new ProcessFacts(Architectures.ofThisProcess(), release, symbols, files::maps);
   }
 
-  private static void keepResident(LiveMemory memory, HotSpot vm) {
-    for (CodeCache.Space space : vm.codeCache().spaces()) {
-      memory.keepResident(space.start(), space.end() - space.start(), space.committedEndAt());
-    }
-    for (int counter = 0; counter < SampleRecord.STAMP_COUNT; counter++) {
-      if (vm.stamps().address(counter) != 0) {
-        memory.keepResident(vm.stamps().address(counter), vm.stamps().size(counter), 0);
+  private void connect(Function<String, Path> locator, long cacheBytes) {
+    try {
+      Libjvm libjvm =
+          Libjvm.among(CodeMapping.parse(files.maps()))
+              .orElseThrow(() -> new UnsupportedVmException("it has no libjvm.so"));
+      symbols.putAll(libjvm.symbols(memory, locator.apply(libjvm.mapping().path())));
+      VmStructs structs = VmStructs.read(memory, facts);
+      VmVersion version = VmVersion.read(memory, structs);
+      vmName = version.name();
+      facts = factsOf(version.release());
+      OutsideVm read = OutsideVm.read(memory, facts, structs, cacheBytes);
+      if (!probe.connect(layouts(read, libjvm))) {
+        throw new UnsupportedVmException("the probe cannot find its threads");
       }
+      tables = read;
+      impreciseUpTo = recordAllInlining(read.hotSpot());
+    } catch (UnsupportedVmException e) {
+      vmProblem = String.valueOf(e.getMessage());
+    } catch (Unreadable | BadFileException e) {
+      vmProblem =
+          String.valueOf(new UnsupportedVmException("its tables cannot be read").getMessage());
     }
+  }
+
+  private static List<ProbeStruct> layouts(OutsideVm tables, Libjvm libjvm) {
+    HotSpot vm = tables.hotSpot();
+    return List.of(
+        vm.probeLayout(libjvm.mapping().start()),
+        tables.objects().forProbe(tables.threads().read()),
+        vm.heap().forProbe(),
+        vm.continuations().forProbe());
   }
 
   /** Without DebugNonSafepoints, an inlined leaf's samples go to the nearest call. */
-  private static long recordAllInlining(ProbeCalls probe, HotSpot vm) {
+  private long recordAllInlining(HotSpot vm) {
     long turnedOnAt = probe.recordInlining();
+    memory.forget();
     boolean off = !vm.flags().find("DebugNonSafepoints").map(VmFlags.Flag::on).orElse(true);
     return off ? Long.MAX_VALUE : Math.max(0, turnedOnAt);
+  }
+
+  /** What is never unmapped can be read with no system call. Half of a young JVM's time is here. */
+  private void keepResident(LiveMemory own) {
+    HotSpot vm = vm();
+    if (vm == null) {
+      return;
+    }
+    Libjvm.among(CodeMapping.parse(files.maps()))
+        .map(Libjvm::mapping)
+        .ifPresent(code -> own.keepResident(code.start(), code.limit() - code.start(), 0));
+    for (CodeCache.Space space : vm.codeCache().spaces()) {
+      own.keepResident(space.start(), space.end() - space.start(), space.committedEndAt());
+    }
+    for (int counter = 0; counter < SampleRecord.STAMP_COUNT; counter++) {
+      if (vm.stamps().address(counter) != 0) {
+        own.keepResident(vm.stamps().address(counter), vm.stamps().size(counter), 0);
+      }
+    }
   }
 }

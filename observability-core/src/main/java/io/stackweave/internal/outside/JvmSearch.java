@@ -1,11 +1,9 @@
 package io.stackweave.internal.outside;
 
-import io.stackweave.internal.hotspot.Statics;
-import io.stackweave.internal.hotspot.VmStructs;
+import io.stackweave.internal.inside.Libjvm;
 import io.stackweave.internal.outside.access.Access;
 import io.stackweave.internal.symbols.bytes.BadFileException;
 import io.stackweave.internal.symbols.elf.ElfImage;
-import io.stackweave.internal.symbols.elf.SymbolSearch;
 import io.stackweave.internal.target.CodeMapping;
 import io.stackweave.internal.target.Image;
 import io.stackweave.internal.target.LoadedModule;
@@ -13,7 +11,6 @@ import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.ProcessFacts;
 import io.stackweave.internal.target.Unreadable;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,16 +25,14 @@ final class JvmSearch {
   private final Access access;
   private final Memory memory;
   private final List<CodeMapping> mappings;
-  private final CodeMapping libjvm;
+  private final Libjvm libjvm;
 
   JvmSearch(Access access, Memory memory) throws IOException {
     this.access = access;
     this.memory = memory;
     mappings = CodeMapping.parse(access.maps());
     libjvm =
-        mappings.stream()
-            .filter(mapping -> mapping.path().endsWith("/libjvm.so"))
-            .findFirst()
+        Libjvm.among(mappings)
             .orElseThrow(
                 () ->
                     new IOException(
@@ -48,33 +43,11 @@ final class JvmSearch {
 
   /** Throws {@link Unreadable} or {@link BadFileException} if libjvm's pages are not there. */
   Map<String, Long> symbols() {
-    LoadedModule module = load(libjvm);
-    Map<String, Long> symbols = new HashMap<>();
-    ElfImage image = new ElfImage(module);
-    image
-        .exports(Set.copyOf(VmStructs.EXPORTS))
-        .forEach((name, address) -> symbols.put(name, module.bias() + address));
-    SymbolSearch.find(access.locate(libjvm.path()), image::startsLike, Statics.NAMES)
-        .forEach((name, address) -> symbols.putIfAbsent(name, module.bias() + address));
+    Map<String, Long> symbols = libjvm.symbols(memory, access.locate(libjvm.mapping().path()));
     if (access.isLive()) {
       findLoader(symbols);
     }
     return symbols;
-  }
-
-  private LoadedModule load(CodeMapping mapping) {
-    Image image = Image.read(memory, mapping.header());
-    return new LoadedModule(
-        0,
-        mapping.path(),
-        mapping.inode(),
-        mapping.header(),
-        image.bias(),
-        mapping.start(),
-        mapping.limit(),
-        mapping.fileOffset(),
-        image.buildId(),
-        access.memory());
   }
 
   /** Without glibc's count of loads, a library that takes another's place goes unnoticed. */
@@ -82,7 +55,7 @@ final class JvmSearch {
     try {
       for (CodeMapping mapping : mappings) {
         if (mapping.path().matches(".*/ld-[^/]*")) {
-          LoadedModule loader = load(mapping);
+          LoadedModule loader = mapping.load(memory);
           Long state = new ElfImage(loader).exports(Set.of(LOADER_STATE)).get(LOADER_STATE);
           if (state != null) {
             long link = linkOfLibjvm(loader.bias() + state);
@@ -98,7 +71,7 @@ final class JvmSearch {
 
   /** The state begins with the list of modules. libjvm is never unloaded, as the probe is not. */
   private long linkOfLibjvm(long state) {
-    long dynamic = Image.read(memory, libjvm.header()).dynamic();
+    long dynamic = Image.read(memory, libjvm.mapping().header()).dynamic();
     long link = memory.word(state);
     for (int count = 0; memory.word(link + LINK_DYNAMIC) != dynamic; count++) {
       Unreadable.within(count, 0, MAX_LINKS);

@@ -2,25 +2,20 @@ package io.stackweave.internal.outside;
 
 import io.stackweave.Settings;
 import io.stackweave.internal.aggregate.Collector;
+import io.stackweave.internal.aggregate.CommandNaming;
 import io.stackweave.internal.aggregate.Counters;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.InterruptGenerator;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.hotspot.Continuations;
 import io.stackweave.internal.probe.LibUnwind;
-import io.stackweave.internal.probe.Probe;
-import io.stackweave.internal.symbols.nativecode.NativeSymbols;
 import io.stackweave.internal.target.LoadedModule;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.walker.Place;
 import io.stackweave.internal.walker.SampleWalker;
 import io.stackweave.internal.walker.Walk;
 import java.time.Instant;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 
 /** What a dump and a profile share: the way from samples to a recording. */
 final class Recorder implements AutoCloseable {
@@ -39,17 +34,11 @@ final class Recorder implements AutoCloseable {
    */
   private static final String UNBLOCKER = "VirtualThread-u";
 
-  private static final String SYMBOLS_PATH = "symbols.path";
-  private static final String DEBUG_FILES = "usr/lib/debug";
-
   final Collector collector;
   private final OutsideJvm jvm;
   private final SampleWalker walker;
-  private final NativeSymbols symbols;
+  private final CommandNaming naming;
   private final boolean precise;
-  private final Set<Long> openedModules = new HashSet<>();
-  private final ExecutorService opener =
-      Executors.newSingleThreadExecutor(body -> new Thread(body, "stackweave-symbols"));
 
   Recorder(OutsideJvm jvm, Settings settings) {
     this.jvm = jvm;
@@ -57,12 +46,7 @@ final class Recorder implements AutoCloseable {
     walker =
         new SampleWalker(jvm.memory, jvm.facts(), tables, jvm.hotSpot(), OutsideJvm.CACHE_BYTES);
     walker.prepare();
-    symbols =
-        new NativeSymbols(
-            withDebugFiles(settings),
-            NativeSymbols.cacheBytesOfACommand(),
-            Probe.load(settings)::demangle,
-            jvm::locate);
+    naming = new CommandNaming(settings, jvm.access.root(), jvm::locate, true);
     precise = jvm.vm == null || jvm.vm.recordsAllInlining();
     collector =
         new Collector(
@@ -81,13 +65,6 @@ final class Recorder implements AutoCloseable {
             || jvm.roster.threads().stream().anyMatch(it -> it.name().startsWith(UNBLOCKER)));
   }
 
-  /** Ours are looked at first, since they outlive a container. Each is checked by its build id. */
-  private Settings withDebugFiles(Settings settings) {
-    String theirs = jvm.access.root().resolve(DEBUG_FILES).toString();
-    return settings.with(
-        SYMBOLS_PATH, settings.text(SYMBOLS_PATH).orElse("/" + DEBUG_FILES + ":" + theirs));
-  }
-
   /** The result is valid until the next walk. */
   Walk walk(SampleRecord sample) {
     Walk walk = walker.walk(sample);
@@ -99,16 +76,7 @@ final class Recorder implements AutoCloseable {
 
   /** Opens the files of a stack's modules now, since a container's are gone once it has ended. */
   void openModules(Walk walk) {
-    Place.NativeNames opening =
-        (module, address, start) -> {
-          if (openedModules.add(module.serial())) {
-            opener.execute(() -> symbols.frames(module, address, start));
-          }
-          return List.of();
-        };
-    for (int frame = 0; frame < walk.size(); frame++) {
-      walk.place(frame).frames(opening);
-    }
+    naming.expect(walk);
   }
 
   Recording finish(InterruptGenerator generator, String reason) {
@@ -119,7 +87,7 @@ final class Recorder implements AutoCloseable {
         new Place.NativeNames() {
           @Override
           public List<Frame> frames(LoadedModule module, long address, long start) {
-            return symbols.frames(module, address, start);
+            return naming.symbols().frames(module, address, start);
           }
 
           /** Naming is what finds out that a library's file is missing. */
@@ -133,7 +101,6 @@ final class Recorder implements AutoCloseable {
 
   @Override
   public void close() {
-    opener.shutdownNow();
-    symbols.close();
+    naming.close();
   }
 }

@@ -23,4 +23,14 @@ public interface Link {
 
   /** Records in the probe's ring, which stay as they are until the next batch is taken. */
   ByteBuffer records(long address, int length);
+
+  /** Whether the probe's process can end without ours, and take its unread samples with it. */
+  default boolean isRemote() {
+    return false;
+  }
+
+  /** Whether that has happened, or the probe has hung up. */
+  default boolean isLost() {
+    return false;
+  }
 }

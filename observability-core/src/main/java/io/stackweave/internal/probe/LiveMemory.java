@@ -51,10 +51,11 @@ public final class LiveMemory implements ProcessMemory {
 
   @Override
   public boolean read(long address, byte[] into, int offset, int length) {
-    Resident resident = residentAt(address, length);
-    if (resident != null) {
-      resident.bytes().get((int) (address - resident.start()), into, offset, length);
-      return true;
+    for (Resident resident : residents) {
+      if (resident.holds(address, length)) {
+        resident.bytes().get((int) (address - resident.start()), into, offset, length);
+        return true;
+      }
     }
     for (int done = 0; done < length; done += CHUNK) {
       if (!readChunk(address + done, into, offset + done, Math.min(CHUNK, length - done))) {
@@ -64,15 +65,6 @@ public final class LiveMemory implements ProcessMemory {
     return true;
   }
 
-  /** Apart, so that its turns do not make the JIT compile all of {@link #read} early. */
-  private @Nullable Resident residentAt(long address, int length) {
-    for (Resident resident : residents) {
-      if (resident.holds(address, length)) {
-        return resident;
-      }
-    }
-    return null;
-  }
 
   private synchronized boolean readChunk(long address, byte[] into, int offset, int length) {
     if (OwnCalls.read(scratchAddress, address, length) != length) {

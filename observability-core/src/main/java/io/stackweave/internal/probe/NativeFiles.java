@@ -20,7 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds and loads the two native libraries: the probe, and JNA's own. */
 public final class NativeFiles {
-  private static final String PROBE = "libstackweave-probe.so";
+  /** The name of the probe's file, and the one by which the loader knows it. */
+  public static final String PROBE = "libstackweave-probe.so";
+
   private static final String DISPATCH = "libjnidispatch.so";
   private static final String PROBE_FOLDER = "/io/stackweave/";
   private static final String DISPATCH_FOLDER = "/com/sun/jna/";
@@ -40,6 +42,13 @@ public final class NativeFiles {
     return List.of(
         copy(PROBE_FOLDER, architecture, PROBE, directory),
         copy(DISPATCH_FOLDER, architecture, DISPATCH, directory));
+  }
+
+  /** The probe's file, for another process on this machine. */
+  public static byte[] probe() throws IOException {
+    try (InputStream in = resource(PROBE_FOLDER, Architectures.ofThisProcess(), PROBE)) {
+      return in.readAllBytes();
+    }
   }
 
   /** Returns the process's one probe, which another class loader may have loaded. */
@@ -114,22 +123,26 @@ public final class NativeFiles {
   /** Replaces the file by a rename, since a running JVM may have the old one mapped. */
   private static Path copy(String folder, Architecture architecture, String name, Path directory)
       throws IOException {
-    String resource = folder + "linux-" + architecture.name() + "/" + name;
     Path partial = directory.resolve(name + ".part");
-    try (InputStream in = NativeFiles.class.getResourceAsStream(resource)) {
-      if (in == null) {
-        throw new IllegalStateException(
-            "This build of Stackweave lacks "
-                + name
-                + " for "
-                + architecture.name()
-                + ". Build it on that processor, or on a machine that has a cross-compiler for"
-                + " it.");
-      }
+    try (InputStream in = resource(folder, architecture, name)) {
       Files.copy(in, partial, StandardCopyOption.REPLACE_EXISTING);
       return Files.move(partial, directory.resolve(name), StandardCopyOption.ATOMIC_MOVE);
     } finally {
       Files.deleteIfExists(partial);
     }
+  }
+
+  private static InputStream resource(String folder, Architecture architecture, String name) {
+    InputStream in =
+        NativeFiles.class.getResourceAsStream(folder + "linux-" + architecture.name() + "/" + name);
+    if (in == null) {
+      throw new IllegalStateException(
+          "This build of Stackweave lacks "
+              + name
+              + " for "
+              + architecture.name()
+              + ". Build it on that processor, or on a machine that has a cross-compiler for it.");
+    }
+    return in;
   }
 }

@@ -16,6 +16,9 @@ public final class OwnCalls {
   /** Returns how many bytes it could read. */
   static native int read(long into, long address, int length);
 
+  /** Of another process. Returns how many bytes it could read, or minus errno. */
+  static native int processRead(int pid, long into, long address, int length);
+
   /** Lets the probe learn from the calling thread where HotSpot keeps its threads. */
   static native void joinJvm(JNIEnv env);
 
@@ -23,16 +26,12 @@ public final class OwnCalls {
   static native long call(String name, long[] arguments, byte[] buffer, int bytes);
 
   /** Waits, on a thread of its own, for one command to connect. Returns 0, or an errno. */
-  public static native int serve(String socketPath);
+  static native int serve(String socketPath);
 
   static native long lookupFunction();
 
   /** The fields of a structure in layouts.h; empty unless it has so many words. */
   static native String layoutFields(String name, int words);
-
-  static native long loadCounter();
-
-  static native long ownLink();
 
   static native int demangle(byte[] name, byte[] into, int capacity);
 

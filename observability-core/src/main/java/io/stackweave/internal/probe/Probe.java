@@ -1,7 +1,6 @@
 package io.stackweave.internal.probe;
 
 import com.sun.jna.JNIEnv;
-import com.sun.jna.Library;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
@@ -13,9 +12,6 @@ import io.stackweave.internal.target.ProcessFacts;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
-import java.util.Collection;
-import java.util.HashMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The loaded probe. The library is one for the process, and is never unloaded. */
@@ -23,7 +19,6 @@ public final class Probe {
   /** Of the probe's calls and records. */
   public static final int VERSION = 3;
 
-  private static final int RTLD_LAZY_NOLOAD = 5;
   private static final int MAX_DEMANGLED = 16 * 1024;
 
   private static @Nullable Probe loaded;
@@ -46,16 +41,7 @@ public final class Probe {
             CLibrary.NO_MUSL + " Use an image that has glibc, such as Debian or Ubuntu.");
       }
       NativeLibrary library = NativeFiles.open(settings, architecture);
-      int version = library.getFunction("sw_version").invokeInt(new Object[0]);
-      if (version != VERSION) {
-        throw new IllegalStateException(
-            "This process has version "
-                + version
-                + " of the probe, and this Stackweave needs version "
-                + VERSION
-                + ". Use one release of Stackweave in a process, and extract native-dir again after"
-                + " an upgrade.");
-      }
+      requireVersion(library.getFunction("sw_version").invokeInt(new Object[0]), "This process");
       Native.register(OwnCalls.class, library);
       // The probe stays mapped. An open library would keep JNA's cleaner thread, and with it our
       // class loader, alive for good.
@@ -75,37 +61,20 @@ public final class Probe {
     return memory;
   }
 
-  /** The addresses that {@link ProcessFacts} wants of the loader, and the calling thread. */
-  public Map<String, Long> loaderSymbols() {
-    return Map.of(
-        ProcessFacts.LOAD_COUNTER,
-        OwnCalls.loadCounter(),
-        ProcessFacts.PROBE_LINK,
-        OwnCalls.ownLink(),
-        ProcessFacts.OPENER_TID,
-        (long) OwnCalls.currentTid());
-  }
-
-  /** The addresses of those symbols that a loaded library exports. */
-  public Map<String, Long> exports(String libraryPath, Collection<String> names) {
-    NativeLibrary library =
-        NativeLibrary.getInstance(libraryPath, Map.of(Library.OPTION_OPEN_FLAGS, RTLD_LAZY_NOLOAD));
-    Map<String, Long> addresses = new HashMap<>();
-    for (String name : names) {
-      try {
-        addresses.put(name, Pointer.nativeValue(library.getGlobalVariableAddress(name)));
-      } catch (UnsatisfiedLinkError absent) {
-        // Whoever needs it says that it is missing.
-      }
-    }
-    library.close();
-    return addresses;
-  }
-
   /** For sampling this process. The probe learns of the JVM from the calling thread. */
   public ProbeCalls calls() {
     OwnCalls.joinJvm(JNIEnv.CURRENT);
     return calls;
+  }
+
+  /** Waits, on a thread of its own, for one command to connect to a new socket. */
+  public void serve(String socketPath) {
+    OwnCalls.joinJvm(JNIEnv.CURRENT);
+    int error = OwnCalls.serve(socketPath);
+    if (error != 0) {
+      throw new IllegalStateException(
+          "The probe cannot listen at " + socketPath + ": errno " + error);
+    }
   }
 
   /** The full signature for a C++ name, or the name itself if it cannot be demangled. */
@@ -123,5 +92,18 @@ public final class Probe {
 
   static long addressOf(ByteBuffer direct) {
     return Pointer.nativeValue(Native.getDirectBufferPointer(direct));
+  }
+
+  static void requireVersion(long version, String process) {
+    if (version != VERSION) {
+      throw new IllegalStateException(
+          process
+              + " has version "
+              + version
+              + " of the probe, and this Stackweave needs version "
+              + VERSION
+              + ". Use one release of Stackweave in a process, and extract native-dir again after"
+              + " an upgrade.");
+    }
   }
 }

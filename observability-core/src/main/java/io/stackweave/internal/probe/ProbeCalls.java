@@ -3,10 +3,12 @@ package io.stackweave.internal.probe;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.stackweave.internal.hotspot.ProbeStruct;
+import io.stackweave.internal.target.ProcessFacts;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,9 +79,12 @@ public final class ProbeCalls {
     return call("record_inlining");
   }
 
-  /** The Java thread that last loaded the probe, or asked it to serve a command. */
-  public int joinedTid() {
-    return (int) call("joined_tid");
+  /** What {@link ProcessFacts} wants to know of the loader, and of the thread that it ran on. */
+  public Map<String, Long> loaderSymbols() {
+    return Map.of(
+        ProcessFacts.LOAD_COUNTER, call("load_counter"),
+        ProcessFacts.PROBE_LINK, call("own_link"),
+        ProcessFacts.OPENER_TID, call("joined_tid"));
   }
 
   /** The address of the table that {@link SpanTable} writes. */
@@ -122,6 +127,11 @@ public final class ProbeCalls {
    */
   public long channelFlush(int channel) {
     return call("channel_flush", channel);
+  }
+
+  /** Puts the weight that a wall profile's sleeping threads have gathered so far in the ring. */
+  public void channelCheckpoint(int channel) {
+    call("channel_checkpoint", channel);
   }
 
   public void channelClose(int channel) {
@@ -219,6 +229,11 @@ public final class ProbeCalls {
 
   public long processCpuTime() {
     return call("process_cpu_time");
+  }
+
+  /** The process's id as it knows it, which differs in a container. */
+  public long pid() {
+    return call("pid");
   }
 
   public int signal() {

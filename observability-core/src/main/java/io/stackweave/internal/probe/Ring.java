@@ -51,20 +51,17 @@ public final class Ring {
 
   /** As {@link #next}, but leaves a record that begins at or after a position in the ring. */
   public @Nullable SampleRecord nextBefore(long end) {
-    while ((offset < batchBytes || take()) && read() < end) {
-      // The probe may be in a process that is damaged, or belongs to another user.
-      check(batchBytes - offset >= SampleRecord.HEADER_BYTES);
-      record.moveTo(offset);
-      check(record.size() <= batchBytes - offset && record.isWhole());
-      offset += record.size();
-      if (record.type() != SampleRecord.PADDING) {
-        check(record.slot() >= 0 && record.slot() < ProbeCalls.MAX_THREADS);
-        check(
-            record.channel() >= channel && record.channel() < channel + ProbeCalls.CLIENT_CHANNELS);
-        return record;
-      }
+    if ((offset == batchBytes && !take()) || read() >= end) {
+      return null;
     }
-    return null;
+    // The probe may be in a process that is damaged, or belongs to another user.
+    check(batchBytes - offset >= SampleRecord.HEADER_BYTES);
+    record.moveTo(offset);
+    check(record.size() <= batchBytes - offset && record.isWhole());
+    check(record.slot() >= 0 && record.slot() < ProbeCalls.MAX_THREADS);
+    check(record.channel() >= channel && record.channel() < channel + ProbeCalls.CLIENT_CHANNELS);
+    offset += record.size();
+    return record;
   }
 
   private boolean take() {

@@ -5,7 +5,6 @@ import com.sun.jna.NativeLibrary;
 import io.stackweave.Settings;
 import io.stackweave.internal.arch.Architecture;
 import io.stackweave.internal.arch.all.Architectures;
-import io.stackweave.walker.ProcessMemory;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
@@ -13,9 +12,9 @@ import java.nio.ByteOrder;
  * Reads another process through tracer.c; the offsets are those of {@code struct trace}. Any thread
  * may read memory. Copies are for one thread at a time: plan, copy, then take the results.
  */
-public final class Tracer implements ProcessMemory {
+public final class Tracer {
   /** The values of errno that mean something to a caller. */
-  public static final int DENIED = 1, GONE = 3;
+  public static final int DENIED = 1, GONE = 3, NO_SUCH_CALL = 38;
 
   /** The most words that are read with a stack. */
   public static final int MAX_WORDS = 32;
@@ -23,7 +22,6 @@ public final class Tracer implements ProcessMemory {
   private static final int LOW = 0, TOP = 8, RED_ZONE = 16, LIMIT = 24, UNKNOWN_BYTES = 32;
   private static final int SP_INDEX = 40, WORD_COUNT = 48, ADDRESSES = 56, WORDS = 312;
   private static final int REGISTERS = 568, STACK_START = 1080, STACK_LENGTH = 1088, STACK = 1096;
-  private static final int CHUNK = 32 * 1024;
   private static final int PATIENCE_SECONDS = 2;
 
   static {
@@ -37,8 +35,6 @@ public final class Tracer implements ProcessMemory {
   private final Architecture architecture;
   private final ByteBuffer trace;
   private final long traceAddress;
-  private final ByteBuffer scratch = ByteBuffer.allocateDirect(CHUNK);
-  private final long scratchAddress = Probe.addressOf(scratch);
 
   /**
    * Touches nothing yet. The probe must be loaded.
@@ -59,23 +55,6 @@ public final class Tracer implements ProcessMemory {
                 SP_INDEX,
                 architecture.kernel().offsetOf(architecture.registers().sp()) / Long.BYTES);
     traceAddress = Probe.addressOf(trace);
-  }
-
-  /** Whether the kernel refuses to let us read the process at all. */
-  public synchronized boolean isDenied() {
-    return processRead(pid, scratchAddress, 0, 1) == -DENIED;
-  }
-
-  @Override
-  public synchronized boolean read(long address, byte[] into, int offset, int length) {
-    for (int done = 0; done < length; done += CHUNK) {
-      int count = Math.min(CHUNK, length - done);
-      if (processRead(pid, scratchAddress, address + done, count) != count) {
-        return false;
-      }
-      scratch.get(0, into, offset + done, count);
-    }
-    return true;
   }
 
   /** Names the words to read with the next stack, and that stack's bounds if they are known. */
@@ -114,9 +93,6 @@ public final class Tracer implements ProcessMemory {
     trace.get(STACK, stack);
     return stack;
   }
-
-  /** Returns how many bytes it could read, or minus errno. */
-  private static native int processRead(int pid, long into, long address, int length);
 
   private static native void processCopy(int tid, long trace, long sp);
 

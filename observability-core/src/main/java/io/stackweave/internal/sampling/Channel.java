@@ -8,6 +8,7 @@ final class Channel {
   private final Sampler sampler;
   private final int number;
   private final Receiver receiver;
+  private int kind;
   private long conditionsSince = System.nanoTime();
 
   Channel(Sampler sampler, int number, Receiver receiver) {
@@ -32,6 +33,7 @@ final class Channel {
 
   /** Starts sampling. The kind is one of {@link ProbeCalls}, and gives the interval its unit. */
   void open(int kind, long interval) {
+    this.kind = kind;
     if (sampler.probe().channelOpen(number, kind, interval) == 0) {
       throw Daemons.noThread("stackweave-pace");
     }
@@ -45,6 +47,13 @@ final class Channel {
   /** Returns the weight that has found no stack since the last call. */
   long takeLost() {
     return sampler.probe().channelTakeLost(number);
+  }
+
+  /** Leaves nothing with the probe that a sudden end of its process would take along. */
+  void checkpoint() {
+    if (kind == ProbeCalls.WALL) {
+      sampler.probe().channelCheckpoint(number);
+    }
   }
 
   /** Delivers its samples up to now, and none after. Returns when that was. */

@@ -46,4 +46,7 @@ public interface EventSource {
 
   /** Leaves the application as it was, and delivers nothing. It may be called more than once. */
   void abandon();
+
+  /** In place of {@link #stop}, when the probe is gone: gives the collector what is held back. */
+  default void salvage() {}
 }

@@ -2,7 +2,6 @@ package io.stackweave.internal.sampling;
 
 import io.stackweave.BusyException;
 import io.stackweave.internal.host.Problems;
-import io.stackweave.internal.host.room.ProcessLimits;
 import io.stackweave.internal.inside.LiveProcess;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.probe.Ring;
@@ -42,6 +41,7 @@ public final class Sampler {
   private int firstChannel;
   private int lastAllotted;
   private boolean behind;
+  private long drainedUpTo;
   private long scannedAt;
   private long fullyScannedAt;
   private int signal;
@@ -81,14 +81,14 @@ public final class Sampler {
       firstChannel = first;
       ring = new Ring(probe, first);
       probe.threadsTie(process.javaThreads());
-      scannedAt = fullyScannedAt = System.nanoTime();
+      drainedUpTo = scannedAt = fullyScannedAt = System.nanoTime();
     }
     upkeep(false);
   }
 
   /** A ring is resident once it has been full, so it takes at most a quarter of what is free. */
   private long affordableRingBytes() {
-    return Math.max(2 * stackBytes, Math.min(ringBytes, ProcessLimits.OWN.spareMemory() / 4));
+    return Math.max(2 * stackBytes, Math.min(ringBytes, process.limits().spareMemory() / 4));
   }
 
   /** Closes every channel without reading the ring, and gives the ring's memory back. */
@@ -96,7 +96,9 @@ public final class Sampler {
     if (ring != null) {
       ring = null;
       Arrays.fill(channels, null);
-      probe.deactivate(firstChannel);
+      if (!probe.link().isLost()) {
+        probe.deactivate(firstChannel);
+      }
     }
   }
 
@@ -141,9 +143,20 @@ public final class Sampler {
     return behind;
   }
 
+  /** The time up to which all samples have been delivered. */
+  public long drainedUpTo() {
+    return drainedUpTo;
+  }
+
   /** Returns how many bytes it found. It ends in time for other work, whatever is left. */
   public long drain() {
     Ring open = Objects.requireNonNull(ring);
+    long began = System.nanoTime();
+    for (Channel channel : channels) {
+      if (channel != null && probe.link().isRemote()) {
+        channel.checkpoint();
+      }
+    }
     long found = 0;
     long deadline = System.nanoTime() + LONGEST_DRAIN;
     int count = 0;
@@ -156,6 +169,7 @@ public final class Sampler {
       }
     }
     behind = false;
+    drainedUpTo = began;
     if (catalog.hasRetired() && open.used() == 0) {
       catalog.dropRetired();
     }

@@ -12,6 +12,7 @@ import io.stackweave.internal.walker.Gap;
 import io.stackweave.internal.walker.SampleWalker;
 import io.stackweave.internal.walker.Walk;
 import io.stackweave.walker.ProcessMemory;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the probe's records into samples of a capture. For the walker's thread, unless noted. */
@@ -25,6 +26,7 @@ public final class Unwinder implements CodeChanges {
 
   private final LiveProcess process;
   private final long cacheBytes;
+  private final Consumer<Walk> onWalk;
   private final Walk noAnswer = new Walk().only(Gap.NO_ANSWER);
   private SampleWalker walker;
   private String nativeOnlyNote;
@@ -32,7 +34,8 @@ public final class Unwinder implements CodeChanges {
   private volatile String vmProblem;
   private volatile boolean clearWanted;
 
-  public Unwinder(LiveProcess process, long cacheBytes) {
+  public Unwinder(LiveProcess process, long cacheBytes, Consumer<Walk> onWalk) {
+    this.onWalk = onWalk;
     this.process = process;
     this.cacheBytes = cacheBytes;
     vm = process.vm();
@@ -94,7 +97,9 @@ public final class Unwinder implements CodeChanges {
       clearWanted = false;
       walker.clearCaches();
     }
-    return record.type() == SampleRecord.STACK ? walker.walk(record) : noAnswer;
+    Walk walk = record.type() == SampleRecord.STACK ? walker.walk(record) : noAnswer;
+    onWalk.accept(walk);
+    return walk;
   }
 
   /** Says what may be wrong with a walk, or is missing from it. */

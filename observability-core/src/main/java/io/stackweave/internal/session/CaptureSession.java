@@ -4,6 +4,7 @@ import io.stackweave.Event;
 import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.host.Clock;
 import io.stackweave.internal.sampling.EventSource;
+import io.stackweave.internal.sampling.Sampler;
 import io.stackweave.internal.store.Finisher;
 import io.stackweave.internal.store.RunningCapture;
 import java.util.Objects;
@@ -11,21 +12,29 @@ import org.jspecify.annotations.Nullable;
 
 /** One capture: it samples until its time is up or its source is complete, and has one result. */
 final class CaptureSession implements Session {
+  private static final String CUT_SHORT =
+      "The profile ends early, because the JVM ended, or this command stood still for 10 s. What"
+          + " the JVM did in its last half second is not in it.";
+
   private final RunningCapture capture;
+  private final Sampler sampler;
   private final EventSource source;
   private final CollectorFactory collectors;
   private final Finisher finisher;
   private final Clock clock;
   private @Nullable Collector collector;
   private long startedAt;
+  private long startNanos;
 
   CaptureSession(
       RunningCapture capture,
+      Sampler sampler,
       EventSource source,
       CollectorFactory collectors,
       Finisher finisher,
       Clock clock) {
     this.capture = capture;
+    this.sampler = sampler;
     this.source = source;
     this.collectors = collectors;
     this.finisher = finisher;
@@ -40,7 +49,8 @@ final class CaptureSession implements Session {
   public void start() {
     source.prepare();
     startedAt = clock.now();
-    collector = collectors.startingAt(System.nanoTime());
+    startNanos = System.nanoTime();
+    collector = collectors.startingAt(startNanos);
     if (!capture.options().threads().isBlank()) {
       collector.noteThreads(capture.options().threads());
     }
@@ -61,18 +71,28 @@ final class CaptureSession implements Session {
   @Override
   public void end() {
     source.stop();
+    finish();
+  }
+
+  private void finish() {
     finisher.finish(
         capture,
         Objects.requireNonNull(collector)
             .finish(
-                capture.id(),
-                source.generator(),
-                capture.options().reason(),
-                CollectorFactory.THIS_PROCESS));
+                capture.id(), source.generator(), capture.options().reason(), collectors.origin()));
   }
 
   @Override
   public void fail(Throwable cause) {
+    if (collector != null
+        && capture.options().event() != Event.SNAPSHOT
+        && sampler.probe().link().isLost()) {
+      source.salvage();
+      collector.stoppedAt(Math.max(startNanos, sampler.drainedUpTo()));
+      collector.note(CUT_SHORT);
+      finish();
+      return;
+    }
     try {
       source.abandon();
     } finally {

@@ -5,9 +5,10 @@ import io.stackweave.CaptureListener;
 import io.stackweave.CaptureOptions;
 import io.stackweave.CaptureSummary;
 import io.stackweave.Event;
-import io.stackweave.Settings;
 import io.stackweave.Stackweave;
 import io.stackweave.internal.aggregate.Counters;
+import io.stackweave.internal.aggregate.Naming;
+import io.stackweave.internal.aggregate.Origin;
 import io.stackweave.internal.bridge.Diagnostics;
 import io.stackweave.internal.bridge.Supervised;
 import io.stackweave.internal.bridge.SymbolCaches;
@@ -21,7 +22,6 @@ import io.stackweave.internal.host.Problems;
 import io.stackweave.internal.host.Supervisor;
 import io.stackweave.internal.inside.LiveProcess;
 import io.stackweave.internal.inside.TakenContext;
-import io.stackweave.internal.probe.Probe;
 import io.stackweave.internal.probe.Ring;
 import io.stackweave.internal.sampling.ContextTaker;
 import io.stackweave.internal.sampling.DrainPace;
@@ -34,7 +34,6 @@ import io.stackweave.internal.store.History;
 import io.stackweave.internal.store.RunningCapture;
 import io.stackweave.internal.store.history.HistorySettings;
 import io.stackweave.internal.store.history.HistoryWriter;
-import io.stackweave.internal.symbols.nativecode.NativeSymbols;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.virtual.VirtualThreads;
 import io.stackweave.walker.ThreadContext;
@@ -48,7 +47,10 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Stackweave with the probe loaded: it joins the stages, and passes each request to its own. */
+/**
+ * Stackweave at work on a JVM, this one or another: it joins the stages, and passes each request to
+ * its own.
+ */
 final class Engine implements Stackweave, Diagnostics {
   private static final Duration CLOSE_DEADLINE = Duration.ofSeconds(5);
 
@@ -58,7 +60,7 @@ final class Engine implements Stackweave, Diagnostics {
   private final Counters counters = new Counters();
   private final Supervisor supervisor;
   private final Clock clock;
-  private final NativeSymbols symbols;
+  private final Naming naming;
   private final Sampler sampler;
   private final Unwinder unwinder;
   private final CollectorFactory collectors;
@@ -73,29 +75,34 @@ final class Engine implements Stackweave, Diagnostics {
   private final SymbolCaches caches;
   private volatile boolean closed;
 
-  /** Loads the probe, and starts nothing. */
-  Engine(Settings settings, Config config, OutputDirectory output, Clock clock) {
+  /** Starts nothing. */
+  Engine(
+      LiveProcess process,
+      Origin origin,
+      Naming naming,
+      Config config,
+      OutputDirectory output,
+      Clock clock) {
     this.config = config;
     this.output = output;
     this.clock = clock;
     supervisor = new Supervisor(clock);
-    LiveProcess process = LiveProcess.open(settings, config.cacheBytes() / 4);
-    symbols = new NativeSymbols(settings, config.cacheBytes() / 2, Probe.load(settings)::demangle);
-    symbols.supervisedBy(supervisor.job("stackweave-lines"));
+    this.naming = naming;
+    naming.symbols().supervisedBy(supervisor.job("stackweave-lines"));
     sampler = new Sampler(process, config.ringBytes(), config.stackBytes(), problems);
-    unwinder = new Unwinder(process, config.cacheBytes() / 4);
-    caches = new EngineCaches(symbols, process.vm(), unwinder);
+    unwinder = new Unwinder(process, config.cacheBytes() / 4, naming::expect);
+    caches = new EngineCaches(naming.symbols(), process.vm(), unwinder);
 
-    collectors = new CollectorFactory(config.memoryBytes() / 2, counters);
+    collectors = new CollectorFactory(config.memoryBytes() / 2, counters, origin);
     store = new CaptureStore(config.memoryBytes());
     history = new History(config.retention(), config.memoryBytes() / 2);
     HistorySettings onDisk = config.historyOnDisk();
     disk = onDisk == null ? null : new HistoryWriter(onDisk, supervisor.job("stackweave-history"));
     finisher =
-        new Finisher(store, history, disk, symbols, config.memoryBytes(), problems, supervisor);
+        new Finisher(store, history, disk, naming, config.memoryBytes(), problems, supervisor);
 
     EventSources sources = new EventSources(sampler, unwinder, clock);
-    SessionFactory factory = new SessionFactory(sources, collectors, finisher, clock);
+    SessionFactory factory = new SessionFactory(sampler, sources, collectors, finisher, clock);
     sessions = new Sessions(sampler, unwinder, new DrainPace(unwinder, config.ringBytes()));
     Job walking = supervisor.job(WalkerThread.NAME);
     walker = new WalkerThread(sessions, walking);
@@ -193,11 +200,6 @@ final class Engine implements Stackweave, Diagnostics {
   public long start(CaptureOptions options) {
     requireOpen();
     return onDemand.start(options).id();
-  }
-
-  AttendedCapture startAttended(CaptureOptions options) {
-    requireOpen();
-    return new AttendedCapture(onDemand, finisher, options);
   }
 
   @Override
@@ -348,7 +350,7 @@ final class Engine implements Stackweave, Diagnostics {
     try {
       walker.close(CLOSE_DEADLINE);
       finisher.close(CLOSE_DEADLINE);
-      symbols.close();
+      naming.close();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

@@ -1,11 +1,21 @@
 package io.stackweave.internal.session;
 
+import io.stackweave.internal.probe.Link;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
+import io.stackweave.internal.aggregate.CommandNaming;
+import io.stackweave.internal.aggregate.Origin;
+import io.stackweave.internal.aggregate.OwnNaming;
 import io.stackweave.internal.host.Clock;
+import io.stackweave.internal.host.Host;
 import io.stackweave.internal.host.OutputDirectory;
 import io.stackweave.internal.host.room.Needs;
+import io.stackweave.internal.inside.LiveProcess;
+import io.stackweave.internal.probe.Probe;
+import io.stackweave.internal.probe.SocketLink;
 import io.stackweave.internal.spi.EngineOpener;
+import io.stackweave.internal.symbols.nativecode.NativeSymbols;
+import io.stackweave.internal.target.ProcessRoot;
 
 /** Opens Stackweave. */
 public final class Engines implements EngineOpener<Settings, Stackweave> {
@@ -21,7 +31,11 @@ public final class Engines implements EngineOpener<Settings, Stackweave> {
     Engine engine;
     try {
       Needs.OPENING.require();
-      engine = new Engine(settings, config, output, clock);
+      LiveProcess process = LiveProcess.open(settings, config.cacheBytes() / 4);
+      NativeSymbols symbols =
+          new NativeSymbols(settings, config.cacheBytes() / 2, Probe.load(settings)::demangle);
+      Origin origin = new Origin(Host.NAME, Host.PID, Host.VM);
+      engine = new Engine(process, origin, new OwnNaming(symbols), config, output, clock);
     } catch (IllegalStateException e) {
       return new Unavailable(String.valueOf(e.getMessage()), config.problems(), output);
     } catch (RuntimeException | LinkageError e) {
@@ -29,5 +43,28 @@ public final class Engines implements EngineOpener<Settings, Stackweave> {
     }
     engine.startBackgroundWork();
     return engine;
+  }
+
+  /**
+   * For a command: samples the JVM at the other end of a link, and does all else in this one. It
+   * takes only the captures that it is asked for.
+   */
+  public static Stackweave open(Link link, long pid, Settings settings, boolean allLines) {
+    Config config = Config.read(settings);
+    ProcessRoot root = new ProcessRoot(pid);
+    LiveProcess process = LiveProcess.behind(link, pid, config.cacheBytes() / 4);
+    return new Engine(
+        process,
+        new Origin(Host.NAME, pid, process.vmName()),
+        new CommandNaming(settings, root.path(), root::locate, allLines),
+        config,
+        new OutputDirectory(settings),
+        Clock.SYSTEM);
+  }
+
+  /** Whether the settings start continuous mode or the stall watchdog. It loads no probe. */
+  public static boolean worksUnasked(Settings settings) {
+    Config config = Config.read(settings);
+    return config.continuous() || !config.stallThreshold().isZero();
   }
 }

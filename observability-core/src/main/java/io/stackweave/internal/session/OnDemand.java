@@ -26,16 +26,11 @@ final class OnDemand {
 
   /** Returns once a profile's sampling has begun, or a snapshot has its place in the queue. */
   RunningCapture start(CaptureOptions options) {
-    return start(options, false);
-  }
-
-  /** Likewise, for an {@link AttendedCapture} too. */
-  RunningCapture start(CaptureOptions options, boolean attended) {
     if (options.event() != Event.SNAPSHOT) {
       Needs.CAPTURE.refuseIfHeapIsFull();
-      return walker.call(() -> startProfile(options, attended));
+      return walker.call(() -> startProfile(options));
     }
-    RunningCapture capture = begin(options, attended);
+    RunningCapture capture = store.begin(options);
     try {
       Needs.CAPTURE.refuseIfHeapIsFull();
       walker.execute(() -> queueSnapshot(capture));
@@ -57,15 +52,7 @@ final class OnDemand {
         });
   }
 
-  private RunningCapture begin(CaptureOptions options, boolean attended) {
-    RunningCapture capture = store.begin(options);
-    if (attended) {
-      capture.attend();
-    }
-    return capture;
-  }
-
-  private RunningCapture startProfile(CaptureOptions options, boolean attended) {
+  private RunningCapture startProfile(CaptureOptions options) {
     for (CaptureSession profile : sessions.ofType(CaptureSession.class)) {
       RunningCapture busy = profile.capture();
       if (busy.options().event() == options.event()) {
@@ -77,7 +64,7 @@ final class OnDemand {
                 + ") is running; wait for it, or stop it");
       }
     }
-    CaptureSession profile = factory.once(begin(options, attended));
+    CaptureSession profile = factory.once(store.begin(options));
     sessions.start(profile);
     return profile.capture();
   }

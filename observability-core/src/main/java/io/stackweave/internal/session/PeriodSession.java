@@ -80,7 +80,7 @@ final class PeriodSession implements Session {
   private long deliver() {
     Collector ended = Objects.requireNonNull(collector);
     finisher.finishPeriod(
-        ended.finish(0, source.generator(), options.reason(), CollectorFactory.THIS_PROCESS));
+        ended.finish(0, source.generator(), options.reason(), collectors.origin()));
     return ended.endNanos();
   }
 }

@@ -40,7 +40,7 @@ final class Sessions {
     lastHadHeap = System.nanoTime();
     sampler.activate();
     unwinder.prepare();
-    if (!tested) {
+    if (!tested && !sampler.probe().link().isRemote()) {
       tested = true;
       SelfTest.run(sampler, unwinder);
     }
@@ -79,23 +79,12 @@ final class Sessions {
 
   /** Whether none waits to be begun anew. */
   boolean allRunning() {
-    for (StandingSession<?> session : standing) {
-      if (session.current() == null) {
-        return false;
-      }
-    }
-    return true;
+    return standing.stream().allMatch(session -> session.current() != null);
   }
 
   /** A copy. */
   <T extends Session> List<T> ofType(Class<T> type) {
-    List<T> found = new ArrayList<>();
-    for (Session session : running) {
-      if (type.isInstance(session)) {
-        found.add(type.cast(session));
-      }
-    }
-    return found;
+    return running.stream().filter(type::isInstance).map(type::cast).toList();
   }
 
   /** Does nothing if it has ended. */

@@ -66,10 +66,7 @@ final class StallSession implements Session, StallWatch.Stalls {
     finisher.finishStall(
         capture,
         stall.finish(
-            capture.id(),
-            new InterruptGenerator(Event.SNAPSHOT, 0),
-            reason,
-            CollectorFactory.THIS_PROCESS));
+            capture.id(), new InterruptGenerator(Event.SNAPSHOT, 0), reason, collectors.origin()));
   }
 
   @Override

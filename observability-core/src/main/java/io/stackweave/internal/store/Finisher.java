@@ -4,6 +4,7 @@ import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
 import io.stackweave.internal.aggregate.BatchNames;
 import io.stackweave.internal.aggregate.Gathered;
+import io.stackweave.internal.aggregate.Naming;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.host.Problems;
 import io.stackweave.internal.host.Supervisor;
@@ -14,14 +15,11 @@ import io.stackweave.internal.output.slice.Slice;
 import io.stackweave.internal.probe.OwnCalls;
 import io.stackweave.internal.probe.Urgency;
 import io.stackweave.internal.store.history.HistoryWriter;
-import io.stackweave.internal.symbols.nativecode.NativeSymbols;
-import io.stackweave.internal.walker.Place;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,18 +27,13 @@ import org.jspecify.annotations.Nullable;
  * to the listeners. It has a thread of its own, so that a slow debug file never fills the ring.
  */
 public final class Finisher {
-  /** The CPU time that one capture may spend on native frames before it does without lines. */
-  private static final Duration NAMING_BUDGET = Duration.ofMillis(1500);
-
-  /** On a crowded machine it takes a hundred times as long to get that much. */
-  private static final Duration CROWDED_BUDGET = Duration.ofMillis(10);
 
   private static final String SHORTER = "Take a shorter one, pick fewer threads, or raise -Xmx.";
 
   private final CaptureStore store;
   private final History history;
   private final @Nullable HistoryWriter disk;
-  private final NativeSymbols symbols;
+  private final Naming symbols;
   private final Stage naming;
   private final Announcer announcer;
 
@@ -48,7 +41,7 @@ public final class Finisher {
       CaptureStore store,
       History history,
       @Nullable HistoryWriter disk,
-      NativeSymbols symbols,
+      Naming symbols,
       long maxWaitingBytes,
       Problems problems,
       Supervisor supervisor) {
@@ -69,24 +62,7 @@ public final class Finisher {
   }
 
   public void finish(RunningCapture capture, Gathered gathered) {
-    naming.execute(
-        () -> {
-          Handover handover = capture.handover();
-          if (handover == null || !handover.offer(gathered)) {
-            keepNow(capture, () -> name(gathered), List.of(Announcer.News.CAPTURE));
-          }
-        });
-  }
-
-  /**
-   * For a capture with a {@link Handover}: waits until it has ended, and names it on this thread.
-   */
-  public void finishOnCaller(
-      RunningCapture capture, UnaryOperator<Place.NativeNames> names, Duration deadline) {
-    Gathered gathered = Objects.requireNonNull(capture.handover()).take(capture, deadline);
-    if (gathered != null) {
-      keepNow(capture, () -> name(gathered, names), List.of(Announcer.News.CAPTURE));
-    }
+    keep(capture, () -> name(gathered), List.of(Announcer.News.CAPTURE));
   }
 
   public void finishStall(RunningCapture capture, Gathered gathered) {
@@ -171,18 +147,11 @@ public final class Finisher {
     }
   }
 
-  private Recording name(Gathered gathered) {
-    return name(gathered, own -> own);
-  }
-
   @SuppressWarnings("try")
-  private Recording name(Gathered gathered, UnaryOperator<Place.NativeNames> names) {
+  private Recording name(Gathered gathered) {
     try (HeapRoom.Claim unused =
         HeapRoom.claim(gathered.bytes(), "Naming a capture's frames", SHORTER)) {
-      return gathered.name(
-          names.apply(
-              new BatchNames(
-                  symbols.batch(OwnCalls.crowded() == 0 ? NAMING_BUDGET : CROWDED_BUDGET))));
+      return gathered.name(symbols.names());
     }
   }
 }

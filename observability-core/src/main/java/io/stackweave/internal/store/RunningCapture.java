@@ -16,7 +16,6 @@ public final class RunningCapture {
   private final Instant start = Instant.now();
   private final CompletableFuture<Capture> result = new CompletableFuture<>();
   private volatile @Nullable Collector progress;
-  private volatile @Nullable Handover handover;
 
   RunningCapture(long id, CaptureOptions options) {
     this.id = id;
@@ -38,15 +37,6 @@ public final class RunningCapture {
   /** Its summary shows this collector's counts from now on. */
   public void showProgressOf(Collector collector) {
     progress = collector;
-  }
-
-  /** From now on, whoever started it may name its native frames. */
-  public void attend() {
-    handover = new Handover();
-  }
-
-  @Nullable Handover handover() {
-    return handover;
   }
 
   Summary summary() {

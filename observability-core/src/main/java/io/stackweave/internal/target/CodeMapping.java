@@ -15,9 +15,6 @@ public record CodeMapping(
   /** The range, permissions, offset, device, inode and path. */
   private static final int FIELDS = 6;
 
-  /**
-   * With no regular expression, which the JIT would spend longer on than all the rest of a load.
-   */
   public static List<CodeMapping> parse(List<String> lines) {
     List<CodeMapping> mappings = new ArrayList<>();
     String file = "";
@@ -51,5 +48,21 @@ public record CodeMapping(
 
   private static String withoutMark(String path) {
     return path.endsWith(DELETED) ? path.substring(0, path.length() - DELETED.length()) : path;
+  }
+
+  /** Reads the module's header. It is taken to stay where it is. */
+  public LoadedModule load(Memory memory) {
+    Image image = Image.read(memory, header);
+    return new LoadedModule(
+        0,
+        path,
+        inode,
+        header,
+        image.bias(),
+        start,
+        limit,
+        fileOffset,
+        image.buildId(),
+        memory.process());
   }
 }

@@ -1,6 +1,5 @@
 package io.stackweave.internal.target;
 
-import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -10,7 +9,7 @@ import java.util.List;
 
 /**
  * Reads a process's maps file in pieces of whole lines. With thousands of threads, all of it would
- * be an array that makes G1 mark the heap. A {@code Reader} makes the JIT spend 40 ms on its loops.
+ * be an array that makes G1 mark the heap. Only a line feed ends a line.
  */
 public final class MapsFile {
   private static final int PIECE = 32 << 10;
@@ -18,10 +17,10 @@ public final class MapsFile {
   private MapsFile() {}
 
   /** The lines that bear on modules. */
-  public static List<String> read(String file) {
+  public static List<String> read(ProcFolder process) {
     List<String> lines = new ArrayList<>();
     byte[] piece = new byte[PIECE];
-    try (InputStream in = new FileInputStream(file)) {
+    try (InputStream in = process.open("maps")) {
       int filled = 0;
       while ((filled += in.readNBytes(piece, filled, PIECE - filled)) > 0) {
         int end = afterLastLine(piece, filled);

@@ -104,21 +104,16 @@ public final class Memory implements Code {
     for (boolean ended = false; !ended; ) {
       int from = index(address + length);
       int blockEnd = from - from % BLOCK + BLOCK;
-      int at = nextZero(from, blockEnd);
+      int at = from;
+      while (at < blockEnd && blocks[at] != 0) {
+        at++;
+      }
       ended = at < blockEnd;
       length = Unreadable.within(length + at - from, 0, MAX_TEXT);
     }
     return new String(bytes(address, length), StandardCharsets.UTF_8);
   }
 
-  /** Apart, so that the JIT compiles this loop and not all of {@link #text}. */
-  private int nextZero(int from, int limit) {
-    int at = from;
-    while (at < limit && blocks[at] != 0) {
-      at++;
-    }
-    return at;
-  }
 
   private int index(long address) {
     long start = address & -BLOCK;

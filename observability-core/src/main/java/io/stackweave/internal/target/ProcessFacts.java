@@ -43,7 +43,7 @@ public record ProcessFacts(
 
   /** The lines of this process's maps file that bear on modules. */
   public static List<String> ownMaps() {
-    return MapsFile.read("/proc/self/maps");
+    return MapsFile.read(ProcFolder.OWN);
   }
 
   /** The facts as they are now, for {@link #parse}. */

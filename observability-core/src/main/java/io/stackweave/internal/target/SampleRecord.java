@@ -22,7 +22,7 @@ public final class SampleRecord implements StackCopy {
   public static final int HEADER_BYTES = 64;
 
   /** Types of record. */
-  public static final int PADDING = 0, STACK = 1, REPEAT = 2, SILENT = 3;
+  public static final int STACK = 1, REPEAT = 2, SILENT = 3;
 
   /** Types that bracket a stall's stacks. They are of no thread, and their weight is a time. */
   public static final int STALL_BEGAN = 5, STALL_ENDED = 6;

@@ -7,8 +7,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -61,7 +59,7 @@ public final class KernelWaits {
 
   private String lookUp(int fd) {
     try {
-      String link = Files.readSymbolicLink(Path.of(files.folder + "fd/" + fd)).toString();
+      String link = files.folder.readLink("fd/" + fd);
       String prefix = "socket:[";
       String target =
           link.startsWith(prefix)

@@ -1,8 +1,8 @@
 package io.stackweave.internal.threads;
 
 import java.io.BufferedReader;
-import java.io.FileReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
@@ -59,7 +59,8 @@ final class Sockets {
   private void read(String table) {
     int inodeColumn = table.equals("unix") ? 6 : 9;
     try (BufferedReader in =
-        new BufferedReader(new FileReader(files.folder + "net/" + table, StandardCharsets.UTF_8))) {
+        new BufferedReader(
+            new InputStreamReader(files.folder.open("net/" + table), StandardCharsets.UTF_8))) {
       in.lines()
           .skip(1)
           .limit(MAX_ROWS)

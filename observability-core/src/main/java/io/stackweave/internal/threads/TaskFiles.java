@@ -2,7 +2,7 @@ package io.stackweave.internal.threads;
 
 import io.stackweave.internal.arch.all.Architectures;
 import io.stackweave.internal.target.MapsFile;
-import java.io.FileInputStream;
+import io.stackweave.internal.target.ProcFolder;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -14,7 +14,7 @@ import java.util.Optional;
  * absent.
  */
 public final class TaskFiles {
-  public static final TaskFiles OWN = new TaskFiles("/proc/self/");
+  public static final TaskFiles OWN = new TaskFiles(ProcFolder.OWN);
 
   /** For a dead process: there is never a process 0. */
   public static final TaskFiles NONE = of(0);
@@ -23,19 +23,19 @@ public final class TaskFiles {
   private static final int USER_TIME = 11, SYSTEM_TIME = 12;
   private static final long TICK_NANOS = 10_000_000;
 
-  final String folder;
+  final ProcFolder folder;
 
-  private TaskFiles(String folder) {
+  public TaskFiles(ProcFolder folder) {
     this.folder = folder;
   }
 
   public static TaskFiles of(long pid) {
-    return new TaskFiles("/proc/" + pid + "/");
+    return new TaskFiles(ProcFolder.at("/proc/" + pid + "/"));
   }
 
   /** The lines of the maps file that bear on modules. */
   public List<String> maps() {
-    return MapsFile.read(folder + "maps");
+    return MapsFile.read(folder);
   }
 
   /** The kernel's name for a live thread. It keeps 15 bytes, so the JIT's threads are mended. */
@@ -68,7 +68,7 @@ public final class TaskFiles {
 
   /** Likewise of the whole process, with its threads that have ended. */
   public long cpuNanos() {
-    return cpuNanos(read(folder + "stat"));
+    return cpuNanos(read("stat"));
   }
 
   /** The call that a thread sleeps in. */
@@ -96,11 +96,11 @@ public final class TaskFiles {
   }
 
   public Optional<String> read(int tid, String file) {
-    return read(folder + "task/" + tid + "/" + file);
+    return read("task/" + tid + "/" + file);
   }
 
-  private static Optional<String> read(String path) {
-    try (InputStream in = new FileInputStream(path)) {
+  private Optional<String> read(String name) {
+    try (InputStream in = folder.open(name)) {
       return Optional.of(new String(in.readNBytes(1024), StandardCharsets.UTF_8));
     } catch (IOException ended) {
       return Optional.empty();

@@ -80,11 +80,6 @@ public final class Place {
     /** Told of every address, in the order in which they will come, before the first is wanted. */
     default void expect(LoadedModule module, long address, long functionStart) {}
 
-    /** Whether the module's files have been read already, so that its names cost little. */
-    default boolean hasOpened(LoadedModule module) {
-      return false;
-    }
-
     /** What a reader should know about the answers so far. */
     default List<String> notes() {
       return List.of();

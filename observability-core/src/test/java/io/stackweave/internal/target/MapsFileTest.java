@@ -30,7 +30,7 @@ class MapsFileTest {
     modules.add(FIELDS + "[vdso]");
     Path file = Files.writeString(folder.resolve("maps"), text + FIELDS + "[vdso]");
 
-    assertThat(MapsFile.read(file.toString())).isEqualTo(modules);
+    assertThat(MapsFile.read(ProcFolder.at(file.getParent() + "/"))).isEqualTo(modules);
   }
 
   @Test
@@ -38,7 +38,7 @@ class MapsFileTest {
     Path file = folder.resolve("maps");
     Files.writeString(file, FIELDS + "/é.so\n" + FIELDS + "/b.so\n", ISO_8859_1);
 
-    assertThat(MapsFile.read(file.toString()))
+    assertThat(MapsFile.read(ProcFolder.at(file.getParent() + "/")))
         .containsExactly(FIELDS + "/\ufffd.so", FIELDS + "/b.so");
   }
 }

@@ -1,6 +1,10 @@
 package io.stackweave.agent.internal.attach;
 
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
 import java.util.Locale;
+import java.util.Objects;
 
 /** Finds the cure for what the agent threw as it started. A JVM in trouble only names the cause. */
 public final class FailedStarts {
@@ -18,6 +22,16 @@ public final class FailedStarts {
             + cause.strip().replaceFirst("^(Off\\.|Not available:) ", "");
     String cure = cure(text);
     return new CannotLoadException(reason.replaceFirst("\\.$", ""), cure);
+  }
+
+  /** A file's exception names it by a path that means nothing to the user. */
+  static String describe(IOException failure) {
+    if (failure instanceof FileSystemException file) {
+      String reason =
+          failure instanceof AccessDeniedException ? "Permission denied" : file.getReason();
+      return Objects.requireNonNullElse(reason, failure.getClass().getSimpleName());
+    }
+    return String.valueOf(failure.getMessage());
   }
 
   static CannotLoadException missingModule(long pid, String module) {

@@ -3,10 +3,10 @@ package io.stackweave.agent.internal.attach;
 import static io.stackweave.agent.internal.attach.CannotLoadException.START_WITH_AGENT;
 
 import io.stackweave.agent.internal.control.LinuxProcess;
+import io.stackweave.internal.target.CLibrary;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * What can be seen in {@code /proc} before attaching. Attaching begins with a SIGQUIT, which ends a
@@ -14,9 +14,6 @@ import java.util.stream.Stream;
  */
 public final class ProcessCheck {
   static final int OLDEST_JAVA = 17;
-
-  private static final List<String> OPTION_VARIABLES =
-      List.of("JAVA_TOOL_OPTIONS=", "JDK_JAVA_OPTIONS=", "_JAVA_OPTIONS=");
 
   private ProcessCheck() {}
 
@@ -28,8 +25,31 @@ public final class ProcessCheck {
     }
   }
 
-  static void requireAttachable(LinuxProcess process, Optional<JavaHome> home) throws IOException {
+  /** Whether it is a JVM, which can be told even of a process whose maps this user may not read. */
+  public static boolean isJvm(LinuxProcess process) {
+    List<String> libraries = process.libraries();
+    return libraries.isEmpty()
+        ? process.hasThread("Signal Dispatch") || !PerfData.texts(process).isEmpty()
+        : JavaHome.of(process, libraries).isPresent();
+  }
+
+  static void requireHotSpot(LinuxProcess process) throws IOException {
     String name = "Process " + process.pid();
+    if (!isJvm(process)) {
+      throw new IOException(name + " is not a JVM; the list command shows the JVMs");
+    }
+    if (process.libraries().stream().anyMatch(path -> path.contains("/libj9vm"))) {
+      throw new IOException(name + " runs OpenJ9, and Stackweave needs HotSpot");
+    }
+    if (CLibrary.isMusl(process.optional("maps").lines().toList())) {
+      throw new CannotLoadException(
+          name + " runs on musl, as on Alpine",
+          "Use an image that has glibc, such as Debian or Ubuntu");
+    }
+  }
+
+  static void requireRuntimeForModule(LinuxProcess process) throws CannotLoadException {
+    Optional<JavaHome> home = JavaHome.of(process, process.libraries());
     Optional<String> version = home.flatMap(JavaHome::version);
     if (version.isPresent()) {
       requireRecent(process.pid(), version.get());
@@ -37,22 +57,35 @@ public final class ProcessCheck {
     if (home.isPresent() && home.get().lacks("java.instrument")) {
       throw FailedStarts.missingModule(process.pid(), "java.instrument");
     }
-    if (process.listensForAttach()) {
-      return;
-    }
-    List<String> options = jvmOptions(process);
-    if (options.lastIndexOf("-XX:+DisableAttachMechanism")
-        > options.lastIndexOf("-XX:-DisableAttachMechanism")) {
+  }
+
+  /** For a JVM whose attach socket is not there. */
+  static void requireAnswerToSignal(LinuxProcess process) throws IOException {
+    String name = "Process " + process.pid();
+    LaunchOptions launch = LaunchOptions.of(process);
+    if (launch.turnsOn("DisableAttachMechanism")
+        || PerfData.texts(process).getOrDefault(PerfData.CAPABILITIES, "").startsWith("0")) {
       throw new CannotLoadException(
           name + " has attaching turned off by -XX:+DisableAttachMechanism",
           "Leave that option out, or " + START_WITH_AGENT);
     }
-    if (options.contains("-Xrs") || options.contains("-XX:+ReduceSignalUsage")) {
+    if (launch.options().contains("-Xrs") || launch.turnsOn("ReduceSignalUsage")) {
       throw new CannotLoadException(
           name
               + " runs with -Xrs, so it opens its attach socket only as it starts, and that socket"
               + " is not in its /tmp",
           "Keep cleaners of /tmp away from .java_pid* and restart it, or leave -Xrs out");
+    }
+    // A later JDK makes a new socket.
+    boolean isJava8 =
+        JavaHome.of(process, process.libraries())
+            .flatMap(JavaHome::version)
+            .orElse("")
+            .startsWith("1.");
+    if (isJava8 && process.hasThread("Attach Listener")) {
+      throw new CannotLoadException(
+          name + " has lost its attach socket, and Java 8 cannot make a new one",
+          "Keep cleaners of /tmp away from .java_pid*, and restart it");
     }
     if (!process.catchesQuit().orElse(true)) {
       throw new CannotLoadException(
@@ -68,16 +101,7 @@ public final class ProcessCheck {
     if (feature.matches("\\d{1,4}") && Integer.parseInt(feature) < OLDEST_JAVA) {
       throw new CannotLoadException(
           "Process " + pid + " runs Java " + feature,
-          "Stackweave needs " + OLDEST_JAVA + " or later to work inside a JVM");
+          "Stackweave needs " + OLDEST_JAVA + " or later for its MBeans");
     }
-  }
-
-  private static List<String> jvmOptions(LinuxProcess process) {
-    Stream<String> fromVariables =
-        Stream.of(process.optional("environ").split("\0", -1))
-            .filter(variable -> OPTION_VARIABLES.stream().anyMatch(variable::startsWith))
-            .flatMap(variable -> Stream.of(variable.split("[=\\s]+", -1)));
-    return Stream.concat(fromVariables, Stream.of(process.optional("cmdline").split("\0", -1)))
-        .toList();
   }
 }

@@ -13,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Looks whether a JVM has room for the module, before anything is loaded into it. An
+ * Looks whether a JVM has room for the probe or the module, before anything is loaded into it. An
  * OutOfMemoryError cannot be taken back: it may hit any thread, and many JVMs are set to exit on
  * one. The needs and the account of the heap are those that the module goes by.
  */
@@ -41,11 +41,11 @@ final class RoomCheck {
   }
 
   /** Comes first, since even the JVM's own attach listener takes a thread and descriptors. */
-  void requireKernelLimits(LinuxProcess process) throws CannotLoadException {
+  void requireKernelLimits(LinuxProcess process, Needs needs) throws CannotLoadException {
     ProcessLimits limits = ProcessLimits.of(process.file(""));
     require(
-        limits.spareDescriptors(NEEDS.descriptors()),
-        NEEDS.descriptors(),
+        limits.spareDescriptors(needs.descriptors()),
+        needs.descriptors(),
         1,
         "file descriptors",
         "Raise its limit, as in: prlimit --pid " + pid + " --nofile=65536");
@@ -60,13 +60,13 @@ final class RoomCheck {
     require(limits.spareThreads(), THREADS, 1, "threads", "Raise its container's limit on pids");
     require(
         limits.spareMemory(),
-        NEEDS.memoryBytes(),
+        needs.memoryBytes(),
         MB,
         "MB of its container's memory",
         "Raise that limit");
     require(
         limits.spareAddressSpace(),
-        NEEDS.addressBytes(),
+        needs.addressBytes(),
         MB,
         "MB of address space",
         "Raise ulimit -v");

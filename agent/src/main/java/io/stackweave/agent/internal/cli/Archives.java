@@ -7,7 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** Reads the OTF2 zip that an agent of the first release answers with. */
+/** Reads the OTF2 zip that the module answers with. */
 final class Archives {
   private Archives() {}
 

@@ -4,6 +4,7 @@ import io.stackweave.Settings;
 import io.stackweave.agent.internal.control.LinuxProcess;
 import io.stackweave.agent.internal.control.SocketFolders;
 import io.stackweave.agent.internal.options.AgentOptions;
+import io.stackweave.internal.probe.Probe;
 import java.io.IOException;
 import java.nio.file.Path;
 import picocli.CommandLine.Option;
@@ -17,19 +18,21 @@ class JvmChoice {
       paramLabel = "NAME=VALUE,...",
       order = 100,
       description =
-          "Settings for Stackweave, as in native-dir=/opt/stackweave. Inside the JVM they count"
-              + " only if this command is the one that loads it.")
+          "Settings for Stackweave, as in native-dir=/opt/stackweave. They also load it into the"
+              + " JVM, as the attach command does.")
   private String settings = "";
 
   /** For what only the module can answer. Nothing is loaded until it is asked something. */
-  Inside inside(long pid, Path jar, boolean allLines) throws IOException {
+  ModuleClient module(long pid, Path jar) throws IOException {
     SocketFolders.removeStale();
     LinuxProcess process = existing(pid);
     if (!process.isAccessible()) {
       throw new IOException(
           "Process " + pid + " belongs to another user; run the command as that user or as root");
     }
-    return new Inside(process, jar, settings, allLines);
+    // Attaching makes a few calls through JNA, which this also finds a folder for.
+    Probe.load(Settings.fromEnvironment());
+    return new ModuleClient(process, jar, settings);
   }
 
   /** For when this command does the work itself. */

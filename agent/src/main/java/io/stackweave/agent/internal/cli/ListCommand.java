@@ -1,15 +1,14 @@
 package io.stackweave.agent.internal.cli;
 
-import io.stackweave.agent.internal.attach.Attacher;
 import io.stackweave.agent.internal.attach.JavaHome;
+import io.stackweave.agent.internal.attach.PerfData;
+import io.stackweave.agent.internal.attach.ProcessCheck;
 import io.stackweave.agent.internal.control.LinuxProcess;
 import io.stackweave.agent.internal.control.SocketFolders;
 import io.stackweave.internal.output.text.Names;
 import java.io.IOException;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 
@@ -23,36 +22,41 @@ final class ListCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     SocketFolders.removeStale();
-    Map<String, String> commands =
-        ModuleLayer.boot().findModule("jdk.attach").isPresent() ? Attacher.commands() : Map.of();
     StringBuilder table = new StringBuilder(row("PID", "JAVA", "STACKWEAVE", "COMMAND"));
     for (ProcessHandle handle : ProcessHandle.allProcesses().sorted().toList()) {
       LinuxProcess process = new LinuxProcess(handle.pid());
-      List<String> libraries = process.libraries();
-      Optional<JavaHome> home = JavaHome.of(process, libraries);
-      String pid = Long.toString(handle.pid());
-      if ((home.isPresent() || commands.containsKey(pid))
-          && !handle.equals(ProcessHandle.current())) {
-        String command = commands.getOrDefault(pid, "");
-        if (command.isBlank() || command.equals(pid)) {
-          command = handle.info().commandLine().orElse("");
-        }
-        table.append(
-            row(
-                pid,
-                home.flatMap(JavaHome::version).orElse("?"),
-                libraries.stream().anyMatch(ListCommand::isProbe) ? "loaded" : "-",
-                command.length() > MAX_COMMAND
-                    ? command.substring(0, MAX_COMMAND) + "..."
-                    : command));
+      if (!handle.equals(ProcessHandle.current()) && isWithinReach(process)) {
+        table.append(row(process));
       }
     }
     Destination.print(table.toString());
     return 0;
   }
 
-  private static boolean isProbe(String path) {
-    return path.substring(path.lastIndexOf('/')).contains("stackweave");
+  private static boolean isWithinReach(LinuxProcess process) {
+    try {
+      // The kernel's own threads have no command line.
+      return process.isAccessible()
+          && !process.optional("cmdline").isEmpty()
+          && ProcessCheck.isJvm(process);
+    } catch (IOException ended) {
+      return false;
+    }
+  }
+
+  private static String row(LinuxProcess process) {
+    Map<String, String> published = PerfData.texts(process);
+    String command = published.getOrDefault(PerfData.COMMAND, "");
+    if (command.isBlank()) {
+      command = ProcessHandle.of(process.pid()).flatMap(it -> it.info().commandLine()).orElse("");
+    }
+    return row(
+        Long.toString(process.pid()),
+        JavaHome.of(process, process.libraries())
+            .flatMap(JavaHome::version)
+            .orElse(Names.oneLine(published.getOrDefault(PerfData.VERSION, "?"))),
+        process.hasProbe() ? "loaded" : "-",
+        command.length() > MAX_COMMAND ? command.substring(0, MAX_COMMAND) + "..." : command);
   }
 
   private static String row(String pid, String java, String stackweave, String command) {

@@ -29,6 +29,7 @@ public final class Main {
           ListCommand.class,
           DumpCommand.class,
           ProfileCommand.class,
+          AttachCommand.class,
           StatusCommand.class,
           ConvertCommand.class,
           DiffCommand.class,

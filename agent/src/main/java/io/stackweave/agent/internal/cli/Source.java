@@ -4,7 +4,7 @@ import io.stackweave.CaptureOptions;
 import io.stackweave.internal.definitions.Recording;
 import java.io.IOException;
 
-/** Where a command gets its captures: from the module inside the JVM, or from outside it. */
+/** Where a command gets its captures: through the probe in the JVM, or from outside it. */
 interface Source {
   /** One stack from each thread whose name matches the globs. */
   Recording dump(String threads) throws IOException, InterruptedException;

@@ -10,7 +10,7 @@ import picocli.CommandLine.ParentCommand;
     name = "status",
     description = "Says which of Stackweave's features work in a JVM, and how to get the others.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class StatusCommand implements Callable<Integer> {
+class StatusCommand implements Callable<Integer> {
   @ParentCommand private Main main;
 
   @Parameters(index = "0", paramLabel = "PID", description = JvmChoice.PID_HELP)
@@ -20,7 +20,7 @@ final class StatusCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    Destination.print(jvm.inside(pid, main.jar, false).status() + "\n");
+    Destination.print(jvm.module(pid, main.jar).status() + "\n");
     return 0;
   }
 }

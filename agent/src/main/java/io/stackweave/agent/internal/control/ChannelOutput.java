@@ -13,8 +13,6 @@ final class ChannelOutput extends OutputStream {
   static final int PIECE = 4096;
 
   private final SocketChannel channel;
-  private volatile boolean writing;
-  private volatile long writingSince;
 
   ChannelOutput(SocketChannel channel) {
     this.channel = channel;
@@ -28,19 +26,7 @@ final class ChannelOutput extends OutputStream {
   @Override
   public void write(byte[] bytes, int offset, int length) throws IOException {
     for (int done = 0; done < length; ) {
-      ByteBuffer piece = ByteBuffer.wrap(bytes, offset + done, Math.min(PIECE, length - done));
-      writingSince = System.nanoTime();
-      writing = true;
-      try {
-        done += channel.write(piece);
-      } finally {
-        writing = false;
-      }
+      done += channel.write(ByteBuffer.wrap(bytes, offset + done, Math.min(PIECE, length - done)));
     }
-  }
-
-  /** How long the write that is under way has waited for the reader. Any thread may ask. */
-  long blockedNanos() {
-    return writing ? System.nanoTime() - writingSince : 0;
   }
 }

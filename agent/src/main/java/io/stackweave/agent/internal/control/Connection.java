@@ -39,7 +39,7 @@ public final class Connection implements AutoCloseable {
     return Optional.empty();
   }
 
-  public CompletableFuture<Reply> ask(Request request) {
+  public CompletableFuture<byte[]> ask(Request request) {
     try {
       request.write(new DataOutputStream(new BufferedOutputStream(new ChannelOutput(channel))));
     } catch (IOException hungUp) {
@@ -48,7 +48,7 @@ public final class Connection implements AutoCloseable {
     return nextReply();
   }
 
-  public CompletableFuture<Reply> nextReply() {
+  public CompletableFuture<byte[]> nextReply() {
     return CompletableFuture.supplyAsync(
         () -> {
           try {
@@ -58,25 +58,6 @@ public final class Connection implements AutoCloseable {
                 new IOException("Process " + pid + " ended or hung up before it answered", e));
           }
         });
-  }
-
-  /** Asks for the running profile's result. */
-  public void finishProfile() {
-    try {
-      new ChannelOutput(channel).write(Request.FINISH);
-    } catch (IOException exiting) {
-      // A JVM that is exiting no longer listens, and sends the result unasked.
-    }
-  }
-
-  /** Returns the reply that follows. */
-  public CompletableFuture<Reply> answer(NamingAnswer answer) {
-    try {
-      answer.write(new WireOutput(new ChannelOutput(channel)));
-    } catch (IOException exiting) {
-      // Likewise, with names of its own.
-    }
-    return nextReply();
   }
 
   @Override

@@ -11,9 +11,7 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -22,16 +20,11 @@ public final class ControlServer implements AutoCloseable {
   private static final int MAX_SESSIONS = 16;
   private static final int LONGEST_REFUSAL = 2048;
 
-  /** Docker kills a JVM ten seconds after it has asked it to end. */
-  private static final long FAREWELL_NANOS = TimeUnit.SECONDS.toNanos(8);
-
-  private static final long BETWEEN_LOOKS_MILLIS = 50;
-
   private final Supplier<Profiler> profilers;
   private final ByteBuffer reserve;
   private final Path socket;
   private final ServerSocketChannel server;
-  private final Map<Session, Thread> sessions = new ConcurrentHashMap<>();
+  private final AtomicInteger sessions = new AtomicInteger();
 
   private ControlServer(
       Supplier<Profiler> profilers, ByteBuffer reserve, ServerSocketChannel server, Path socket) {
@@ -67,26 +60,15 @@ public final class ControlServer implements AutoCloseable {
     return server.isOpen() && Files.exists(socket);
   }
 
-  /**
-   * Ends the profiles that the command line is waiting for, and hands it what they have. It does
-   * not wait for a command that does not read.
-   */
+  /** It waits for no command. */
   @Override
   public void close() {
-    stopListening();
-    sessions.keySet().forEach(Session::finishEarly);
-    long deadline = System.nanoTime() + FAREWELL_NANOS;
     try {
-      for (Map.Entry<Session, Thread> served : sessions.entrySet()) {
-        Thread thread = served.getValue();
-        while (thread.isAlive()
-            && !served.getKey().isUnheard()
-            && System.nanoTime() - deadline < 0) {
-          thread.join(BETWEEN_LOOKS_MILLIS);
-        }
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
+      server.close();
+      Files.deleteIfExists(socket);
+      Files.deleteIfExists(socket.getParent());
+    } catch (IOException leftBehind) {
+      // Harmless: the name is never used again.
     }
   }
 
@@ -98,7 +80,7 @@ public final class ControlServer implements AutoCloseable {
           admit(server.accept());
         }
       } catch (IOException | RuntimeException | Error e) {
-        stopListening();
+        close();
         if (!(e instanceof ClosedChannelException)) {
           problems.accept("the command line's socket failed, and had to be opened again: " + e);
         }
@@ -107,30 +89,27 @@ public final class ControlServer implements AutoCloseable {
   }
 
   private void admit(SocketChannel channel) {
-    Session session = new Session(channel);
     try {
-      if (sessions.size() >= MAX_SESSIONS) {
+      if (sessions.incrementAndGet() > MAX_SESSIONS) {
         throw new IllegalStateException(
             "The JVM is serving " + MAX_SESSIONS + " commands already; wait for one to end");
       }
       Needs.CAPTURE.refuseIfHeapIsFull();
-      Thread thread = daemon("stackweave-command", () -> run(session, channel));
-      sessions.put(session, thread);
-      thread.start();
+      daemon("stackweave-command", () -> run(channel)).start();
     } catch (IllegalStateException | OutOfMemoryError noThread) {
-      sessions.remove(session);
+      sessions.decrementAndGet();
       refuse(channel, noThread);
     }
   }
 
-  private void run(Session session, SocketChannel channel) {
+  private void run(SocketChannel channel) {
     try {
-      session.serve(profilers);
+      Session.serve(channel, profilers);
       channel.close();
     } catch (IOException | RuntimeException | Error failure) {
       refuse(channel, failure);
     } finally {
-      sessions.remove(session);
+      sessions.decrementAndGet();
     }
   }
 
@@ -149,16 +128,6 @@ public final class ControlServer implements AutoCloseable {
               error || message == null ? failure.toString() : message));
     } catch (IOException | OutOfMemoryError nobodyToTell) {
       // The client has left, or sees the connection close.
-    }
-  }
-
-  private void stopListening() {
-    try {
-      server.close();
-      Files.deleteIfExists(socket);
-      Files.deleteIfExists(socket.getParent());
-    } catch (IOException leftBehind) {
-      // Harmless: the name is never used again.
     }
   }
 

@@ -8,7 +8,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A process, as {@code /proc} shows it. It may be in a container. */
 public record LinuxProcess(long pid) {
@@ -38,10 +40,11 @@ public record LinuxProcess(long pid) {
 
   /** The effective user id. */
   public int uid() throws IOException {
-    List<String> ids = status("Uid");
-    return ids.size() > 1
-        ? Integer.parseUnsignedInt(ids.get(1))
-        : (int) Files.getAttribute(file(""), "unix:uid");
+    return effective("Uid", "unix:uid");
+  }
+
+  public int gid() throws IOException {
+    return effective("Gid", "unix:gid");
   }
 
   /** Whether this user may talk to it. */
@@ -57,11 +60,6 @@ public record LinuxProcess(long pid) {
         .findFirst();
   }
 
-  /** Whether the JVM's own attach socket is open, so that attaching needs no signal. */
-  public boolean listensForAttach() throws IOException {
-    return Files.exists(resolve("/tmp/.java_pid" + ownPid()));
-  }
-
   /** The paths of the shared libraries that it has mapped; none if this user may not know. */
   public List<String> libraries() {
     return optional("maps")
@@ -69,6 +67,30 @@ public record LinuxProcess(long pid) {
         .filter(line -> line.contains(" r-x") && line.contains("/"))
         .map(line -> line.substring(line.indexOf('/')).replace(" (deleted)", ""))
         .toList();
+  }
+
+  /** Whether it has mapped the probe, of any version. */
+  public boolean hasProbe() {
+    return libraries().stream().anyMatch(path -> path.contains("/libstackweave-"));
+  }
+
+  /** The kernel keeps 15 bytes of a thread's name. */
+  public boolean hasThread(String name) {
+    return Stream.of(Objects.requireNonNullElse(file("task").toFile().list(), new String[0]))
+        .anyMatch(tid -> optional("task/" + tid + "/comm").strip().equals(name));
+  }
+
+  /** The device and the folder on it that it has at or above a path. Any user may ask. */
+  public String mountOf(String path) {
+    // A line has an id, its parent's, the device, the folder, and where that is mounted.
+    return optional("mountinfo")
+        .lines()
+        .map(line -> line.split(" ", -1))
+        .filter(
+            words -> words.length > 4 && (path + "/").startsWith(words[4].replaceFirst("/?$", "/")))
+        .reduce((earlier, later) -> later[4].length() >= earlier[4].length() ? later : earlier)
+        .map(words -> String.join(" ", words[2], words[3], words[4]))
+        .orElse("");
   }
 
   /** Where this process finds the file that that one knows by an absolute path. */
@@ -90,7 +112,7 @@ public record LinuxProcess(long pid) {
   }
 
   /** Its id in its own namespace. */
-  String ownPid() throws IOException {
+  public String ownPid() throws IOException {
     List<String> ids = status("NSpid");
     return ids.isEmpty() ? Long.toString(pid) : ids.get(ids.size() - 1);
   }
@@ -99,6 +121,13 @@ public record LinuxProcess(long pid) {
   String startTime() throws IOException {
     String stat = read("stat");
     return stat.substring(stat.lastIndexOf(") ") + 2).split(" ", -1)[START_TIME_AFTER_NAME];
+  }
+
+  private int effective(String field, String attribute) throws IOException {
+    List<String> ids = status(field);
+    return ids.size() > 1
+        ? Integer.parseUnsignedInt(ids.get(1))
+        : (int) Files.getAttribute(file(""), attribute);
   }
 
   /** The words of a field; none if the kernel leaves it out. */

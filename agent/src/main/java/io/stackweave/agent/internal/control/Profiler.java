@@ -1,5 +1,7 @@
 package io.stackweave.agent.internal.control;
 
+import io.stackweave.CaptureOptions;
+import io.stackweave.internal.probe.Probe;
 import java.io.IOException;
 
 /** The Stackweave that serves the command line: the agent's own, or another copy in this JVM. */
@@ -10,18 +12,9 @@ public interface Profiler {
   /** Throws an {@link UnavailableException} if it can take no capture. */
   void requireAvailable();
 
-  Started snapshot(String threads);
+  /** The last samples of continuous mode, as far back as the duration, as a zip of OTF2. */
+  byte[] recent(CaptureOptions options) throws IOException;
 
-  Started start(String options);
-
-  /** The last samples of continuous mode, as far back as the options' duration. */
-  Started recent(String options);
-
-  /** A capture that a command waits for. */
-  interface Started {
-    long id();
-
-    /** Ends it, and writes it as a {@link Reply}. */
-    void finish(CommandLink command) throws IOException;
-  }
+  /** The probe that it has loaded. */
+  Probe probe();
 }

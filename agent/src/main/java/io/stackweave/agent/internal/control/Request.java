@@ -5,23 +5,20 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 
 /**
- * What the command line asks; a connection carries one. After {@link Reply.Heard}, a profile gets
- * two replies: its id when it has started, and its recording once the client has sent {@link
- * #FINISH} or hung up. A {@link NamingQuestion} may come before a recording.
+ * What the command line asks of the module; a connection carries one. The first {@link Reply} comes
+ * at once and is empty, and the second is the answer.
  *
- * @param argument the thread globs of a dump, or the options of a profile, whose duration for
- *     {@code RECENT} is how far back to go
+ * @param argument for {@code PROBE}, the path of a socket; for {@code RECENT}, the options of a
+ *     profile, whose duration is how far back to go
  */
 public record Request(Kind kind, String argument) {
-  static final int FINISH = 1;
 
   private static final int PROTOCOL = 3;
 
   /** The command. */
   public enum Kind {
     STATUS,
-    DUMP,
-    PROFILE,
+    PROBE,
     RECENT
   }
 

@@ -1,7 +1,9 @@
 package io.stackweave.agent.internal.control;
 
 import static io.stackweave.agent.internal.control.ChannelOutput.PIECE;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.stackweave.CaptureOptions;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -9,66 +11,36 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /** Serves one request. */
 final class Session {
-  /** A command that runs empties the socket far sooner, even on a crowded machine. */
-  private static final long LONGEST_SILENCE = TimeUnit.SECONDS.toNanos(1);
+  private static final byte[] NOTHING = {};
 
-  private final SocketChannel channel;
-  private final ChannelOutput output;
+  private Session() {}
 
-  Session(SocketChannel channel) {
-    this.channel = channel;
-    output = new ChannelOutput(channel);
-  }
-
-  void serve(Supplier<Profiler> profilers) throws IOException {
+  static void serve(SocketChannel channel, Supplier<Profiler> profilers) throws IOException {
     DataInputStream in =
         new DataInputStream(new BufferedInputStream(Channels.newInputStream(channel), PIECE));
-    DataOutputStream out = new DataOutputStream(new BufferedOutputStream(output, PIECE));
+    DataOutputStream out =
+        new DataOutputStream(new BufferedOutputStream(new ChannelOutput(channel), PIECE));
     Request request = Request.read(in);
-    out.write(Reply.HEARD);
-    out.flush();
-    Profiler profiler = profilers.get();
-    if (request.kind() == Request.Kind.STATUS) {
-      Reply.writeText(out, profiler.status());
-      return;
-    }
-    profiler.requireAvailable();
-    if (request.kind() == Request.Kind.DUMP) {
-      profiler.snapshot(request.argument()).finish(new CommandLink(in, out));
-    } else if (request.kind() == Request.Kind.RECENT) {
-      profiler.recent(request.argument()).finish(new CommandLink(in, out));
-    } else {
-      profile(profiler.start(request.argument()), in, out);
-    }
+    Reply.write(out, NOTHING);
+    Reply.write(out, answer(request, profilers.get()));
   }
 
-  void finishEarly() {
-    try {
-      channel.shutdownInput();
-    } catch (IOException alreadyOver) {
-      // Then there is nothing to finish.
-    }
-  }
-
-  /** Whether the command has stopped reading, as when it is suspended. */
-  boolean isUnheard() {
-    return output.blockedNanos() > LONGEST_SILENCE;
-  }
-
-  /** The profile also ends if the client is killed, since that closes the connection. */
-  private static void profile(Profiler.Started profile, DataInputStream in, DataOutputStream out)
-      throws IOException {
-    boolean asked = false;
-    try {
-      Reply.writeText(out, Long.toString(profile.id()));
-      asked = in.read() == Request.FINISH;
-    } finally {
-      profile.finish(new CommandLink(asked ? in : null, out));
-    }
+  private static byte[] answer(Request request, Profiler profiler) throws IOException {
+    return switch (request.kind()) {
+      case STATUS -> profiler.status().getBytes(UTF_8);
+      case RECENT -> {
+        profiler.requireAvailable();
+        yield profiler.recent(CaptureOptions.parse(request.argument()));
+      }
+      case PROBE -> {
+        profiler.requireAvailable();
+        profiler.probe().serve(request.argument());
+        yield NOTHING;
+      }
+    };
   }
 }

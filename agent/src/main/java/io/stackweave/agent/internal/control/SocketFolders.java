@@ -45,7 +45,7 @@ public final class SocketFolders {
   }
 
   /** The sockets that the process's own user has made for it. */
-  static List<Path> socketsOf(LinuxProcess process) throws IOException {
+  public static List<Path> socketsOf(LinuxProcess process) throws IOException {
     List<Path> sockets = new ArrayList<>();
     for (Path folder : named(process.resolve("/tmp"), prefix(process))) {
       if (belongs(folder, process.uid()) && belongs(folder.resolve(SOCKET), process.uid())) {

@@ -1,5 +1,6 @@
 package io.stackweave.agent.internal.runtime;
 
+import io.stackweave.internal.session.Engines;
 import io.stackweave.Settings;
 import io.stackweave.agent.internal.control.ControlServer;
 import io.stackweave.agent.internal.control.Profiler;
@@ -51,7 +52,7 @@ public final class Lifecycle {
     INSTANCE.accept(AgentOptions.parse(options));
     Duration delay = INSTANCE.startDelay();
     INSTANCE.beginProfile();
-    if (delay.isZero() && INSTANCE.settings().text("continuous.enabled").isPresent()) {
+    if (delay.isZero() && Engines.worksUnasked(INSTANCE.settings())) {
       INSTANCE.services().startUnlessTaken();
     }
     sampling.countDown();

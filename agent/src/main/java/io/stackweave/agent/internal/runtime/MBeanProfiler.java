@@ -1,11 +1,10 @@
 package io.stackweave.agent.internal.runtime;
 
 import io.stackweave.CaptureOptions;
-import io.stackweave.agent.internal.control.CommandLink;
+import io.stackweave.Settings;
 import io.stackweave.agent.internal.control.Profiler;
-import io.stackweave.agent.internal.control.Reply;
 import io.stackweave.agent.internal.control.UnavailableException;
-import java.io.IOException;
+import io.stackweave.internal.probe.Probe;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.util.function.Function;
@@ -17,7 +16,7 @@ import javax.management.ObjectName;
  * Whatever stands behind the Profiler MBean: another copy of Stackweave, such as the Spring Boot
  * starter's, or a {@link FailedStart}.
  */
-final class MBeanProfiler implements Profiler {
+record MBeanProfiler(Settings settings) implements Profiler {
   static final String NAME = "stackweave:type=Profiler";
 
   /** The part of the MBean that the command line uses. */
@@ -25,12 +24,6 @@ final class MBeanProfiler implements Profiler {
     boolean isAvailable();
 
     String getStatus();
-
-    long snapshot(String threads);
-
-    long start(String options);
-
-    void stop(long id);
 
     long recent(String event, int seconds);
 
@@ -50,33 +43,15 @@ final class MBeanProfiler implements Profiler {
   }
 
   @Override
-  public Started snapshot(String threads) {
-    return new Kept(call(bean -> bean.snapshot(threads)));
+  public byte[] recent(CaptureOptions options) {
+    int seconds = (int) options.duration().plusMillis(999).toSeconds();
+    return call(bean -> bean.download(bean.recent(options.event().toString(), seconds), "otf2"));
   }
 
+  /** A process has one probe, whichever copy loads it. */
   @Override
-  public Started start(String options) {
-    return new Kept(call(bean -> bean.start(options)));
-  }
-
-  @Override
-  public Started recent(String options) {
-    CaptureOptions wanted = CaptureOptions.parse(options);
-    int seconds = (int) wanted.duration().plusMillis(999).toSeconds();
-    return new Kept(call(bean -> bean.recent(wanted.event().toString(), seconds)));
-  }
-
-  private record Kept(long id) implements Started {
-    @Override
-    public void finish(CommandLink command) throws IOException {
-      byte[] zip =
-          call(
-              bean -> {
-                bean.stop(id);
-                return bean.download(id, "otf2");
-              });
-      Reply.writeArchive(command.out(), zip);
-    }
+  public Probe probe() {
+    return Probe.load(settings);
   }
 
   private static <T> T call(Function<Bean, T> operation) {

@@ -30,7 +30,7 @@ final class WholeRunProfile implements CaptureListener {
   }
 
   static boolean isAskedFor(Settings settings) {
-    return settings.text("profile").isPresent();
+    return settings.text("profile").filter(text -> !text.matches("(?i)false|off|no")).isPresent();
   }
 
   /** Checks the settings and the file's folder before it loads the profiler. */

@@ -46,6 +46,7 @@ public final class A64Architecture implements Architecture {
           pselect6=72 ppoll=73 splice=76 readlinkat=78 newfstatat=79 fstat=80 sync=81 fsync=82
           fdatasync=83 sync_file_range=84 waitid=95 futex=98 nanosleep=101 clock_nanosleep=115
           restart_syscall=128 rt_sigsuspend=133 rt_sigtimedwait=137 mq_timedsend=182
+          setresuid=147 setresgid=149
           mq_timedreceive=183 msgrcv=188 msgsnd=189 semtimedop=192 semop=193 accept=202 connect=203
           sendto=206 recvfrom=207 sendmsg=211 recvmsg=212 brk=214 munmap=215 mremap=216 clone=220
           mmap=222 mprotect=226 msync=227 mlock=228 madvise=233 accept4=242 recvmmsg=243 wait4=260

@@ -42,6 +42,7 @@ public final class X86Architecture implements Architecture {
           recvfrom=45 sendmsg=46 recvmsg=47 clone=56 fork=57 vfork=58 wait4=61 semop=65 msgsnd=69
           msgrcv=70 fcntl=72 flock=73 fsync=74 fdatasync=75 ftruncate=77 rename=82 mkdir=83 rmdir=84
           unlink=87 readlink=89 rt_sigtimedwait=128 rt_sigsuspend=130 statfs=137 mlock=149 sync=162
+          setresuid=117 setresgid=119
           futex=202 io_getevents=208 getdents64=217 restart_syscall=219 semtimedop=220
           clock_nanosleep=230 epoll_wait=232 mq_timedsend=242 mq_timedreceive=243 waitid=247
           openat=257 mkdirat=258 newfstatat=262 unlinkat=263 renameat=264 readlinkat=267

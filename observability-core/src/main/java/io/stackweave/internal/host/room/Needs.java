@@ -30,7 +30,10 @@ public record Needs(
   /** The classes of a format's writer, and the JIT's work on them. */
   public static final Needs WRITING = new Needs("Writing a format", 0, 3 * MB, 8 * MB, 0, 0);
 
-  /** All that a command asks of a JVM that has not loaded Stackweave yet. */
+  /** The probe alone, for a command. Most of the addresses are for its table of threads. */
+  public static final Needs PROBING = new Needs("The probe", 0, 0, 8 * MB, 256 * MB, 6);
+
+  /** All that loading the module asks of a JVM. */
   public static final Needs ATTACHING = OPENING.and(FIRST_CAPTURE);
 
   private static final String OUTSIDE =

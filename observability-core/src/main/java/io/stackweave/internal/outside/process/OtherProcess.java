@@ -9,14 +9,15 @@ import io.stackweave.internal.outside.access.Activity;
 import io.stackweave.internal.outside.access.CopyPlan;
 import io.stackweave.internal.outside.access.FatalSignal;
 import io.stackweave.internal.outside.access.ThreadCopy;
+import io.stackweave.internal.probe.ProcessReader;
 import io.stackweave.internal.probe.Tracer;
+import io.stackweave.internal.target.ProcessRoot;
 import io.stackweave.internal.threads.SystemCall;
 import io.stackweave.internal.threads.TaskFiles;
 import io.stackweave.walker.ProcessMemory;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;
@@ -45,6 +46,7 @@ public final class OtherProcess implements Access {
   private final Architecture architecture = Architectures.ofThisProcess();
   private final TaskFiles files;
   private final Tracer tracer;
+  private final ProcessReader memory;
   private final boolean isOurChild;
   private final boolean stopped;
   private final boolean hasOwnIds;
@@ -54,6 +56,7 @@ public final class OtherProcess implements Access {
   private OtherProcess(int pid, Status status) {
     this.pid = pid;
     files = TaskFiles.of(pid);
+    memory = new ProcessReader(pid);
     tracer = new Tracer(pid, architecture, CopyPlan.STACK_LIMIT, CopyPlan.UNKNOWN_STACK_BYTES);
     isOurChild = status.number("PPid") == ProcessHandle.current().pid();
     hasOwnIds = status.words("NSpid").size() > 1;
@@ -73,7 +76,7 @@ public final class OtherProcess implements Access {
       throw new IOException("Process " + pid + " is this one, which cannot stop its own threads");
     }
     OtherProcess process = new OtherProcess((int) pid, status);
-    if (process.tracer.isDenied()) {
+    if (process.memory.isDenied()) {
       throw new IOException(Refusal.of(pid, status));
     }
     return process;
@@ -121,7 +124,7 @@ public final class OtherProcess implements Access {
 
   @Override
   public ProcessMemory memory() {
-    return tracer;
+    return memory;
   }
 
   @Override
@@ -136,18 +139,12 @@ public final class OtherProcess implements Access {
   /** Our own path is better if it is the same file, since it outlives the process. */
   @Override
   public Path locate(String path) {
-    Path ours = Path.of(path);
-    Path theirs = Path.of(root() + path);
-    try {
-      return !Files.exists(theirs) || Files.isSameFile(ours, theirs) ? ours : theirs;
-    } catch (IOException onlyTheirs) {
-      return theirs;
-    }
+    return new ProcessRoot(pid).locate(path);
   }
 
   @Override
   public Path root() {
-    return Path.of("/proc/" + pid + "/root");
+    return new ProcessRoot(pid).path();
   }
 
   @Override

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
@@ -45,8 +46,12 @@ final class JarSearch {
 
   private final PartCache listings;
   private final long owner;
+  private final Function<String, Path> locator;
+  private final Path descriptors;
 
-  JarSearch(PartCache listings) {
+  JarSearch(PartCache listings, Function<String, Path> locator, Path descriptors) {
+    this.locator = locator;
+    this.descriptors = descriptors;
     this.listings = listings;
     this.owner = listings.newOwner();
   }
@@ -129,19 +134,19 @@ final class JarSearch {
   }
 
   /** Class loaders keep their jars open, so the process's descriptors reveal those of all. */
-  private static List<String> jars() {
+  private List<String> jars() {
     Set<String> jars = new LinkedHashSet<>();
+    // A command's own jar has the probe that it has loaded into the other process.
     for (String entry : System.getProperty("java.class.path", "").split(File.pathSeparator, -1)) {
       if (isArchive(entry)) {
         jars.add(new File(entry).getAbsolutePath());
       }
     }
-    for (File link :
-        Objects.requireNonNullElse(new File("/proc/self/fd").listFiles(), new File[0])) {
+    for (File link : Objects.requireNonNullElse(descriptors.toFile().listFiles(), new File[0])) {
       try {
         String target = Files.readSymbolicLink(link.toPath()).toString();
         if (isArchive(target)) {
-          jars.add(target);
+          jars.add(locator.apply(target).toString());
         }
       } catch (IOException ignored) {
         // It was closed meanwhile.

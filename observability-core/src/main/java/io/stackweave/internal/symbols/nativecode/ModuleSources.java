@@ -140,10 +140,6 @@ final class ModuleSources implements AutoCloseable {
     }
   }
 
-  boolean hasSymbols() {
-    return !tables.isEmpty();
-  }
-
   boolean hasLines() {
     return dwarf != null;
   }
@@ -250,7 +246,7 @@ final class ModuleSources implements AutoCloseable {
         .orElse(name);
   }
 
-  static boolean looksExtracted(String path) {
+  private static boolean looksExtracted(String path) {
     return RANDOM_PART.matcher(fileName(path)).find()
         || path.startsWith(System.getProperty("java.io.tmpdir", "/tmp"));
   }

@@ -40,6 +40,8 @@ public final class NativeSymbols implements AutoCloseable {
   // Caffeine may evict a module on any thread, even while it is being read, so evicted modules
   // wait in a queue until they have no readers and a holder of the monitor closes them.
 
+  private static final Path OWN_DESCRIPTORS = Path.of("/proc/self/fd");
+
   /** With less heap to spare than this, no debug file is read. */
   static final long HEAP_FOR_LINES = 16 << 20;
 
@@ -76,12 +78,25 @@ public final class NativeSymbols implements AutoCloseable {
     this(settings, cacheBytes, cxxDemangler, Path::of);
   }
 
-  /** For another process, whose modules' files may lie elsewhere than their paths say. */
+  /** For modules whose files may lie elsewhere than their paths say. */
   public NativeSymbols(
       Settings settings,
       long cacheBytes,
       UnaryOperator<String> cxxDemangler,
       Function<String, Path> locator) {
+    this(settings, cacheBytes, cxxDemangler, locator, OWN_DESCRIPTORS);
+  }
+
+  /**
+   * For another process, whose modules' files may lie elsewhere than their paths say. The
+   * descriptors are its folder of open files.
+   */
+  public NativeSymbols(
+      Settings settings,
+      long cacheBytes,
+      UnaryOperator<String> cxxDemangler,
+      Function<String, Path> locator,
+      Path descriptors) {
     this.locator = locator;
     // Links the clock's native method now: later the loader's lock may be what is stuck.
     threadNanos();
@@ -92,7 +107,7 @@ public final class NativeSymbols implements AutoCloseable {
     moduleBytes = 4 * eighth;
     units = new PartCache(2 * eighth);
     pages = new PartCache(eighth);
-    jars = new JarSearch(units);
+    jars = new JarSearch(units, locator, descriptors);
     frames =
         Caffeine.newBuilder()
             .executor(Runnable::run)
@@ -147,17 +162,6 @@ public final class NativeSymbols implements AutoCloseable {
   /** For a process that does nothing else, and so can spare more than an application. */
   public static long cacheBytesOfACommand() {
     return Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 4);
-  }
-
-  /** Whether its name may be a temporary one, and its true name that of an entry in a jar. */
-  public static boolean mayComeFromJar(String path) {
-    return ModuleSources.looksExtracted(path);
-  }
-
-  /** Whether the lookups so far have found a symbol table for the module. */
-  public boolean hasNames(LoadedModule module) {
-    ModuleSources sources = modules.asMap().get(module.serial());
-    return sources != null && sources.hasSymbols();
   }
 
   /** Failures of the work in the background go there from now on. */
@@ -215,10 +219,6 @@ public final class NativeSymbols implements AutoCloseable {
         }
       }
       return answer;
-    }
-
-    public boolean hasOpened(LoadedModule module) {
-      return modules.asMap().containsKey(module.serial());
     }
 
     /** The modules in which some answer so far lacked lines that the module has. */

@@ -1,0 +1,32 @@
+package io.stackweave.internal.target;
+
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** A process's folder in {@code /proc}. Its threads have the ids by which samples know them. */
+public interface ProcFolder {
+  ProcFolder OWN = at("/proc/self/");
+
+  InputStream open(String name) throws IOException;
+
+  String readLink(String name) throws IOException;
+
+  /** The folder ends with a slash. */
+  static ProcFolder at(String folder) {
+    return new ProcFolder() {
+      /** Not through a channel, which would need direct memory. */
+      @Override
+      public InputStream open(String name) throws IOException {
+        return new FileInputStream(folder + name);
+      }
+
+      @Override
+      public String readLink(String name) throws IOException {
+        return Files.readSymbolicLink(Path.of(folder + name)).toString();
+      }
+    };
+  }
+}
