@@ -21,11 +21,10 @@ void blocked_release(void) {
 }
 
 // Fills in the call, sp and pc as far as the kernel tells them. Returns false if the thread runs.
-static bool read_call(pid_t tid, int64_t cpu_time, struct sample *sample, bool keep_file) {
+static bool read_call(pid_t tid, int64_t cpu_time, struct sample *sample) {
   char text[256];
   sample->call.number = -1;
-  if (!(keep_file && syscall_files_read(tid, text, sizeof text)) &&
-      !read_task_file(tid, "syscall", text, sizeof text)) {
+  if (!read_task_file(tid, "syscall", text, sizeof text)) {
     // Denied in a process that is not dumpable, and absent under gVisor. That leaves the state and
     // the Java anchor.
     if ((errno == ENOENT || errno == EACCES) && thread_cpu_time(tid) >= 0) {
@@ -47,7 +46,7 @@ static bool read_call(pid_t tid, int64_t cpu_time, struct sample *sample, bool k
 }
 
 bool read_sleeper(pid_t tid, int64_t cpu_time, struct sample *sample) {
-  return read_call(tid, cpu_time, sample, false);
+  return read_call(tid, cpu_time, sample);
 }
 
 bool runs(pid_t tid) {
@@ -128,14 +127,13 @@ enum outcome sample_thread(struct slot *slot, int channel, int64_t weight) {
     return RING_FULL;
   }
   pid_t sweeper = sw_current_tid();
-  bool paced = channels[channel].kind == CHANNEL_WALL;
   slot->asleep_at_cpu[channel] = 0;
   for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
     int64_t cpu_time = thread_cpu_time(slot->tid);
     if (cpu_time < 0) return GONE;
     clear_scratch(slot);
     // A thread that asks about itself is told that it sleeps in that very read.
-    if (slot->tid == sweeper || !read_call(slot->tid, cpu_time, scratch, paced)) {
+    if (slot->tid == sweeper || !read_call(slot->tid, cpu_time, scratch)) {
       slot->owed[channel] += weight;
       return request_stack(slot, cpu_time) || thread_cpu_time(slot->tid) >= 0 ? SIGNALLED : GONE;
     }

@@ -80,9 +80,6 @@ static void pace(void) {
     int64_t rested = monotonic_time() + 3 * (thread_cpu_time(self) - cpu_before);
     if (due < rested) due = rested;
   } while (worker_sleep_until(&pacer, due));
-  pthread_mutex_lock(&sweep_lock);
-  syscall_files_release();
-  pthread_mutex_unlock(&sweep_lock);
   pacer_tid = 0;
 }
 

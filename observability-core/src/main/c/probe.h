@@ -108,7 +108,6 @@ uint64_t read_word(uintptr_t address, size_t size);                // 0 at a fau
 int64_t kernel_tick(void);  // how often the kernel looks at CPU timers
 uint64_t parse_number(const char **text);
 void *map_zeroed(size_t bytes);
-int open_task_file(pid_t tid, const char *name);
 bool read_task_file(pid_t tid, const char *name, char *text, size_t size);
 
 // A thread's own JavaThread cannot go away under it, so it is safe to read. Another thread's can.
@@ -217,9 +216,7 @@ bool runs(pid_t tid);
 bool read_sleeper(pid_t tid, int64_t cpu_time, struct sample *sample);
 void blocked_release(void);
 
-// syscall_files.c; under sweep_lock.
-bool syscall_files_read(pid_t tid, char *text, size_t size);  // false if its file is not kept
-void syscall_files_release(void);
+
 
 // pacer.c
 bool pacer_update(void);  // not under sweep_lock; false if its thread cannot be started

@@ -92,7 +92,7 @@ void *map_zeroed(size_t bytes) {
   return memory;
 }
 
-int open_task_file(pid_t tid, const char *name) {
+static int open_task_file(pid_t tid, const char *name) {
   char path[64];
   snprintf(path, sizeof path, "/proc/self/task/%d/%s", tid, name);
   return open(path, O_RDONLY | O_CLOEXEC);

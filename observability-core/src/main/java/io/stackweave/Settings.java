@@ -165,7 +165,9 @@ public final class Settings {
         throw refusal(name, value, allowed);
       }
       try {
-        sum = Math.addExact(sum, new BigDecimal(number).multiply(BigDecimal.valueOf(scale)).longValueExact());
+        sum =
+            Math.addExact(
+                sum, new BigDecimal(number).multiply(BigDecimal.valueOf(scale)).longValueExact());
       } catch (ArithmeticException | NumberFormatException fractionOrOverflow) {
         throw refusal(name, value, allowed);
       }
@@ -174,7 +176,6 @@ public final class Settings {
     }
     return sum;
   }
-
 
   private static int skip(String text, int from, String characters) {
     int at = from;

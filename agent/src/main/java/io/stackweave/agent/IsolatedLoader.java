@@ -1,6 +1,5 @@
 package io.stackweave.agent;
 
-import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.MalformedURLException;
@@ -16,11 +15,9 @@ import java.security.cert.Certificate;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
-import java.util.Properties;
 import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import java.util.zip.ZipEntry;
-import java.util.zip.ZipInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,8 +99,6 @@ final class IsolatedLoader extends ClassLoader {
       return in.readAllBytes();
     }
   }
-
-
 
   @Override
   protected @Nullable URL findResource(String name) {

@@ -118,7 +118,6 @@ class CommandLineIT {
     }
   }
 
-
   @Test
   void aJvmThatExitsHandsOverItsProfileEvenWithAttachTurnedOff() throws Exception {
     String agent = AgentJar.flag("start-delay=0s,command-socket");

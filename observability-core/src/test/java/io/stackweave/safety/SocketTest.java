@@ -129,7 +129,6 @@ class SocketTest {
 
   private static void assertWorks(Stackweave stackweave) {
     spin("busy");
-    assertThat(weight(profile(stackweave, "event=cpu", 5), "busy", "Scenes.burn"))
-        .isPositive();
+    assertThat(weight(profile(stackweave, "event=cpu", 5), "busy", "Scenes.burn")).isPositive();
   }
 }

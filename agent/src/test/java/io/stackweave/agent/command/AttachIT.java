@@ -40,8 +40,11 @@ class AttachIT {
   @ValueSource(
       strings = {
         CAPABLE + " JAVA",
-        "unshare -m sh -c 'mount -t tmpfs -o noexec none /tmp && cp Plain.class /tmp && cd /tmp && exec JAVA'",
-        USER + " unshare -Urmpf --mount-proc sh -c 'mount -t tmpfs none /tmp && cp Plain.class /tmp && cd /tmp && exec JAVA'"
+        "unshare -m sh -c 'mount -t tmpfs -o noexec none /tmp && cp Plain.class /tmp && cd /tmp &&"
+            + " exec JAVA'",
+        USER
+            + " unshare -Urmpf --mount-proc sh -c 'mount -t tmpfs none /tmp && cp Plain.class /tmp"
+            + " && cd /tmp && exec JAVA'"
       })
   void rootReachesIt(String script) throws IOException {
     try (Child host = start(script)) {
@@ -63,7 +66,9 @@ class AttachIT {
   @Test
   void aTmpThatOnlyRootMayEnterIsNamedAndTheJvmGetsNoSignal() {
     String script =
-        "unshare -m sh -c 'mount -t tmpfs none /tmp && cp Plain.class /tmp && cd /tmp && exec " + CAPABLE + " JAVA'";
+        "unshare -m sh -c 'mount -t tmpfs none /tmp && cp Plain.class /tmp && cd /tmp && exec "
+            + CAPABLE
+            + " JAVA'";
     try (Child host = start(script);
         Child dump = as(USER, "dump " + host.process().pid()).start()) {
       assertThat(dump.awaitExit()).isEqualTo(1);
@@ -80,7 +85,8 @@ class AttachIT {
     String script =
         """
         unshare -m sh -c 'mkdir root && for d in usr etc proc dev; do mkdir root/$d && mount --rbind /$d root/$d; done \
-        && cp -a /lib /lib64 /bin Plain.class root && ln -s %s root/tmp && exec chroot root JAVA'"""
+        && cp -a /lib /lib64 /bin Plain.class root && ln -s %s root/tmp && exec chroot root JAVA'\
+        """
             .formatted(ours);
     assumeTrue(Files.isSymbolicLink(Path.of("/lib")), "/lib is a part of /usr");
     try (Child host = start(script);
@@ -105,7 +111,8 @@ class AttachIT {
 
   private Child start(String script) {
     String java = Jdk.JDK17.tool("java") + " -cp . Plain";
-    return AgentJar.ready(Command.of("sh", "-c", "exec " + script.replace("JAVA", java)).in(folder));
+    return AgentJar.ready(
+        Command.of("sh", "-c", "exec " + script.replace("JAVA", java)).in(folder));
   }
 
   private Command as(String user, String arguments) {

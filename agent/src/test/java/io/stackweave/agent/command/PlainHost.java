@@ -61,7 +61,8 @@ final class PlainHost {
         .filter(
             name ->
                 name.equals(".attach_pid" + host)
-                    || name.matches("(libstackweave-guest-|\\.stackweave-link\\.)" + command + "-.*"))
+                    || name.matches(
+                        "(libstackweave-guest-|\\.stackweave-link\\.)" + command + "-.*"))
         .toList();
   }
 

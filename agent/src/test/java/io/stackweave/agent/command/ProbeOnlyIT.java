@@ -8,9 +8,6 @@ import io.stackweave.agent.Jmx;
 import io.stackweave.testing.Child;
 import io.stackweave.testing.Command;
 import io.stackweave.testing.Jdk;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -41,7 +38,8 @@ class ProbeOnlyIT {
             launcher("profile", pid, "-e", event, "-d", "1s", "-f", "collapsed").start()) {
           assertThat(profile.awaitSuccess())
               .as(event)
-              .containsPattern(";java.lang.Thread.run;.*;Plain." + (event.equals("lock") ? "hold" : "work"));
+              .containsPattern(
+                  ";java.lang.Thread.run;.*;Plain." + (event.equals("lock") ? "hold" : "work"));
           assertThat(profile.err()).doesNotContain("outside");
           assertThat(PlainHost.files(pid, profile.process().pid())).isEmpty();
         }

@@ -15,9 +15,7 @@ public final class FirstDump {
   public static void main(String[] arguments) throws Exception {
     Ratios time = new Ratios("First dump, from the command's start to its end", "ms");
     for (int round = 0; round < Integer.parseInt(arguments[1]); round++) {
-      time.add(
-          millis(arguments[0], "dump"),
-          millis(SteadyHost.tool("jstack")));
+      time.add(millis(arguments[0], "dump"), millis(SteadyHost.tool("jstack")));
     }
     time.print("jstack");
   }

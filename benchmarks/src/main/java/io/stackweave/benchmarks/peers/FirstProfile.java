@@ -31,7 +31,11 @@ public final class FirstProfile {
   }
 
   private record Cost(
-      Map<String, Double> cpu, double megabytes, int classes, double readyMillis, double commandMillis) {
+      Map<String, Double> cpu,
+      double megabytes,
+      int classes,
+      double readyMillis,
+      double commandMillis) {
     double cpuMillis() {
       return cpu.values().stream().mapToDouble(Double::doubleValue).sum();
     }
@@ -48,7 +52,11 @@ public final class FirstProfile {
       StringBuilder parts = new StringBuilder();
       ours.cpu().forEach((kind, used) -> parts.append(String.format(" %s %.0f;", kind, used)));
       System.out.printf(
-          Locale.ROOT, "  Milliseconds:%s the command %.0f. Classes loaded: %d%n", parts, ours.commandMillis(), ours.classes());
+          Locale.ROOT,
+          "  Milliseconds:%s the command %.0f. Classes loaded: %d%n",
+          parts,
+          ours.commandMillis(),
+          ours.classes());
       Cost peers = measure(FirstProfile::asyncProfiler, seconds);
       cpu.add(ours.cpuMillis(), peers.cpuMillis());
       withCommand.add(ours.cpuMillis() + ours.commandMillis(), peers.cpuMillis());
@@ -75,7 +83,12 @@ public final class FirstProfile {
         throw new IllegalStateException(OUTPUT + " does not show the workload");
       }
       Cost cost =
-          new Cost(cpu, host.residentMegabytes() - resident, host.classesLoaded() - classes, ready, SteadyHost.childrenMillis() - children);
+          new Cost(
+              cpu,
+              host.residentMegabytes() - resident,
+              host.classesLoaded() - classes,
+              ready,
+              SteadyHost.childrenMillis() - children);
       cpu.put("signal handlers", host.endAndTakeHandlerMillis());
       return cost;
     }
@@ -83,8 +96,7 @@ public final class FirstProfile {
 
   private static double stackweave(String launcher, String pid, int seconds) throws Exception {
     Process command =
-        new ProcessBuilder(
-                launcher, "profile", pid, "-d", seconds + "s", "-o", "" + OUTPUT)
+        new ProcessBuilder(launcher, "profile", pid, "-d", seconds + "s", "-o", "" + OUTPUT)
             .start();
     try (BufferedReader messages = command.errorReader()) {
       // The command's first line comes when sampling has begun.

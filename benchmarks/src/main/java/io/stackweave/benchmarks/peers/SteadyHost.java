@@ -61,7 +61,8 @@ public final class SteadyHost implements AutoCloseable {
             System.getProperty("java.class.path"),
             SteadyHost.class.getName(),
             kind));
-    ProcessBuilder builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
+    ProcessBuilder builder =
+        new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
     builder.environment().put("LD_PRELOAD", TIMER.toAbsolutePath().toString());
     builder.environment().put("HANDLER_NANOS_FILE", HANDLER_NANOS.toString());
     Process process = builder.start();

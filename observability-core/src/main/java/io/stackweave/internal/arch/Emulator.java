@@ -1,5 +1,6 @@
 package io.stackweave.internal.arch;
 
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,10 +32,10 @@ public final class Emulator {
     this.instructions = instructions;
     Machine.Writes writes = new Machine.Writes();
     machine = new Machine(layout, writes);
-    branches = new Machine[MAX_BRANCHES];
-    for (int i = 0; i < branches.length; i++) {
-      branches[i] = new Machine(layout, writes);
-    }
+    branches =
+        Stream.generate(() -> new Machine(layout, writes))
+            .limit(MAX_BRANCHES)
+            .toArray(Machine[]::new);
     first = new Registers(layout);
   }
 

@@ -24,9 +24,6 @@ final class ClassOrigins {
   private static final String DOMAIN = "java.security.ProtectionDomain";
   private static final int MAX_SHARED = 1024;
 
-  /** A JVM has a few thousand classes of the bootstrap loader. */
-  private static final int MAX_BOOT_CLASSES = 20_000;
-
   private static final Pattern CLASS_NAME = Pattern.compile("([\\w$]+\\.)*[A-Z][\\w$]*");
 
   private final Memory memory;
@@ -39,8 +36,7 @@ final class ClassOrigins {
   private @Nullable JavaHeap heap;
   private boolean heapIsHidden;
   private int domainOffset;
-  private long launcher;
-  private long searchedFrom;
+  private @Nullable BootClasses bootClasses;
   private @Nullable String mainRoot;
 
   ClassOrigins(Memory memory, VmStructs structs, Ledger ledger, Supplier<JavaHeap> heapReader) {
@@ -163,10 +159,15 @@ final class ClassOrigins {
     String first = started();
     if (CLASS_NAME.matcher(first).matches()) {
       mainRoot = Packages.root(Packages.of(first));
-    } else if (launcher(heap) != 0) {
-      Integer field =
-          new ClassFields(memory, structs, ledger, symbols).statics(launcher).get("appClass");
-      long main = field == null ? 0 : heap.reference(mirror(heap, launcher).address() + field);
+    } else {
+      bootClasses =
+          bootClasses != null ? bootClasses : new BootClasses(memory, structs, ledger, heap);
+      // The launcher is not there while an agent starts, or in an embedded JVM.
+      Instance launcher = bootClasses.statics("sun.launcher.LauncherHelper");
+      long main =
+          launcher != null && launcher.has("appClass")
+              ? heap.reference(launcher.field("appClass"))
+              : 0;
       if (main != 0) {
         long klass = memory.word(main + memory.i32(structs.get("java_lang_Class::_klass_offset")));
         String name = symbols.text(memory.word(klass + structs.get("Klass::_name")));
@@ -192,27 +193,6 @@ final class ClassOrigins {
       length++;
     }
     return new String(memory.bytes(text, length), UTF_8);
-  }
-
-  /**
-   * The class of the JDK's launcher, which keeps the main class in a field; 0 while an agent
-   * starts, or in an embedded JVM. The list has the newest class first, so each is looked at once.
-   */
-  private long launcher(JavaHeap heap) {
-    if (launcher != 0 || !structs.has("ClassLoaderData::_klasses")) {
-      return launcher;
-    }
-    long name = structs.get("Klass::_name");
-    long next = structs.get("Klass::_next_link");
-    long boot = memory.word(heap.jdkClass(CLASS) + structs.get("Klass::_class_loader_data"));
-    long newest = memory.word(boot + structs.get("ClassLoaderData::_klasses"));
-    long klass = newest;
-    for (int left = MAX_BOOT_CLASSES; left > 0 && launcher == 0 && klass != searchedFrom; left--) {
-      launcher = symbols.is(memory.word(klass + name), "sun/launcher/LauncherHelper") ? klass : 0;
-      klass = memory.word(klass + next);
-    }
-    searchedFrom = newest;
-    return launcher;
   }
 
   private static String text(JavaHeap heap, Instance object, String field) {

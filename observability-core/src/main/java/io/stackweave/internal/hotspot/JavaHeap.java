@@ -5,7 +5,7 @@ import io.stackweave.internal.target.Unreadable;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,13 +13,17 @@ import org.jspecify.annotations.Nullable;
  * checks the class of what it finds, and throws {@link Unreadable} if that is not what it should
  * be.
  */
-final class JavaHeap {
+public final class JavaHeap {
   private static final int KLASS_AT = 8;
   private static final int FORWARDED = 3;
   private static final int COMPACT_KLASS_SHIFT = 42;
   private static final int MAX_SUPERCLASSES = 256;
   private static final int MAX_TEXT = 4096;
   private static final String STRING = "java.lang.String";
+
+  /** A hidden class has a plus sign in its name, and an old JDK's lambda two dollar signs. */
+  private static final Pattern NEVER_UNLOADED =
+      Pattern.compile("\\[[BC]|(\\[L)?java\\.(util[.\\w]*|lang)\\.\\w+(\\$\\w+)*;?");
 
   private final Memory memory;
   private final Symbols symbols;
@@ -32,7 +36,9 @@ final class JavaHeap {
   /** Only of the JDK's own classes, which are never unloaded. */
   private final Map<String, JdkClass> jdkClasses = new HashMap<>();
 
-  private final Map<Long, String> textArrays = new HashMap<>();
+  private final Map<Long, Type> lastingTypes = new HashMap<>();
+
+  private record Type(String name, long superclass, int arrayHeader) {}
 
   private record JdkClass(long klass, Map<String, Integer> offsets) {}
 
@@ -89,13 +95,13 @@ final class JavaHeap {
   }
 
   /** The object that a field or element points to; 0 for none. */
-  long reference(long field) {
+  public long reference(long field) {
     long stored = memory.unsigned(field, narrowOops ? 4 : 8);
     return newest(narrowOops && stored != 0 ? oopBase + (stored << oopShift) : stored);
   }
 
-  String className(long object) {
-    return name(klass(object));
+  public String className(long object) {
+    return type(klass(object)).name();
   }
 
   int referenceBytes() {
@@ -107,30 +113,31 @@ final class JavaHeap {
     return Unreadable.within(memory.i32(klass(object) + layoutHelper) & -Long.BYTES, 0, 1 << 16);
   }
 
-  /** One of the JDK's classes that {@link #as} has found before. */
-  long jdkClass(String className) {
-    return Objects.requireNonNull(jdkClasses.get(className)).klass();
+  /** Some class of the bootstrap loader, once {@link #as} has found one. */
+  long anyJdkClass() {
+    return jdkClasses.values().stream().findAny().orElseThrow(Unreadable::new).klass();
   }
 
   /** An object as an instance of one of the JDK's classes, or null if it is none. */
-  @Nullable Instance as(long object, String className) {
+  public @Nullable Instance as(long object, String className) {
     long klass = klass(object);
     JdkClass known = jdkClasses.get(className);
     for (int depth = 0; klass != 0 && depth < MAX_SUPERCLASSES; depth++) {
-      if (known == null && name(klass).equals(className)) {
+      if (known == null && type(klass).name().equals(className)) {
         known = new JdkClass(klass, fields.of(klass));
         jdkClasses.put(className, known);
       }
       if (known != null && known.klass() == klass) {
         return new Instance(object, known.offsets());
       }
-      klass = memory.word(klass + superclass);
+      Type lasting = lastingTypes.get(klass);
+      klass = lasting == null ? memory.word(klass + superclass) : lasting.superclass();
     }
     return null;
   }
 
   /** As {@link #as}, for an object that must be one. */
-  Instance expect(long object, String className) {
+  public Instance expect(long object, String className) {
     Instance instance = as(object, className);
     if (instance == null) {
       throw new Unreadable();
@@ -139,37 +146,53 @@ final class JavaHeap {
   }
 
   /** The text of a String or a char array, up to a length that no name needs. */
-  String text(long object) {
+  public String text(long object) {
     Instance string = as(object, STRING);
     long array = string == null ? object : reference(string.field("value"));
     boolean isChars = holdsChars(klass(array));
     boolean isLatin1 = !isChars && string != null && memory.u8(string.field("coder")) == 0;
-    int lengthAt = compactHeaders ? 8 : narrowKlasses ? 12 : 16;
-    long size = (isChars ? 2L : 1L) * Unreadable.within(memory.i32(array + lengthAt), 0, 1 << 30);
-    int header = memory.u8(klass(array) + layoutHelper + 2);
+    long size = (isChars ? 2L : 1L) * length(array);
     return new String(
-        memory.bytes(array + header, (int) Math.min(size, 2 * MAX_TEXT)),
+        memory.bytes(firstElement(array), (int) Math.min(size, 2 * MAX_TEXT)),
         isLatin1 ? StandardCharsets.ISO_8859_1 : StandardCharsets.UTF_16LE);
+  }
+
+  public int length(long array) {
+    int lengthAt = compactHeaders ? 8 : narrowKlasses ? 12 : 16;
+    return Unreadable.within(memory.i32(array + lengthAt), 0, 1 << 30);
+  }
+
+  /** The object at an index of an array of objects; 0 for none. */
+  public long element(long array, int index) {
+    return reference(firstElement(array) + (long) referenceBytes() * index);
+  }
+
+  /** What a field of an object of one of the JDK's classes points to; 0 for none. */
+  public long field(long object, String className, String name) {
+    return reference(expect(object, className).field(name));
+  }
+
+  private long firstElement(long array) {
+    return array + type(klass(array)).arrayHeader();
   }
 
   /** Throws unless it is the class of byte or of char arrays. */
   private boolean holdsChars(long klass) {
-    String type = textArrays.containsKey(klass) ? textArrays.get(klass) : name(klass);
+    String type = type(klass).name();
     if (!type.equals("[C") && !type.equals("[B")) {
       throw new Unreadable();
     }
-    textArrays.put(klass, type);
     return type.equals("[C");
   }
 
   /** An object, with the fields of one of its classes. */
-  record Instance(long address, Map<String, Integer> offsets) {
-    boolean has(String name) {
+  public record Instance(long address, Map<String, Integer> offsets) {
+    public boolean has(String name) {
       return offsets.containsKey(name);
     }
 
     /** The address of a field. */
-    long field(String name) {
+    public long field(String name) {
       Integer offset = offsets.get(name);
       if (offset == null) {
         throw new Unreadable();
@@ -178,8 +201,19 @@ final class JavaHeap {
     }
   }
 
-  private String name(long klass) {
-    return symbols.text(memory.word(klass + klassName)).replace('/', '.');
+  private Type type(long klass) {
+    Type type = lastingTypes.get(klass);
+    if (type == null) {
+      type =
+          new Type(
+              symbols.text(memory.word(klass + klassName)).replace('/', '.'),
+              memory.word(klass + superclass),
+              memory.u8(klass + layoutHelper + 2));
+      if (NEVER_UNLOADED.matcher(type.name()).matches()) {
+        lastingTypes.put(klass, type);
+      }
+    }
+    return type;
   }
 
   private long klass(long object) {

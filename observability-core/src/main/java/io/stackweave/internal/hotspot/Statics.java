@@ -1,9 +1,9 @@
 package io.stackweave.internal.hotspot;
 
-import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What only libjvm's symbol table names. A stripped libjvm has none, and each use allows for that.
@@ -31,25 +31,21 @@ public final class Statics {
           "_ZN19BytecodeInterpreter3runILb1ELb0EEEvPS_",
           "_ZN19BytecodeInterpreter3runILb1ELb1EEEvPS_");
 
-  public static final Set<String> NAMES = names();
+  public static final Set<String> NAMES =
+      Stream.concat(
+              Stream.concat(ZERO_FUNCTIONS.stream(), Continuations.SYMBOLS.stream()),
+              Stream.of(
+                  MARKING_EPOCH,
+                  SWEEPS,
+                  REDEFINITIONS,
+                  COMPILATIONS,
+                  STUB_LIST,
+                  SAFEPOINT_STATE,
+                  RETURN_BARRIER,
+                  ENTER_RETURN,
+                  YOUNG_GENERATION,
+                  OLD_GENERATION))
+          .collect(Collectors.toUnmodifiableSet());
 
   private Statics() {}
-
-  private static Set<String> names() {
-    Set<String> names = new HashSet<>(ZERO_FUNCTIONS);
-    names.addAll(Continuations.SYMBOLS);
-    Collections.addAll(
-        names,
-        MARKING_EPOCH,
-        SWEEPS,
-        REDEFINITIONS,
-        COMPILATIONS,
-        STUB_LIST,
-        SAFEPOINT_STATE,
-        RETURN_BARRIER,
-        ENTER_RETURN,
-        YOUNG_GENERATION,
-        OLD_GENERATION);
-    return Set.copyOf(names);
-  }
 }

@@ -5,6 +5,7 @@ import io.stackweave.internal.hotspot.ThreadObjects.JavaObject;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.Unreadable;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the locks of {@code java.util.concurrent} in the heap. */
@@ -31,23 +32,33 @@ public final class Synchronizers {
     this.objects = objects;
     memory = vm.memory();
     heap = objects.heap();
-    referenceBytes = vm.flags().isOn("UseCompressedOops") ? Integer.BYTES : Long.BYTES;
+    referenceBytes = heap.referenceBytes();
   }
 
   /** Of the Java thread that runs on a JavaThread now, which may be a virtual one. */
   public Optional<Blocker> blockerOf(ThreadTable.Entry entry) {
+    return blockerOf(() -> objects.runningOn(entry));
+  }
+
+  public Optional<Blocker> blockerOf(Supplier<Instance> locator) {
     return objects.read(
         () -> {
-          Instance thread = objects.runningOn(entry);
+          Instance thread = locator.get();
           long blocker = heap.reference(thread.field("parkBlocker"));
           long lock = lockThatHasQueued(blocker, thread.address());
           long object = lock == 0 ? blocker : lock;
           return new Blocker(
               new JavaObject(object, heap.className(object)),
-              objects.collections(),
+              objects.collectionsBefore(),
               heap.as(object, OWNABLE) != null,
               lock != 0);
         });
+  }
+
+  /** A quick test of what a thread is parked on, which is 0 for nothing. */
+  public boolean mayBeLock(long blocker) {
+    return blocker != 0
+        && (heap.className(blocker).startsWith(PACKAGE) || heap.as(blocker, OWNABLE) != null);
   }
 
   /** Null if no one thread holds it, or a collection may have moved it since it was read. */
@@ -58,7 +69,7 @@ public final class Synchronizers {
     return objects
         .read(
             () -> {
-              Unreadable.within(objects.collections() - blocker.collections(), 0, 0);
+              Unreadable.within(objects.collectionsBefore() - blocker.collections(), 0, 0);
               long field =
                   heap.expect(blocker.object().address(), OWNABLE).field("exclusiveOwnerThread");
               // Both come from one read of the process.

@@ -20,10 +20,13 @@ public final class ThreadObjects {
   private static final int RUNNABLE = 0x4, WAITING = 0x10, TIMED = 0x20, BLOCKED = 0x400;
 
   private final Memory memory;
+  private final VmStructs structs;
+  private final Ledger ledger;
   private final JavaHeap heap;
   private final boolean hidden;
   private final LongUnaryOperator threadSlot, monitorSlot;
   private final long collections, mountedHandle;
+  private long collectionsBefore;
 
   /** A java.lang.Thread. */
   public record Description(String name, long id, boolean daemon, int priority) {}
@@ -32,8 +35,8 @@ public final class ThreadObjects {
   public record JavaObject(long address, String className) {}
 
   public ThreadObjects(HotSpot vm) {
-    VmStructs structs = vm.threads().structs();
-    Ledger ledger = new Ledger(vm.memory(), structs, vm.facts().release());
+    structs = vm.threads().structs();
+    ledger = new Ledger(vm.memory(), structs, vm.facts().release());
     memory = vm.memory();
     boolean usesZ = vm.flags().isOn("UseZGC");
     ZPointers z = usesZ ? zPointers(vm) : null;
@@ -91,7 +94,16 @@ public final class ThreadObjects {
   }
 
   public Optional<ThreadState> state(ThreadTable.Entry entry) {
-    return read(() -> stateOf(memory.i32(holderOf(threadOf(entry)).field("threadStatus"))));
+    return read(() -> stateOf(threadOf(entry)));
+  }
+
+  /** Of a platform thread. */
+  public ThreadState stateOf(Instance thread) {
+    return stateOf(memory.i32(holderOf(thread).field("threadStatus")));
+  }
+
+  public BootClasses bootClasses() {
+    return new BootClasses(memory, structs, ledger, heap);
   }
 
   /** The id of the thread that runs on a JavaThread now, which may be a virtual one. */
@@ -110,13 +122,18 @@ public final class ThreadObjects {
         });
   }
 
-  JavaHeap heap() {
+  public JavaHeap heap() {
     return heap;
   }
 
   /** How many collections have begun. */
-  long collections() {
+  public long collections() {
     return memory.counter(collections, Integer.BYTES);
+  }
+
+  /** How many had begun when the current {@link #read} did. */
+  public long collectionsBefore() {
+    return collectionsBefore;
   }
 
   /** The thread that runs on a JavaThread now, which may be a virtual one. */
@@ -151,27 +168,28 @@ public final class ThreadObjects {
     }
   }
 
-  private Instance threadOf(ThreadTable.Entry entry) {
+  public Instance threadOf(ThreadTable.Entry entry) {
     return heap.expect(heap.root(threadSlot.applyAsLong(entry.address())), THREAD);
   }
 
   /** Newer JDKs keep a platform thread's own fields in an object apart. */
-  private Instance holderOf(Instance thread) {
+  public Instance holderOf(Instance thread) {
     return thread.has("holder")
         ? heap.expect(heap.reference(thread.field("holder")), THREAD + "$FieldHolder")
         : thread;
   }
 
-  long idOf(long thread) {
+  public long idOf(long thread) {
     return memory.word(heap.expect(thread, THREAD).field("tid"));
   }
 
   /** An answer counts if no collection began while it was read. */
-  <T> Optional<T> read(Supplier<T> reader) {
+  public <T> Optional<T> read(Supplier<T> reader) {
     try {
       for (int attempt = 0; attempt < ATTEMPTS && !hidden; attempt++) {
         memory.forget();
         long before = collections();
+        collectionsBefore = before;
         Optional<T> answer = attempt(reader);
         if (before == collections()) {
           return answer;

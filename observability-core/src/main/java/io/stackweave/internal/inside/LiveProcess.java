@@ -1,6 +1,5 @@
 package io.stackweave.internal.inside;
 
-import io.stackweave.internal.probe.Link;
 import io.stackweave.Settings;
 import io.stackweave.internal.arch.all.Architectures;
 import io.stackweave.internal.host.room.ProcessLimits;
@@ -13,11 +12,14 @@ import io.stackweave.internal.hotspot.UnsupportedVmException;
 import io.stackweave.internal.hotspot.VmFlags;
 import io.stackweave.internal.hotspot.VmStructs;
 import io.stackweave.internal.hotspot.VmVersion;
+import io.stackweave.internal.javathreads.JavaThreadList;
+import io.stackweave.internal.javathreads.heap.HeapThreads;
+import io.stackweave.internal.javathreads.own.OwnThreads;
 import io.stackweave.internal.probe.LibUnwind;
+import io.stackweave.internal.probe.Link;
 import io.stackweave.internal.probe.LiveMemory;
 import io.stackweave.internal.probe.Probe;
 import io.stackweave.internal.probe.ProbeCalls;
-import io.stackweave.internal.probe.SocketLink;
 import io.stackweave.internal.symbols.bytes.BadFileException;
 import io.stackweave.internal.target.CodeMapping;
 import io.stackweave.internal.target.Memory;
@@ -47,6 +49,7 @@ public final class LiveProcess {
   private final Map<String, Long> symbols;
   private ProcessFacts facts;
   private @Nullable OutsideVm tables;
+  private JavaThreadList threads = JavaThreadList.NONE;
   private String vmName = "JVM";
   private String vmProblem = "";
   private long impreciseUpTo;
@@ -67,6 +70,7 @@ public final class LiveProcess {
     process.facts = process.factsOf(Runtime.version().feature());
     process.connect(Path::of, cacheBytes);
     process.keepResident(probe.memory());
+    process.threads = new OwnThreads(process.tables);
     return process;
   }
 
@@ -80,6 +84,9 @@ public final class LiveProcess {
             new ProbedFolder(direct, probe, probe.pid() == pid),
             ProcessLimits.of(Path.of("/proc/" + pid)));
     process.connect(new ProcessRoot(pid)::locate, cacheBytes);
+    if (process.tables != null) {
+      process.threads = new HeapThreads(process.tables, probe.spanTable());
+    }
     return process;
   }
 
@@ -126,8 +133,12 @@ public final class LiveProcess {
     return impreciseUpTo;
   }
 
+  public JavaThreadList threads() {
+    return threads;
+  }
+
   /** The addresses of its JavaThreads now. */
-  public long[] javaThreads() {
+  public long[] vmThreads() {
     return tables == null
         ? new long[0]
         : tables.threads().read().stream().mapToLong(ThreadTable.Entry::address).toArray();

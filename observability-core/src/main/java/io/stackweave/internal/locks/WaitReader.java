@@ -15,6 +15,7 @@ import io.stackweave.internal.hotspot.ThreadTable;
 import io.stackweave.internal.threads.SystemCall;
 import io.stackweave.walker.ProcessMemory;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -80,8 +81,9 @@ public final class WaitReader {
   public @Nullable LockWait of(
       ThreadTable.@Nullable Entry thread, ThreadState state, @Nullable SystemCall call) {
     LockWait wait = thread == null ? null : inVm(thread, state);
-    if (wait == null && thread != null && isWaiting(state)) {
-      wait = parked(thread, state == ThreadState.TIMED_WAITING);
+    if (wait == null && thread != null && vm != null && isWaiting(state)) {
+      Synchronizers locks = vm.synchronizers();
+      wait = parked(locks, () -> locks.blockerOf(thread), state == ThreadState.TIMED_WAITING);
     }
     return wait != null || call == null ? wait : forMutex(call);
   }
@@ -120,12 +122,12 @@ public final class WaitReader {
         threads);
   }
 
-  public LockWait.@Nullable Movable parked(ThreadTable.Entry thread, boolean timed) {
-    Blocker blocker = vm == null ? null : vm.synchronizers().blockerOf(thread).orElse(null);
-    if (vm == null || blocker == null) {
+  public static LockWait.@Nullable Movable parked(
+      Synchronizers synchronizers, Supplier<Optional<Blocker>> reader, boolean timed) {
+    Blocker blocker = reader.get().orElse(null);
+    if (blocker == null) {
       return null;
     }
-    Synchronizers synchronizers = vm.synchronizers();
     JavaObject object = blocker.object();
     boolean isLock =
         isLock(object.className(), blocker.ownable(), () -> synchronizers.ownerOf(blocker) != null);
@@ -134,7 +136,7 @@ public final class WaitReader {
         blocker,
         new Lock(isLock ? Kind.SYNCHRONIZER : Kind.OBJECT, object.address(), object.className()),
         timed && !blocker.signalled(),
-        () -> parked(thread, timed));
+        () -> parked(synchronizers, reader, timed));
   }
 
   public @Nullable LockWait forMutex(SystemCall call) {

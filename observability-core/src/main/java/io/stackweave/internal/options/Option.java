@@ -50,7 +50,8 @@ public record Option(String text) {
 
   public boolean lacksClosingQuote() {
     String value = typedValue();
-    return (value.startsWith("'") || value.startsWith("\"")) && value.indexOf(value.charAt(0), 1) < 0;
+    return (value.startsWith("'") || value.startsWith("\""))
+        && value.indexOf(value.charAt(0), 1) < 0;
   }
 
   private String typedValue() {
@@ -64,6 +65,8 @@ public record Option(String text) {
     }
     boolean awaitsValue = typedValue().isEmpty() && separator.isBlank();
     return (lacksClosingQuote() && rest.indexOf(typedValue().charAt(0)) >= 0)
-        || (!NAME.matcher(rest).lookingAt() && !word.isBlank() && (awaitsValue || !endsValue.test(separator, word.strip())));
+        || (!NAME.matcher(rest).lookingAt()
+            && !word.isBlank()
+            && (awaitsValue || !endsValue.test(separator, word.strip())));
   }
 }

@@ -14,15 +14,20 @@ import io.stackweave.internal.hotspot.ThreadWords.Safepoint;
 import io.stackweave.internal.locks.DumpThread;
 import io.stackweave.internal.locks.Holding;
 import io.stackweave.internal.locks.LockGraph;
+import io.stackweave.internal.locks.LockWait;
 import io.stackweave.internal.locks.WaitReader;
 import io.stackweave.internal.outside.DumpedThread.Look;
 import io.stackweave.internal.outside.access.Access;
 import io.stackweave.internal.outside.access.Activity;
 import io.stackweave.internal.threads.KernelWaits;
 import io.stackweave.internal.threads.SystemCall;
+import io.stackweave.internal.virtual.LiveWaits;
+import io.stackweave.internal.virtual.TakenStack;
+import io.stackweave.internal.virtual.VirtualSnapshot;
 import io.stackweave.internal.walker.Gap;
 import io.stackweave.internal.walker.Walk;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -56,6 +61,8 @@ final class OutsideDump {
   private final Set<OutsideThread> notStopped = new HashSet<>();
   private final Set<OutsideThread> atSafepoint = new HashSet<>();
   private Map<String, String> crash = Map.of();
+  private final Set<Long> mounted = new HashSet<>();
+  private @Nullable VirtualSnapshot virtual;
   private int pausesLeft = PAUSES;
 
   OutsideDump(OutsideJvm jvm, Recorder recorder) throws IOException {
@@ -80,17 +87,32 @@ final class OutsideDump {
             .filter(thread -> filter.takes(thread.name()))
             .sorted(Comparator.comparing(thread -> !thread.equals(crashed)))
             .toList();
-    if (wanted.isEmpty()) {
-      collector.note("No thread's name matches \"" + globs + "\".");
-    }
     openModulesAhead(wanted);
     copy(wanted);
-    LockGraph locks = new LockGraph(threads.values(), this::holderOf);
+    List<DumpThread> all = new ArrayList<>(threads.values());
+    if (recorder.javaThreads.hasVirtual()) {
+      virtual =
+          new VirtualSnapshot(
+              filter,
+              collector,
+              recorder.unmountedStacks(),
+              new LiveWaits(jvm.hotSpot(), jvm.memory(), access::maps, recorder.javaThreads),
+              new Carriers(),
+              jvm.hotSpot());
+      all.addAll(virtual.readUnmounted(() -> {}));
+    }
+    LockGraph locks = new LockGraph(all, this::holderOf);
     while (locks.findHolders() && access.isLive() && !access.isStopped()) {
       LockSupport.parkNanos(PAUSE_NANOS);
     }
     locks.finish(collector::note);
     addAll(wanted, locks);
+    if (virtual != null) {
+      virtual.finish(locks);
+    }
+    if (!collector.hasThreads()) {
+      collector.note("No thread's name matches \"" + globs + "\".");
+    }
     return recorder.finish(
         new InterruptGenerator(Event.SNAPSHOT, 0),
         access.isLive() ? "read from outside" : "read from the core file " + access.name());
@@ -159,6 +181,7 @@ final class OutsideDump {
     if (holdsUpSafepoint(copy)) {
       notStopped.add(thread);
     }
+    mounted.add(look.mountedId());
     long time = copy != null && access.isLive() ? copy.sample().time() : collector.startNanos();
     return new DeferredSample(stack, time, look.state(), null, look.mountedId());
   }
@@ -178,6 +201,10 @@ final class OutsideDump {
     }
     if (byJavaId.containsKey(owner.javaId()) || readers == null) {
       return byJavaId.get(owner.javaId());
+    }
+    DumpThread unmounted = virtual == null ? null : virtual.find(owner.javaId());
+    if (unmounted != null) {
+      return unmounted;
     }
     return jvm.roster.entries().stream()
         .filter(entry -> readers.monitors().runs(entry, owner.javaId()))
@@ -223,5 +250,26 @@ final class OutsideDump {
     JavaThreads threads = jvm.vm.hotSpot().threads();
     boolean arrived = threads.queuesAtSafepoint() && copy.call() != null && copy.call().isFutex();
     return !arrived && threads.holdsUpSafepoint(copy.sample());
+  }
+
+  /** A virtual thread that gets onto a carrier during the dump keeps the stack that it had. */
+  private final class Carriers implements VirtualSnapshot.Carriers {
+    @Override
+    public String nameOf(long carrierId) {
+      return Objects.requireNonNull(byJavaId.get(carrierId)).thread.name();
+    }
+
+    @Override
+    public boolean shows(long virtualId) {
+      return mounted.contains(virtualId);
+    }
+
+    @Override
+    public @Nullable LockWait waitOf(long carrierId) {
+      return null;
+    }
+
+    @Override
+    public void ask(long carrierId, List<Holding> holdings, TakenStack.Answer answer) {}
   }
 }

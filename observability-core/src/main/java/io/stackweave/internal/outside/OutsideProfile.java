@@ -9,6 +9,7 @@ import io.stackweave.internal.definitions.InterruptGenerator;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.outside.access.Access;
 import io.stackweave.internal.outside.access.Activity;
+import io.stackweave.internal.virtual.UnmountedSampler;
 import io.stackweave.internal.walker.Walk;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -39,6 +40,7 @@ final class OutsideProfile {
   private final ThreadFilter filter;
   private final boolean byCpu;
   private final long interval;
+  private final @Nullable UnmountedSampler unmounted;
   private final SplittableRandom random = new SplittableRandom();
   private final Map<OutsideThread, Account> accounts = new HashMap<>();
   private final Set<Integer> seenTids = new HashSet<>();
@@ -67,6 +69,11 @@ final class OutsideProfile {
     filter = new ThreadFilter(options.threads());
     byCpu = options.event() == Event.CPU;
     interval = options.interval().toNanos();
+    unmounted =
+        byCpu
+            ? null
+            : new UnmountedSampler(
+                recorder.javaThreads, recorder.unmountedStacks(), filter, interval);
   }
 
   Recording take(BooleanSupplier enough) {
@@ -76,6 +83,10 @@ final class OutsideProfile {
     long lastCpu = firstCpu;
     long renamedAt = start - RENAMING_NANOS;
     long lastVisit = start;
+    if (unmounted != null) {
+      unmounted.prepare();
+      unmounted.start(start);
+    }
     for (boolean first = true, last = false; !last; first = false) {
       long now = System.nanoTime();
       last = now - end >= 0 || enough.getAsBoolean();
@@ -89,11 +100,17 @@ final class OutsideProfile {
       visitAll(threads, first, lastVisit, Math.min(now - start, end - start) + start);
       lastCpu = Math.max(lastCpu, access.files().cpuNanos());
       lastVisit = now;
+      if (unmounted != null && !last) {
+        unmounted.tick(collector);
+      }
       if (!last) {
         awaitNextInterval(start, end, enough);
       }
     }
     accounts.values().forEach(this::settle);
+    if (unmounted != null) {
+      unmounted.settle(collector);
+    }
     if (!collector.hasThreads() && accounts.isEmpty() && !filter.takesAll()) {
       collector.note("No thread's name matches \"" + options.threads() + "\".");
     }

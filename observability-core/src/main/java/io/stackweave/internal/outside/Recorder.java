@@ -7,10 +7,12 @@ import io.stackweave.internal.aggregate.Counters;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.InterruptGenerator;
 import io.stackweave.internal.definitions.Recording;
-import io.stackweave.internal.hotspot.Continuations;
+import io.stackweave.internal.javathreads.JavaThreadList;
+import io.stackweave.internal.javathreads.heap.HeapThreads;
 import io.stackweave.internal.probe.LibUnwind;
 import io.stackweave.internal.target.LoadedModule;
 import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.virtual.UnmountedStacks;
 import io.stackweave.internal.walker.Place;
 import io.stackweave.internal.walker.SampleWalker;
 import io.stackweave.internal.walker.Walk;
@@ -24,17 +26,8 @@ final class Recorder implements AutoCloseable {
           + " line and inlined frames are those of the nearest call or check. Start the JVM with"
           + " -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints to make them exact.";
 
-  private static final String VIRTUAL_THREADS =
-      "This JVM has run virtual threads. From outside, only those that are on a carrier are shown,"
-          + " under the carrier's name, and their older frames may be missing. How many others"
-          + " there are is not known.";
-
-  /**
-   * "VirtualThread-unblocker" starts with the first of them. This much is the kernel's name too.
-   */
-  private static final String UNBLOCKER = "VirtualThread-u";
-
   final Collector collector;
+  final JavaThreadList javaThreads;
   private final OutsideJvm jvm;
   private final SampleWalker walker;
   private final CommandNaming naming;
@@ -42,6 +35,7 @@ final class Recorder implements AutoCloseable {
 
   Recorder(OutsideJvm jvm, Settings settings) {
     this.jvm = jvm;
+    javaThreads = jvm.vm == null ? JavaThreadList.NONE : new HeapThreads(jvm.vm, 0);
     LibUnwind tables = new LibUnwind(jvm.memory, jvm.facts().architecture());
     walker =
         new SampleWalker(jvm.memory, jvm.facts(), tables, jvm.hotSpot(), OutsideJvm.CACHE_BYTES);
@@ -56,13 +50,8 @@ final class Recorder implements AutoCloseable {
             jvm.access.ended().orElseGet(Instant::now));
   }
 
-  /** Where monitors do not pin, the VM prepares its entry at start-up, so that tells nothing. */
-  private boolean hasRunVirtualThreads() {
-    Continuations continuations = jvm.vm == null ? null : jvm.vm.hotSpot().continuations();
-    return continuations != null
-        && continuations.enterReturn() != 0
-        && (continuations.monitorsPin()
-            || jvm.roster.threads().stream().anyMatch(it -> it.name().startsWith(UNBLOCKER)));
+  UnmountedStacks unmountedStacks() {
+    return new UnmountedStacks(jvm.hotSpot(), walker);
   }
 
   /** The result is valid until the next walk. */
@@ -80,8 +69,10 @@ final class Recorder implements AutoCloseable {
   }
 
   Recording finish(InterruptGenerator generator, String reason) {
-    if (hasRunVirtualThreads()) {
-      collector.note(VIRTUAL_THREADS);
+    if (javaThreads.hasVirtual()) {
+      collector.note(
+          "From outside, a virtual thread that is on a carrier is shown under the carrier's name,"
+              + " and its older frames may be missing.");
     }
     Place.NativeNames names =
         new Place.NativeNames() {

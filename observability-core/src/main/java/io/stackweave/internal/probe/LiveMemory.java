@@ -65,7 +65,6 @@ public final class LiveMemory implements ProcessMemory {
     return true;
   }
 
-
   private synchronized boolean readChunk(long address, byte[] into, int offset, int length) {
     if (OwnCalls.read(scratchAddress, address, length) != length) {
       return false;

@@ -53,7 +53,6 @@ public final class SocketLink implements Link, ProcessMemory, AutoCloseable {
     return pid;
   }
 
-
   @Override
   public synchronized long call(String name, long[] arguments, byte[] buffer) {
     int sent = buffer.length;

@@ -6,6 +6,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
+import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,17 +72,25 @@ public final class SpanTable {
   /** The span of a thread that does not run, or null. */
   public static @Nullable SpanLink of(long thread) {
     Views table = shared;
-    int slot = table == null ? -1 : find(table.words(), thread);
-    if (table == null || slot < 0) {
-      return null;
+    return table == null ? null : of(table.words()::get, thread);
+  }
+
+  /** The same in any process's table, given its words by their indexes. */
+  public static @Nullable SpanLink of(IntToLongFunction words, long thread) {
+    for (int probe = 0; probe < PROBES; probe++) {
+      int slot = slot(thread, probe);
+      if (words.applyAsLong(slot) == thread) {
+        long span = words.applyAsLong(slot + SPAN);
+        VarHandle.acquireFence();
+        long high = words.applyAsLong(slot + TRACE_HIGH);
+        long low = words.applyAsLong(slot + TRACE_LOW);
+        VarHandle.acquireFence();
+        // It may have woken meanwhile.
+        boolean same = words.applyAsLong(slot + SPAN) == span && words.applyAsLong(slot) == thread;
+        return span != 0 && same ? new SpanLink(high, low, span) : null;
+      }
     }
-    LongBuffer words = table.words();
-    long span = words.get(slot + SPAN);
-    VarHandle.acquireFence();
-    SpanLink link = new SpanLink(words.get(slot + TRACE_HIGH), words.get(slot + TRACE_LOW), span);
-    VarHandle.acquireFence();
-    // It may have woken meanwhile.
-    return span != 0 && words.get(slot + SPAN) == span && words.get(slot) == thread ? link : null;
+    return null;
   }
 
   /** Null until the probe is there. */

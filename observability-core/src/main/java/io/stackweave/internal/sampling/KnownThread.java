@@ -27,6 +27,7 @@ public final class KnownThread implements PolledThread {
   /** The Java thread that this kernel thread was before it attached to the JVM again. */
   @Nullable KnownThread before;
 
+  private final TaskFiles files;
   private boolean askKernel;
   private @Nullable NamedThread sampled;
   private @Nullable Unnamed unnamed;
@@ -36,7 +37,8 @@ public final class KnownThread implements PolledThread {
   /** Null until Java has named it, or the kernel has been asked. */
   private @Nullable String name;
 
-  KnownThread(int slot, int serial, int tid) {
+  KnownThread(int slot, int serial, int tid, TaskFiles files) {
+    this.files = files;
     this.slot = slot;
     this.serial = serial;
     this.tid = tid;
@@ -44,7 +46,7 @@ public final class KnownThread implements PolledThread {
 
   /** The same kernel thread as another Java thread, as when main becomes DestroyJavaVM. */
   KnownThread attachedAgain(long id) {
-    KnownThread next = new KnownThread(slot, serial, tid);
+    KnownThread next = new KnownThread(slot, serial, tid, files);
     next.javaId = id;
     next.refusedBy = refusedBy;
     next.before = this;
@@ -148,7 +150,7 @@ public final class KnownThread implements PolledThread {
   }
 
   private String kernelName() {
-    return TaskFiles.OWN.name(tid).orElseGet(() -> name == null ? "thread-" + tid : name);
+    return files.name(tid).orElseGet(() -> name == null ? "thread-" + tid : name);
   }
 
   /**

@@ -25,7 +25,7 @@ final class LockSource extends ChannelSource {
         new LockPolls(
             options,
             new Sampling(sampler),
-            new LiveWaits(unwinder.vm(), unwinder.memory()),
+            unwinder.waits(),
             unwinder.unmountedStacks());
   }
 

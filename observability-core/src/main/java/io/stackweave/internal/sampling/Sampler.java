@@ -49,7 +49,7 @@ public final class Sampler {
   public Sampler(LiveProcess process, long ringBytes, long stackBytes, Problems problems) {
     this.process = process;
     probe = process.probe();
-    catalog = new ThreadCatalog(probe);
+    catalog = new ThreadCatalog(process);
     this.ringBytes = ringBytes;
     this.stackBytes = stackBytes;
     this.problems = problems;
@@ -80,10 +80,14 @@ public final class Sampler {
       }
       firstChannel = first;
       ring = new Ring(probe, first);
-      probe.threadsTie(process.javaThreads());
+      probe.threadsTie(process.vmThreads());
       drainedUpTo = scannedAt = fullyScannedAt = System.nanoTime();
     }
     upkeep(false);
+  }
+
+  LiveProcess process() {
+    return process;
   }
 
   /** A ring is resident once it has been full, so it takes at most a quarter of what is free. */
@@ -245,7 +249,7 @@ public final class Sampler {
   private boolean upkeep(boolean fullScan) {
     ProbeCalls.Upkeep found = probe.maintain(fullScan);
     if (found.threadsUnseen()) {
-      probe.threadsTie(process.javaThreads());
+      probe.threadsTie(process.vmThreads());
     }
     if (found.signal() == 0) {
       report(NO_SIGNAL + ".");

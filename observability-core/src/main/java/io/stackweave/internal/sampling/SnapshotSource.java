@@ -10,6 +10,7 @@ import io.stackweave.internal.definitions.Waits.Owner;
 import io.stackweave.internal.host.Clock;
 import io.stackweave.internal.host.room.HeapRoom;
 import io.stackweave.internal.hotspot.LockOwner;
+import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.locks.DumpThread;
 import io.stackweave.internal.locks.Holding;
 import io.stackweave.internal.locks.LockGraph;
@@ -19,7 +20,6 @@ import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.virtual.LiveWaits;
 import io.stackweave.internal.virtual.TakenStack;
 import io.stackweave.internal.virtual.VirtualSnapshot;
-import io.stackweave.internal.virtual.VirtualThreads;
 import io.stackweave.internal.walker.Walk;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -65,7 +65,7 @@ final class SnapshotSource implements EventSource, Receiver {
     this.sampler = sampler;
     this.unwinder = unwinder;
     this.clock = clock;
-    waits = new LiveWaits(unwinder.vm(), unwinder.memory());
+    waits = unwinder.waits();
   }
 
   @Override
@@ -76,7 +76,6 @@ final class SnapshotSource implements EventSource, Receiver {
   @Override
   public void prepare() {
     channel = sampler.allot(this);
-    VirtualThreads.exist();
     waits.prepare();
   }
 
@@ -85,7 +84,7 @@ final class SnapshotSource implements EventSource, Receiver {
     collector = into;
     requests = new StackRequests(sampler, channel(), unwinder, into, waits, clock);
     ThreadFilter filter = new ThreadFilter(options.threads());
-    if (VirtualThreads.exist()) {
+    if (waits.threads().hasVirtual()) {
       virtual =
           new VirtualSnapshot(
               filter, into, unwinder.unmountedStacks(), waits, new Carriers(), unwinder.vm());
@@ -182,7 +181,7 @@ final class SnapshotSource implements EventSource, Receiver {
           new SnapshotThread(listed, filter.takesAll() || filter.takes(name), requests());
       byTid.put(listed.thread().tid, thread);
       byJavaId.put(listed.thread().javaId, thread);
-      if (thread.wanted || (virtual != null && VirtualThreads.mayCarry(name))) {
+      if (thread.wanted || (virtual != null && waits.threads().mayCarry(name))) {
         asked.add(thread);
       }
     }
@@ -227,7 +226,7 @@ final class SnapshotSource implements EventSource, Receiver {
     }
     SnapshotThread thread = tid != 0 ? byTid.get(tid) : byJavaId.get(id);
     boolean platform = id == 0 || byJavaId.containsKey(id);
-    Thread unlisted = null;
+    JavaThread unlisted = null;
     if (!platform) {
       DumpThread found = virtual == null ? null : virtual.find(id);
       if (found == null) {
@@ -247,9 +246,8 @@ final class SnapshotSource implements EventSource, Receiver {
     if (unlisted == null) {
       return null;
     }
-    boolean unnamed = unlisted.getName().isEmpty() && VirtualThreads.isVirtual(unlisted);
-    return new DumpThread.Unlisted(
-        new Owner(0, id, unnamed ? Virtual.UNNAMED : unlisted.getName()));
+    boolean unnamed = unlisted.name().isEmpty() && unlisted.isVirtual();
+    return new DumpThread.Unlisted(new Owner(0, id, unnamed ? Virtual.UNNAMED : unlisted.name()));
   }
 
   private Channel channel() {

@@ -6,19 +6,19 @@ import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.definitions.Waits;
 import io.stackweave.internal.definitions.Waits.Owner;
+import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.locks.DumpThread;
 import io.stackweave.internal.locks.Holding;
 import io.stackweave.internal.locks.LockGraph;
 import io.stackweave.internal.locks.LockWait;
 import io.stackweave.internal.virtual.TakenStack;
-import io.stackweave.internal.virtual.VirtualThreads;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A kernel thread of a snapshot. */
 final class SnapshotThread implements DumpThread, SampledThread {
   final KnownThread thread;
-  final @Nullable Thread java;
+  final @Nullable JavaThread java;
 
   /** If not, it is asked at most for the sake of the virtual thread that it may carry. */
   final boolean wanted;
@@ -60,7 +60,7 @@ final class SnapshotThread implements DumpThread, SampledThread {
   }
 
   ThreadState stateNow() {
-    return java == null ? ThreadState.UNKNOWN : VirtualThreads.stateOf(java);
+    return java == null ? ThreadState.UNKNOWN : java.state();
   }
 
   @Override

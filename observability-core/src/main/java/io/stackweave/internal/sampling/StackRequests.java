@@ -14,7 +14,6 @@ import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.threads.KernelWaits;
 import io.stackweave.internal.threads.Sleep;
 import io.stackweave.internal.threads.SystemCall;
-import io.stackweave.internal.threads.TaskFiles;
 import io.stackweave.internal.virtual.LiveWaits;
 import io.stackweave.internal.virtual.TakenStack;
 import io.stackweave.internal.walker.Gap;
@@ -104,7 +103,7 @@ final class StackRequests {
     this.collector = collector;
     this.waits = waits;
     this.clock = clock;
-    kernel = new KernelWaits(unwinder.memory(), TaskFiles.OWN);
+    kernel = new KernelWaits(unwinder.memory(), sampler.process().files());
   }
 
   /**
@@ -154,7 +153,7 @@ final class StackRequests {
   @Nullable LockWait waitNow(SnapshotThread thread) {
     int tid = thread.thread.tid;
     while (true) {
-      SystemCall call = TaskFiles.OWN.systemCall(tid).orElse(null);
+      SystemCall call = sampler.process().files().systemCall(tid).orElse(null);
       LockWait wait = waits.ofKernelThread(thread.java, tid, thread.stateNow(), call);
       if (wait != null || call != null || pausesLeft-- <= 0) {
         return wait;

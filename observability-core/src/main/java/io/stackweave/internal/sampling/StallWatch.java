@@ -4,7 +4,6 @@ import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.aggregate.Counters;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.target.SampleRecord;
-import io.stackweave.internal.virtual.VirtualThreads;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -114,7 +113,7 @@ public final class StallWatch implements Receiver {
               : "The JVM was waiting for these threads to reach a safepoint: "
                   + names(notStopped)
                   + ".");
-      if (VirtualThreads.exist()) {
+      if (sampler.process().threads().hasVirtual()) {
         stall.note(
             "Virtual threads that were on no carrier are left out, because they cannot be listed"
                 + " while Java stands still. They did not run, so they did not cause the stall.");

@@ -1,5 +1,7 @@
 package io.stackweave.internal.sampling;
 
+import io.stackweave.internal.inside.LiveProcess;
+import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.target.SampleRecord;
 import java.util.ArrayList;
@@ -14,17 +16,19 @@ import org.jspecify.annotations.Nullable;
 public final class ThreadCatalog {
   private static final int FIELDS = 4;
 
+  private final LiveProcess process;
   private final ProbeCalls probe;
   private @Nullable KnownThread[] bySlot = new KnownThread[64];
   private final Map<Integer, KnownThread> retired = new HashMap<>();
   private long[] listing = new long[64 * FIELDS];
 
-  ThreadCatalog(ProbeCalls probe) {
-    this.probe = probe;
+  ThreadCatalog(LiveProcess process) {
+    this.process = process;
+    probe = process.probe();
   }
 
   /** A thread that is alive, and its Java object if it has one. */
-  record Listed(KnownThread thread, @Nullable Thread java) {}
+  record Listed(KnownThread thread, @Nullable JavaThread java) {}
 
   KnownThread of(SampleRecord record) {
     return of(record.slot(), record.serial(), record.tid(), record.javaId());
@@ -37,14 +41,14 @@ public final class ThreadCatalog {
     while ((count = probe.threadsList(listing)) > listing.length / FIELDS) {
       listing = new long[2 * count * FIELDS];
     }
-    Map<Long, Thread> javaThreads = javaThreads(count);
+    Map<Long, JavaThread> javaThreads = process.threads().platform();
     List<Listed> threads = new ArrayList<>(count);
     for (int at = 0; at < count * FIELDS; at += FIELDS) {
       KnownThread thread =
           of((int) listing[at], (int) listing[at + 1], (int) listing[at + 2], listing[at + 3]);
-      Thread java = javaThreads.get(listing[at + 3]);
+      JavaThread java = javaThreads.get(listing[at + 3]);
       if (java != null) {
-        thread.describe(java.getId(), java.getName(), java.isDaemon(), java.getPriority());
+        thread.describe(java.id(), java.name(), java.isDaemon(), java.priority());
       }
       thread.forgetKernelName();
       threads.add(new Listed(thread, java));
@@ -77,7 +81,7 @@ public final class ThreadCatalog {
     KnownThread thread = bySlot[slot];
     if (thread == null || thread.serial != serial) {
       KnownThread last = thread;
-      thread = new KnownThread(slot, serial, tid);
+      thread = new KnownThread(slot, serial, tid, process.files());
       // The ring may still hold records of a slot's last thread when a listing has shown its next.
       if (last != null && last.serial - serial > 0) {
         return Objects.requireNonNullElse(retired.putIfAbsent(serial, thread), thread);
@@ -101,19 +105,5 @@ public final class ThreadCatalog {
   /** Called when the ring is empty. */
   void dropRetired() {
     retired.clear();
-  }
-
-  private static Map<Long, Thread> javaThreads(int expected) {
-    ThreadGroup root = Thread.currentThread().getThreadGroup();
-    while (root.getParent() != null) {
-      root = root.getParent();
-    }
-    Thread[] threads = new Thread[2 * expected + 64];
-    int count = root.enumerate(threads, true);
-    Map<Long, Thread> byId = new HashMap<>(2 * count);
-    for (int i = 0; i < count; i++) {
-      byId.put(threads[i].getId(), threads[i]);
-    }
-    return byId;
   }
 }

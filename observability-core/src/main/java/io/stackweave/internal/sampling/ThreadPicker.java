@@ -1,7 +1,7 @@
 package io.stackweave.internal.sampling;
 
 import io.stackweave.internal.aggregate.ThreadFilter;
-import io.stackweave.internal.virtual.VirtualThreads;
+import io.stackweave.internal.javathreads.JavaThread;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
@@ -17,6 +17,9 @@ final class ThreadPicker {
   private static final long LIST_PERIOD = TimeUnit.SECONDS.toNanos(1);
   private static final int OFTEN = 2;
 
+  /** Reading thousands of names from another process takes at most one part in so many. */
+  private static final int CPU_SHARE = 20;
+
   private final ThreadFilter filter;
   private final Sampler sampler;
   private final Channel channel;
@@ -24,6 +27,7 @@ final class ThreadPicker {
   private List<ThreadCatalog.Listed> listed = List.of();
   private long listedAt;
   private long namedAt;
+  private long lastCost;
 
   ThreadPicker(ThreadFilter filter, Sampler sampler, Channel channel) {
     this.filter = filter;
@@ -35,7 +39,10 @@ final class ThreadPicker {
   void pick(KnownThread thread) {
     String name = thread.name();
     channel.select(
-        thread, filter.takes(name) || thread.renames() >= OFTEN || VirtualThreads.mayCarry(name));
+        thread,
+        filter.takes(name)
+            || thread.renames() >= OFTEN
+            || sampler.process().threads().mayCarry(name));
   }
 
   void listAll() {
@@ -49,18 +56,18 @@ final class ThreadPicker {
   /** Does what is due. */
   void follow() {
     long now = System.nanoTime();
-    if (now - namedAt < NAME_PERIOD / 2) {
+    if (now - namedAt < Math.max(NAME_PERIOD / 2, CPU_SHARE * lastCost)) {
       return;
     }
     namedAt = now;
     for (ThreadCatalog.Listed one : listed) {
-      Thread java = one.java();
+      JavaThread java = one.java();
       KnownThread thread = one.thread();
-      if (java != null
-          && thread.describe(java.getId(), java.getName(), thread.daemon, thread.priority)) {
+      if (java != null && thread.describe(java.id(), java.name(), thread.daemon, thread.priority)) {
         receiver.onNamed(thread);
       }
     }
+    lastCost = Math.min(System.nanoTime() - now, LIST_PERIOD / CPU_SHARE);
     if (now - listedAt > LIST_PERIOD) {
       listAll();
     }

@@ -7,6 +7,7 @@ import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.inside.LiveProcess;
 import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.virtual.LiveWaits;
 import io.stackweave.internal.virtual.UnmountedStacks;
 import io.stackweave.internal.walker.Gap;
 import io.stackweave.internal.walker.SampleWalker;
@@ -71,6 +72,10 @@ public final class Unwinder implements CodeChanges {
 
   UnmountedStacks unmountedStacks() {
     return new UnmountedStacks(vm, walker);
+  }
+
+  LiveWaits waits() {
+    return new LiveWaits(vm, memory(), process.files()::maps, process.threads());
   }
 
   boolean showsJavaFrames() {

@@ -18,6 +18,7 @@ final class WallSource extends ChannelSource {
     super(options, sampler, unwinder);
     unmounted =
         new UnmountedSampler(
+            sampler.process().threads(),
             unwinder.unmountedStacks(),
             new ThreadFilter(options.threads()),
             options.interval().toNanos());

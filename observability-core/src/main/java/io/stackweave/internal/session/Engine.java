@@ -10,6 +10,7 @@ import io.stackweave.internal.aggregate.Counters;
 import io.stackweave.internal.aggregate.Naming;
 import io.stackweave.internal.aggregate.Origin;
 import io.stackweave.internal.bridge.Diagnostics;
+import io.stackweave.internal.bridge.Diagnostics.Statistics;
 import io.stackweave.internal.bridge.Supervised;
 import io.stackweave.internal.bridge.SymbolCaches;
 import io.stackweave.internal.host.Clock;
@@ -35,7 +36,6 @@ import io.stackweave.internal.store.RunningCapture;
 import io.stackweave.internal.store.history.HistorySettings;
 import io.stackweave.internal.store.history.HistoryWriter;
 import io.stackweave.internal.target.SampleRecord;
-import io.stackweave.internal.virtual.VirtualThreads;
 import io.stackweave.walker.ThreadContext;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -110,7 +110,6 @@ final class Engine implements Stackweave, Diagnostics {
     continuous =
         new ContinuousMode(config.continuousEvents(), walker, sessions, factory, store, walking);
     JdkNatives.link();
-    VirtualThreads.linkAhead();
   }
 
   /** Starts what the settings ask for. */

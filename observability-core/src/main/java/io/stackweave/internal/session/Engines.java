@@ -1,6 +1,5 @@
 package io.stackweave.internal.session;
 
-import io.stackweave.internal.probe.Link;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
 import io.stackweave.internal.aggregate.CommandNaming;
@@ -11,8 +10,8 @@ import io.stackweave.internal.host.Host;
 import io.stackweave.internal.host.OutputDirectory;
 import io.stackweave.internal.host.room.Needs;
 import io.stackweave.internal.inside.LiveProcess;
+import io.stackweave.internal.probe.Link;
 import io.stackweave.internal.probe.Probe;
-import io.stackweave.internal.probe.SocketLink;
 import io.stackweave.internal.spi.EngineOpener;
 import io.stackweave.internal.symbols.nativecode.NativeSymbols;
 import io.stackweave.internal.target.ProcessRoot;

@@ -114,7 +114,6 @@ public final class Memory implements Code {
     return new String(bytes(address, length), StandardCharsets.UTF_8);
   }
 
-
   private int index(long address) {
     long start = address & -BLOCK;
     int block = (int) (start / BLOCK) & (BLOCKS - 1);

@@ -9,6 +9,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -190,10 +191,8 @@ public final class ModuleTable {
     long added = loadsAfter - stamp;
     boolean noneUnloaded = stamp >= 0 && links.count() - linkCount == added;
     NavigableMap<Long, Entry> rebuilt = new TreeMap<>();
-    TreeSet<Long> headers = new TreeSet<>();
-    for (CodeMapping mapping : mappings) {
-      headers.add(mapping.header());
-    }
+    TreeSet<Long> headers =
+        mappings.stream().map(CodeMapping::header).collect(Collectors.toCollection(TreeSet::new));
     for (CodeMapping mapping : mappings) {
       // The count of loads after which it was certainly there.
       long since =

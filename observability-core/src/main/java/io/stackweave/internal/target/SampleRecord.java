@@ -255,14 +255,6 @@ public final class SampleRecord implements StackCopy {
     return stack;
   }
 
-  /** Its whole words, which must fit. */
-  public void copyStackTo(long[] words) {
-    LongBuffer view = asWords;
-    if (view == null) {
-      view = asWords = bytes.asLongBuffer();
-    }
-    view.get((at + STACK_AT) / Long.BYTES, words, 0, stackLength() / Long.BYTES);
-  }
 
   public int stackLength() {
     return (int) (lastWord + Long.BYTES);

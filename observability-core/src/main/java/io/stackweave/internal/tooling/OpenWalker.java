@@ -51,10 +51,7 @@ public final class OpenWalker implements FrameWalker {
     walker.prepare();
     symbols =
         new NativeSymbols(
-            settings,
-            CACHE_BYTES,
-            probe::demangle,
-            target == null ? Path::of : target::locate);
+            settings, CACHE_BYTES, probe::demangle, target == null ? Path::of : target::locate);
   }
 
   public static FrameWalker openLive(UnaryOperator<ProcessMemory> around) {

@@ -8,44 +8,47 @@ import io.stackweave.internal.hotspot.Monitors;
 import io.stackweave.internal.hotspot.ThreadObjects;
 import io.stackweave.internal.hotspot.ThreadTable;
 import io.stackweave.internal.hotspot.UnsupportedVmException;
+import io.stackweave.internal.javathreads.JavaThread;
+import io.stackweave.internal.javathreads.JavaThreadList;
 import io.stackweave.internal.locks.Holding;
 import io.stackweave.internal.locks.LockWait;
 import io.stackweave.internal.locks.WaitReader;
 import io.stackweave.internal.locks.WaitReader.MonitorWait;
-import io.stackweave.internal.probe.OwnCalls;
 import io.stackweave.internal.target.Unreadable;
 import io.stackweave.internal.threads.SystemCall;
-import io.stackweave.internal.threads.TaskFiles;
 import io.stackweave.walker.ProcessMemory;
-import java.lang.management.ManagementFactory;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.locks.AbstractQueuedSynchronizer;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The waits of this JVM's threads, virtual ones too. It adds to a {@link WaitReader} what only
- * Java's own objects tell cheaply: what a thread is parked on, and where a virtual one has left its
- * monitors. For the walker's thread.
+ * The waits of a JVM's threads, virtual ones too. It adds to a {@link WaitReader} what a thread's
+ * object tells: what it is parked on, and where a virtual one has left its monitors. For the
+ * walker's thread.
  */
 public final class LiveWaits {
   private final WaitReader reader;
   private final @Nullable Tables tables;
-  private final ParkedWaits parked = new ParkedWaits(this::ownerInMemory);
+  private final JavaThreadList javaThreads;
   private final Map<List<Object>, LockWait> atMonitors = new HashMap<>();
   private final Map<Integer, ThreadTable.Entry> byTid = new HashMap<>();
   private List<ThreadTable.Entry> threads = List.of();
-  private @Nullable Thread lastFound;
+  private @Nullable JavaThread lastFound;
 
   private record Tables(
       ThreadTable threads, ThreadObjects objects, Monitors monitors, UnmountedMonitors unmounted) {}
 
   /** Without a VM whose tables describe monitors, it finds only the other locks. */
-  public LiveWaits(@Nullable HotSpot vm, ProcessMemory memory) {
+  public LiveWaits(
+      @Nullable HotSpot vm,
+      ProcessMemory memory,
+      Supplier<List<String>> maps,
+      JavaThreadList javaThreads) {
+    this.javaThreads = javaThreads;
     WaitReader.Vm readers = null;
     Tables found = null;
     try {
@@ -56,20 +59,24 @@ public final class LiveWaits {
                 new ThreadTable(vm),
                 readers.objects(),
                 readers.monitors(),
-                new UnmountedMonitors(vm.continuations(), readers.monitors()));
+                new UnmountedMonitors(vm.continuations(), readers.monitors(), javaThreads));
       }
     } catch (UnsupportedVmException | Unreadable notDescribed) {
       readers = null;
     }
     tables = found;
-    reader = new WaitReader(memory, TaskFiles.OWN::maps, readers, this::threads);
+    reader = new WaitReader(memory, maps, readers, this::entries);
   }
 
   /** Loads what the first look would, so that it is as quick as the later ones. */
   public void prepare() {
-    inVm(Thread.currentThread(), OwnCalls.currentTid(), ThreadState.RUNNABLE);
-    ownerInMemory(new AbstractQueuedSynchronizer() {});
-    parked.of(Thread.currentThread(), ThreadState.WAITING);
+    entries().stream().findAny().ifPresent(any -> reader.inVm(any, ThreadState.RUNNABLE));
+    javaThreads.hasVirtual();
+    javaThreads.beginPass();
+  }
+
+  public JavaThreadList threads() {
+    return javaThreads;
   }
 
   /** Threads have started or ended. */
@@ -81,7 +88,7 @@ public final class LiveWaits {
   /** What many threads share is read once for all of them, until this is called. */
   public void beginPass() {
     atMonitors.clear();
-    parked.beginPass();
+    javaThreads.beginPass();
     if (tables != null) {
       tables.unmounted().beginPass();
     }
@@ -89,7 +96,7 @@ public final class LiveWaits {
 
   /** Says which waits it cannot read. */
   public void noteLimits(Consumer<String> notes) {
-    if (tables == null || (VirtualThreads.canBeListed() && tables.unmounted().areHidden())) {
+    if (tables == null || (javaThreads.hasVirtual() && tables.unmounted().areHidden())) {
       notes.accept(
           "This JVM does not describe its monitors, as when libjvm has no symbol table. Some waits"
               + " for synchronized name no lock and no holder, and a deadlock may be missed.");
@@ -98,8 +105,8 @@ public final class LiveWaits {
 
   /** Any wait of a kernel thread, but that of a virtual thread which is parked on it. */
   public @Nullable LockWait ofKernelThread(
-      @Nullable Thread java, int tid, ThreadState state, @Nullable SystemCall call) {
-    LockWait wait = java == null ? null : parked.of(java, state);
+      @Nullable JavaThread java, int tid, ThreadState state, @Nullable SystemCall call) {
+    LockWait wait = java == null ? null : java.parked(state);
     if (wait == null && state != ThreadState.UNKNOWN) {
       wait = inVm(java, tid, state);
     }
@@ -107,7 +114,7 @@ public final class LiveWaits {
   }
 
   /** A kernel thread's wait at a monitor, or for a class. */
-  public @Nullable LockWait inVm(@Nullable Thread java, int tid, ThreadState state) {
+  public @Nullable LockWait inVm(@Nullable JavaThread java, int tid, ThreadState state) {
     ThreadTable.Entry entry = entryOf(tid);
     LockWait wait = entry == null ? null : reader.inVm(entry, state);
     return wait instanceof MonitorWait monitor ? new NamedByHash(monitor, java, tid) : wait;
@@ -126,19 +133,9 @@ public final class LiveWaits {
     return reader.forMutex(call);
   }
 
-  /** What a thread of either kind is parked on. */
-  public @Nullable LockWait parked(Thread thread, ThreadState state) {
-    return parked.of(thread, state);
-  }
-
-  /** Whether {@link #parked} would give a wait for a lock. For an idle thread it is a few reads. */
-  public boolean isParkedAtLock(Thread thread) {
-    return parked.isAtLock(thread);
-  }
-
   /** The wait of a virtual thread that is on no carrier. */
-  public @Nullable LockWait ofUnmounted(Thread thread, ThreadState state) {
-    LockWait wait = parked.of(thread, state);
+  public @Nullable LockWait ofUnmounted(JavaThread thread, ThreadState state) {
+    LockWait wait = thread.parked(state);
     if (wait != null || tables == null || state == ThreadState.RUNNABLE) {
       return wait;
     }
@@ -158,38 +155,20 @@ public final class LiveWaits {
   }
 
   /** The owner, if the lock points to it or it is a virtual thread. It may search all of those. */
-  public @Nullable Thread threadOf(Holding holding) {
+  public @Nullable JavaThread threadOf(Holding holding) {
     long id = holding.owner().javaId();
-    Thread pointedTo = ParkedWaits.ownerOf(holding.wanted());
-    if (pointedTo != null) {
-      return pointedTo.getId() == id ? pointedTo : null;
+    if (id != 0 && (lastFound == null || lastFound.id() != id)) {
+      lastFound = javaThreads.ownerOf(holding);
     }
-    if (id != 0 && (lastFound == null || lastFound.getId() != id) && VirtualThreads.canBeListed()) {
-      VirtualThreads.visit(
-          Integer.MAX_VALUE,
-          (thread, count) -> lastFound = thread.getId() == id ? thread : lastFound);
-    }
-    return lastFound != null && lastFound.getId() == id ? lastFound : null;
-  }
-
-  /** The reader gets at an object as what this thread is parked on. */
-  private @Nullable LockOwner ownerInMemory(Object synchronizer) {
-    ThreadTable.Entry self = entryOf(OwnCalls.currentTid());
-    LockSupport.setCurrentBlocker(synchronizer);
-    try {
-      LockWait wait = self == null ? null : reader.parked(self, false);
-      return wait == null ? null : wait.owner();
-    } finally {
-      LockSupport.setCurrentBlocker(null);
-    }
+    return id == 0 ? null : lastFound;
   }
 
   private ThreadTable.@Nullable Entry entryOf(int tid) {
-    threads();
+    entries();
     return byTid.get(tid);
   }
 
-  private List<ThreadTable.Entry> threads() {
+  private List<ThreadTable.Entry> entries() {
     if (threads.isEmpty() && tables != null) {
       threads = tables.threads().read();
       threads.forEach(entry -> byTid.put(entry.ownTid(), entry));
@@ -197,14 +176,14 @@ public final class LiveWaits {
     return threads;
   }
 
-  /** In its own JVM a monitor goes by its object's hash code, which no collection changes. */
+  /** A monitor goes by its object's hash code or its own address, which no collection changes. */
   private final class NamedByHash implements LockWait {
     private final MonitorWait wait;
-    private final @Nullable Thread waiter;
+    private final @Nullable JavaThread waiter;
     private final int tid;
     private long id;
 
-    NamedByHash(MonitorWait wait, @Nullable Thread waiter, int tid) {
+    NamedByHash(MonitorWait wait, @Nullable JavaThread waiter, int tid) {
       this.wait = wait;
       this.waiter = waiter;
       this.tid = tid;
@@ -226,8 +205,7 @@ public final class LiveWaits {
         id = wait.monitors().hashOf(wait.monitor());
       }
       if (id == 0 && waiter != null && isAtMonitor(tid, this)) {
-        // This gives the object its hash code. A depth of 0 is what spares the safepoint.
-        ManagementFactory.getThreadMXBean().getThreadInfo(waiter.getId(), 0);
+        waiter.hashAwaitedObject();
         id = wait.monitors().hashOf(wait.monitor());
       }
       id = id != 0 ? id : wait.monitor() & Integer.MAX_VALUE;
@@ -245,9 +223,9 @@ public final class LiveWaits {
       if (owner == null || !owner.isAnonymous()) {
         return owner;
       }
-      Thread holder = tables == null ? null : tables.unmounted().holderOf(wait.monitor());
+      JavaThread holder = tables == null ? null : tables.unmounted().holderOf(wait.monitor());
       lastFound = holder == null ? lastFound : holder;
-      return holder == null ? null : new LockOwner(0, holder.getId(), owner.word());
+      return holder == null ? null : new LockOwner(0, holder.id(), owner.word());
     }
   }
 }

@@ -5,14 +5,13 @@ import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.definitions.Virtual;
 import io.stackweave.internal.definitions.Waits.Owner;
+import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.locks.DumpThread;
 import io.stackweave.internal.locks.LockWait;
-import io.stackweave.internal.probe.SpanTable;
 import io.stackweave.internal.walker.Walk;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +25,7 @@ final class UnmountedGroups {
   static final class Group implements DumpThread {
     final int stack;
     final ThreadState state;
-    final List<Thread> members = new ArrayList<>();
+    final List<JavaThread> members = new ArrayList<>();
 
     /** How many members have an entry of their own by now. */
     int apart;
@@ -57,7 +56,7 @@ final class UnmountedGroups {
   private final Collector collector;
   private final int limit;
   private final Map<Key, Group> groups = new LinkedHashMap<>();
-  private final IdentityHashMap<Thread, SpanLink> spans = new IdentityHashMap<>();
+  private final Map<Long, SpanLink> spans = new HashMap<>();
 
   /** The limit is how many locks are told apart, and how many spans are kept. */
   UnmountedGroups(UnmountedStacks stacks, LiveWaits waits, Collector collector, int limit) {
@@ -68,11 +67,11 @@ final class UnmountedGroups {
   }
 
   /** Returns the thread's group; null if it has ended meanwhile. */
-  @Nullable Group add(Thread thread) {
+  @Nullable Group add(JavaThread thread) {
     for (int attempt = 1; ; attempt++) {
-      ThreadState state = VirtualThreads.stateOf(thread);
+      ThreadState state = thread.state();
       LockWait wait = waits.ofUnmounted(thread, state);
-      SpanLink span = SpanTable.of(thread.getId());
+      SpanLink span = thread.span();
       boolean last = attempt == ATTEMPTS;
       Walk walk =
           state == ThreadState.UNKNOWN ? null : stacks.walk(thread, state == ThreadState.RUNNABLE);
@@ -80,10 +79,10 @@ final class UnmountedGroups {
         // It has got onto a carrier since the carriers were sampled.
         walk = stacks.askJdk(thread, false);
       }
-      boolean stayed = VirtualThreads.stateOf(thread) == state;
+      boolean stayed = thread.state() == state;
       if (walk != null && (last || stayed)) {
         if (span != null && spans.size() < limit) {
-          spans.put(thread, span);
+          spans.put(thread.id(), span);
         }
         Group group = groupOf(collector.stackOf(walk), state, stayed ? wait : null);
         group.members.add(thread);
@@ -108,8 +107,8 @@ final class UnmountedGroups {
         .toList();
   }
 
-  @Nullable SpanLink spanOf(Thread thread) {
-    return spans.get(thread);
+  @Nullable SpanLink spanOf(JavaThread thread) {
+    return spans.get(thread.id());
   }
 
   private Group groupOf(int stack, ThreadState state, @Nullable LockWait wait) {

@@ -3,6 +3,10 @@ package io.stackweave.internal.virtual;
 import io.stackweave.internal.hotspot.Continuations;
 import io.stackweave.internal.hotspot.Continuations.Field;
 import io.stackweave.internal.hotspot.Monitors;
+import io.stackweave.internal.javathreads.JavaThread;
+import io.stackweave.internal.javathreads.JavaThread.HeapObject;
+import io.stackweave.internal.javathreads.JavaThreadList;
+import io.stackweave.internal.target.Unreadable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -20,17 +24,19 @@ final class UnmountedMonitors {
   private static final int MAX_REMEMBERED = 64;
 
   private final Monitors monitors;
+  private final JavaThreadList threads;
   private final boolean hidden;
   private final int waiter, tail, lockCount, stack;
   private final long[] words = new long[1 << Byte.SIZE];
 
   /** By monitor. A guess, which is checked. */
-  private final Map<Long, Thread> lastHolders = new HashMap<>();
+  private final Map<Long, JavaThread> lastHolders = new HashMap<>();
 
   /** The threads that had any such lock when all were last searched. */
-  private @Nullable List<Thread> holders;
+  private @Nullable List<JavaThread> holders;
 
-  UnmountedMonitors(Continuations layout, Monitors monitors) {
+  UnmountedMonitors(Continuations layout, Monitors monitors, JavaThreadList threads) {
+    this.threads = threads;
     this.monitors = monitors;
     waiter = layout.monitorWaiterOffset();
     lockCount = layout.savedLocksOffset();
@@ -48,26 +54,26 @@ final class UnmountedMonitors {
   }
 
   /** The monitor that a thread waits for or on, or 0. */
-  long awaitedBy(Thread thread) {
+  long awaitedBy(JavaThread thread) {
     long node = nodeOf(thread);
     long monitor = node == 0 ? 0 : monitors.ofWaiter(node);
     // The node is freed when the wait ends.
     return monitor != 0 && nodeOf(thread) == node ? monitor : 0;
   }
 
-  @Nullable Thread holderOf(long monitor) {
-    if (lockCount == 0 || !VirtualThreads.canBeListed()) {
+  @Nullable JavaThread holderOf(long monitor) {
+    if (lockCount == 0) {
       return null;
     }
     LongPredicate isItsObject = monitors.savedLockTest(monitor);
-    Thread last = lastHolders.get(monitor);
+    JavaThread last = lastHolders.get(monitor);
     if (last != null && holds(last, isItsObject)) {
       return last;
     }
     if (lastHolders.size() == MAX_REMEMBERED) {
       lastHolders.clear();
     }
-    List<Thread> passing =
+    List<JavaThread> passing =
         holders().stream().filter(thread -> holds(thread, isItsObject)).limit(2).toList();
     if (passing.size() != 1) {
       return null;
@@ -76,10 +82,10 @@ final class UnmountedMonitors {
     return passing.get(0);
   }
 
-  private List<Thread> holders() {
+  private List<JavaThread> holders() {
     if (holders == null) {
-      List<Thread> found = new ArrayList<>();
-      VirtualThreads.visit(
+      List<JavaThread> found = new ArrayList<>();
+      threads.visit(
           Integer.MAX_VALUE,
           (thread, count) -> {
             if (readLocks(thread) > 0) {
@@ -91,27 +97,36 @@ final class UnmountedMonitors {
     return holders;
   }
 
-  private boolean holds(Thread thread, LongPredicate isItsObject) {
+  private boolean holds(JavaThread thread, LongPredicate isItsObject) {
     return Arrays.stream(words, 0, readLocks(thread)).anyMatch(isItsObject);
   }
 
   /** Fills the words with a thread's saved locks, and returns their number. */
-  private int readLocks(Thread thread) {
-    Object continuation = VirtualThreads.continuationOf(thread);
-    Object chunk = continuation == null ? null : Internals.reference(continuation, tail);
-    int count = chunk == null ? 0 : Internals.int32(chunk, lockCount) & 0xff;
-    if (chunk == null || count == 0 || VirtualThreads.carrierOf(thread) != null) {
+  private int readLocks(JavaThread thread) {
+    try {
+      HeapObject continuation = thread.continuation();
+      HeapObject chunk = continuation == null ? null : continuation.chunk(tail);
+      int count = chunk == null ? 0 : chunk.int32(lockCount) & 0xff;
+      if (chunk == null || count == 0) {
+        return 0;
+      }
+      chunk.copyWords(stack, words, 0, count);
+      return thread.carrierId() == 0 ? count : 0;
+    } catch (Unreadable moved) {
       return 0;
     }
-    Internals.copyWords(chunk, stack, words, 0, count);
-    return count;
   }
 
-  private long nodeOf(Thread thread) {
-    if (waiter == 0 || !VirtualThreads.isVirtual(thread)) {
+  private long nodeOf(JavaThread thread) {
+    HeapObject object = waiter == 0 ? null : thread.object();
+    if (object == null) {
       return 0;
     }
-    Internals.copyWords(thread, waiter, words, 0, 1);
+    try {
+      object.copyWords(waiter, words, 0, 1);
+    } catch (Unreadable moved) {
+      return 0;
+    }
     return words[0];
   }
 }

@@ -6,13 +6,13 @@ import io.stackweave.internal.aggregate.VirtualRow;
 import io.stackweave.internal.aggregate.VirtualRows;
 import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.javathreads.JavaThread;
+import io.stackweave.internal.javathreads.JavaThreadList;
 import io.stackweave.internal.probe.OwnCalls;
-import io.stackweave.internal.probe.SpanTable;
 import io.stackweave.internal.walker.Walk;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +56,7 @@ public final class UnmountedSampler {
           + " that are picked at random each time, so a rare stack or span may be missing or count"
           + " too much.";
 
+  private final JavaThreadList threads;
   private final UnmountedStacks stacks;
   private final ThreadFilter filter;
   private final long interval;
@@ -66,7 +67,7 @@ public final class UnmountedSampler {
    * Threads that a filter by name asks for. They are seen at every look and never picked at random,
    * so a few among very many are measured as well as if they were alone.
    */
-  private final Set<Thread> followed = new HashSet<>();
+  private final Map<Long, JavaThread> followed = new HashMap<>();
 
   /** The intervals up to here have been counted. */
   private long countedUntil;
@@ -82,7 +83,9 @@ public final class UnmountedSampler {
   /** What one look makes one sample of. */
   private record Entry(VirtualRow row, int stack, ThreadState state, @Nullable SpanLink span) {}
 
-  public UnmountedSampler(UnmountedStacks stacks, ThreadFilter filter, long intervalNanos) {
+  public UnmountedSampler(
+      JavaThreadList threads, UnmountedStacks stacks, ThreadFilter filter, long intervalNanos) {
+    this.threads = threads;
     this.filter = filter;
     this.stacks = stacks;
     interval = intervalNanos;
@@ -90,10 +93,10 @@ public final class UnmountedSampler {
 
   /** Loads and links what a look needs, so that the first one is not late. */
   public void prepare() {
-    if (VirtualThreads.canBeListed()) {
-      VirtualThreads.visit(1, (thread, weight) -> stacks.walk(thread, false));
+    if (threads.hasVirtual()) {
+      threads.visit(1, (thread, weight) -> stacks.walk(thread, false));
       if (!filter.takesAll()) {
-        VirtualThreads.visit(MOST_SEARCHED, (thread, weight) -> follow(thread));
+        threads.visit(MOST_SEARCHED, (thread, weight) -> follow(thread));
       }
     }
   }
@@ -107,7 +110,7 @@ public final class UnmountedSampler {
   /** Returns within how many nanoseconds it wants the next call. */
   public long tick(Collector collector) {
     long now = System.nanoTime();
-    if (!VirtualThreads.canBeListed()) {
+    if (!threads.hasVirtual()) {
       // The walker comes by often enough to notice the first one.
       start(now);
       return Long.MAX_VALUE;
@@ -140,24 +143,24 @@ public final class UnmountedSampler {
   public void settle(Collector collector) {
     long now = System.nanoTime();
     long intervals = (now - countedUntil) / interval;
-    if (intervals > 0 && VirtualThreads.canBeListed()) {
+    if (intervals > 0 && threads.hasVirtual()) {
       look(collector, now, intervals);
       countedUntil += intervals * interval;
       nextLook = Math.max(nextLook, countedUntil + ThreadLocalRandom.current().nextLong(interval));
     }
-    VirtualThreads.noteUnlisted(collector::note);
+    threads.noteUnlisted(collector::note);
   }
 
   private void look(Collector collector, long now, long intervals) {
-    followed.removeIf(thread -> !thread.isAlive());
-    followed.forEach(thread -> add(collector, thread, 1));
+    followed.values().removeIf(thread -> thread.state() == ThreadState.UNKNOWN);
+    followed.values().forEach(thread -> add(collector, thread, 1));
     int budget = lastCount > THREADS_PER_LOOK ? PICKED_PER_LOOK : THREADS_PER_LOOK;
     lastCount = 0;
-    VirtualThreads.visit(
+    threads.visit(
         budget,
         (thread, weight) -> {
           lastCount += weight;
-          if (!followed.contains(thread)) {
+          if (!followed.containsKey(thread.id())) {
             add(collector, thread, weight);
             if (weight > 1 && !filter.takesAll()) {
               follow(thread);
@@ -179,25 +182,25 @@ public final class UnmountedSampler {
     }
   }
 
-  private void follow(Thread thread) {
-    if (followed.size() < THREADS_PER_LOOK / 2 && filter.takes(thread.getName())) {
-      followed.add(thread);
+  private void follow(JavaThread thread) {
+    if (followed.size() < THREADS_PER_LOOK / 2 && filter.takes(thread.name())) {
+      followed.put(thread.id(), thread);
     }
   }
 
-  private void add(Collector collector, Thread thread, long weight) {
+  private void add(Collector collector, JavaThread thread, long weight) {
     VirtualRows rows = collector.virtualRows();
-    String name = thread.getName();
+    String name = thread.name();
     if (!rows.takes(name)) {
       return;
     }
     estimated |= weight > 1;
-    ThreadState state = VirtualThreads.stateOf(thread);
-    SpanLink span = SpanTable.of(thread.getId());
+    ThreadState state = thread.state();
+    SpanLink span = thread.span();
     Walk walk =
         state == ThreadState.UNKNOWN ? null : stacks.walk(thread, state == ThreadState.RUNNABLE);
     if (walk != null) {
-      VirtualRow row = weight == 1 ? rows.of(thread.getId(), name) : rows.sharedBy(name);
+      VirtualRow row = weight == 1 ? rows.of(thread.id(), name) : rows.sharedBy(name);
       Entry entry = new Entry(row, collector.stackOf(walk), state, span);
       weights.computeIfAbsent(entry, first -> new long[1])[0] += weight;
     }

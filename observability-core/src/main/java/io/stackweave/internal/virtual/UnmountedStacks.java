@@ -1,11 +1,16 @@
 package io.stackweave.internal.virtual;
 
+import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.hotspot.Continuations;
 import io.stackweave.internal.hotspot.Continuations.Field;
 import io.stackweave.internal.hotspot.HotSpot;
+import io.stackweave.internal.javathreads.JavaThread;
+import io.stackweave.internal.javathreads.JavaThread.HeapObject;
 import io.stackweave.internal.target.FrozenStack;
 import io.stackweave.internal.target.SampleBuilder;
 import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.target.Unreadable;
+import io.stackweave.internal.walker.Gap;
 import io.stackweave.internal.walker.SampleWalker;
 import io.stackweave.internal.walker.VirtualWalks;
 import io.stackweave.internal.walker.Walk;
@@ -26,8 +31,7 @@ public final class UnmountedStacks {
   private final SampleWalker walker;
   private final @Nullable Chunks chunks;
   private final VirtualWalks walks = new VirtualWalks();
-  private final long[] stampAddresses = new long[SampleRecord.STAMP_COUNT];
-  private final int[] stampValues = new int[SampleRecord.STAMP_COUNT];
+  private final long[] stamps = new long[SampleRecord.STAMP_COUNT];
   private long[] words = new long[1024];
   private long[] firstCopy = new long[words.length];
   private boolean cut;
@@ -60,21 +64,20 @@ public final class UnmountedStacks {
    * Returns null if the thread is on a carrier, or has ended. The result is valid until the next
    * walk. The stack of one that is ready to run ends in a frame that says so.
    */
-  public @Nullable Walk walk(Thread thread, boolean runnable) {
+  public @Nullable Walk walk(JavaThread thread, boolean runnable) {
     return walk(thread, runnable, () -> {});
   }
 
   /** The same, and runs something while the thread is where the result shows it. */
-  @Nullable Walk walk(Thread thread, boolean runnable, Runnable meanwhile) {
-    Object continuation = VirtualThreads.continuationOf(thread);
-    if (continuation == null || VirtualThreads.carrierOf(thread) != null) {
+  @Nullable Walk walk(JavaThread thread, boolean runnable, Runnable meanwhile) {
+    if (!thread.isVirtual() || thread.carrierId() != 0) {
       return null;
     }
     if (chunks == null) {
       meanwhile.run();
       return askJdk(thread, runnable);
     }
-    int length = copy(chunks, continuation);
+    int length = copy(chunks, thread);
     long[] first = words;
     words = firstCopy;
     firstCopy = first;
@@ -82,14 +85,14 @@ public final class UnmountedStacks {
     meanwhile.run();
     VarHandle.acquireFence();
     if (length == TORN
-        || VirtualThreads.carrierOf(thread) != null
-        || copy(chunks, continuation) != length
+        || thread.carrierId() != 0
+        || copy(chunks, thread) != length
         || !Arrays.equals(first, 0, length, words, 0, length)
-        || VirtualThreads.carrierOf(thread) != null) {
+        || thread.carrierId() != 0) {
       return null;
     }
     if (length == 0) {
-      return runnable && thread.isAlive() ? walks.notStarted() : null;
+      return runnable && thread.state() != ThreadState.UNKNOWN ? walks.notStarted() : null;
     }
     Walk frozen = walker.walkFrozen(when, words, length, cut);
     if (frozen == null) {
@@ -100,30 +103,43 @@ public final class UnmountedStacks {
     return preempts || VirtualWalks.startsAtYield(frozen) ? walks.waiting(frozen, runnable) : null;
   }
 
-  /** Java frames alone, wherever the thread is; null if it has ended. It holds the thread. */
-  @Nullable Walk askJdk(Thread thread, boolean waitsForCarrier) {
-    StackTraceElement[] trace = thread.getStackTrace();
+  /** Java frames alone, or a gap where the JDK cannot be asked; null if the thread has ended. */
+  @Nullable Walk askJdk(JavaThread thread, boolean waitsForCarrier) {
+    StackTraceElement[] trace = thread.trace();
+    if (trace == null) {
+      return thread.state() == ThreadState.UNKNOWN ? null : new Walk().only(Gap.FROZEN_FRAMES);
+    }
     if (trace.length == 0) {
-      return waitsForCarrier && thread.isAlive() ? walks.notStarted() : null;
+      return waitsForCarrier && thread.state() != ThreadState.UNKNOWN ? walks.notStarted() : null;
     }
     return walks.waiting(VirtualWalks.of(trace), waitsForCarrier);
   }
 
   /** Fills the words as {@link FrozenStack} wants them. Returns their number. */
-  private int copy(Chunks layout, Object continuation) {
+  private int copy(Chunks layout, JavaThread thread) {
+    try {
+      HeapObject continuation = thread.continuation();
+      return continuation == null ? TORN : copy(layout, continuation);
+    } catch (Unreadable moved) {
+      return TORN;
+    }
+  }
+
+  private int copy(Chunks layout, HeapObject continuation) {
     int length = 0;
+    int seen = 0;
     cut = false;
-    for (Object chunk = Internals.reference(continuation, layout.tail());
+    for (HeapObject chunk = continuation.chunk(layout.tail());
         chunk != null && !cut;
-        chunk = Internals.reference(chunk, layout.parent())) {
-      int size = Internals.int32(chunk, layout.size());
-      int from = Internals.int32(chunk, layout.sp()) - FrozenStack.LINK_WORDS;
+        chunk = chunk.chunk(layout.parent())) {
+      int size = chunk.int32(layout.size());
+      int from = chunk.int32(layout.sp()) - FrozenStack.LINK_WORDS;
       int to =
           layout.bottom() != 0
-              ? Internals.int32(chunk, layout.bottom())
-              : size - Internals.int32(chunk, layout.arguments());
+              ? chunk.int32(layout.bottom())
+              : size - chunk.int32(layout.arguments());
       // A chunk's size never changes, so these bounds keep every read inside it.
-      if (from < 0 || to > size) {
+      if (from < 0 || to > size || ++seen > MAX_WORDS) {
         return TORN;
       }
       if (to - from > FrozenStack.LINK_WORDS) {
@@ -133,7 +149,7 @@ public final class UnmountedStacks {
           words = Arrays.copyOf(words, Math.min(MAX_WORDS, 2 * (length + count)) + 1);
         }
         words[length++] = count;
-        Internals.copyWords(chunk, layout.stack() + (long) Long.BYTES * from, words, length, count);
+        chunk.copyWords(layout.stack() + (long) Long.BYTES * from, words, length, count);
         length += count;
       }
     }
@@ -142,30 +158,18 @@ public final class UnmountedStacks {
 
   /** A record of no stack, with the VM's counters as they are now. */
   private SampleRecord stamp(HotSpot vm) {
-    SampleRecord last = stamped;
-    if (last != null && stampsHold()) {
-      return last;
-    }
-    SampleBuilder builder = new SampleBuilder(vm.facts().architecture(), 0, new byte[0]);
-    for (int counter = 0; counter < SampleRecord.STAMP_COUNT; counter++) {
+    for (int counter = 0; counter < stamps.length; counter++) {
       long now = vm.stamps().now(counter);
-      builder.stamp(counter, now);
-      stampAddresses[counter] = vm.stamps().address(counter);
-      stampValues[counter] = (int) now;
+      stamped = now == stamps[counter] ? stamped : null;
+      stamps[counter] = now;
     }
-    stamped = builder.build(0, System.nanoTime());
-    return stamped;
-  }
-
-  /** It runs for every thread, so it reads the counters directly. They are never unmapped. */
-  private boolean stampsHold() {
-    VarHandle.acquireFence();
-    for (int counter = 0; counter < SampleRecord.STAMP_COUNT; counter++) {
-      long address = stampAddresses[counter];
-      if (address != 0 && Internals.int32(null, address) != stampValues[counter]) {
-        return false;
+    if (stamped == null) {
+      SampleBuilder builder = new SampleBuilder(vm.facts().architecture(), 0, new byte[0]);
+      for (int counter = 0; counter < stamps.length; counter++) {
+        builder.stamp(counter, stamps[counter]);
       }
+      stamped = builder.build(0, System.nanoTime());
     }
-    return true;
+    return stamped;
   }
 }

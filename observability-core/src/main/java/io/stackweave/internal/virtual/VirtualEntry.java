@@ -6,11 +6,11 @@ import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.definitions.Virtual;
 import io.stackweave.internal.definitions.Waits.Owner;
+import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.locks.DumpThread;
 import io.stackweave.internal.locks.Holding;
 import io.stackweave.internal.locks.LockGraph;
 import io.stackweave.internal.locks.LockWait;
-import io.stackweave.internal.probe.SpanTable;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.walker.Walk;
 import java.util.HashSet;
@@ -25,7 +25,7 @@ final class VirtualEntry implements DumpThread {
 
   private final VirtualSnapshot snapshot;
   private final String name;
-  private @Nullable Thread java;
+  private @Nullable JavaThread java;
 
   /** Null for one that is in the snapshot only if its stack can still be taken. */
   private @Nullable TakenStack taken;
@@ -53,9 +53,9 @@ final class VirtualEntry implements DumpThread {
   }
 
   /** Only its object tells what it is parked on, and a carrier's sample does not lead to that. */
-  void is(Thread thread) {
+  void is(JavaThread thread) {
     java = thread;
-    LockWait wait = taken == null ? null : snapshot.waits.parked(thread, taken.sample().state());
+    LockWait wait = taken == null ? null : thread.parked(taken.sample().state());
     parkedOnCarrier = standsStill() ? wait : null;
   }
 
@@ -83,7 +83,7 @@ final class VirtualEntry implements DumpThread {
     if (java == null) {
       return snapshot.carriers.waitOf(carrier);
     }
-    LockWait wait = snapshot.waits.ofUnmounted(java, VirtualThreads.stateOf(java));
+    LockWait wait = snapshot.waits.ofUnmounted(java, java.state());
     return wait != null || carrier == 0 ? wait : snapshot.carriers.waitOf(carrier);
   }
 
@@ -125,8 +125,8 @@ final class VirtualEntry implements DumpThread {
     }
   }
 
-  private void retakeUnmounted(Thread thread, List<Holding> holdings) {
-    ThreadState state = VirtualThreads.stateOf(thread);
+  private void retakeUnmounted(JavaThread thread, List<Holding> holdings) {
+    ThreadState state = thread.state();
     Set<Holding> held = new HashSet<>();
     Walk walk =
         snapshot.stacks.walk(
@@ -138,9 +138,8 @@ final class VirtualEntry implements DumpThread {
     }
     int stack = snapshot.collector.stackOf(walk);
     LockWait wait = snapshot.waits.ofUnmounted(thread, state);
-    if (VirtualThreads.stateOf(thread) == state) {
-      DeferredSample sample =
-          new DeferredSample(stack, System.nanoTime(), state, SpanTable.of(id), 0);
+    if (thread.state() == state) {
+      DeferredSample sample = new DeferredSample(stack, System.nanoTime(), state, thread.span(), 0);
       taken = TakenStack.unmounted(sample, wait, held);
       retaken = true;
       facts = Virtual.PLAIN;
@@ -150,8 +149,7 @@ final class VirtualEntry implements DumpThread {
 
   /** 0 if it is on none. */
   private long carrierNow() {
-    Thread carrier = java == null ? null : VirtualThreads.carrierOf(java);
-    return java == null ? carrierId : carrier == null ? 0 : carrier.getId();
+    return java == null ? carrierId : java.carrierId();
   }
 
   private Location location() {

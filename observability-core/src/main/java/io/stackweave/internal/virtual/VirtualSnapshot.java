@@ -9,6 +9,8 @@ import io.stackweave.internal.definitions.Virtual;
 import io.stackweave.internal.definitions.Waits;
 import io.stackweave.internal.host.room.HeapRoom;
 import io.stackweave.internal.hotspot.HotSpot;
+import io.stackweave.internal.javathreads.JavaThread;
+import io.stackweave.internal.javathreads.JavaThreadList;
 import io.stackweave.internal.locks.DumpThread;
 import io.stackweave.internal.locks.Holding;
 import io.stackweave.internal.locks.LockGraph;
@@ -36,7 +38,7 @@ public final class VirtualSnapshot {
   private static final int MAX_NAMED = 10_000;
 
   /** Shares of the capture's memory: for a thread with a name, and for any that is counted. */
-  private static final int NAMED_BYTES = 1_200, COUNTED_BYTES = 24;
+  private static final int NAMED_BYTES = 1_200, COUNTED_BYTES = 48;
 
   /** No snapshot starts on a heap that cannot spare this. */
   private static final long LEAST_ROOM = 1 << 20;
@@ -46,6 +48,11 @@ public final class VirtualSnapshot {
   /** The snapshot's platform threads, by Java's ids. */
   public interface Carriers {
     String nameOf(long carrierId);
+
+    /** Whether a virtual thread is in the dump already, as a part of its carrier's stack. */
+    default boolean shows(long virtualId) {
+      return false;
+    }
 
     @Nullable LockWait waitOf(long carrierId);
 
@@ -66,7 +73,7 @@ public final class VirtualSnapshot {
   private final Map<Long, VirtualEntry> entries = new LinkedHashMap<>();
 
   /** The unmounted threads in the order of their ids, and the group of each. */
-  private final List<Thread> unmounted = new ArrayList<>();
+  private final List<JavaThread> unmounted = new ArrayList<>();
 
   private final List<@Nullable Group> groupOfEach = new ArrayList<>();
   private long uncounted;
@@ -122,10 +129,7 @@ public final class VirtualSnapshot {
    * @param pause runs now and then, between two walks
    */
   public List<DumpThread> readUnmounted(Runnable pause) {
-    VirtualThreads.noteUnlisted(collector::note);
-    if (VirtualThreads.canBeListed()) {
-      list();
-    }
+    list();
     for (int i = 0; i < unmounted.size(); i++) {
       groupOfEach.add(groups.add(unmounted.get(i)));
       if (i % PAUSE_EVERY == PAUSE_EVERY - 1) {
@@ -142,11 +146,11 @@ public final class VirtualSnapshot {
     int index = entries.containsKey(id) ? -1 : indexOf(id);
     Group group = index < 0 ? null : groupOfEach.get(index);
     if (group != null) {
-      Thread thread = unmounted.get(index);
+      JavaThread thread = unmounted.get(index);
       DeferredSample sample =
           new DeferredSample(group.stack, System.nanoTime(), group.state, groups.spanOf(thread), 0);
       TakenStack taken = TakenStack.unmounted(sample, group.waitInStack(), Set.of());
-      VirtualEntry entry = new VirtualEntry(this, id, thread.getName(), taken, Virtual.PLAIN, 0);
+      VirtualEntry entry = new VirtualEntry(this, id, thread.name(), taken, Virtual.PLAIN, 0);
       entry.is(thread);
       entries.put(id, entry);
       group.apart++;
@@ -159,14 +163,13 @@ public final class VirtualSnapshot {
    * For a lock's holder that has started since the listing, as happens where each request has a
    * thread. Null if the snapshot does not want it.
    */
-  public @Nullable DumpThread addLate(Thread thread) {
-    if (!VirtualThreads.isVirtual(thread) || !filter.takes(thread.getName())) {
+  public @Nullable DumpThread addLate(JavaThread thread) {
+    if (!thread.isVirtual() || !filter.takes(thread.name())) {
       return null;
     }
-    VirtualEntry entry =
-        new VirtualEntry(this, thread.getId(), thread.getName(), null, Virtual.PLAIN, 0);
+    VirtualEntry entry = new VirtualEntry(this, thread.id(), thread.name(), null, Virtual.PLAIN, 0);
     entry.is(thread);
-    entries.put(thread.getId(), entry);
+    entries.put(thread.id(), entry);
     return entry;
   }
 
@@ -178,6 +181,7 @@ public final class VirtualSnapshot {
       add(group, locks.waitsOf(group, Waits.NONE).toProperties(), now);
     }
     noteLimits();
+    waits.threads().noteUnlisted(collector::note);
   }
 
   /** Null if the walk has no virtual thread's frames above the carrier's. */
@@ -191,18 +195,20 @@ public final class VirtualSnapshot {
 
   private void list() {
     long most = roomBytes / COUNTED_BYTES;
-    VirtualThreads.visit(
-        Integer.MAX_VALUE,
-        (thread, weight) -> {
-          VirtualEntry mounted = entries.get(thread.getId());
-          if (mounted != null) {
-            mounted.is(thread);
-          } else if (filter.takesAll() || filter.takes(thread.getName())) {
-            uncounted += unmounted.size() < most && unmounted.add(thread) ? 0 : 1;
-          }
-        });
+    waits
+        .threads()
+        .visit(
+            Integer.MAX_VALUE,
+            (thread, weight) -> {
+              VirtualEntry mounted = entries.get(thread.id());
+              if (mounted != null) {
+                mounted.is(thread);
+              } else if (filter.takes(thread.name()) && !carriers.shows(thread.id())) {
+                uncounted += unmounted.size() < most && unmounted.add(thread) ? 0 : 1;
+              }
+            });
     // The oldest have waited longest, so it is they that are named.
-    unmounted.sort(Comparator.comparingLong(Thread::getId));
+    unmounted.sort(Comparator.comparingLong(JavaThread::id));
   }
 
   /** Negative if there is none. */
@@ -211,7 +217,7 @@ public final class VirtualSnapshot {
         new AbstractList<>() {
           @Override
           public Long get(int index) {
-            return unmounted.get(index).getId();
+            return unmounted.get(index).id();
           }
 
           @Override
@@ -225,18 +231,18 @@ public final class VirtualSnapshot {
   private void add(Group group, Map<String, String> waits, long now) {
     String sharedName = null;
     int shared = 0;
-    for (Thread thread : group.members) {
-      if (group.apart > 0 && entries.containsKey(thread.getId())) {
+    for (JavaThread thread : group.members) {
+      if (group.apart > 0 && entries.containsKey(thread.id())) {
         continue;
       }
       if (named < limit) {
         named++;
         new DeferredSample(group.stack, now, group.state, groups.spanOf(thread), 0)
-            .addTo(collector, rowOf(thread.getName(), thread.getId(), waits));
+            .addTo(collector, rowOf(thread.name(), thread.id(), waits));
       } else {
         shared++;
         if (sharedName == null || !sharedName.equals(Virtual.OTHERS)) {
-          String name = Virtual.sharedName(thread.getName());
+          String name = Virtual.sharedName(thread.name());
           sharedName = sharedName == null || sharedName.equals(name) ? name : Virtual.OTHERS;
         }
       }
@@ -264,7 +270,7 @@ public final class VirtualSnapshot {
     if (uncounted > 0) {
       collector.note(
           "There was no room for "
-              + VirtualThreads.counted(uncounted)
+              + JavaThreadList.counted(uncounted)
               + ", which are left out. Raise memory-limit or -Xmx, or ask for fewer threads by"
               + " name.");
     }

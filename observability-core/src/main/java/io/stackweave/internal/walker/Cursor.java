@@ -40,8 +40,6 @@ final class Cursor {
   long libraryStamp;
   long newCodeCount;
 
-  /** How many steps the footprint accounts for. */
-  int plainSteps;
 
   /**
    * The last Java frame before the native frames that are being walked; its sp is 0 if there is
@@ -60,7 +58,6 @@ final class Cursor {
     next.loadInto(registers);
     walk.clear();
     footprint.giveUp();
-    plainSteps = 0;
     arrival = Arrival.INTERRUPTED;
     atRoot = false;
     badPc = next.badPc();
@@ -81,32 +78,10 @@ final class Cursor {
 
   @Nullable Gap follow(UnwindRule rule, Arrival next) {
     arrival = next;
-    if (footprint.isKept()) {
-      noteStep(rule);
-    }
     return rule.apply(registers, sample) ? null : outOfStack();
   }
 
-  /** A plain step starts from sp or fp, so of all saved registers only fp and the pc matter. */
-  private void noteStep(UnwindRule rule) {
-    if (rule.returnSlot() != 0 && (rule.base() == layout.sp() || rule.base() == layout.fp())) {
-      long callerSp = registers.get(rule.base()) + rule.offset();
-      noteWord(callerSp + rule.returnSlot());
-      if (rule.fpSlot() != 0) {
-        noteWord(callerSp + rule.fpSlot());
-      }
-      plainSteps++;
-    }
-  }
 
-  private void noteWord(long address) {
-    long offset = address - (sample.stackEnd() - sample.stackLength());
-    if (sample.holds(address) && offset % Long.BYTES == 0) {
-      footprint.add((int) (offset / Long.BYTES));
-    } else {
-      footprint.giveUp();
-    }
-  }
 
   /** The gap for a frame that leads out of the copy. */
   Gap outOfStack() {

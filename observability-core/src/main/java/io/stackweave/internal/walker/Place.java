@@ -8,6 +8,9 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,13 +25,13 @@ public final class Place {
               ? Long.compare(one.serial, other.serial)
               : Long.compare(one.address, other.address);
 
-  private static final Map<Gap, Place> GAPS = new EnumMap<>(Gap.class);
-
-  static {
-    for (Gap gap : Gap.values()) {
-      GAPS.put(gap, new Place(Kind.GAP, List.of(Frame.gap(gap.reason())), null, 0, 0));
-    }
-  }
+  private static final Map<Gap, Place> GAPS =
+      new EnumMap<>(
+          Stream.of(Gap.values())
+              .collect(
+                  Collectors.toMap(
+                      Function.identity(),
+                      gap -> new Place(Kind.GAP, List.of(Frame.gap(gap.reason())), null, 0, 0))));
 
   private final Kind kind;
   private final List<Frame> frames;

@@ -31,7 +31,6 @@ public final class SampleWalker {
   private final CodePatterns patterns;
   private final NativeFrames nativeFrames;
   private final @Nullable JavaFrames javaFrames;
-  private final NativeSleepers sleepers;
   private final KnownWalks frozenWalks = new KnownWalks();
 
   /** Without a VM, it gives native frames only. */
@@ -45,7 +44,6 @@ public final class SampleWalker {
     modules = new ModuleTable(memory, facts);
     Architecture architecture = facts.architecture().withCodeUpTo(() -> highestCode(facts));
     cursor = new Cursor(architecture, facts.release());
-    sleepers = new NativeSleepers(cursor);
     patterns = architecture.patterns(memory);
     Emulator emulator = architecture.emulator(memory);
     int siteLimit = (int) Math.max(1024, Math.min(1 << 20, cacheBytes / SITE_BYTES / 2));
@@ -91,7 +89,6 @@ public final class SampleWalker {
 
   public void clearCaches() {
     nativeFrames.clear();
-    sleepers.clear();
     frozenWalks.clear();
     if (javaFrames != null) {
       javaFrames.clear();
@@ -100,26 +97,7 @@ public final class SampleWalker {
 
   /** The result is valid until the next call. */
   public Walk walk(SampleRecord sample) {
-    if (sleepers.takes(sample)) {
-      return walkNativeSleeper(sample);
-    }
     cursor.start(sample);
-    return walkFromCursor();
-  }
-
-  private Walk walkNativeSleeper(SampleRecord sample) {
-    Walk known = sleepers.find(sample);
-    if (known != null) {
-      return known;
-    }
-    cursor.start(sample);
-    cursor.footprint.start();
-    walkFromCursor();
-    sleepers.offer();
-    return cursor.walk;
-  }
-
-  private Walk walkFromCursor() {
     memory.forget();
     if (javaFrames == null) {
       walkAcrossGaps();

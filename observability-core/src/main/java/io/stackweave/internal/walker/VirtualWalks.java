@@ -117,16 +117,14 @@ public final class VirtualWalks {
     if (trimmed.size() > MAX_TRIMMED) {
       trimmed.clear();
     }
-    return trimmed.computeIfAbsent(place, VirtualWalks::afterYield);
-  }
-
-  private static Place afterYield(Place place) {
-    List<Frame> frames = place.frames();
-    int first = 0;
-    while (first < frames.size() && YIELD_METHODS.contains(frames.get(first).name())) {
-      first++;
-    }
-    return Place.of(place.kind(), List.copyOf(frames.subList(first, frames.size())));
+    return trimmed.computeIfAbsent(
+        place,
+        whole ->
+            Place.of(
+                whole.kind(),
+                whole.frames().stream()
+                    .dropWhile(frame -> YIELD_METHODS.contains(frame.name()))
+                    .toList()));
   }
 
   private static boolean runs(Place place, String method) {

@@ -167,10 +167,6 @@ public final class Walk {
     add(Place.of(gap), 0, 0, 0);
   }
 
-  /** Of a walk with no gap: whether any step was doubted, even one that was confirmed since. */
-  boolean hasGuessed() {
-    return doubtedFrom >= 0;
-  }
 
   boolean isDoubted() {
     return doubtedFrom >= 0 && size - doubtedFrom < FRAMES_TO_CONFIRM;

@@ -1,11 +1,11 @@
 package io.stackweave.agent.internal.options;
 
-import java.util.Objects;
 import io.stackweave.internal.options.Option;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -34,7 +34,9 @@ public record AgentOptions(Map<String, String> values, List<String> problems) {
       Matcher name = NAME.matcher(option.name());
       if (!name.matches()) {
         problems.add(
-            "cannot read \"" + option.text().strip() + "\"; write options as name=value,name=value");
+            "cannot read \""
+                + option.text().strip()
+                + "\"; write options as name=value,name=value");
       } else if (option.lacksClosingQuote()) {
         problems.add("the value of " + name.group(1) + " lacks its closing quote");
       } else {

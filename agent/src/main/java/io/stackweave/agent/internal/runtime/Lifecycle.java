@@ -1,10 +1,10 @@
 package io.stackweave.agent.internal.runtime;
 
-import io.stackweave.internal.session.Engines;
 import io.stackweave.Settings;
 import io.stackweave.agent.internal.control.ControlServer;
 import io.stackweave.agent.internal.control.Profiler;
 import io.stackweave.agent.internal.options.AgentOptions;
+import io.stackweave.internal.session.Engines;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.time.Duration;

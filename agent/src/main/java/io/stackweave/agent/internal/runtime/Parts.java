@@ -1,10 +1,10 @@
 package io.stackweave.agent.internal.runtime;
 
-import io.stackweave.internal.host.room.ShortageException;
-import io.stackweave.internal.host.room.Needs;
 import io.stackweave.Exporter;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
+import io.stackweave.internal.host.room.Needs;
+import io.stackweave.internal.host.room.ShortageException;
 import io.stackweave.jmx.CaptureExporter;
 import io.stackweave.jmx.JmxBridge;
 import io.stackweave.otel.ProfileExporter;

@@ -1,9 +1,9 @@
 package io.stackweave.agent.internal.runtime;
 
-import io.stackweave.internal.session.Engines;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
 import io.stackweave.agent.internal.control.Profiler;
+import io.stackweave.internal.session.Engines;
 import io.stackweave.jmx.JmxBridge;
 import io.stackweave.otel.SpanLinks;
 import java.util.List;
@@ -33,7 +33,6 @@ final class Services {
     this.settings = settings;
     parts = new Parts(settings, agentLines);
   }
-
 
   /** Whether the profiler was opened, and does not work. */
   boolean failed() {
@@ -136,8 +135,7 @@ final class Services {
   }
 
   private boolean worksUnasked() {
-    return Engines.worksUnasked(settings)
-        || settings.text("triggers.rules").isPresent();
+    return Engines.worksUnasked(settings) || settings.text("triggers.rules").isPresent();
   }
 
   /** A console that connects makes the MBean server, and the JDK has no way to be told of that. */

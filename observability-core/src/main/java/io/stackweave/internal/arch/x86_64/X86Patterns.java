@@ -3,7 +3,7 @@ package io.stackweave.internal.arch.x86_64;
 import io.stackweave.internal.arch.Code;
 import io.stackweave.internal.arch.CodePatterns;
 import io.stackweave.internal.arch.FrameSetup;
-import java.util.Arrays;
+import java.util.stream.LongStream;
 
 /** Recognises short runs of machine code. */
 final class X86Patterns implements CodePatterns {
@@ -91,19 +91,17 @@ final class X86Patterns implements CodePatterns {
 
   @Override
   public long[] findExits(long start, long end) {
-    long[] ranges = {};
+    LongStream.Builder ranges = LongStream.builder();
     long dropped = 0;
     for (long at = start; at != 0 && at < end; ) {
       at = instruction.decode(at);
       if (dropped == 0 && instruction.isLeave()) {
         dropped = at;
       } else if (dropped != 0 && instruction.isExit()) {
-        ranges = Arrays.copyOf(ranges, ranges.length + 2);
-        ranges[ranges.length - 2] = dropped;
-        ranges[ranges.length - 1] = at;
+        ranges.add(dropped).add(at);
         dropped = 0;
       }
     }
-    return ranges;
+    return ranges.build().toArray();
   }
 }

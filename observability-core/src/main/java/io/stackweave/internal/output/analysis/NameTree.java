@@ -29,10 +29,7 @@ public final class NameTree {
   public NameTree(Definitions definitions, IntPredicate isRoot) {
     this.definitions = definitions;
     this.isRoot = isRoot;
-    nameOfFrame = new int[definitions.frames().size()];
-    for (int frame = 0; frame < nameOfFrame.length; frame++) {
-      nameOfFrame[frame] = names.idOf(definitions.frames().get(frame).name());
-    }
+    nameOfFrame = definitions.frames().stream().map(Frame::name).mapToInt(names::idOf).toArray();
     nodes = new int[definitions.contextCount()];
     // Open addressing; a slot holds a node plus one.
     int[] index = new int[nodes.length + nodes.length / 2 + 1];

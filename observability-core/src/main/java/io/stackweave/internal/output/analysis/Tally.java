@@ -3,6 +3,7 @@ package io.stackweave.internal.output.analysis;
 import io.stackweave.internal.definitions.ContextTree;
 import java.util.Arrays;
 import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
 
 /** Sums weights by pairs of numbers, in flat arrays, since every sample may have its own pair. */
 public final class Tally {
@@ -42,22 +43,12 @@ public final class Tally {
   /** The numbers below a count that have a weight. Ties keep their order. */
   public static int[] heaviestFirst(int count, IntToLongFunction weights) {
     // A weight may need all 64 bits, so its rank is packed with the number in its place.
-    long[] ranked = new long[count];
-    Arrays.setAll(ranked, weights);
-    Arrays.sort(ranked);
-    long[] packed = new long[count];
-    int size = 0;
-    for (int id = 0; id < count; id++) {
-      long weight = weights.applyAsLong(id);
-      if (weight > 0) {
-        packed[size++] = ((long) -Arrays.binarySearch(ranked, weight) << 32) | id;
-      }
-    }
-    Arrays.sort(packed, 0, size);
-    int[] ids = new int[size];
-    for (int i = 0; i < size; i++) {
-      ids[i] = (int) packed[i];
-    }
-    return ids;
+    long[] ranked = IntStream.range(0, count).mapToLong(weights).sorted().toArray();
+    return IntStream.range(0, count)
+        .filter(id -> weights.applyAsLong(id) > 0)
+        .mapToLong(id -> ((long) -Arrays.binarySearch(ranked, weights.applyAsLong(id)) << 32) | id)
+        .sorted()
+        .mapToInt(packed -> (int) packed)
+        .toArray();
   }
 }

@@ -76,7 +76,7 @@ public final class LockPolls {
     filter = new ThreadFilter(options.threads());
     interval = options.interval().toNanos();
     waiters = new PlatformWaiters(sampling, waits);
-    virtuals = new VirtualWaiters(unmounted, waits);
+    virtuals = new VirtualWaiters(unmounted, waits.threads());
     stacks = new LockStacks(sampling);
   }
 
@@ -117,7 +117,7 @@ public final class LockPolls {
   public void conclude() {
     stacks.flush();
     leaves.clear();
-    VirtualThreads.noteUnlisted(sampling.collector()::note);
+    waits.threads().noteUnlisted(sampling.collector()::note);
     waits.noteLimits(sampling.collector()::note);
   }
 
@@ -163,8 +163,8 @@ public final class LockPolls {
     }
   }
 
-  private void lookAtVirtual(Thread thread, long count, long elapsed) {
-    ThreadState state = VirtualThreads.stateOf(thread);
+  private void lookAtVirtual(JavaThread thread, long count, long elapsed) {
+    ThreadState state = thread.state();
     PolledThread carrier = waiters.carrierOf(thread);
     SeenWait wait = waiters.parked(thread, state);
     if (wait == null && carrier != null) {
@@ -183,7 +183,7 @@ public final class LockPolls {
       SampledThread row =
           count == 1
               ? rowOf(thread)
-              : sampling.collector().virtualRows().sharedBy(thread.getName());
+              : sampling.collector().virtualRows().sharedBy(thread.name());
       if (!virtuals.charge(sampling.collector(), thread, row, charge, wait.goesOn())) {
         stacks.chargeGap(row, charge, Gap.WAIT_TOO_SHORT);
       }
@@ -203,7 +203,7 @@ public final class LockPolls {
     }
     Holding holding = new Holding(wait, owner);
     PolledThread holder = waiters.find(owner);
-    Thread virtual = holder == null ? waits.threadOf(holding) : null;
+    JavaThread virtual = holder == null ? waits.threadOf(holding) : null;
     if (virtual != null) {
       holder = waiters.carrierOf(virtual);
     }
@@ -214,8 +214,8 @@ public final class LockPolls {
                 sampling.collector(), virtual, rowOf(virtual), charge, holding::lasts);
   }
 
-  private SampledThread rowOf(Thread virtual) {
-    return sampling.collector().virtualRows().of(virtual.getId(), virtual.getName());
+  private SampledThread rowOf(JavaThread virtual) {
+    return sampling.collector().virtualRows().of(virtual.id(), virtual.name());
   }
 
   private Place leaf(SeenWait wait) {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** What the polls need of the capture that runs them. */
 public interface LockSampling {
   /** A thread that is alive, and its Java object if it has one. */
-  record Listed(PolledThread thread, @Nullable Thread java) {}
+  record Listed(PolledThread thread, @Nullable JavaThread java) {}
 
   ProbeCalls probe();
 

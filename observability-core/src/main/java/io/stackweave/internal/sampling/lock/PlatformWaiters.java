@@ -26,7 +26,7 @@ final class PlatformWaiters {
 
   private static final class Watched {
     final PolledThread thread;
-    final @Nullable Thread java;
+    final @Nullable JavaThread java;
     final long since = System.nanoTime();
     final long[] sleep = new long[ProbeCalls.SLEEP_WORDS];
 
@@ -85,9 +85,9 @@ final class PlatformWaiters {
   }
 
   /** Null if the virtual thread is on none. */
-  @Nullable PolledThread carrierOf(Thread virtual) {
-    Thread carrier = VirtualThreads.carrierOf(virtual);
-    return carrier == null ? null : byJavaId.get(carrier.getId());
+  @Nullable PolledThread carrierOf(JavaThread virtual) {
+    long carrier = virtual.carrierId();
+    return carrier == 0 ? null : byJavaId.get(carrier);
   }
 
   /** The wait of one thread, as {@link #forEach} gives it. */
@@ -97,9 +97,9 @@ final class PlatformWaiters {
   }
 
   /** A wait of a thread of either kind for a lock of {@code java.util.concurrent}. */
-  @Nullable SeenWait parked(Thread thread, ThreadState state) {
-    return waits.isParkedAtLock(thread)
-        ? SeenWait.by(() -> waits.parked(thread, state), state)
+  @Nullable SeenWait parked(JavaThread thread, ThreadState state) {
+    return thread.isParkedAtLock()
+        ? SeenWait.by(() -> thread.parked(state), state)
         : null;
   }
 
@@ -128,21 +128,21 @@ final class PlatformWaiters {
   }
 
   private @Nullable SeenWait waitOf(Watched one) {
-    Thread java = one.java;
+    JavaThread java = one.java;
     if (java == null) {
       return mutexWait(one);
     }
-    return switch (java.getState()) {
+    return switch (java.state()) {
       case BLOCKED -> monitorWait(one, java);
       case WAITING -> parked(java, ThreadState.WAITING);
       case TIMED_WAITING -> parked(java, ThreadState.TIMED_WAITING);
       // Also in native code, whatever that waits for, and while it waits for a class.
       case RUNNABLE -> runnableWait(one);
-      case NEW, TERMINATED -> null;
+      default -> null;
     };
   }
 
-  private SeenWait monitorWait(Watched one, Thread java) {
+  private SeenWait monitorWait(Watched one, JavaThread java) {
     int tid = one.thread.tid();
     long cpu = sampling.probe().threadCpuTime(tid);
     if (one.monitorWait == null || cpu != one.monitorWaitAtCpu) {
@@ -154,7 +154,7 @@ final class PlatformWaiters {
           new SeenWait(
               wait,
               ThreadState.BLOCKED,
-              () -> java.getState() == Thread.State.BLOCKED && waits.isAtMonitor(tid, wait));
+              () -> java.state() == ThreadState.BLOCKED && waits.isAtMonitor(tid, wait));
       one.monitorWaitAtCpu = cpu;
     }
     return one.monitorWait;

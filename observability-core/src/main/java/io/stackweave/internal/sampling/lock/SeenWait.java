@@ -3,6 +3,7 @@ package io.stackweave.internal.sampling.lock;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.definitions.Waits.Kind;
 import io.stackweave.internal.hotspot.TypeNames;
+import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.locks.LockWait;
 import java.util.concurrent.locks.StampedLock;
 import java.util.function.BooleanSupplier;
@@ -18,11 +19,11 @@ record SeenWait(LockWait lockWait, ThreadState state, BooleanSupplier goesOn) {
   private static final String LOCKS_PACKAGE = StampedLock.class.getPackageName();
 
   /** For a blocked thread whose monitor could not be read. */
-  static SeenWait atSomeMonitor(Thread thread) {
+  static SeenWait atSomeMonitor(JavaThread thread) {
     return new SeenWait(
         LockWait.forAny(Kind.MONITOR, "monitor"),
         ThreadState.BLOCKED,
-        () -> thread.getState() == Thread.State.BLOCKED);
+        () -> thread.state() == ThreadState.BLOCKED);
   }
 
   /** Null unless the reader finds a wait for a lock. Its second look is the same reader's. */

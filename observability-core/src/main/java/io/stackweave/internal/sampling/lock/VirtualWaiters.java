@@ -23,22 +23,20 @@ final class VirtualWaiters {
   private static final int STACKS_PER_STEP = 64;
 
   private final UnmountedStacks stacks;
-  private final LiveWaits waits;
+  private final JavaThreadList threads;
   private final Walk scratch = new Walk();
 
   /** In this poll: how many waiters were found and taken, the next to take, and its run's start. */
   private long found, taken, next, runStart;
 
-  VirtualWaiters(UnmountedStacks stacks, LiveWaits waits) {
+  VirtualWaiters(UnmountedStacks stacks, JavaThreadList threads) {
     this.stacks = stacks;
-    this.waits = waits;
+    this.threads = threads;
   }
 
   /** Loads what a poll needs. */
   void prepare() {
-    if (VirtualThreads.canBeListed()) {
-      VirtualThreads.visit(1, (thread, count) -> stacks.walk(thread, false));
-    }
+    threads.visit(1, (thread, count) -> stacks.walk(thread, false));
   }
 
   /**
@@ -46,18 +44,13 @@ final class VirtualWaiters {
    * since a random part of a crowd would seldom have the few that wait. An idle one costs a few
    * reads.
    */
-  void forEach(Collector collector, ObjLongConsumer<Thread> action) {
-    if (!VirtualThreads.canBeListed()) {
-      return;
-    }
+  void forEach(Collector collector, ObjLongConsumer<JavaThread> action) {
     found = taken = next = runStart = 0;
-    VirtualThreads.visit(
+    threads.visitPossibleWaiters(
         MOST_SEARCHED,
         (thread, count) -> {
-          boolean mounted = VirtualThreads.carrierOf(thread) != null;
-          if ((mounted || thread.getState() == Thread.State.BLOCKED || waits.isParkedAtLock(thread))
-              && collector.virtualRows().takes(thread.getName())) {
-            long standsFor = mounted ? count : count * pick();
+          if (collector.virtualRows().takes(thread.name())) {
+            long standsFor = thread.carrierId() != 0 ? count : count * pick();
             if (standsFor > 1) {
               collector.note(
                   "There are too many virtual threads to take the stack of each that waits. A part"
@@ -88,9 +81,9 @@ final class VirtualWaiters {
 
   /** Returns false if the thread had moved on by the time that its stack was read. */
   boolean charge(
-      Collector into, Thread thread, SampledThread row, Charge charge, BooleanSupplier stillTrue) {
-    SpanLink span = SpanTable.of(thread.getId());
-    Walk walk = stacks.walk(thread, VirtualThreads.stateOf(thread) == ThreadState.RUNNABLE);
+      Collector into, JavaThread thread, SampledThread row, Charge charge, BooleanSupplier stillTrue) {
+    SpanLink span = thread.span();
+    Walk walk = stacks.walk(thread, thread.state() == ThreadState.RUNNABLE);
     if (walk == null || !stillTrue.getAsBoolean()) {
       return false;
     }

@@ -1,4 +1,4 @@
-package io.stackweave.internal.virtual;
+package io.stackweave.internal.javathreads.own;
 
 import io.stackweave.internal.probe.TrustedLookup;
 import java.lang.invoke.MethodHandle;
@@ -101,8 +101,7 @@ final class Internals {
     }
   }
 
-  /** With no object, the offset is an address. */
-  static int int32(@Nullable Object object, long offset) {
+  static int int32(Object object, long offset) {
     try {
       return (int) Reads.INT.invokeExact(object, offset);
     } catch (Throwable e) {

@@ -1,11 +1,14 @@
-package io.stackweave.internal.virtual;
+package io.stackweave.internal.javathreads.own;
 
-import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.definitions.Waits.Kind;
 import io.stackweave.internal.definitions.Waits.Lock;
 import io.stackweave.internal.hotspot.LockOwner;
+import io.stackweave.internal.hotspot.OutsideVm;
+import io.stackweave.internal.hotspot.Synchronizers;
+import io.stackweave.internal.hotspot.ThreadTable;
 import io.stackweave.internal.locks.LockWait;
 import io.stackweave.internal.locks.WaitReader;
+import io.stackweave.internal.probe.OwnCalls;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -32,8 +35,9 @@ final class ParkedWaits {
   /** A longer queue is read once in a pass, and not for each thread. */
   private static final int SHORT_QUEUE = 64;
 
-  private final Function<Object, @Nullable LockOwner> ownerInMemory;
+  private final @Nullable OutsideVm tables;
   private final IdentityHashMap<Object, Set<Thread>> longQueues = new IdentityHashMap<>();
+  private ThreadTable.@Nullable Entry self;
 
   private record Identity(Object object) {
     @Override
@@ -65,8 +69,8 @@ final class ParkedWaits {
     }
   }
 
-  ParkedWaits(Function<Object, @Nullable LockOwner> ownerInMemory) {
-    this.ownerInMemory = ownerInMemory;
+  ParkedWaits(@Nullable OutsideVm tables) {
+    this.tables = tables;
   }
 
   /** Null unless it is one of this class's waits, and its lock has an owner. */
@@ -78,9 +82,8 @@ final class ParkedWaits {
     longQueues.clear();
   }
 
-  @Nullable LockWait of(Thread thread, ThreadState state) {
-    boolean timed = state == ThreadState.TIMED_WAITING;
-    Object blocker = timed || state == ThreadState.WAITING ? LockSupport.getBlocker(thread) : null;
+  @Nullable LockWait of(Thread thread, boolean timed) {
+    Object blocker = LockSupport.getBlocker(thread);
     if (blocker == null) {
       return null;
     }
@@ -90,12 +93,31 @@ final class ParkedWaits {
             isLock(object) ? Kind.SYNCHRONIZER : Kind.OBJECT,
             Integer.toUnsignedLong(System.identityHashCode(object)),
             object.getClass().getName());
-    return new Wait(new Identity(object), lock, timed && object == blocker, ownerInMemory);
+    return new Wait(new Identity(object), lock, timed && object == blocker, this::ownerInMemory);
   }
 
   boolean isAtLock(Thread thread) {
     Object blocker = LockSupport.getBlocker(thread);
     return blocker != null && isLock(awaited(thread, blocker));
+  }
+
+  /** The reader of memory gets at an object as what this thread is parked on. */
+  private @Nullable LockOwner ownerInMemory(Object synchronizer) {
+    if (tables == null) {
+      return null;
+    }
+    int tid = OwnCalls.currentTid();
+    if (self == null || self.ownTid() != tid) {
+      self =
+          tables.threads().read().stream().filter(it -> it.ownTid() == tid).findAny().orElse(null);
+    }
+    LockSupport.setCurrentBlocker(synchronizer);
+    try {
+      Synchronizers locks = new Synchronizers(tables.hotSpot(), tables.objects());
+      return self == null ? null : locks.blockerOf(self).map(locks::ownerOf).orElse(null);
+    } finally {
+      LockSupport.setCurrentBlocker(null);
+    }
   }
 
   private static boolean isLock(Object object) {
