@@ -21,6 +21,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Opens Stackweave for a test of accuracy. With {@code -Dway=command} the engine runs in a second
@@ -30,13 +33,20 @@ public final class Ways {
   private Ways() {}
 
   public static Stackweave open() {
-    if (!Jdk.byCommand()) {
-      return Stackweave.open();
-    }
+    return Jdk.byCommand() ? remote(List.of()) : Stackweave.open();
+  }
+
+  public static Stackweave open(String setting, String value) {
+    return Jdk.byCommand()
+        ? remote(List.of("-Dstackweave." + setting + "=" + value))
+        : Stackweave.open(Settings.empty().with(setting, value));
+  }
+
+  private static Stackweave remote(List<String> flags) {
     try {
       return (Stackweave)
           Proxy.newProxyInstance(
-              Ways.class.getClassLoader(), new Class<?>[] {Stackweave.class}, new Remote());
+              Ways.class.getClassLoader(), new Class<?>[] {Stackweave.class}, new Remote(flags));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -66,6 +76,10 @@ public final class Ways {
       case "snapshot" -> save(engine.snapshot(request[1]));
       case "await" -> save(engine.await(Long.parseLong(request[1])));
       case "stop" -> save(engine.stop(Long.parseLong(request[1])));
+      case "captures" ->
+          engine.captures().stream()
+              .map(it -> it.id() + "," + it.count() + "," + it.finished())
+              .collect(Collectors.joining(" "));
       case "available" -> engine.available();
       case "status" -> engine.status().replace('\n', ' ');
       default -> throw new UnsupportedOperationException("A command cannot " + request[0]);
@@ -80,11 +94,12 @@ public final class Ways {
     private final PrintStream requests;
     private final BufferedReader answers;
 
-    Remote() throws IOException {
+    Remote(List<String> flags) throws IOException {
       String socket = "/tmp/stackweave-way-" + ProcessHandle.current().pid() + System.nanoTime();
       Probe.load(Settings.empty()).serve(socket);
       List<String> command = new ArrayList<>(List.of(Jdk.JDK17.tool("java").toString()));
       command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
+      command.addAll(flags);
       System.getProperties().stringPropertyNames().stream()
           .filter(name -> name.startsWith("stackweave."))
           .forEach(name -> command.add("-D" + name + "=" + System.getProperty(name)));
@@ -116,9 +131,24 @@ public final class Ways {
       }
       return switch (method.getName()) {
         case "start" -> Long.valueOf(answer);
+        case "captures" -> Stream.of(answer.split(" ")).map(Remote::summary).toList();
         case "available" -> Boolean.valueOf(answer);
         default -> answer;
       };
+    }
+
+    private static CaptureSummary summary(String text) {
+      String[] fields = text.split(",");
+      Map<String, Object> answers =
+          Map.of(
+              "id", Long.valueOf(fields[0]),
+              "count", Long.valueOf(fields[1]),
+              "finished", Boolean.valueOf(fields[2]));
+      return (CaptureSummary)
+          Proxy.newProxyInstance(
+              Ways.class.getClassLoader(),
+              new Class<?>[] {CaptureSummary.class},
+              (proxy, method, none) -> answers.get(method.getName()));
     }
 
     private String receive() throws IOException {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Capture;
 import io.stackweave.Stackweave;
+import io.stackweave.Ways;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +25,7 @@ final class HeapScenes {
 
   public static void main(String[] arguments) throws Exception {
     System.load(arguments[0]);
-    try (Stackweave stackweave = Stackweave.open()) {
+    try (Stackweave stackweave = Ways.open()) {
       sitesGetTheirTrueBytes(stackweave);
       aLeakStandsOutFromGarbage(stackweave);
       aCollectionOnRequestLeavesNoGarbage(stackweave);

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Capture;
 import io.stackweave.Stackweave;
+import io.stackweave.Ways;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -64,7 +65,7 @@ final class LockScenes {
 
   public static void main(String[] arguments) throws Exception {
     System.load(arguments[0]);
-    try (Stackweave stackweave = Stackweave.open()) {
+    try (Stackweave stackweave = Ways.open()) {
       aWaitWithoutBeginningOrEndCountsAndIdlingDoesNot(stackweave);
       waitsAreTrueOnBothSides(stackweave);
     }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Capture;
 import io.stackweave.Stackweave;
+import io.stackweave.Ways;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -26,7 +27,7 @@ final class NativeScenes {
 
   /** Takes the libraries memory, plugin, another plugin, and one with its own allocator. */
   public static void main(String[] libraries) throws Exception {
-    try (Stackweave stackweave = Stackweave.open()) {
+    try (Stackweave stackweave = Ways.open()) {
       leaksAreToldFromFreedMemory(stackweave, libraries);
       theApplicationNoticesNothing(stackweave, libraries);
     }

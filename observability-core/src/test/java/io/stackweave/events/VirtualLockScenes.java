@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Capture;
 import io.stackweave.Stackweave;
+import io.stackweave.Ways;
 import io.stackweave.testing.Loom;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,7 +40,7 @@ final class VirtualLockScenes {
     for (Scene scene : scenes) {
       scene.start(1);
     }
-    try (Stackweave stackweave = Stackweave.open()) {
+    try (Stackweave stackweave = Ways.open()) {
       Capture capture =
           during(stackweave, "event=lock threads=waiter-*", () -> Thread.sleep(1_500));
       long nanos = capture.duration().toNanos();

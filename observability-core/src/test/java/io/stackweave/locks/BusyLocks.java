@@ -3,6 +3,7 @@ package io.stackweave.locks;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Stackweave;
+import io.stackweave.Ways;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.Waits;
@@ -50,7 +51,7 @@ final class BusyLocks {
       System.out.println("ready");
       System.in.read();
     } else {
-      try (Stackweave stackweave = Stackweave.open()) {
+      try (Stackweave stackweave = Ways.open()) {
         check(() -> RecordedCapture.recordingOf(stackweave.snapshot("*-sleeps-*,*-spins-*")));
       }
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.stackweave.Capture;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Stackweave;
+import io.stackweave.Ways;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Waits;
 import io.stackweave.internal.output.RecordedCapture;
@@ -66,7 +67,7 @@ final class IndirectWaits {
     monitor();
     condition(new ReentrantLock(), "wait-signalled", "signaller");
     condition(new ReentrantReadWriteLock().writeLock(), "wait-writer", "writer");
-    try (Stackweave stackweave = Stackweave.open()) {
+    try (Stackweave stackweave = Ways.open()) {
       check(() -> RecordedCapture.recordingOf(stackweave.snapshot("")));
       checkProfile(
           stackweave.await(stackweave.start(CaptureOptions.parse("event=lock duration=500ms"))));

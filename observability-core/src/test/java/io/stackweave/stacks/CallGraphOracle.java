@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Capture;
 import io.stackweave.CaptureOptions;
-import io.stackweave.Settings;
 import io.stackweave.Stackweave;
+import io.stackweave.Ways;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.FrameKind;
 import io.stackweave.internal.definitions.Recording;
@@ -90,8 +90,7 @@ public final class CallGraphOracle {
   public static void main(String[] arguments) throws Exception {
     CallGraphOracle oracle = new CallGraphOracle();
     long wanted = Long.parseLong(arguments[0]);
-    try (Stackweave stackweave =
-        Stackweave.open(Settings.empty().with("symbols.path", arguments[1]))) {
+    try (Stackweave stackweave = Ways.open("symbols.path", arguments[1])) {
       if (SLOWDOWN > 1) {
         MixedStacks.awaitFirstSnapshot(stackweave);
       }

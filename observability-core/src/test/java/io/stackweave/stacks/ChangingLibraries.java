@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.CaptureOptions;
 import io.stackweave.Stackweave;
+import io.stackweave.Ways;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
@@ -28,7 +29,7 @@ public final class ChangingLibraries {
 
   public static void main(String[] arguments) throws Exception {
     System.load(arguments[0]);
-    try (Stackweave stackweave = Stackweave.open()) {
+    try (Stackweave stackweave = Ways.open()) {
       for (long rounds : new long[] {1_000_000, 60_000_000}) {
         checkTurns(stackweave, List.of(arguments[1], arguments[2]), rounds);
       }

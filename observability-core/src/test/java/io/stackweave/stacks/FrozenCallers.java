@@ -3,6 +3,7 @@ package io.stackweave.stacks;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Stackweave;
+import io.stackweave.Ways;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.FrameKind;
 import io.stackweave.testing.Loom;
@@ -34,7 +35,7 @@ public final class FrozenCallers {
   /** The arguments are the kind of the callers' frames, and the least share of whole stacks. */
   public static void main(String[] arguments) throws Exception {
     FrameKind kind = FrameKind.valueOf(arguments[0]);
-    try (Stackweave stackweave = Stackweave.open()) {
+    try (Stackweave stackweave = Ways.open()) {
       warming = true;
       for (int i = 0; i < 300; i++) {
         Loom.start("", () -> wide(DEPTH, 1, 2, 3, 4, 5, 6, 7, 8)).join();

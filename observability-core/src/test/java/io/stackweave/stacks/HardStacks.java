@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.stackweave.Stackweave;
+import io.stackweave.Ways;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.RecordedCapture;
 import io.stackweave.internal.target.SampleRecord;
@@ -35,7 +36,7 @@ public final class HardStacks {
             "signal-handler", () -> Natives.stayOddly(Natives.SIGNAL_HANDLER),
             "untabled", () -> Natives.stayOddly(Natives.UNTABLED),
             "hopeless", () -> Natives.stayOddly(Natives.HOPELESS));
-    try (Stackweave stackweave = Stackweave.open()) {
+    try (Stackweave stackweave = Ways.open()) {
       Map<String, ThreadContext> contexts = new TreeMap<>();
       bodies.forEach(
           (name, body) -> {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.CaptureOptions;
 import io.stackweave.Stackweave;
+import io.stackweave.Ways;
 import io.stackweave.internal.definitions.Frame;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,7 +21,7 @@ public final class JavacProfile {
   public static void main(String[] arguments) throws IOException {
     Path sources = Path.of(arguments.length > 1 ? arguments[1] : "src/main/java");
     int wanted = arguments.length > 2 ? Integer.parseInt(arguments[2]) : 990;
-    try (Stackweave stackweave = Stackweave.open();
+    try (Stackweave stackweave = Ways.open();
         Stream<Path> files = Files.walk(sources)) {
       String[] command =
           Stream.concat(

@@ -8,6 +8,7 @@ import com.sun.jna.Pointer;
 import io.stackweave.Capture;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Stackweave;
+import io.stackweave.Ways;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.output.RecordedCapture;
 import java.lang.invoke.MethodHandle;
@@ -24,7 +25,7 @@ public final class MixedStacks {
 
   public static void main(String[] arguments) throws Exception {
     System.load(arguments[0]);
-    try (Stackweave stackweave = Stackweave.open()) {
+    try (Stackweave stackweave = Ways.open()) {
       awaitFirstSnapshot(stackweave);
       checkChain(stackweave);
       checkOddNativeFrames(stackweave);

@@ -3,6 +3,7 @@ package io.stackweave.stacks;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Stackweave;
+import io.stackweave.Ways;
 import io.stackweave.internal.bridge.Diagnostics;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.FrameKind;
@@ -27,7 +28,7 @@ public final class ParkedThreads {
 
   public static void main(String[] arguments) throws Exception {
     System.load(arguments[0]);
-    try (Stackweave stackweave = Stackweave.open()) {
+    try (Stackweave stackweave = Ways.open()) {
       Thread cold = Stacks.start("cold", () -> top(3, Stacks::parkForever));
       assertThat(compare(stackweave, cold))
           .filteredOn(frame -> frame.name().contains("ParkedThreads"))

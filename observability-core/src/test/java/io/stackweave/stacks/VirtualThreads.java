@@ -3,6 +3,7 @@ package io.stackweave.stacks;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Stackweave;
+import io.stackweave.Ways;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.RecordedCapture;
 import java.util.Collections;
@@ -18,7 +19,7 @@ public final class VirtualThreads {
   private VirtualThreads() {}
 
   public static void main(String[] arguments) throws Exception {
-    try (Stackweave stackweave = Stackweave.open()) {
+    try (Stackweave stackweave = Ways.open()) {
       check(stackweave, "interpreted");
       for (int i = 0; i < 6_000; i++) {
         recurse(10, () -> sink = 1);

@@ -7,8 +7,8 @@ import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import com.sun.management.HotSpotDiagnosticMXBean;
 import io.stackweave.Capture;
-import io.stackweave.Settings;
 import io.stackweave.Stackweave;
+import io.stackweave.Ways;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.output.RecordedCapture;
@@ -37,7 +37,7 @@ public final class Crowds {
   private Crowds() {}
 
   public static void main(String[] arguments) throws Exception {
-    try (Stackweave stackweave = Stackweave.open()) {
+    try (Stackweave stackweave = Ways.open()) {
       assertThat(stackweave.snapshot("").render("text")).doesNotContain("virtual thread");
       start();
       if (arguments.length == 0) {
@@ -194,7 +194,7 @@ public final class Crowds {
   }
 
   private static void checkLittleMemory() {
-    try (Stackweave small = Stackweave.open(Settings.empty().with("memory-limit", "2MB"))) {
+    try (Stackweave small = Ways.open("memory-limit", "2MB")) {
       Capture all = small.snapshot("");
       assertThat(Scenes.weightUnder(all, "Crowds.borrowConnection")).isEqualTo(3_000);
       assertThat(RecordedCapture.recordingOf(all).bytes()).isLessThan(1 << 20);

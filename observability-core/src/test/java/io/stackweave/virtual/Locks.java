@@ -6,6 +6,7 @@ import static java.lang.Thread.State.WAITING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Stackweave;
+import io.stackweave.Ways;
 import io.stackweave.testing.Loom;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +38,7 @@ public final class Locks {
   private Locks() {}
 
   public static void main(String[] arguments) {
-    try (Stackweave stackweave = Stackweave.open()) {
+    try (Stackweave stackweave = Ways.open()) {
       queueOnALock();
       queueOnAMonitor();
       deadlockOnLocks();

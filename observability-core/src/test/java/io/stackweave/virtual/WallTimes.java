@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import io.stackweave.Capture;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Stackweave;
+import io.stackweave.Ways;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Virtual;
 import io.stackweave.internal.output.RecordedCapture;
@@ -29,7 +30,7 @@ public final class WallTimes {
   private WallTimes() {}
 
   public static void main(String[] arguments) throws Exception {
-    try (Stackweave stackweave = Stackweave.open()) {
+    try (Stackweave stackweave = Ways.open()) {
       checkFew(stackweave);
       checkMonitors(stackweave);
       checkMany(stackweave);

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Option(String text) {
   private static final Pattern NAME = Pattern.compile("\\s*[A-Za-z][\\w.-]*\\s*=");
-  private static final Pattern QUOTED = Pattern.compile("(['\"])(.*)\\1", Pattern.DOTALL);
+  private static final Pattern QUOTED = Pattern.compile("(['\"])(.*)\\1(,.*|)", Pattern.DOTALL);
 
   /**
    * @param separators a character class, such as {@code [\s,]}
@@ -45,7 +45,9 @@ public record Option(String text) {
   /** Without its quotes; null for a bare name. */
   public @Nullable String value() {
     Matcher quoted = QUOTED.matcher(typedValue());
-    return !text.contains("=") ? null : quoted.matches() ? quoted.group(2) : typedValue();
+    return !text.contains("=")
+        ? null
+        : quoted.matches() ? quoted.group(2) + quoted.group(3) : typedValue();
   }
 
   public boolean lacksClosingQuote() {

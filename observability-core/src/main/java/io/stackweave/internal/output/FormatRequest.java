@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.options.Option;
 import io.stackweave.internal.output.analysis.Code;
 import io.stackweave.internal.output.analysis.Owners;
 import io.stackweave.internal.output.html.Explorer;
@@ -17,12 +18,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.regex.Matcher;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A format with its options.
@@ -57,11 +56,8 @@ public record FormatRequest(
           IDLE,
           NO_IDLE);
 
-  /** A name, and maybe a value: in quotes, a number with its unit after a space, or a word. */
-  private static final Pattern WORD =
-      Pattern.compile(
-          "([^\\s,=]+|=)(?:\\s*=\\s*(?:\"([^\"]*)\"|'([^']*)'"
-              + "|([\\d.]+ +(?i:us|ms|s|sec|m|min|h)(?![^\\s,])|[^\\s,]*)))?");
+  /** What may follow a number after a space. */
+  private static final Pattern UNIT = Pattern.compile("(?i)us|ms|s|sec|m|min|h");
 
   /** Reads text such as {@code collapsed threads from=5s thread="GC *"}, in any letter case. */
   public static FormatRequest parse(String text) {
@@ -69,28 +65,32 @@ public record FormatRequest(
       throw new IllegalArgumentException(
           "The format has " + text.length() + " characters; allowed: up to " + MAX_LENGTH);
     }
-    Matcher word = WORD.matcher(text);
-    OutputFormat format = named(word.find() ? word.group().toLowerCase(Locale.ROOT) : "");
+    String[] nameAndRest = text.strip().split("[\\s,]+", 2);
+    OutputFormat format = named(nameAndRest[0].toLowerCase(Locale.ROOT));
+    Predicate<String> isFlag =
+        name -> format.options().contains(name) || FOR_EVERY_FORMAT.contains(name);
     Set<String> options = new HashSet<>();
     Map<String, String> values = new HashMap<>();
     Map<String, List<String>> lists = new HashMap<>();
-    List<String> open = null;
-    for (int end = word.end(); word.find(); end = word.end()) {
-      String name = word.group(1).toLowerCase(Locale.ROOT);
-      String value = valueOf(word);
-      List<String> goesOn = text.substring(end, word.start()).contains(",") ? open : null;
-      open = null;
-      if (value == null && (format.options().contains(name) || FOR_EVERY_FORMAT.contains(name))) {
+    for (Option option :
+        Option.split(
+            nameAndRest.length == 1 ? "" : nameAndRest[1],
+            "[\\s,]",
+            (separator, word) ->
+                isFlag.test(word.toLowerCase(Locale.ROOT))
+                    || !(separator.contains(",") || UNIT.matcher(word).matches()))) {
+      String name = option.name().toLowerCase(Locale.ROOT);
+      String value = option.value();
+      if (option.lacksClosingQuote()) {
+        throw new IllegalArgumentException(
+            "The quote in " + option.text() + " is not closed; add the second one");
+      } else if (value == null && isFlag.test(name)) {
         options.add(name);
-      } else if (value == null && goesOn != null) {
-        open = goesOn;
-        open.add(word.group(1));
       } else if (value != null && LISTS.contains(name)) {
-        open = lists.computeIfAbsent(name, unused -> new ArrayList<>());
-        open.addAll(globs(value));
+        lists.computeIfAbsent(name, unused -> new ArrayList<>()).addAll(globs(value));
       } else if (value == null
           || FOR_EVERY_FORMAT.stream().noneMatch(o -> o.startsWith(name + "="))) {
-        throw unknown(word.group(), format, lists.containsKey(THREAD));
+        throw unknown(option.text(), format, lists.containsKey(THREAD));
       } else if (values.put(name, value) != null) {
         throw new IllegalArgumentException("The option " + name + " is given twice; give it once");
       }
@@ -211,10 +211,6 @@ public record FormatRequest(
         trace == null ? "" : Slice.checkedTraceId(trace),
         values.getOrDefault("focus", "").strip(),
         idle);
-  }
-
-  private static @Nullable String valueOf(Matcher word) {
-    return Stream.of(2, 3, 4).map(word::group).filter(Objects::nonNull).findFirst().orElse(null);
   }
 
   private static List<String> globs(String list) {

@@ -74,7 +74,8 @@ class AllocationSource extends ChannelSource {
           throw new IllegalStateException(
               "This JVM cannot give the event "
                   + options.event()
-                  + "; it needs HotSpot with JVMTI, as in the usual server builds of OpenJDK");
+                  + "; it needs JDK 11 or later with JVMTI, as in the usual server builds of"
+                  + " OpenJDK");
       case ProbeCalls.TAKEN ->
           throw new IllegalStateException(
               "The JVM's allocation sampler serves one agent at a time, and another has it. Turn"

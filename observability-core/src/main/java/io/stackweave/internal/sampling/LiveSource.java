@@ -2,6 +2,7 @@ package io.stackweave.internal.sampling;
 
 import io.stackweave.CaptureOptions;
 import io.stackweave.internal.aggregate.Collector;
+import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.output.text.Wording;
 import io.stackweave.internal.sampling.memory.Allocator;
 import io.stackweave.internal.sampling.memory.Followed;
@@ -11,15 +12,20 @@ import io.stackweave.internal.sampling.memory.Survivors.Kept;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.walker.Place;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Bytes that were allocated during the capture, and not freed by its end. */
 class LiveSource extends AllocationSource {
+  /** If the process ends under a command, the result is no older than this. */
+  private static final long SWEEP_PERIOD = TimeUnit.SECONDS.toNanos(1);
+
   /** The bytes of the samples that were not followed, and of those that met no collection. */
   long notFollowed, notExamined;
 
   private @Nullable Survivors survivors;
   private boolean keptLast;
+  private long sweptAt = System.nanoTime();
 
   LiveSource(CaptureOptions options, Sampler sampler, Unwinder unwinder, Allocator allocator) {
     super(options, sampler, unwinder, allocator);
@@ -50,6 +56,10 @@ class LiveSource extends AllocationSource {
 
   @Override
   public long tick() {
+    if (System.nanoTime() - sweptAt > SWEEP_PERIOD) {
+      survivors().sweep();
+      sweptAt = System.nanoTime();
+    }
     survivors().flush();
     return super.tick();
   }
@@ -91,6 +101,21 @@ class LiveSource extends AllocationSource {
     channel().flush();
     beforeCounting();
     notExamined += survivors().takeNotKnown();
+    addSurvivors();
+  }
+
+  @Override
+  public final void salvage() {
+    long notKnown = survivors().notKnown() + notFollowed;
+    addSurvivors();
+    note("It shows what was live up to a second before the process ended.");
+    if (notKnown > 0) {
+      note("Left out: " + Wording.size(notKnown) + " that was not known to be live by then.");
+      collector().describeCapture(Header.NOT_KNOWN_LIVE, Long.toString(notKnown));
+    }
+  }
+
+  private void addSurvivors() {
     for (Kept kept : survivors().left()) {
       if (kept.liveBytes() > 0) {
         kept.record.restate(kept.record.time(), kept.liveBytes());

@@ -4,6 +4,7 @@ import com.sun.jna.Native;
 import com.sun.jna.Pointer;
 import io.stackweave.Capture;
 import io.stackweave.Stackweave;
+import io.stackweave.Ways;
 import java.io.FileInputStream;
 import java.io.RandomAccessFile;
 import java.net.InetAddress;
@@ -57,7 +58,7 @@ final class WaitScenes {
   public static void main(String[] args) throws Exception {
     Path folder = Path.of(args[1]);
     Native.register(args[0]);
-    try (Stackweave stackweave = Stackweave.open()) {
+    try (Stackweave stackweave = Ways.open()) {
       mixedDeadlock();
       javaDeadlock();
       mutexes();

@@ -103,7 +103,7 @@ public final class Survivors {
   }
 
   /** Takes out those that have been freed. */
-  void sweep() {
+  public void sweep() {
     List<Kept> taken = takeAll();
     long[] shares = taken.stream().mapToLong(kept -> kept.key).toArray();
     followed.sharesLeft(shares);
@@ -116,12 +116,17 @@ public final class Survivors {
   /** Sweeps, takes out those that no collection has looked at, and returns their weight. */
   public long takeNotKnown() {
     sweep();
-    long weight = 0;
-    for (Kept kept : takeAll()) {
-      weight += kept.share == Followed.NOT_KNOWN ? kept.weight : 0;
-      keepIf(kept.share != Followed.NOT_KNOWN, kept);
-    }
+    long weight = notKnown();
+    takeAll().forEach(kept -> keepIf(kept.share != Followed.NOT_KNOWN, kept));
     return weight;
+  }
+
+  /** The weight of those that no collection had looked at by the last sweep. */
+  public long notKnown() {
+    return all.stream()
+        .filter(kept -> kept.share == Followed.NOT_KNOWN)
+        .mapToLong(kept -> kept.weight)
+        .sum();
   }
 
   private void raiseFloor(long least) {
