@@ -34,7 +34,7 @@ public final class Plain {
 
   private static void hold() {
     synchronized (LOCK) {
-      LockSupport.parkNanos(20_000_000);
+      LockSupport.parkNanos(Long.MAX_VALUE);
     }
   }
 

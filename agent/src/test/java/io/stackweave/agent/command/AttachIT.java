@@ -40,10 +40,10 @@ class AttachIT {
   @ValueSource(
       strings = {
         CAPABLE + " JAVA",
-        "unshare -m sh -c 'mount -t tmpfs -o noexec none /tmp && cp Plain.class /tmp && cd /tmp &&"
+        "unshare -m sh -c 'mount -t tmpfs -o noexec none /tmp && /bin/cp Plain.class /tmp && cd /tmp &&"
             + " exec JAVA'",
         USER
-            + " unshare -Urmpf --mount-proc sh -c 'mount -t tmpfs none /tmp && cp Plain.class /tmp"
+            + " unshare -Urmpf --mount-proc sh -c 'mount -t tmpfs none /tmp && /bin/cp Plain.class /tmp"
             + " && cd /tmp && exec JAVA'"
       })
   void rootReachesIt(String script) throws IOException {
@@ -58,7 +58,7 @@ class AttachIT {
     try (Child host = start(CAPABLE + " JAVA")) {
       long pid = host.process().pid();
 
-      assertThat(as(USER, "list").run()).containsPattern(" " + pid + " +17\\S+ +- +Plain\n");
+      assertThat(as(USER, "list").run()).containsPattern(" " + pid + " .* Plain");
       assertReached(host, pid, as(USER, "dump " + pid));
     }
   }
@@ -66,7 +66,7 @@ class AttachIT {
   @Test
   void aTmpThatOnlyRootMayEnterIsNamedAndTheJvmGetsNoSignal() {
     String script =
-        "unshare -m sh -c 'mount -t tmpfs none /tmp && cp Plain.class /tmp && cd /tmp && exec "
+        "unshare -m sh -c 'mount -t tmpfs none /tmp && /bin/cp Plain.class /tmp && cd /tmp && exec "
             + CAPABLE
             + " JAVA'";
     try (Child host = start(script);

@@ -72,7 +72,10 @@ public final class LiveWaits {
   public void prepare() {
     entries().stream().findAny().ifPresent(any -> reader.inVm(any, ThreadState.RUNNABLE));
     javaThreads.hasVirtual();
-    javaThreads.beginPass();
+    javaThreads.platform().values().stream()
+        .findAny()
+        .filter(any -> any.state() != ThreadState.UNKNOWN)
+        .ifPresent(any -> any.parked(false));
   }
 
   public JavaThreadList threads() {

@@ -71,6 +71,8 @@ final class ParkedWaits {
 
   ParkedWaits(@Nullable OutsideVm tables) {
     this.tables = tables;
+    // Loads what the first look would, so that it is as quick as the later ones.
+    ownerInMemory(new AbstractQueuedSynchronizer() {});
   }
 
   /** Null unless it is one of this class's waits, and its lock has an owner. */
