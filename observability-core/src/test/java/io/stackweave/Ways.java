@@ -75,6 +75,7 @@ public final class Ways {
       case "start" -> engine.start(CaptureOptions.parse(request[1]));
       case "snapshot" -> save(engine.snapshot(request[1]));
       case "await" -> save(engine.await(Long.parseLong(request[1])));
+      case "capture" -> save(engine.capture(Long.parseLong(request[1])));
       case "stop" -> save(engine.stop(Long.parseLong(request[1])));
       case "captures" ->
           engine.captures().stream()
@@ -93,6 +94,7 @@ public final class Ways {
   private static final class Remote implements InvocationHandler {
     private final PrintStream requests;
     private final BufferedReader answers;
+    private Stackweave own;
 
     Remote(List<String> flags) throws IOException {
       String socket = "/tmp/stackweave-way-" + ProcessHandle.current().pid() + System.nanoTime();
@@ -118,7 +120,15 @@ public final class Ways {
       if (method.isDefault()) {
         return InvocationHandler.invokeDefault(proxy, method, arguments);
       }
+      if (method.getName().equals("threadContext")) {
+        // Only the Java API has it.
+        own = own == null ? Stackweave.open() : own;
+        return own.threadContext((Thread) arguments[0]);
+      }
       if (method.getName().equals("close")) {
+        if (own != null) {
+          own.close();
+        }
         requests.close();
         return null;
       }

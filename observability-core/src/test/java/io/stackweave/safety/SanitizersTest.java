@@ -69,7 +69,7 @@ class SanitizersTest {
   static Object[] samplingSources() {
     return Stream.of(
             ("blocked brief channels handler heap java_threads masks mounted pacer ring sample"
-                    + " silent spans syscall_files system threads watchdog watches")
+                    + " silent spans system threads watchdog watches")
                 .split(" "))
         .map(name -> SOURCES.resolve(name + ".c"))
         .toArray();

@@ -40,11 +40,11 @@ class AttachIT {
   @ValueSource(
       strings = {
         CAPABLE + " JAVA",
-        "unshare -m sh -c 'mount -t tmpfs -o noexec none /tmp && /bin/cp Plain.class /tmp && cd /tmp &&"
-            + " exec JAVA'",
+        "unshare -m sh -c 'mount -t tmpfs -o noexec none /tmp && /bin/cp Plain.class /tmp && cd"
+            + " /tmp && exec JAVA'",
         USER
-            + " unshare -Urmpf --mount-proc sh -c 'mount -t tmpfs none /tmp && /bin/cp Plain.class /tmp"
-            + " && cd /tmp && exec JAVA'"
+            + " unshare -Urmpf --mount-proc sh -c 'mount -t tmpfs none /tmp && /bin/cp Plain.class"
+            + " /tmp && cd /tmp && exec JAVA'"
       })
   void rootReachesIt(String script) throws IOException {
     try (Child host = start(script)) {

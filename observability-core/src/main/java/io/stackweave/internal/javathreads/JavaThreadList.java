@@ -51,6 +51,11 @@ public interface JavaThreadList {
   /** What many threads share is read once for all of them, until this is called. */
   default void beginPass() {}
 
+  /** How many times the usual share of a core the looks at virtual threads may take. */
+  default int costFactor() {
+    return 1;
+  }
+
   /** Whether a platform thread of this name may be a carrier. The JDK's scheduler names them. */
   default boolean mayCarry(String threadName) {
     return supportsVirtual() && threadName.startsWith("ForkJoinPool-");

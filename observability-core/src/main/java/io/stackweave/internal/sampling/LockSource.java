@@ -10,7 +10,6 @@ import io.stackweave.internal.sampling.lock.LockPolls;
 import io.stackweave.internal.sampling.lock.LockSampling;
 import io.stackweave.internal.sampling.lock.PolledThread;
 import io.stackweave.internal.target.SampleRecord;
-import io.stackweave.internal.virtual.LiveWaits;
 import io.stackweave.internal.walker.Walk;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,11 +21,7 @@ final class LockSource extends ChannelSource {
   LockSource(CaptureOptions options, Sampler sampler, Unwinder unwinder) {
     super(options, sampler, unwinder);
     polls =
-        new LockPolls(
-            options,
-            new Sampling(sampler),
-            unwinder.waits(),
-            unwinder.unmountedStacks());
+        new LockPolls(options, new Sampling(sampler), unwinder.waits(), unwinder.unmountedStacks());
   }
 
   @Override
@@ -77,8 +72,10 @@ final class LockSource extends ChannelSource {
 
   @Override
   public void stop() {
-    polls.pollAll();
+    // The last poll charges the time up to its start, and may take long among a crowd.
+    long end = polls.pollAll();
     super.stop();
+    collector().stoppedAt(end);
   }
 
   @Override

@@ -255,7 +255,6 @@ public final class SampleRecord implements StackCopy {
     return stack;
   }
 
-
   public int stackLength() {
     return (int) (lastWord + Long.BYTES);
   }

@@ -70,21 +70,22 @@ final class UnmountedGroups {
   @Nullable Group add(JavaThread thread) {
     for (int attempt = 1; ; attempt++) {
       ThreadState state = thread.state();
-      LockWait wait = waits.ofUnmounted(thread, state);
-      SpanLink span = thread.span();
       boolean last = attempt == ATTEMPTS;
+      Look look = new Look(thread, waits);
       Walk walk =
-          state == ThreadState.UNKNOWN ? null : stacks.walk(thread, state == ThreadState.RUNNABLE);
+          state == ThreadState.UNKNOWN
+              ? null
+              : stacks.walk(thread, state == ThreadState.RUNNABLE, look::take);
+      boolean stayed = walk != null && look.state == state;
       if (walk == null && last && state != ThreadState.UNKNOWN) {
         // It has got onto a carrier since the carriers were sampled.
         walk = stacks.askJdk(thread, false);
       }
-      boolean stayed = thread.state() == state;
       if (walk != null && (last || stayed)) {
-        if (span != null && spans.size() < limit) {
-          spans.put(thread.id(), span);
+        if (stayed && look.span != null && spans.size() < limit) {
+          spans.put(thread.id(), look.span);
         }
-        Group group = groupOf(collector.stackOf(walk), state, stayed ? wait : null);
+        Group group = groupOf(collector.stackOf(walk), state, stayed ? look.wait : null);
         group.members.add(thread);
         return group;
       }

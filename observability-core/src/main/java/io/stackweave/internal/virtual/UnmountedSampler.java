@@ -123,7 +123,7 @@ public final class UnmountedSampler {
     look(collector, now, intervals);
     countedUntil += intervals * interval;
     cpuCredit = Math.min(CPU_ADVANCE, cpuCredit + intervals * interval / CPU_SHARE);
-    cpuCredit -= OwnCalls.threadCpuTime(tid) - cpuBefore;
+    cpuCredit -= (OwnCalls.threadCpuTime(tid) - cpuBefore) / threads.costFactor();
     long rest = Math.max(restAfterCrowd(), -cpuCredit * CPU_SHARE);
     nextLook = countedUntil + rest + ThreadLocalRandom.current().nextLong(interval);
     return Math.max(0, nextLook - System.nanoTime());

@@ -128,19 +128,20 @@ final class VirtualEntry implements DumpThread {
   private void retakeUnmounted(JavaThread thread, List<Holding> holdings) {
     ThreadState state = thread.state();
     Set<Holding> held = new HashSet<>();
-    Walk walk =
-        snapshot.stacks.walk(
-            thread,
-            state == ThreadState.RUNNABLE,
-            () -> holdings.stream().filter(Holding::lasts).forEach(held::add));
-    if (walk == null) {
-      return;
-    }
-    int stack = snapshot.collector.stackOf(walk);
-    LockWait wait = snapshot.waits.ofUnmounted(thread, state);
-    if (thread.state() == state) {
-      DeferredSample sample = new DeferredSample(stack, System.nanoTime(), state, thread.span(), 0);
-      taken = TakenStack.unmounted(sample, wait, held);
+    Look look = new Look(thread, snapshot.waits);
+    Runnable meanwhile =
+        () -> {
+          look.take();
+          // A lock that names a carrier is held by whichever thread is on that now.
+          holdings.stream()
+              .filter(holding -> holding.owner().ownTid() == 0 && holding.lasts())
+              .forEach(held::add);
+        };
+    Walk walk = snapshot.stacks.walk(thread, state == ThreadState.RUNNABLE, meanwhile);
+    if (walk != null && look.state == state) {
+      int stack = snapshot.collector.stackOf(walk);
+      DeferredSample sample = new DeferredSample(stack, System.nanoTime(), state, look.span, 0);
+      taken = TakenStack.unmounted(sample, look.wait, held);
       retaken = true;
       facts = Virtual.PLAIN;
       parkedOnCarrier = null;

@@ -40,7 +40,6 @@ final class Cursor {
   long libraryStamp;
   long newCodeCount;
 
-
   /**
    * The last Java frame before the native frames that are being walked; its sp is 0 if there is
    * none.
@@ -80,8 +79,6 @@ final class Cursor {
     arrival = next;
     return rule.apply(registers, sample) ? null : outOfStack();
   }
-
-
 
   /** The gap for a frame that leads out of the copy. */
   Gap outOfStack() {

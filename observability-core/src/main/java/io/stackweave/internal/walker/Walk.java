@@ -167,7 +167,6 @@ public final class Walk {
     add(Place.of(gap), 0, 0, 0);
   }
 
-
   boolean isDoubted() {
     return doubtedFrom >= 0 && size - doubtedFrom < FRAMES_TO_CONFIRM;
   }

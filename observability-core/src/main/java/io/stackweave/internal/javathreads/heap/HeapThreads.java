@@ -129,6 +129,12 @@ public final class HeapThreads implements JavaThreadList {
     return found.isEmpty() ? byHash : found.get(0);
   }
 
+  /** Each read is a system call, but none of that time is the application's. */
+  @Override
+  public int costFactor() {
+    return 5;
+  }
+
   private boolean isListed() {
     return hasVirtual() && !objects.areHidden() && vm.hotSpot().continuations().areReadable();
   }

@@ -6,13 +6,13 @@ import io.stackweave.internal.aggregate.ThreadFilter;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.hotspot.LockOwner;
+import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.locks.Holding;
 import io.stackweave.internal.locks.LockWait;
 import io.stackweave.internal.sampling.lock.LockStacks.Charge;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.virtual.LiveWaits;
 import io.stackweave.internal.virtual.UnmountedStacks;
-import io.stackweave.internal.virtual.VirtualThreads;
 import io.stackweave.internal.walker.Gap;
 import io.stackweave.internal.walker.LockLeaves;
 import io.stackweave.internal.walker.Place;
@@ -65,7 +65,7 @@ public final class LockPolls {
   private final LockLeaves leaves = new LockLeaves();
   private final SplittableRandom random = new SplittableRandom(System.nanoTime());
   private final PollPace platformPace = new PollPace(PLATFORM_SHARE);
-  private final PollPace virtualPace = new PollPace(VIRTUAL_SHARE);
+  private final PollPace virtualPace;
   private long polledAt;
   private long dueAt;
 
@@ -73,6 +73,7 @@ public final class LockPolls {
       CaptureOptions options, LockSampling sampling, LiveWaits waits, UnmountedStacks unmounted) {
     this.sampling = sampling;
     this.waits = waits;
+    virtualPace = new PollPace(VIRTUAL_SHARE / waits.threads().costFactor());
     filter = new ThreadFilter(options.threads());
     interval = options.interval().toNanos();
     waiters = new PlatformWaiters(sampling, waits);
@@ -103,9 +104,10 @@ public final class LockPolls {
     return Math.max(0, dueAt - System.nanoTime());
   }
 
-  /** Charges all the time up to now. */
-  public void pollAll() {
+  /** Charges all the time up to now, and returns that moment. */
+  public long pollAll() {
     poll(true);
+    return polledAt;
   }
 
   /** Takes a stack that a poll has asked for. */
@@ -181,9 +183,7 @@ public final class LockPolls {
     } else if (wait != null) {
       Charge charge = enqueue(wait, count * elapsed);
       SampledThread row =
-          count == 1
-              ? rowOf(thread)
-              : sampling.collector().virtualRows().sharedBy(thread.name());
+          count == 1 ? rowOf(thread) : sampling.collector().virtualRows().sharedBy(thread.name());
       if (!virtuals.charge(sampling.collector(), thread, row, charge, wait.goesOn())) {
         stacks.chargeGap(row, charge, Gap.WAIT_TOO_SHORT);
       }

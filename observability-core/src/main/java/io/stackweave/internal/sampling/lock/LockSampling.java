@@ -3,6 +3,7 @@ package io.stackweave.internal.sampling.lock;
 import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.hotspot.HotSpot;
+import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.walker.Walk;

@@ -2,12 +2,12 @@ package io.stackweave.internal.sampling.lock;
 
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.hotspot.LockOwner;
+import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.locks.LockWait;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.threads.Sleep;
 import io.stackweave.internal.threads.SystemCall;
 import io.stackweave.internal.virtual.LiveWaits;
-import io.stackweave.internal.virtual.VirtualThreads;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -98,9 +98,7 @@ final class PlatformWaiters {
 
   /** A wait of a thread of either kind for a lock of {@code java.util.concurrent}. */
   @Nullable SeenWait parked(JavaThread thread, ThreadState state) {
-    return thread.isParkedAtLock()
-        ? SeenWait.by(() -> thread.parked(state), state)
-        : null;
+    return thread.isParkedAtLock() ? SeenWait.by(() -> thread.parked(state), state) : null;
   }
 
   private void relist() {

@@ -4,11 +4,10 @@ import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.definitions.ThreadState;
-import io.stackweave.internal.probe.SpanTable;
+import io.stackweave.internal.javathreads.JavaThread;
+import io.stackweave.internal.javathreads.JavaThreadList;
 import io.stackweave.internal.sampling.lock.LockStacks.Charge;
-import io.stackweave.internal.virtual.LiveWaits;
 import io.stackweave.internal.virtual.UnmountedStacks;
-import io.stackweave.internal.virtual.VirtualThreads;
 import io.stackweave.internal.walker.Walk;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BooleanSupplier;
@@ -81,7 +80,11 @@ final class VirtualWaiters {
 
   /** Returns false if the thread had moved on by the time that its stack was read. */
   boolean charge(
-      Collector into, JavaThread thread, SampledThread row, Charge charge, BooleanSupplier stillTrue) {
+      Collector into,
+      JavaThread thread,
+      SampledThread row,
+      Charge charge,
+      BooleanSupplier stillTrue) {
     SpanLink span = thread.span();
     Walk walk = stacks.walk(thread, thread.state() == ThreadState.RUNNABLE);
     if (walk == null || !stillTrue.getAsBoolean()) {
