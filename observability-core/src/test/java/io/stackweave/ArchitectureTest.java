@@ -30,6 +30,7 @@ class ArchitectureTest {
           "symbols",
           "threads",
           "locks",
+          "javathreads",
           "output",
           "bridge",
           "inside",

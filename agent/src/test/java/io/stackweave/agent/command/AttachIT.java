@@ -64,10 +64,10 @@ class AttachIT {
   }
 
   @Test
-  void aTmpThatOnlyRootMayEnterIsNamedAndTheJvmGetsNoSignal() {
+  void aTmpThatOnlyRootMayEnterIsNamedAndTheJvmGetsNoSignal() throws IOException {
     String script =
         "unshare -m sh -c 'mount -t tmpfs none /tmp && /bin/cp Plain.class /tmp && cd /tmp && exec "
-            + CAPABLE
+            + CAPABLE.replace("setpriv", Oracles.program("setpriv").toRealPath().toString())
             + " JAVA'";
     try (Child host = start(script);
         Child dump = as(USER, "dump " + host.process().pid()).start()) {

@@ -35,7 +35,9 @@ class ProbeOnlyIT {
           .contains("at Plain.hold(Plain.java:", "- waiting to lock", "JavaMain");
       for (String event : events.split(" ", -1)) {
         try (Child profile =
-            launcher("profile", pid, "-e", event, "-d", "1s", "-f", "collapsed").start()) {
+            launcher("profile", pid, "-e", event, "-d", "1s", "-f", "collapsed")
+                .with("-i", event.matches(".*(alloc|live)") ? "32KB" : "10ms")
+                .start()) {
           assertThat(profile.awaitSuccess())
               .as(event)
               .containsPattern(
