@@ -14,6 +14,7 @@ class CommandNamingIT {
     try (Child host = AgentJar.ready(AgentJar.host(Jdk.JDK25, Worker.class))) {
       String byCommand =
           commandLine("dump", host.process().pid(), "-t", "main", "-f", "json").run();
+      commandLine("attach", host.process().pid()).run();
       try (Jmx jmx = Jmx.connect(host)) {
         String byJvm = jmx.profiler().render(jmx.profiler().snapshot("main"), "json");
 

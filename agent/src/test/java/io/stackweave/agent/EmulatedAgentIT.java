@@ -2,6 +2,7 @@ package io.stackweave.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import io.stackweave.agent.hosts.Worker;
 import io.stackweave.testing.EmulatedJdk;
 import io.stackweave.testing.Oracles;
@@ -67,6 +68,39 @@ class EmulatedAgentIT {
     assertThat(Files.readString(folder.resolve("inside.collapsed")))
         .containsPattern(
             "Worker.work;.*Deflater.deflateBytesBytes;Java_java_util_zip_\\w+;.*deflate");
+  }
+
+  /** At 1 the probe lets the command read the JVM. At 3 nobody may, and it reads for it. */
+  @Test
+  @EnabledIfSystemProperty(named = EmulatedJdk.LONG_RUN, matches = "true")
+  void anOrdinaryUserProfilesTheirOwnJvmUnderYama(@TempDir Path folder) throws IOException {
+    EmulatedJdk jdk = EmulatedJdk.JDK17;
+    String script =
+        """
+        set -e
+        export STACKWEAVE_SYMBOLS_PATH=/none
+        cp -r %s classes && cp %s agent.jar && chmod -R a+rX classes agent.jar
+        user='nsenter --no-fork -S 1000 -G 1000'
+        mkfifo input
+        $user %s <>input >host.log &
+        pid=$!
+        until grep -q ready host.log; do sleep 1; done
+        for scope in 1 3; do
+          echo $scope >/proc/sys/kernel/yama/ptrace_scope
+          $user %s profile $pid -d 3s -t worker -f collapsed >/job/scope$scope
+        done
+        grep Uid /proc/$pid/status
+        """
+            .formatted(
+                AgentJar.testClasses(),
+                AgentJar.path(),
+                jdk.java(QUICK, "-Xmx128m", "-cp", "classes", Worker.class.getName()),
+                jdk.java(QUICK, "-Djna.tmpdir=/tmp", "-jar", "agent.jar"));
+
+    assertThat(jdk.boot(folder, script).run()).contains("Uid:\t1000").doesNotContain("outside");
+    for (String file : List.of("scope1", "scope3")) {
+      assertThat(folder.resolve(file)).content().containsPattern("Worker.work;.*;.*deflate");
+    }
   }
 
   private static void assertMainReadsItsInput(String dump) {

@@ -25,16 +25,35 @@ class FullHeapIT {
   @CsvSource({"JDK25, Parallel", "JDK17, Serial"})
   void aFullHeapRefusesWithoutBeingCollectedAgainAndAgain(Jdk jdk, String collector)
       throws Exception {
-    String agent = AgentJar.flag("command-socket,start-delay=0s");
+    String agent = AgentJar.flag("command-socket,start-delay=0s,continuous.enabled");
     try (Child host = host(jdk, collector, agent, "-Dwait=true", "-Dfree=2").start()) {
       fillOnceLoaded(host);
       log.sinceLastLook();
 
-      try (Child dump = AgentJar.commandLine("dump", host.process().pid()).start()) {
-        dump.awaitExit();
-        assertThat(dump.err()).containsPattern("of free heap, and this JVM has [0-3] MB");
-      }
+      host.awaitOutput("of free heap, and this JVM has [0-3] MB");
+      Thread.sleep(1_500);
       assertThat(log.sinceLastLook().full()).isLessThanOrEqualTo(1);
+      host.process().getOutputStream().close();
+      host.awaitSuccess();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"JDK17, Serial", "JDK25, Parallel"})
+  void aMegabyteIsEnoughForADumpAndEveryProfile(Jdk jdk, String collector) throws Exception {
+    try (Child host = AgentJar.ready(host(jdk, collector, "-Dfree=1"))) {
+      long pid = host.process().pid();
+      log.sinceLastLook();
+
+      assertThat(AgentJar.commandLine("dump", pid).run()).contains("FullHeap.main");
+      for (String event : "cpu wall lock alloc live native-alloc native-live".split(" ", -1)) {
+        try (Child profile =
+            AgentJar.commandLine("profile", pid, "-e", event, "-d", "100ms").start()) {
+          profile.awaitSuccess();
+          assertThat(profile.err()).doesNotContain("outside");
+        }
+      }
+      assertThat(log.sinceLastLook().full()).isZero();
       host.process().getOutputStream().close();
       host.awaitSuccess();
     }

@@ -61,10 +61,9 @@ class SuspendedCommandIT {
 
       host.process().destroy();
       assertThat(host.process().waitFor(7, TimeUnit.SECONDS)).as("it has ended").isTrue();
-      // The profile did not fit into the socket's buffer, so the JVM had reason to wait.
       signal(command, "CONT");
-      assertThat(command.awaitExit()).isEqualTo(1);
-      assertThat(command.err()).contains("Process " + pid(host) + " ended");
+      assertThat(command.awaitExit()).as("it keeps what it had read").isZero();
+      assertThat(command.out() + command.err()).contains("because the JVM ended");
     }
   }
 
