@@ -2,13 +2,13 @@ package io.stackweave.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.List;
 import io.stackweave.agent.hosts.Worker;
 import io.stackweave.testing.EmulatedJdk;
 import io.stackweave.testing.Oracles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Test;

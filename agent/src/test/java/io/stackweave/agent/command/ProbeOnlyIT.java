@@ -53,6 +53,20 @@ class ProbeOnlyIT {
   }
 
   @Test
+  void aNameStandsForTheOneJvmThatHasIt() {
+    try (Child host = AgentJar.ready(PlainHost.on(Jdk.JDK17))) {
+      String pid = Long.toString(host.process().pid());
+      assertThat(launcher("dump", "plain", "-t", "main").run()).contains("of process " + pid);
+
+      try (Child second = AgentJar.ready(PlainHost.on(Jdk.JDK17, "-XX:-UsePerfData"));
+          Child dump = launcher("profile", "Plain").start()) {
+        assertThat(dump.awaitExit()).isEqualTo(2);
+        assertThat(dump.err()).contains("several JVMs", pid, "" + second.process().pid());
+      }
+    }
+  }
+
+  @Test
   void javaEightHasNoSamplerOfItsHeapAndSaysSo() {
     try (Child host = AgentJar.ready(PlainHost.on(Jdk.JDK8));
         Child profile = launcher("profile", host.process().pid(), "-e", "alloc").start()) {

@@ -1,5 +1,6 @@
 package io.stackweave.agent.internal.cli;
 
+import io.stackweave.agent.internal.attach.RunningJvm;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Recording;
@@ -24,9 +25,10 @@ final class DumpCommand implements Callable<Integer> {
 
   @Parameters(
       index = "0",
+      arity = "0..1",
       paramLabel = "PID|FILE",
-      description = "The JVM's process id, as the list command shows it, or its core file.")
-  private String subject;
+      description = JvmChoice.PID_HELP + " Or a core file.")
+  private String subject = "";
 
   @Mixin private SourceChoice jvm;
 
@@ -52,11 +54,13 @@ final class DumpCommand implements Callable<Integer> {
   public Integer call() throws Exception {
     Destination destination = shared.destination().with((grouped ? "grouped" : "") + app.option());
     String globs = CaptureOptions.of(Event.SNAPSHOT).withThreads(shared.threads()).threads();
-    destination.write(subject.strip().matches("\\d{1,18}") ? dumpProcess(globs) : dumpCore(globs));
+    boolean isFile = !subject.strip().matches("\\d*") && Files.exists(UserPaths.of(subject));
+    destination.write(isFile ? dumpCore(globs) : dumpProcess(globs));
     return 0;
   }
 
   private Recording dumpProcess(String globs) throws IOException, InterruptedException {
+    long pid = pid();
     if (root != null) {
       throw new IllegalArgumentException(
           "--root is for a core file; a process's libraries are found without it. For a file named "
@@ -64,19 +68,22 @@ final class DumpCommand implements Callable<Integer> {
               + ", write ./"
               + subject);
     }
-    return jvm.capture(
-        Long.parseLong(subject.strip()), main.jar, Event.SNAPSHOT, source -> source.dump(globs));
+    return jvm.capture(pid, main.jar, Event.SNAPSHOT, source -> source.dump(globs));
   }
 
-  private Recording dumpCore(String globs) throws IOException {
-    Path core = UserPaths.of(subject);
-    if (Files.notExists(core)) {
+  private long pid() {
+    if (!subject.strip().matches("\\d*") && RunningJvm.matching(subject).isEmpty()) {
       throw new IllegalArgumentException(
           "\""
               + subject
-              + "\" is neither a process id nor a file; the list command shows the JVMs");
+              + "\" is neither a process id nor a file, and no JVM has that name; the list command"
+              + " shows the JVMs");
     }
-    try (Outside reader = Outside.ofCore(core, root, jvm.ownSettings())) {
+    return RunningJvm.pidOf(subject);
+  }
+
+  private Recording dumpCore(String globs) throws IOException {
+    try (Outside reader = Outside.ofCore(UserPaths.of(subject), root, jvm.ownSettings())) {
       return reader.dump(globs);
     }
   }

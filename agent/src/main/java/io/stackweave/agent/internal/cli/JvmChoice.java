@@ -11,7 +11,9 @@ import picocli.CommandLine.Option;
 
 /** How a command reaches the JVM that it is aimed at. */
 class JvmChoice {
-  static final String PID_HELP = "The JVM's process id, as the list command shows it.";
+  static final String PID_HELP =
+      "The JVM's process id, or the name of its main class or jar, as the list command shows them."
+          + " With only one JVM it may be left out.";
 
   @Option(
       names = "--settings",

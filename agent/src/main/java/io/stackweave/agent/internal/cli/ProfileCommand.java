@@ -19,8 +19,8 @@ import picocli.CommandLine.ParentCommand;
 final class ProfileCommand implements Callable<Integer> {
   @ParentCommand private Main main;
 
-  @Parameters(index = "0", paramLabel = "PID", description = JvmChoice.PID_HELP)
-  private long pid;
+  @Parameters(index = "0", arity = "0..1", paramLabel = "PID", description = JvmChoice.PID_HELP)
+  private String subject = "";
 
   @Mixin private SourceChoice jvm;
 
@@ -77,6 +77,7 @@ final class ProfileCommand implements Callable<Integer> {
     String threads = last.isBlank() ? "" : FormatRequest.option("thread", shared.threads());
     Destination destination = shared.destination().with(slice.options() + threads);
     FormatRequest.parse(destination.format()).checkFor(options.event(), options.duration());
+    long pid = RunningJvm.pidOf(subject);
     String summary =
         destination.keep(
             last.isBlank()

@@ -13,14 +13,14 @@ import picocli.CommandLine.ParentCommand;
 class StatusCommand implements Callable<Integer> {
   @ParentCommand private Main main;
 
-  @Parameters(index = "0", paramLabel = "PID", description = JvmChoice.PID_HELP)
-  private long pid;
+  @Parameters(index = "0", arity = "0..1", paramLabel = "PID", description = JvmChoice.PID_HELP)
+  private String subject = "";
 
   @Mixin private JvmChoice jvm;
 
   @Override
   public Integer call() throws Exception {
-    Destination.print(jvm.module(pid, main.jar).status() + "\n");
+    Destination.print(jvm.module(RunningJvm.pidOf(subject), main.jar).status() + "\n");
     return 0;
   }
 }
