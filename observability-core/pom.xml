@@ -80,12 +80,6 @@
       <version>4.5</version>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>org.openjdk.jmc</groupId>
-      <artifactId>flightrecorder</artifactId>
-      <version>9.1.2</version>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>

@@ -20,6 +20,7 @@ class ArchitectureTest {
       List.of(
           "spi",
           "options",
+          "background",
           "host",
           "definitions",
           "arch",
@@ -33,7 +34,7 @@ class ArchitectureTest {
           "javathreads",
           "output",
           "bridge",
-          "inside",
+          "process",
           "aggregate",
           "virtual",
           "sampling",
@@ -99,7 +100,7 @@ class ArchitectureTest {
         .resideInAPackage("..internal.aggregate..")
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage("..internal.probe..", "..internal.inside..")
+        .resideInAnyPackage("..internal.probe..", "..internal.process..")
         .check(CORE);
   }
 

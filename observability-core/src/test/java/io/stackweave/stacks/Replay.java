@@ -5,9 +5,9 @@ import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.probe.LibUnwind;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.Target;
-import io.stackweave.internal.walker.Place;
 import io.stackweave.internal.walker.SampleWalker;
-import io.stackweave.internal.walker.Walk;
+import io.stackweave.internal.walker.stack.Place;
+import io.stackweave.internal.walker.stack.Walk;
 import java.util.List;
 import java.util.StringJoiner;
 

@@ -7,7 +7,7 @@ import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.probe.Probe;
 import io.stackweave.internal.target.Target;
 import io.stackweave.internal.target.recorded.RecordedTarget;
-import io.stackweave.internal.walker.Walk;
+import io.stackweave.internal.walker.stack.Walk;
 import java.io.IOException;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;

@@ -3,12 +3,12 @@ package io.stackweave.stacks;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Settings;
-import io.stackweave.internal.hotspot.Blob;
+import io.stackweave.internal.hotspot.tables.Blob;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.target.Target;
 import io.stackweave.internal.target.recorded.RecordedTarget;
 import io.stackweave.internal.tooling.ThisProcess;
-import io.stackweave.internal.walker.Walk;
+import io.stackweave.internal.walker.stack.Walk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

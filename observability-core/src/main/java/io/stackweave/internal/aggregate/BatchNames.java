@@ -3,7 +3,7 @@ package io.stackweave.internal.aggregate;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.symbols.nativecode.NativeSymbols;
 import io.stackweave.internal.target.LoadedModule;
-import io.stackweave.internal.walker.Place;
+import io.stackweave.internal.walker.stack.Place;
 import java.util.List;
 
 /** Names the native frames of one capture from a batch, which bounds the time that it takes. */

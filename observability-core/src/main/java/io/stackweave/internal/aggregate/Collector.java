@@ -9,9 +9,9 @@ import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Samples;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.host.room.HeapRoom;
-import io.stackweave.internal.walker.Gap;
-import io.stackweave.internal.walker.Place;
-import io.stackweave.internal.walker.Walk;
+import io.stackweave.internal.walker.stack.Gap;
+import io.stackweave.internal.walker.stack.Place;
+import io.stackweave.internal.walker.stack.Walk;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -345,7 +345,8 @@ public final class Collector {
   }
 
   /** Ends the gathering. */
-  public Gathered finish(long id, InterruptGenerator generator, String reason, Origin origin) {
+  public UnnamedRecording finish(
+      long id, InterruptGenerator generator, String reason, Origin origin) {
     long epoch = TimeUnit.SECONDS.toNanos(start.getEpochSecond()) + start.getNano();
     long length = Math.max(lastTime + 1, duration);
     long bytes = bytes();
@@ -355,7 +356,7 @@ public final class Collector {
       locations.add(
           added == null ? thread.toLocation() : thread.toLocation().withProperties(added));
     }
-    return new Gathered() {
+    return new UnnamedRecording() {
       @Override
       public long bytes() {
         return bytes;

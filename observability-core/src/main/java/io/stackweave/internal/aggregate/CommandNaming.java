@@ -1,13 +1,13 @@
 package io.stackweave.internal.aggregate;
 
 import io.stackweave.Settings;
+import io.stackweave.internal.background.Daemons;
 import io.stackweave.internal.definitions.Frame;
-import io.stackweave.internal.host.Daemons;
 import io.stackweave.internal.probe.Probe;
 import io.stackweave.internal.symbols.nativecode.NativeSymbols;
 import io.stackweave.internal.target.LoadedModule;
-import io.stackweave.internal.walker.Place;
-import io.stackweave.internal.walker.Walk;
+import io.stackweave.internal.walker.stack.Place;
+import io.stackweave.internal.walker.stack.Walk;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;

@@ -1,6 +1,6 @@
 package io.stackweave.internal.aggregate;
 
-import io.stackweave.internal.walker.Gap;
+import io.stackweave.internal.walker.stack.Gap;
 import java.util.EnumMap;
 import java.util.Locale;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package io.stackweave.internal.aggregate;
 
 import io.stackweave.internal.symbols.nativecode.NativeSymbols;
-import io.stackweave.internal.walker.Place;
-import io.stackweave.internal.walker.Walk;
+import io.stackweave.internal.walker.stack.Place;
+import io.stackweave.internal.walker.stack.Walk;
 
 /** Where a JVM's native frames get their names, and how much that may cost. */
 public interface Naming extends AutoCloseable {

@@ -2,7 +2,7 @@ package io.stackweave.internal.aggregate;
 
 import io.stackweave.internal.probe.OwnCalls;
 import io.stackweave.internal.symbols.nativecode.NativeSymbols;
-import io.stackweave.internal.walker.Place;
+import io.stackweave.internal.walker.stack.Place;
 import java.time.Duration;
 
 /** Names this process's native frames, at the application's expense. */

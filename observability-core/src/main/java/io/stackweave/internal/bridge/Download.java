@@ -1,7 +1,7 @@
 package io.stackweave.internal.bridge;
 
 import io.stackweave.Capture;
-import io.stackweave.internal.host.Daemons;
+import io.stackweave.internal.background.Daemons;
 import io.stackweave.internal.output.RecordedCapture;
 import java.io.IOException;
 import java.io.InputStream;

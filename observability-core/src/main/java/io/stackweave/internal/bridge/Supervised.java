@@ -1,9 +1,9 @@
 package io.stackweave.internal.bridge;
 
-import io.stackweave.internal.host.Clock;
-import io.stackweave.internal.host.Daemons;
-import io.stackweave.internal.host.Job;
-import io.stackweave.internal.host.Supervisor;
+import io.stackweave.internal.background.Clock;
+import io.stackweave.internal.background.Daemons;
+import io.stackweave.internal.background.Job;
+import io.stackweave.internal.background.Supervisor;
 
 /** A downstream module's background thread, as Stackweave's supervisor knows it. Thread-safe. */
 public final class Supervised {

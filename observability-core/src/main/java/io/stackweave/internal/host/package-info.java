@@ -1,4 +1,4 @@
-/** What Stackweave takes from the process that it is a guest in: threads, time and a folder. */
+/** What Stackweave takes from the process that it is a guest in: its name, a folder, and room. */
 @NullMarked
 package io.stackweave.internal.host;
 

@@ -1,5 +1,7 @@
 package io.stackweave.internal.hotspot;
 
+import io.stackweave.internal.hotspot.tables.VmStructs;
+
 /** The addresses that are reserved for the Java heap. Empty under a collector that keeps none. */
 public record HeapRange(long start, long bytes) {
   public static final HeapRange UNKNOWN = new HeapRange(0, 0);

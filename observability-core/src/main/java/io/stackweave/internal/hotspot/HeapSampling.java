@@ -1,5 +1,7 @@
 package io.stackweave.internal.hotspot;
 
+import io.stackweave.internal.hotspot.tables.VmFlags;
+import io.stackweave.internal.hotspot.tables.VmStructs;
 import io.stackweave.internal.target.Memory;
 
 /** What bears on the VM's allocation sampler, and on following the objects that it reports. */

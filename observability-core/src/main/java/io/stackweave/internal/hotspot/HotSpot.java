@@ -1,6 +1,22 @@
 package io.stackweave.internal.hotspot;
 
 import com.github.benmanes.caffeine.cache.Cache;
+import io.stackweave.internal.hotspot.code.ClassOrigins;
+import io.stackweave.internal.hotspot.code.CodeCache;
+import io.stackweave.internal.hotspot.code.Interpreter;
+import io.stackweave.internal.hotspot.code.MethodReader;
+import io.stackweave.internal.hotspot.code.Methods;
+import io.stackweave.internal.hotspot.code.Nmethods;
+import io.stackweave.internal.hotspot.code.Stubs;
+import io.stackweave.internal.hotspot.code.ZeroLayout;
+import io.stackweave.internal.hotspot.heap.HeapLayout;
+import io.stackweave.internal.hotspot.tables.Continuations;
+import io.stackweave.internal.hotspot.tables.Ledger;
+import io.stackweave.internal.hotspot.tables.ProbeStruct;
+import io.stackweave.internal.hotspot.tables.Stamps;
+import io.stackweave.internal.hotspot.tables.UnsupportedVmException;
+import io.stackweave.internal.hotspot.tables.VmFlags;
+import io.stackweave.internal.hotspot.tables.VmStructs;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.ProcessFacts;
 import io.stackweave.internal.target.Unreadable;

@@ -1,6 +1,13 @@
 package io.stackweave.internal.hotspot;
 
 import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.hotspot.code.ZeroLayout;
+import io.stackweave.internal.hotspot.tables.Ledger;
+import io.stackweave.internal.hotspot.tables.ProbeStruct;
+import io.stackweave.internal.hotspot.tables.Stamps;
+import io.stackweave.internal.hotspot.tables.Statics;
+import io.stackweave.internal.hotspot.tables.Varying;
+import io.stackweave.internal.hotspot.tables.VmStructs;
 import io.stackweave.internal.target.ProcessFacts;
 import io.stackweave.internal.target.SampleRecord;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +33,7 @@ public final class JavaThreads {
   }
 
   /** For the readers that are made only when a capture needs them. */
-  VmStructs structs() {
+  public VmStructs structs() {
     return structs;
   }
 

@@ -1,6 +1,5 @@
 package io.stackweave.internal.locks;
 
-import io.stackweave.internal.hotspot.LockOwner;
 import org.jspecify.annotations.Nullable;
 
 /** That a thread held a lock when the lock was read. It has yet to be matched with a stack. */

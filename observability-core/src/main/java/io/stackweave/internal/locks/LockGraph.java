@@ -3,7 +3,6 @@ package io.stackweave.internal.locks;
 import io.stackweave.internal.definitions.Waits;
 import io.stackweave.internal.definitions.Waits.Kind;
 import io.stackweave.internal.definitions.Waits.Lock;
-import io.stackweave.internal.hotspot.LockOwner;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

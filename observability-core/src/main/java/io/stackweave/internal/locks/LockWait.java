@@ -2,7 +2,6 @@ package io.stackweave.internal.locks;
 
 import io.stackweave.internal.definitions.Waits.Kind;
 import io.stackweave.internal.definitions.Waits.Lock;
-import io.stackweave.internal.hotspot.LockOwner;
 import org.jspecify.annotations.Nullable;
 
 /** One thread's wait for a lock, or on another object, as it was seen. */

@@ -2,7 +2,6 @@ package io.stackweave.internal.locks;
 
 import io.stackweave.internal.definitions.Waits.Kind;
 import io.stackweave.internal.definitions.Waits.Lock;
-import io.stackweave.internal.hotspot.LockOwner;
 import io.stackweave.internal.threads.SystemCall;
 import io.stackweave.walker.ProcessMemory;
 import java.io.UncheckedIOException;

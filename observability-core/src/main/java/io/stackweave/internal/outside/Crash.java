@@ -10,7 +10,7 @@ import io.stackweave.internal.outside.access.CopyPlan;
 import io.stackweave.internal.outside.access.FatalSignal;
 import io.stackweave.internal.outside.access.ThreadCopy;
 import io.stackweave.internal.target.Unreadable;
-import io.stackweave.internal.walker.Walk;
+import io.stackweave.internal.walker.stack.Walk;
 import io.stackweave.walker.PhysicalFrame;
 import java.util.Map;
 import java.util.Optional;

@@ -3,7 +3,7 @@ package io.stackweave.internal.outside;
 import io.stackweave.internal.arch.Architecture;
 import io.stackweave.internal.arch.SignalInfo;
 import io.stackweave.internal.hotspot.HotSpot;
-import io.stackweave.internal.hotspot.ThreadTable;
+import io.stackweave.internal.hotspot.threads.ThreadTable;
 import io.stackweave.internal.outside.access.FatalSignal;
 import io.stackweave.internal.target.CodeMapping;
 import java.util.ArrayList;

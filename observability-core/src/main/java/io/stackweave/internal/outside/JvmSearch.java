@@ -1,7 +1,7 @@
 package io.stackweave.internal.outside;
 
-import io.stackweave.internal.inside.Libjvm;
 import io.stackweave.internal.outside.access.Access;
+import io.stackweave.internal.process.Libjvm;
 import io.stackweave.internal.symbols.bytes.BadFileException;
 import io.stackweave.internal.symbols.elf.ElfImage;
 import io.stackweave.internal.target.CodeMapping;

@@ -5,13 +5,13 @@ import io.stackweave.internal.aggregate.Origin;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.hotspot.HotSpot;
-import io.stackweave.internal.hotspot.LockOwner;
-import io.stackweave.internal.hotspot.OutsideVm;
-import io.stackweave.internal.hotspot.ThreadTable;
-import io.stackweave.internal.hotspot.ThreadWords.Safepoint;
-import io.stackweave.internal.hotspot.UnsupportedVmException;
-import io.stackweave.internal.hotspot.VmStructs;
-import io.stackweave.internal.hotspot.VmVersion;
+import io.stackweave.internal.hotspot.tables.UnsupportedVmException;
+import io.stackweave.internal.hotspot.tables.VmStructs;
+import io.stackweave.internal.hotspot.tables.VmVersion;
+import io.stackweave.internal.hotspot.threads.ThreadTable;
+import io.stackweave.internal.hotspot.threads.ThreadWords.Safepoint;
+import io.stackweave.internal.hotspot.threads.VmTables;
+import io.stackweave.internal.locks.LockOwner;
 import io.stackweave.internal.outside.access.Access;
 import io.stackweave.internal.outside.access.CopyPlan;
 import io.stackweave.internal.outside.access.ThreadCopy;
@@ -52,13 +52,12 @@ public final class OutsideJvm implements Target {
   final Roster roster;
 
   /** Null for a core that has lost the VM's tables, and so gives only native frames. */
-  final @Nullable OutsideVm vm;
+  final @Nullable VmTables vm;
 
   private final Tables tables;
   private final boolean onMusl;
 
-  private record Tables(
-      ProcessFacts facts, @Nullable OutsideVm vm, String vmName, String problem) {}
+  private record Tables(ProcessFacts facts, @Nullable VmTables vm, String vmName, String problem) {}
 
   private OutsideJvm(Access access) throws IOException {
     this.access = access;
@@ -245,7 +244,7 @@ public final class OutsideJvm implements Target {
       access.expectVm(version.build());
       ProcessFacts facts = factsOf(version.release(), symbols);
       return new Tables(
-          facts, OutsideVm.read(memory, facts, structs, CACHE_BYTES), version.name(), "");
+          facts, VmTables.read(memory, facts, structs, CACHE_BYTES), version.name(), "");
     } catch (IOException | UnsupportedVmException e) {
       problem = String.valueOf(e.getMessage());
     } catch (Unreadable | BadFileException e) {

@@ -10,7 +10,7 @@ import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.outside.access.Access;
 import io.stackweave.internal.outside.access.Activity;
 import io.stackweave.internal.virtual.UnmountedSampler;
-import io.stackweave.internal.walker.Walk;
+import io.stackweave.internal.walker.stack.Walk;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

@@ -2,8 +2,8 @@ package io.stackweave.internal.outside;
 
 import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.definitions.Location;
-import io.stackweave.internal.hotspot.ThreadObjects;
-import io.stackweave.internal.hotspot.ThreadTable;
+import io.stackweave.internal.hotspot.threads.ThreadObjects;
+import io.stackweave.internal.hotspot.threads.ThreadTable;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

@@ -13,9 +13,9 @@ import io.stackweave.internal.probe.LibUnwind;
 import io.stackweave.internal.target.LoadedModule;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.virtual.UnmountedStacks;
-import io.stackweave.internal.walker.Place;
 import io.stackweave.internal.walker.SampleWalker;
-import io.stackweave.internal.walker.Walk;
+import io.stackweave.internal.walker.stack.Place;
+import io.stackweave.internal.walker.stack.Walk;
 import java.time.Instant;
 import java.util.List;
 

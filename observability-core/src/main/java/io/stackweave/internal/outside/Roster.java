@@ -1,8 +1,8 @@
 package io.stackweave.internal.outside;
 
-import io.stackweave.internal.hotspot.OutsideVm;
-import io.stackweave.internal.hotspot.ThreadObjects;
-import io.stackweave.internal.hotspot.ThreadTable;
+import io.stackweave.internal.hotspot.threads.ThreadObjects;
+import io.stackweave.internal.hotspot.threads.ThreadTable;
+import io.stackweave.internal.hotspot.threads.VmTables;
 import io.stackweave.internal.outside.access.Access;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -16,13 +16,13 @@ import org.jspecify.annotations.Nullable;
 /** Joins the kernel's list of threads with the VM's, and names them. */
 final class Roster {
   private final Access access;
-  private final @Nullable OutsideVm vm;
+  private final @Nullable VmTables vm;
   private Map<Integer, OutsideThread> threads = new LinkedHashMap<>();
   private List<ThreadTable.Entry> entries = List.of();
   private boolean hadNewThreads;
   private int numbered;
 
-  Roster(Access access, @Nullable OutsideVm vm) {
+  Roster(Access access, @Nullable VmTables vm) {
     this.access = access;
     this.vm = vm;
   }

@@ -1,8 +1,8 @@
 package io.stackweave.internal.outside;
 
 import io.stackweave.internal.definitions.ThreadState;
-import io.stackweave.internal.hotspot.LockOwner;
-import io.stackweave.internal.hotspot.ThreadWords.Safepoint;
+import io.stackweave.internal.hotspot.threads.ThreadWords.Safepoint;
+import io.stackweave.internal.locks.LockOwner;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.threads.SystemCall;
 import java.util.Set;

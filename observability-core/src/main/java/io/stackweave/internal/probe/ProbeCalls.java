@@ -2,7 +2,7 @@ package io.stackweave.internal.probe;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.stackweave.internal.hotspot.ProbeStruct;
+import io.stackweave.internal.hotspot.tables.ProbeStruct;
 import io.stackweave.internal.target.ProcessFacts;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

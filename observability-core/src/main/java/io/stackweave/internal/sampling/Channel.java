@@ -1,10 +1,10 @@
 package io.stackweave.internal.sampling;
 
-import io.stackweave.internal.host.Daemons;
+import io.stackweave.internal.background.Daemons;
 import io.stackweave.internal.probe.ProbeCalls;
 
 /** One of the probe's channels, from {@link Sampler#allot} until it is closed. */
-final class Channel {
+public final class Channel {
   private final Sampler sampler;
   private final int number;
   private final Receiver receiver;
@@ -18,21 +18,21 @@ final class Channel {
   }
 
   /** What the probe calls it. */
-  int number() {
+  public int number() {
     return number;
   }
 
   /** A bit that no other channel of this client has. */
-  int bit() {
+  public int bit() {
     return 1 << (number % ProbeCalls.CLIENT_CHANNELS);
   }
 
-  Receiver receiver() {
+  public Receiver receiver() {
     return receiver;
   }
 
   /** Starts sampling. The kind is one of {@link ProbeCalls}, and gives the interval its unit. */
-  void open(int kind, long interval) {
+  public void open(int kind, long interval) {
     this.kind = kind;
     if (sampler.probe().channelOpen(number, kind, interval) == 0) {
       throw Daemons.noThread("stackweave-pace");
@@ -40,12 +40,12 @@ final class Channel {
   }
 
   /** Includes a thread, as all are at first, or leaves it out. */
-  void select(KnownThread thread, boolean selected) {
+  public void select(KnownThread thread, boolean selected) {
     sampler.probe().threadSelect(thread.slot, thread.serial, number, selected ? 1 : 0);
   }
 
   /** Returns the weight that has found no stack since the last call. */
-  long takeLost() {
+  public long takeLost() {
     return sampler.probe().channelTakeLost(number);
   }
 
@@ -57,7 +57,7 @@ final class Channel {
   }
 
   /** Delivers its samples up to now, and none after. Returns when that was. */
-  long flush() {
+  public long flush() {
     sampler.makeRoom();
     long position = sampler.probe().channelFlush(number);
     long flushedAt = System.nanoTime();
@@ -67,7 +67,7 @@ final class Channel {
   }
 
   /** Stops sampling, and delivers what it has left in the ring. Returns when it stopped. */
-  long close() {
+  public long close() {
     try {
       sampler.makeRoom();
       sampler.probe().channelClose(number);
@@ -87,7 +87,7 @@ final class Channel {
   }
 
   /** Stops sampling without reading the ring. Does nothing if it is closed. */
-  void discard() {
+  public void discard() {
     if (sampler.release(this)) {
       sampler.probe().channelClose(number);
     }

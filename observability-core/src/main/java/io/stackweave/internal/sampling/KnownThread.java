@@ -14,15 +14,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class KnownThread implements PolledThread {
 
-  final int slot;
-  final int serial;
-  final int tid;
-  long javaId;
-  boolean daemon;
-  int priority;
+  public final int slot;
+  public final int serial;
+  public final int tid;
+  public long javaId;
+  public boolean daemon;
+  public int priority;
 
   /** A bit for each channel whose filter refused the thread's last stack. */
-  int refusedBy;
+  public int refusedBy;
 
   /** The Java thread that this kernel thread was before it attached to the JVM again. */
   @Nullable KnownThread before;
@@ -58,7 +58,7 @@ public final class KnownThread implements PolledThread {
    * Returns whether the name is new, or it is new as a Java thread. A listing may have met it as it
    * started, when the kernel had its name already.
    */
-  boolean describe(long id, String javaName, boolean isDaemon, int javaPriority) {
+  public boolean describe(long id, String javaName, boolean isDaemon, int javaPriority) {
     boolean renamed = !javaName.equals(name);
     boolean first = javaId == 0;
     renamesListed += renamed && !first ? 1 : 0;
@@ -100,7 +100,7 @@ public final class KnownThread implements PolledThread {
    * Until the probe has read its name, the last that Java gave stands in, so that it has one
    * location either way.
    */
-  SampledThread asSampled() {
+  public SampledThread asSampled() {
     NamedThread named =
         sampled != null || javaId == 0 || name == null ? sampled : new NamedThread(this, name);
     if (named == null) {
@@ -111,7 +111,7 @@ public final class KnownThread implements PolledThread {
   }
 
   /** How often it has been seen to take a new name. */
-  int renames() {
+  public int renames() {
     return Math.max(renamesSampled, renamesListed);
   }
 
@@ -145,7 +145,7 @@ public final class KnownThread implements PolledThread {
     return toLocation(-1);
   }
 
-  Location toLocation(long cpuNanos) {
+  public Location toLocation(long cpuNanos) {
     return new Location(name(), tid, javaId, daemon, priority, cpuNanos, Map.of());
   }
 

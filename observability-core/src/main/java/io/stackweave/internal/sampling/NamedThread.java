@@ -5,7 +5,7 @@ import io.stackweave.internal.definitions.Location;
 import java.util.Map;
 
 /** A thread under one of the names that it has had. */
-record NamedThread(KnownThread thread, String name) implements SampledThread {
+public record NamedThread(KnownThread thread, String name) implements SampledThread {
   @Override
   public int slot() {
     return thread.slot;

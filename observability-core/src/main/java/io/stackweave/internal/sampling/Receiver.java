@@ -3,7 +3,7 @@ package io.stackweave.internal.sampling;
 import io.stackweave.internal.target.SampleRecord;
 
 /** Takes the records of one channel. A record is valid only during the call. */
-interface Receiver {
+public interface Receiver {
   void accept(KnownThread thread, SampleRecord record);
 
   /** A record that is of no thread. */

@@ -1,10 +1,10 @@
 package io.stackweave.internal.sampling;
 
 import io.stackweave.BusyException;
-import io.stackweave.internal.host.Problems;
-import io.stackweave.internal.inside.LiveProcess;
+import io.stackweave.internal.background.Problems;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.probe.Ring;
+import io.stackweave.internal.process.LiveProcess;
 import io.stackweave.internal.target.SampleRecord;
 import java.util.Arrays;
 import java.util.List;
@@ -86,7 +86,7 @@ public final class Sampler {
     upkeep(false);
   }
 
-  LiveProcess process() {
+  public LiveProcess process() {
     return process;
   }
 
@@ -107,12 +107,12 @@ public final class Sampler {
   }
 
   /** Finds the threads anew, and reads their names. It takes no safepoint. */
-  List<ThreadCatalog.Listed> listThreads() {
+  public List<ThreadCatalog.Listed> listThreads() {
     return catalog.refresh();
   }
 
   /** Channels are given out in turn, so that a late record finds no new receiver. */
-  Channel allot(Receiver receiver) {
+  public Channel allot(Receiver receiver) {
     for (int tried = 0; tried < channels.length; tried++) {
       lastAllotted = (lastAllotted + 1) % channels.length;
       if (channels[lastAllotted] == null) {
@@ -181,7 +181,7 @@ public final class Sampler {
   }
 
   /** Delivers every record that has been begun, waiting for those that are still being written. */
-  void drainAll() {
+  public void drainAll() {
     drainTo(Objects.requireNonNull(ring).written());
   }
 

@@ -1,12 +1,12 @@
 package io.stackweave.internal.sampling;
 
 import io.stackweave.internal.definitions.Frame;
-import io.stackweave.internal.hotspot.Ledger;
+import io.stackweave.internal.hotspot.tables.Ledger;
 import io.stackweave.internal.probe.OwnCalls;
 import io.stackweave.internal.target.SampleRecord;
-import io.stackweave.internal.walker.Gap;
-import io.stackweave.internal.walker.Place;
-import io.stackweave.internal.walker.Walk;
+import io.stackweave.internal.walker.stack.Gap;
+import io.stackweave.internal.walker.stack.Place;
+import io.stackweave.internal.walker.stack.Walk;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;

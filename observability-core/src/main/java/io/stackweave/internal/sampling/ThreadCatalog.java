@@ -1,8 +1,8 @@
 package io.stackweave.internal.sampling;
 
-import io.stackweave.internal.inside.LiveProcess;
 import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.probe.ProbeCalls;
+import io.stackweave.internal.process.LiveProcess;
 import io.stackweave.internal.target.SampleRecord;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,7 +28,7 @@ public final class ThreadCatalog {
   }
 
   /** A thread that is alive, and its Java object if it has one. */
-  record Listed(KnownThread thread, @Nullable JavaThread java) {}
+  public record Listed(KnownThread thread, @Nullable JavaThread java) {}
 
   KnownThread of(SampleRecord record) {
     return of(record.slot(), record.serial(), record.tid(), record.javaId());

@@ -5,13 +5,13 @@ import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.aggregate.VirtualRow;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.hotspot.HotSpot;
-import io.stackweave.internal.inside.LiveProcess;
+import io.stackweave.internal.process.LiveProcess;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.virtual.LiveWaits;
 import io.stackweave.internal.virtual.UnmountedStacks;
-import io.stackweave.internal.walker.Gap;
 import io.stackweave.internal.walker.SampleWalker;
-import io.stackweave.internal.walker.Walk;
+import io.stackweave.internal.walker.stack.Gap;
+import io.stackweave.internal.walker.stack.Walk;
 import io.stackweave.walker.ProcessMemory;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -61,20 +61,20 @@ public final class Unwinder implements CodeChanges {
     walker.prepare();
   }
 
-  ProcessMemory memory() {
+  public ProcessMemory memory() {
     return process.memory().process();
   }
 
   /** Null if only native frames are shown. */
-  @Nullable HotSpot vm() {
+  public @Nullable HotSpot vm() {
     return vm;
   }
 
-  UnmountedStacks unmountedStacks() {
+  public UnmountedStacks unmountedStacks() {
     return new UnmountedStacks(vm, walker);
   }
 
-  LiveWaits waits() {
+  public LiveWaits waits() {
     return new LiveWaits(vm, memory(), process.files()::maps, process.threads());
   }
 
@@ -92,12 +92,12 @@ public final class Unwinder implements CodeChanges {
   }
 
   /** Walks a record, and adds it to a capture with its own weight. */
-  void collect(SampledThread thread, SampleRecord record, Collector collector) {
+  public void collect(SampledThread thread, SampleRecord record, Collector collector) {
     collect(thread, walk(record), record, state(record), collector);
   }
 
   /** The result is valid until the next walk. */
-  Walk walk(SampleRecord record) {
+  public Walk walk(SampleRecord record) {
     if (clearWanted) {
       clearWanted = false;
       walker.clearCaches();
@@ -108,7 +108,7 @@ public final class Unwinder implements CodeChanges {
   }
 
   /** Says what may be wrong with a walk, or is missing from it. */
-  void noteDoubts(Walk walk, Collector collector) {
+  public void noteDoubts(Walk walk, Collector collector) {
     if (walk.leafCompileId() != 0 && walk.leafCompileId() <= process.impreciseUpTo()) {
       collector.note(IMPRECISE);
     }
@@ -117,7 +117,7 @@ public final class Unwinder implements CodeChanges {
     }
   }
 
-  void collect(
+  public void collect(
       SampledThread thread,
       Walk walk,
       SampleRecord record,
@@ -138,7 +138,7 @@ public final class Unwinder implements CodeChanges {
     }
   }
 
-  ThreadState state(SampleRecord record) {
+  public ThreadState state(SampleRecord record) {
     if (record.type() != SampleRecord.STACK) {
       return ThreadState.RUNNABLE;
     }

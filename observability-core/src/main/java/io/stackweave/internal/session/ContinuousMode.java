@@ -2,8 +2,8 @@ package io.stackweave.internal.session;
 
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
-import io.stackweave.internal.host.Daemons;
-import io.stackweave.internal.host.Job;
+import io.stackweave.internal.background.Daemons;
+import io.stackweave.internal.background.Job;
 import io.stackweave.internal.store.CaptureStore;
 import io.stackweave.internal.store.Finisher;
 import io.stackweave.internal.store.RunningCapture;

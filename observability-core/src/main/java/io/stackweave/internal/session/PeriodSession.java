@@ -2,7 +2,7 @@ package io.stackweave.internal.session;
 
 import io.stackweave.CaptureOptions;
 import io.stackweave.internal.aggregate.Collector;
-import io.stackweave.internal.host.Clock;
+import io.stackweave.internal.background.Clock;
 import io.stackweave.internal.sampling.EventSource;
 import io.stackweave.internal.store.Finisher;
 import java.util.Objects;

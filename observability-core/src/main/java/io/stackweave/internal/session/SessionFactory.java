@@ -1,9 +1,9 @@
 package io.stackweave.internal.session;
 
 import io.stackweave.CaptureOptions;
-import io.stackweave.internal.host.Clock;
-import io.stackweave.internal.sampling.EventSources;
+import io.stackweave.internal.background.Clock;
 import io.stackweave.internal.sampling.Sampler;
+import io.stackweave.internal.sampling.events.EventSources;
 import io.stackweave.internal.store.Finisher;
 import io.stackweave.internal.store.RunningCapture;
 

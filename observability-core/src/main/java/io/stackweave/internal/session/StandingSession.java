@@ -1,7 +1,7 @@
 package io.stackweave.internal.session;
 
-import io.stackweave.internal.host.Clock;
-import io.stackweave.internal.host.Job;
+import io.stackweave.internal.background.Clock;
+import io.stackweave.internal.background.Job;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

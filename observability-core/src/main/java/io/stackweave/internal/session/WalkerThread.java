@@ -1,9 +1,9 @@
 package io.stackweave.internal.session;
 
-import io.stackweave.internal.host.Daemons;
-import io.stackweave.internal.host.Job;
+import io.stackweave.internal.background.Daemons;
+import io.stackweave.internal.background.Job;
 import io.stackweave.internal.probe.OwnCalls;
-import io.stackweave.internal.probe.Urgency;
+import io.stackweave.internal.probe.PriorityBoost;
 import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -31,7 +31,7 @@ final class WalkerThread implements Executor {
   private final Sessions sessions;
   private final Job job;
   private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
-  private final Urgency urgency = new Urgency();
+  private final PriorityBoost urgency = new PriorityBoost();
   private @Nullable Thread thread;
   private long nextCrowdCheck = System.nanoTime();
   private volatile boolean closed;

@@ -2,8 +2,8 @@ package io.stackweave.internal.store;
 
 import io.stackweave.Capture;
 import io.stackweave.CaptureListener;
-import io.stackweave.internal.host.Supervisor;
-import io.stackweave.internal.host.Worker;
+import io.stackweave.internal.background.Supervisor;
+import io.stackweave.internal.background.Worker;
 import io.stackweave.internal.output.RecordedCapture;
 import java.time.Duration;
 import java.util.Iterator;

@@ -5,7 +5,7 @@ import io.stackweave.Capture;
 import io.stackweave.CaptureOptions;
 import io.stackweave.CaptureSummary;
 import io.stackweave.UnknownCaptureException;
-import io.stackweave.internal.host.Daemons;
+import io.stackweave.internal.background.Daemons;
 import io.stackweave.internal.output.RecordedCapture;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -2,16 +2,16 @@ package io.stackweave.internal.store;
 
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
-import io.stackweave.internal.aggregate.Gathered;
 import io.stackweave.internal.aggregate.Naming;
+import io.stackweave.internal.aggregate.UnnamedRecording;
+import io.stackweave.internal.background.Problems;
+import io.stackweave.internal.background.Supervisor;
+import io.stackweave.internal.background.Worker;
 import io.stackweave.internal.definitions.Recording;
-import io.stackweave.internal.host.Problems;
-import io.stackweave.internal.host.Supervisor;
-import io.stackweave.internal.host.Worker;
 import io.stackweave.internal.host.room.HeapRoom;
 import io.stackweave.internal.output.RecordedCapture;
 import io.stackweave.internal.output.slice.Slice;
-import io.stackweave.internal.probe.Urgency;
+import io.stackweave.internal.probe.PriorityBoost;
 import io.stackweave.internal.store.history.HistoryWriter;
 import java.time.Duration;
 import java.util.List;
@@ -58,11 +58,11 @@ public final class Finisher {
     return announcer;
   }
 
-  public void finish(RunningCapture capture, Gathered gathered) {
+  public void finish(RunningCapture capture, UnnamedRecording gathered) {
     keep(capture, () -> name(gathered), List.of(Announcer.News.CAPTURE));
   }
 
-  public void finishStall(RunningCapture capture, Gathered gathered) {
+  public void finishStall(RunningCapture capture, UnnamedRecording gathered) {
     keep(capture, () -> name(gathered), List.of(Announcer.News.CAPTURE, Announcer.News.STALL));
   }
 
@@ -88,7 +88,7 @@ public final class Finisher {
         List.of(Announcer.News.CAPTURE));
   }
 
-  public void finishPeriod(Gathered gathered) {
+  public void finishPeriod(UnnamedRecording gathered) {
     naming.offer(
         gathered.bytes(),
         () -> {
@@ -125,7 +125,7 @@ public final class Finisher {
 
   private void keepNow(
       RunningCapture capture, Supplier<Recording> recording, List<Announcer.News> news) {
-    Urgency urgency = new Urgency();
+    PriorityBoost urgency = new PriorityBoost();
     try {
       urgency.set(true);
       RecordedCapture result = new RecordedCapture(recording.get());
@@ -145,7 +145,7 @@ public final class Finisher {
   }
 
   @SuppressWarnings("try")
-  private Recording name(Gathered gathered) {
+  private Recording name(UnnamedRecording gathered) {
     try (HeapRoom.Claim unused =
         HeapRoom.claim(gathered.bytes(), "Naming a capture's frames", SHORTER)) {
       return gathered.name(symbols.names());

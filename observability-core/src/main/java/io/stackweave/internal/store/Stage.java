@@ -1,7 +1,7 @@
 package io.stackweave.internal.store;
 
-import io.stackweave.internal.host.Problems;
-import io.stackweave.internal.host.Worker;
+import io.stackweave.internal.background.Problems;
+import io.stackweave.internal.background.Worker;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 

@@ -1,8 +1,8 @@
 package io.stackweave.internal.tooling;
 
 import io.stackweave.Settings;
-import io.stackweave.internal.inside.TakenContext;
 import io.stackweave.internal.outside.OutsideJvm;
+import io.stackweave.internal.process.TakenContext;
 import io.stackweave.internal.spi.WalkerOpener;
 import io.stackweave.walker.FrameWalker;
 import io.stackweave.walker.ProcessMemory;

@@ -5,7 +5,7 @@ import io.stackweave.internal.definitions.Waits;
 import io.stackweave.internal.locks.Holding;
 import io.stackweave.internal.locks.LockWait;
 import io.stackweave.internal.target.SampleRecord;
-import io.stackweave.internal.walker.Walk;
+import io.stackweave.internal.walker.stack.Walk;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;

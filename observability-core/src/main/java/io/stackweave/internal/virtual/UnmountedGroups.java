@@ -8,7 +8,7 @@ import io.stackweave.internal.definitions.Waits.Owner;
 import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.locks.DumpThread;
 import io.stackweave.internal.locks.LockWait;
-import io.stackweave.internal.walker.Walk;
+import io.stackweave.internal.walker.stack.Walk;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -1,11 +1,11 @@
 package io.stackweave.internal.virtual;
 
-import io.stackweave.internal.hotspot.Continuations;
-import io.stackweave.internal.hotspot.Continuations.Field;
-import io.stackweave.internal.hotspot.Monitors;
+import io.stackweave.internal.hotspot.tables.Continuations;
+import io.stackweave.internal.hotspot.tables.Continuations.Field;
 import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.javathreads.JavaThread.HeapObject;
 import io.stackweave.internal.javathreads.JavaThreadList;
+import io.stackweave.internal.locks.Monitors;
 import io.stackweave.internal.target.Unreadable;
 import java.util.ArrayList;
 import java.util.Arrays;

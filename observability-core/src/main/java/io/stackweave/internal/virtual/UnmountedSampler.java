@@ -9,7 +9,7 @@ import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.javathreads.JavaThreadList;
 import io.stackweave.internal.probe.OwnCalls;
-import io.stackweave.internal.walker.Walk;
+import io.stackweave.internal.walker.stack.Walk;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;

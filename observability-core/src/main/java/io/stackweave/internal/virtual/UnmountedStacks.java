@@ -1,19 +1,19 @@
 package io.stackweave.internal.virtual;
 
 import io.stackweave.internal.definitions.ThreadState;
-import io.stackweave.internal.hotspot.Continuations;
-import io.stackweave.internal.hotspot.Continuations.Field;
 import io.stackweave.internal.hotspot.HotSpot;
+import io.stackweave.internal.hotspot.tables.Continuations;
+import io.stackweave.internal.hotspot.tables.Continuations.Field;
 import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.javathreads.JavaThread.HeapObject;
 import io.stackweave.internal.target.FrozenStack;
 import io.stackweave.internal.target.SampleBuilder;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.target.Unreadable;
-import io.stackweave.internal.walker.Gap;
 import io.stackweave.internal.walker.SampleWalker;
-import io.stackweave.internal.walker.VirtualWalks;
-import io.stackweave.internal.walker.Walk;
+import io.stackweave.internal.walker.stack.Gap;
+import io.stackweave.internal.walker.stack.VirtualWalks;
+import io.stackweave.internal.walker.stack.Walk;
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

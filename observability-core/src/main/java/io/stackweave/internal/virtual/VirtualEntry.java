@@ -12,7 +12,7 @@ import io.stackweave.internal.locks.Holding;
 import io.stackweave.internal.locks.LockGraph;
 import io.stackweave.internal.locks.LockWait;
 import io.stackweave.internal.target.SampleRecord;
-import io.stackweave.internal.walker.Walk;
+import io.stackweave.internal.walker.stack.Walk;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;

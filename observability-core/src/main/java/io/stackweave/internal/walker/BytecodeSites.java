@@ -1,10 +1,12 @@
 package io.stackweave.internal.walker;
 
 import io.stackweave.internal.definitions.FrameKind;
-import io.stackweave.internal.hotspot.JavaMethod;
-import io.stackweave.internal.hotspot.Methods;
-import io.stackweave.internal.hotspot.Stamps;
+import io.stackweave.internal.hotspot.code.JavaMethod;
+import io.stackweave.internal.hotspot.code.Methods;
+import io.stackweave.internal.hotspot.tables.Stamps;
 import io.stackweave.internal.target.Unreadable;
+import io.stackweave.internal.walker.stack.Gap;
+import io.stackweave.internal.walker.stack.Place;
 import io.stackweave.walker.PhysicalFrame;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

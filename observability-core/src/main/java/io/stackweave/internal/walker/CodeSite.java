@@ -1,8 +1,9 @@
 package io.stackweave.internal.walker;
 
 import io.stackweave.internal.arch.UnwindRule;
-import io.stackweave.internal.hotspot.Blob;
-import io.stackweave.internal.hotspot.Nmethod;
+import io.stackweave.internal.hotspot.code.Nmethod;
+import io.stackweave.internal.hotspot.tables.Blob;
+import io.stackweave.internal.walker.stack.Place;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of one pc in an nmethod or a stub, for one way of arriving there. */

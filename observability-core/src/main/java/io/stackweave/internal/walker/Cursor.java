@@ -5,8 +5,10 @@ import io.stackweave.internal.arch.FrameLayout;
 import io.stackweave.internal.arch.RegisterLayout;
 import io.stackweave.internal.arch.Registers;
 import io.stackweave.internal.arch.UnwindRule;
-import io.stackweave.internal.hotspot.Stamps;
+import io.stackweave.internal.hotspot.tables.Stamps;
 import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.walker.stack.Gap;
+import io.stackweave.internal.walker.stack.Walk;
 import org.jspecify.annotations.Nullable;
 
 /** Where a walk stands: the frame that is next, and how it was reached. */

@@ -2,9 +2,12 @@ package io.stackweave.internal.walker;
 
 import io.stackweave.internal.arch.FrameLayout;
 import io.stackweave.internal.definitions.Frame;
-import io.stackweave.internal.hotspot.Interpreter;
+import io.stackweave.internal.hotspot.code.Interpreter;
 import io.stackweave.internal.target.FrozenStack;
 import io.stackweave.internal.walker.Cursor.Arrival;
+import io.stackweave.internal.walker.stack.Gap;
+import io.stackweave.internal.walker.stack.Place;
+import io.stackweave.internal.walker.stack.Walk;
 import java.nio.LongBuffer;
 import java.util.List;
 import java.util.Objects;

@@ -4,9 +4,11 @@ import io.stackweave.internal.arch.Emulator;
 import io.stackweave.internal.arch.FrameLayout;
 import io.stackweave.internal.arch.Guide;
 import io.stackweave.internal.arch.Registers;
-import io.stackweave.internal.hotspot.Interpreter;
+import io.stackweave.internal.hotspot.code.Interpreter;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.walker.Cursor.Arrival;
+import io.stackweave.internal.walker.stack.Gap;
+import io.stackweave.internal.walker.stack.Place;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,7 @@
 package io.stackweave.internal.walker;
 
 import io.stackweave.internal.target.FrozenStack;
+import io.stackweave.internal.walker.stack.Gap;
 import org.jspecify.annotations.Nullable;
 
 /** The frames that one kind of VM adds to a native stack. */

@@ -1,5 +1,6 @@
 package io.stackweave.internal.walker;
 
+import io.stackweave.internal.walker.stack.Walk;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

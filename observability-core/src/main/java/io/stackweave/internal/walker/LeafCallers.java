@@ -6,6 +6,7 @@ import io.stackweave.internal.arch.UnwindRule;
 import io.stackweave.internal.target.CLibrary;
 import io.stackweave.internal.target.ModuleTable;
 import io.stackweave.internal.target.Unreadable;
+import io.stackweave.internal.walker.stack.Place;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 

@@ -13,6 +13,8 @@ import io.stackweave.internal.target.ModuleTable;
 import io.stackweave.internal.target.Unreadable;
 import io.stackweave.internal.target.UnwindTables;
 import io.stackweave.internal.walker.Cursor.Arrival;
+import io.stackweave.internal.walker.stack.Gap;
+import io.stackweave.internal.walker.stack.Place;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 

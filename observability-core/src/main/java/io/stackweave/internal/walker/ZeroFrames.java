@@ -3,8 +3,11 @@ package io.stackweave.internal.walker;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.hotspot.JavaThreads;
-import io.stackweave.internal.hotspot.ZeroLayout;
+import io.stackweave.internal.hotspot.code.ZeroLayout;
 import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.walker.stack.Gap;
+import io.stackweave.internal.walker.stack.Place;
+import io.stackweave.internal.walker.stack.Walk;
 import io.stackweave.walker.PhysicalFrame;
 import java.util.List;
 

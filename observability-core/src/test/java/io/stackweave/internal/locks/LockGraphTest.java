@@ -6,7 +6,6 @@ import io.stackweave.internal.definitions.Waits;
 import io.stackweave.internal.definitions.Waits.Kind;
 import io.stackweave.internal.definitions.Waits.Lock;
 import io.stackweave.internal.definitions.Waits.Owner;
-import io.stackweave.internal.hotspot.LockOwner;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;

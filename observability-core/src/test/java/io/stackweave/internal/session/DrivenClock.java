@@ -2,7 +2,7 @@ package io.stackweave.internal.session;
 
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
-import io.stackweave.internal.host.Clock;
+import io.stackweave.internal.background.Clock;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 

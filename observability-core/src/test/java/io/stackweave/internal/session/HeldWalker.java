@@ -1,9 +1,9 @@
 package io.stackweave.internal.session;
 
 import io.stackweave.Stackweave;
-import io.stackweave.internal.aggregate.Gathered;
+import io.stackweave.internal.aggregate.UnnamedRecording;
 import io.stackweave.internal.definitions.Recording;
-import io.stackweave.internal.walker.Place;
+import io.stackweave.internal.walker.stack.Place;
 
 /** Lets a test keep the walker's thread from the ring, or break it. */
 public final class HeldWalker {
@@ -18,7 +18,7 @@ public final class HeldWalker {
     ((Engine) stackweave)
         .finisher()
         .finishPeriod(
-            new Gathered() {
+            new UnnamedRecording() {
               @Override
               public long bytes() {
                 return 0;

@@ -1,6 +1,7 @@
 package io.stackweave.agent.internal.cli;
 
 import io.stackweave.Unit;
+import io.stackweave.agent.internal.cli.terminal.Terminal;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.OutputFormat;

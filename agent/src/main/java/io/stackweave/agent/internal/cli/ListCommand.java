@@ -1,5 +1,6 @@
 package io.stackweave.agent.internal.cli;
 
+import io.stackweave.agent.internal.attach.RunningJvm;
 import io.stackweave.agent.internal.control.SocketFolders;
 import java.io.IOException;
 import java.util.concurrent.Callable;

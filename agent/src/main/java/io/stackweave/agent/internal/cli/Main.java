@@ -1,5 +1,6 @@
 package io.stackweave.agent.internal.cli;
 
+import io.stackweave.agent.internal.cli.terminal.Interrupt;
 import io.stackweave.internal.output.text.Names;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,5 +1,7 @@
 package io.stackweave.agent.internal.cli;
 
+import io.stackweave.agent.internal.attach.RunningJvm;
+import io.stackweave.agent.internal.cli.source.JvmChoice;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -1,8 +1,8 @@
 package io.stackweave.internal.javathreads.heap;
 
 import io.stackweave.internal.definitions.ThreadState;
-import io.stackweave.internal.hotspot.JavaHeap;
-import io.stackweave.internal.hotspot.JavaHeap.Instance;
+import io.stackweave.internal.hotspot.heap.JavaHeap;
+import io.stackweave.internal.hotspot.heap.JavaHeap.Instance;
 import io.stackweave.internal.javathreads.Containers;
 import io.stackweave.internal.target.Unreadable;
 import java.util.ArrayList;

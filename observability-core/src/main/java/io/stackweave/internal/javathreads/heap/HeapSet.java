@@ -1,7 +1,7 @@
 package io.stackweave.internal.javathreads.heap;
 
-import io.stackweave.internal.hotspot.JavaHeap;
-import io.stackweave.internal.hotspot.JavaHeap.Instance;
+import io.stackweave.internal.hotspot.heap.JavaHeap;
+import io.stackweave.internal.hotspot.heap.JavaHeap.Instance;
 import io.stackweave.internal.target.Unreadable;
 import java.util.ArrayList;
 import java.util.Collections;

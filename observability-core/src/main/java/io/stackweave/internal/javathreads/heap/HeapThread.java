@@ -2,8 +2,8 @@ package io.stackweave.internal.javathreads.heap;
 
 import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.definitions.ThreadState;
-import io.stackweave.internal.hotspot.JavaHeap.Instance;
-import io.stackweave.internal.hotspot.ThreadTable;
+import io.stackweave.internal.hotspot.heap.JavaHeap.Instance;
+import io.stackweave.internal.hotspot.threads.ThreadTable;
 import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.javathreads.JavaThread.HeapObject;
 import io.stackweave.internal.locks.LockWait;

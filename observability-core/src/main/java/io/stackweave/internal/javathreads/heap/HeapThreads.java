@@ -1,16 +1,16 @@
 package io.stackweave.internal.javathreads.heap;
 
 import io.stackweave.internal.definitions.SpanLink;
-import io.stackweave.internal.hotspot.BootClasses;
-import io.stackweave.internal.hotspot.JavaHeap;
-import io.stackweave.internal.hotspot.JavaHeap.Instance;
-import io.stackweave.internal.hotspot.OutsideVm;
-import io.stackweave.internal.hotspot.Synchronizers;
-import io.stackweave.internal.hotspot.ThreadObjects;
+import io.stackweave.internal.hotspot.heap.BootClasses;
+import io.stackweave.internal.hotspot.heap.JavaHeap;
+import io.stackweave.internal.hotspot.heap.JavaHeap.Instance;
+import io.stackweave.internal.hotspot.threads.ThreadObjects;
+import io.stackweave.internal.hotspot.threads.VmTables;
 import io.stackweave.internal.javathreads.ContainerSearch;
 import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.javathreads.JavaThreadList;
 import io.stackweave.internal.locks.Holding;
+import io.stackweave.internal.locks.Synchronizers;
 import io.stackweave.internal.probe.SpanTable;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.Unreadable;
@@ -49,7 +49,7 @@ public final class HeapThreads implements JavaThreadList {
   final JavaHeap heap;
   final Synchronizers synchronizers;
 
-  private final OutsideVm vm;
+  private final VmTables vm;
   private final long spanTable;
   private final BootClasses classes;
   private final HeapContainers containers;
@@ -59,7 +59,7 @@ public final class HeapThreads implements JavaThreadList {
   private long failedReads;
 
   /** The span table is 0 where there is no probe. */
-  public HeapThreads(OutsideVm vm, long spanTable) {
+  public HeapThreads(VmTables vm, long spanTable) {
     this.vm = vm;
     this.spanTable = spanTable;
     memory = vm.hotSpot().memory();

@@ -1,6 +1,6 @@
 package io.stackweave.internal.javathreads.heap;
 
-import io.stackweave.internal.hotspot.ThreadObjects;
+import io.stackweave.internal.hotspot.threads.ThreadObjects;
 import java.util.concurrent.TimeUnit;
 
 /**

@@ -1,6 +1,6 @@
 package io.stackweave.internal.javathreads.own;
 
-import io.stackweave.internal.hotspot.OutsideVm;
+import io.stackweave.internal.hotspot.threads.VmTables;
 import io.stackweave.internal.javathreads.ContainerSearch;
 import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.javathreads.JavaThreadList;
@@ -19,13 +19,13 @@ import org.jspecify.annotations.Nullable;
 public final class OwnThreads implements JavaThreadList {
   private static final @Nullable Class<?> VIRTUAL = findVirtual();
 
-  private final @Nullable OutsideVm tables;
+  private final @Nullable VmTables tables;
   private @Nullable ParkedWaits parked;
   private @Nullable OwnContainers containers;
   private String problem = "";
 
   /** Makes the one call that needs the dynamic loader's lock, which may be stuck in a capture. */
-  public OwnThreads(@Nullable OutsideVm tables) {
+  public OwnThreads(@Nullable VmTables tables) {
     this.tables = tables;
     try {
       if (VIRTUAL != null) {

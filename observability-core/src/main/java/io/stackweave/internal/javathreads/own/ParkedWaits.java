@@ -2,11 +2,11 @@ package io.stackweave.internal.javathreads.own;
 
 import io.stackweave.internal.definitions.Waits.Kind;
 import io.stackweave.internal.definitions.Waits.Lock;
-import io.stackweave.internal.hotspot.LockOwner;
-import io.stackweave.internal.hotspot.OutsideVm;
-import io.stackweave.internal.hotspot.Synchronizers;
-import io.stackweave.internal.hotspot.ThreadTable;
+import io.stackweave.internal.hotspot.threads.ThreadTable;
+import io.stackweave.internal.hotspot.threads.VmTables;
+import io.stackweave.internal.locks.LockOwner;
 import io.stackweave.internal.locks.LockWait;
+import io.stackweave.internal.locks.Synchronizers;
 import io.stackweave.internal.locks.WaitReader;
 import io.stackweave.internal.probe.OwnCalls;
 import java.util.Collection;
@@ -35,7 +35,7 @@ final class ParkedWaits {
   /** A longer queue is read once in a pass, and not for each thread. */
   private static final int SHORT_QUEUE = 64;
 
-  private final @Nullable OutsideVm tables;
+  private final @Nullable VmTables tables;
   private final IdentityHashMap<Object, Set<Thread>> longQueues = new IdentityHashMap<>();
   private ThreadTable.@Nullable Entry self;
 
@@ -69,7 +69,7 @@ final class ParkedWaits {
     }
   }
 
-  ParkedWaits(@Nullable OutsideVm tables) {
+  ParkedWaits(@Nullable VmTables tables) {
     this.tables = tables;
     // Loads what the first look would, so that it is as quick as the later ones.
     ownerInMemory(new AbstractQueuedSynchronizer() {});

@@ -220,7 +220,7 @@ public final class OtherProcess implements Access {
   public Map<Integer, ThreadCopy> copyRunning(Map<Integer, CopyPlan> plans) {
     Map<Integer, CopyPlan> running = new HashMap<>(plans);
     running.keySet().removeIf(tid -> tid == pid || !runs(tid));
-    return running.size() < CROWD ? Map.of() : Crowd.copy(pid, architecture, running);
+    return running.size() < CROWD ? Map.of() : TracerPool.copy(pid, architecture, running);
   }
 
   @Override

@@ -6,7 +6,7 @@ import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.target.SampleRecord;
-import io.stackweave.internal.walker.Walk;
+import io.stackweave.internal.walker.stack.Walk;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package io.stackweave.internal.sampling.lock;
 
 import io.stackweave.internal.definitions.ThreadState;
-import io.stackweave.internal.hotspot.LockOwner;
 import io.stackweave.internal.javathreads.JavaThread;
+import io.stackweave.internal.locks.LockOwner;
 import io.stackweave.internal.locks.LockWait;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.threads.Sleep;

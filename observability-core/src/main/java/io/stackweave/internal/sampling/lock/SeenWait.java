@@ -2,7 +2,7 @@ package io.stackweave.internal.sampling.lock;
 
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.definitions.Waits.Kind;
-import io.stackweave.internal.hotspot.TypeNames;
+import io.stackweave.internal.hotspot.code.TypeNames;
 import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.locks.LockWait;
 import java.util.concurrent.locks.StampedLock;

@@ -8,7 +8,7 @@ import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.javathreads.JavaThreadList;
 import io.stackweave.internal.sampling.lock.LockStacks.Charge;
 import io.stackweave.internal.virtual.UnmountedStacks;
-import io.stackweave.internal.walker.Walk;
+import io.stackweave.internal.walker.stack.Walk;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BooleanSupplier;
 import java.util.function.ObjLongConsumer;

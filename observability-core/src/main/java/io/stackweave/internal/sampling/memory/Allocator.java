@@ -1,7 +1,7 @@
 package io.stackweave.internal.sampling.memory;
 
 import io.stackweave.internal.aggregate.Collector;
-import io.stackweave.internal.walker.Walk;
+import io.stackweave.internal.walker.stack.Walk;
 import java.util.Optional;
 
 /** Where allocations come from: the Java heap, or native memory. One serves one capture. */

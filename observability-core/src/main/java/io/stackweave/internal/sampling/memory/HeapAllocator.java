@@ -2,9 +2,9 @@ package io.stackweave.internal.sampling.memory;
 
 import io.stackweave.internal.hotspot.HeapSampling;
 import io.stackweave.internal.hotspot.HotSpot;
-import io.stackweave.internal.hotspot.TypeNames;
+import io.stackweave.internal.hotspot.code.TypeNames;
 import io.stackweave.internal.probe.ProbeCalls;
-import io.stackweave.internal.walker.Walk;
+import io.stackweave.internal.walker.stack.Walk;
 import io.stackweave.walker.PhysicalFrame.Kind;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

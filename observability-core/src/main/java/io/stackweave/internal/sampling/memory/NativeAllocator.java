@@ -2,12 +2,12 @@ package io.stackweave.internal.sampling.memory;
 
 import io.stackweave.CaptureOptions;
 import io.stackweave.internal.aggregate.Collector;
-import io.stackweave.internal.hotspot.CodeCache;
 import io.stackweave.internal.hotspot.HeapRange;
 import io.stackweave.internal.hotspot.HotSpot;
-import io.stackweave.internal.hotspot.VmFlags;
+import io.stackweave.internal.hotspot.code.CodeCache;
+import io.stackweave.internal.hotspot.tables.VmFlags;
 import io.stackweave.internal.probe.ProbeCalls;
-import io.stackweave.internal.walker.Walk;
+import io.stackweave.internal.walker.stack.Walk;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Optional;

@@ -2,7 +2,7 @@ package io.stackweave.internal.sampling.memory;
 
 import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.target.SampleRecord;
-import io.stackweave.internal.walker.Place;
+import io.stackweave.internal.walker.stack.Place;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

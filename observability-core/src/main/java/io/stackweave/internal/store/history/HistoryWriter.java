@@ -1,8 +1,8 @@
 package io.stackweave.internal.store.history;
 
+import io.stackweave.internal.background.Job;
+import io.stackweave.internal.background.Worker;
 import io.stackweave.internal.definitions.Recording;
-import io.stackweave.internal.host.Job;
-import io.stackweave.internal.host.Worker;
 import io.stackweave.internal.host.room.HeapRoom;
 import io.stackweave.internal.host.room.ShortageException;
 import io.stackweave.internal.output.otf2.ArchiveWriter;

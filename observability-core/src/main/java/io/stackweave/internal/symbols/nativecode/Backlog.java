@@ -1,9 +1,9 @@
 package io.stackweave.internal.symbols.nativecode;
 
-import io.stackweave.internal.host.Clock;
-import io.stackweave.internal.host.Daemons;
-import io.stackweave.internal.host.Job;
-import io.stackweave.internal.host.Supervisor;
+import io.stackweave.internal.background.Clock;
+import io.stackweave.internal.background.Daemons;
+import io.stackweave.internal.background.Job;
+import io.stackweave.internal.background.Supervisor;
 import io.stackweave.internal.host.room.HeapRoom;
 import io.stackweave.internal.host.room.ShortageException;
 import java.util.Iterator;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.stackweave.internal.sampling.memory.Survivors.Kept;
 import io.stackweave.internal.target.SampleRecord;
-import io.stackweave.internal.walker.Place;
+import io.stackweave.internal.walker.stack.Place;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;

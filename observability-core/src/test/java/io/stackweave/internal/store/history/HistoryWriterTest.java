@@ -3,9 +3,9 @@ package io.stackweave.internal.store.history;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Event;
+import io.stackweave.internal.background.Clock;
+import io.stackweave.internal.background.Supervisor;
 import io.stackweave.internal.definitions.Recording;
-import io.stackweave.internal.host.Clock;
-import io.stackweave.internal.host.Supervisor;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;

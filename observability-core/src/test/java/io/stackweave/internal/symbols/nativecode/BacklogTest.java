@@ -2,9 +2,9 @@ package io.stackweave.internal.symbols.nativecode;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.stackweave.internal.host.Clock;
-import io.stackweave.internal.host.Job;
-import io.stackweave.internal.host.Supervisor;
+import io.stackweave.internal.background.Clock;
+import io.stackweave.internal.background.Job;
+import io.stackweave.internal.background.Supervisor;
 import io.stackweave.testing.LogLines;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;

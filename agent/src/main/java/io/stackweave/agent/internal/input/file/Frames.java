@@ -5,7 +5,7 @@ import io.stackweave.internal.definitions.FrameKind;
 import io.stackweave.internal.definitions.Mapping;
 import io.stackweave.internal.definitions.Region;
 import io.stackweave.internal.definitions.SourceCodeLocation;
-import io.stackweave.internal.hotspot.JavaClass;
+import io.stackweave.internal.hotspot.code.JavaClass;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

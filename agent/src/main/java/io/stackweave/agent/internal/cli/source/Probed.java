@@ -1,0 +1,45 @@
+package io.stackweave.agent.internal.cli.source;
+
+import io.stackweave.Capture;
+import io.stackweave.CaptureOptions;
+import io.stackweave.Settings;
+import io.stackweave.Stackweave;
+import io.stackweave.agent.internal.cli.terminal.Interrupt;
+import io.stackweave.agent.internal.cli.terminal.Progress;
+import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.output.RecordedCapture;
+import io.stackweave.internal.probe.SocketLink;
+import io.stackweave.internal.session.Engines;
+import java.util.concurrent.CompletableFuture;
+
+/** A JVM that has the probe in it. The engine runs here, in the command's own JVM. */
+final class Probed implements Source, AutoCloseable {
+  private final SocketLink link;
+  private final Stackweave engine;
+
+  Probed(SocketLink link, Settings settings, boolean allLines) {
+    this.link = link;
+    engine = Engines.open(link, link.pid(), settings, allLines);
+  }
+
+  @Override
+  public Recording dump(String threads) {
+    return RecordedCapture.recordingOf(engine.snapshot(threads));
+  }
+
+  @Override
+  public Recording profile(CaptureOptions options) throws InterruptedException {
+    long id = engine.start(options);
+    CompletableFuture<Void> interrupted = Interrupt.catchSignals();
+    CompletableFuture<Capture> result = CompletableFuture.supplyAsync(() -> engine.await(id));
+    String title = options.event() + " profile of process " + link.pid();
+    Progress.await(title, options.duration(), CompletableFuture.anyOf(interrupted, result));
+    return RecordedCapture.recordingOf(interrupted.isDone() ? engine.stop(id) : engine.await(id));
+  }
+
+  /** The probe stops when the link ends, and the engine's threads end with this command. */
+  @Override
+  public void close() {
+    link.close();
+  }
+}

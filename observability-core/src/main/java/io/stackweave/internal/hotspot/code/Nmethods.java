@@ -1,0 +1,198 @@
+package io.stackweave.internal.hotspot.code;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.stackweave.internal.definitions.Frame;
+import io.stackweave.internal.definitions.FrameKind;
+import io.stackweave.internal.hotspot.tables.Blob;
+import io.stackweave.internal.hotspot.tables.CompressedInts;
+import io.stackweave.internal.hotspot.tables.Ledger;
+import io.stackweave.internal.hotspot.tables.Stamps;
+import io.stackweave.internal.hotspot.tables.Varying;
+import io.stackweave.internal.hotspot.tables.VmStructs;
+import io.stackweave.internal.target.Memory;
+import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.target.Unreadable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongUnaryOperator;
+
+/** Reads compiled methods, and the chains of inlined methods at their pcs. */
+public final class Nmethods {
+  private static final int INVOCATION_ENTRY_BCI = -1;
+  private static final int MAX_INLINING = 512;
+  private static final int NMETHOD_BYTES = 250;
+
+  private final Memory memory;
+  private final CodeCache codeCache;
+  private final Methods methods;
+  private final Stamps stamps;
+  private final CompressedInts ints;
+  private final Cache<Long, Nmethod> seen;
+  private final long method, compileId, tier, entryBci, originalPc, stubs;
+  private final LongUnaryOperator pcs,
+      pcsEnd,
+      scopes,
+      scopesEnd,
+      metadata,
+      deopt,
+      deoptMethodHandle;
+  private final long pcSize, pcOffset, pcScope;
+
+  public Nmethods(
+      Memory memory,
+      VmStructs structs,
+      Ledger ledger,
+      CodeCache codeCache,
+      Methods methods,
+      Stamps stamps,
+      long cacheBytes) {
+    this.memory = memory;
+    this.codeCache = codeCache;
+    this.methods = methods;
+    this.stamps = stamps;
+    ints = new CompressedInts(ledger, memory::u8);
+    seen =
+        Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .recordStats()
+            .maximumWeight(cacheBytes)
+            .<Long, Nmethod>weigher((address, nmethod) -> NMETHOD_BYTES)
+            .build();
+    method = structs.get("nmethod::_method");
+    compileId = structs.get("nmethod::_compile_id");
+    tier = structs.get("nmethod::_comp_level");
+    entryBci = structs.get("nmethod::_entry_bci");
+    originalPc = structs.get("nmethod::_orig_pc_offset");
+    stubs = structs.get("nmethod::_stub_offset");
+    pcs = ledger.reader(Varying.PCS_START);
+    pcsEnd = ledger.reader(Varying.PCS_END);
+    scopes = ledger.reader(Varying.SCOPES_START);
+    scopesEnd = ledger.reader(Varying.SCOPES_END);
+    metadata = ledger.reader(Varying.METADATA);
+    deopt = ledger.reader(Varying.DEOPT_HANDLER);
+    deoptMethodHandle = ledger.reader(Varying.DEOPT_METHOD_HANDLE_HANDLER);
+    pcSize = structs.get("sizeof PcDesc");
+    pcOffset = structs.get("PcDesc::_pc_offset");
+    pcScope = structs.get("PcDesc::_scope_decode_offset");
+  }
+
+  public Cache<?, ?> cache() {
+    return seen;
+  }
+
+  /** The nmethod in a blob as it is now. What is read from it counts only after {@link #prove}. */
+  public Nmethod open(Blob blob) {
+    methods.discard();
+    long at = blob.address();
+    int id = memory.i32(at + compileId);
+    Nmethod known = seen.getIfPresent(at);
+    if (known != null
+        && known.compileId == id
+        && known.blob.codeEnd() == blob.codeEnd()
+        && known.method == memory.word(at + method)) {
+      return known;
+    }
+    Nmethod nmethod = new Nmethod(blob, id, memory.word(at + method));
+    nmethod.pcs = pcs.applyAsLong(at);
+    nmethod.pcCount = (int) ((pcsEnd.applyAsLong(at) - nmethod.pcs) / pcSize);
+    nmethod.scopes = scopes.applyAsLong(at);
+    nmethod.scopesEnd = scopesEnd.applyAsLong(at);
+    nmethod.metadata = metadata.applyAsLong(at);
+    nmethod.deoptHandler = deopt.applyAsLong(at);
+    nmethod.deoptMethodHandleHandler = deoptMethodHandle.applyAsLong(at);
+    nmethod.stubs = at + memory.i32(at + stubs);
+    nmethod.originalPcOffset = memory.i32(at + originalPc);
+    nmethod.tier = memory.u8(at + tier);
+    nmethod.osr = memory.i32(at + entryBci) != INVOCATION_ENTRY_BCI;
+    seen.put(at, nmethod);
+    return nmethod;
+  }
+
+  /**
+   * Whether the nmethod was there for the sample, and still is, so that all that was read from it
+   * holds.
+   */
+  public boolean prove(Nmethod nmethod, SampleRecord sample) {
+    if (!stamps.provesCode(sample, nmethod.compileId) && !wasThere(nmethod, sample)) {
+      return false;
+    }
+    nmethod.since = Math.min(nmethod.since, sample.time());
+    methods.confirm(sample);
+    return true;
+  }
+
+  /** Whether an nmethod that is there now was also seen before the sample. */
+  public boolean wasThere(Nmethod nmethod, SampleRecord sample) {
+    return nmethod.since <= sample.time() && isStillThere(nmethod);
+  }
+
+  private boolean isStillThere(Nmethod nmethod) {
+    memory.forget();
+    long at = nmethod.blob.address();
+    return codeCache.start(at) == at
+        && memory.i32(at + compileId) == nmethod.compileId
+        && memory.word(at + method) == nmethod.method;
+  }
+
+  /** The compiled method alone, with no bytecode index. */
+  public List<Frame> outermost(Nmethod nmethod, SampleRecord sample) {
+    return List.of(
+        methods.read(nmethod.method, sample).frame(FrameKind.COMPILED, -1, false, nmethod.tier));
+  }
+
+  /** The source frames, innermost first, of the first described pc at or after an address. */
+  public List<Frame> frames(Nmethod nmethod, long pc, SampleRecord sample) {
+    int scope = scopeAt(nmethod, pc);
+    List<Frame> frames = new ArrayList<>(2);
+    while (scope != 0) {
+      scope = enter(nmethod, scope, frames.size());
+      int index = Unreadable.within(ints.unsigned(), 1, 1 << 20);
+      int bci = ints.unsigned() + INVOCATION_ENTRY_BCI;
+      frames.add(
+          methods
+              .read(memory.word(nmethod.metadata + 8L * (index - 1)), sample)
+              .frame(FrameKind.COMPILED, Math.max(bci, 0), scope != 0, nmethod.tier));
+    }
+    return frames.isEmpty() ? outermost(nmethod, sample) : frames;
+  }
+
+  /** The index, among the {@link #frames} at a call, of the first that holds a monitor; or -1. */
+  public int monitorHolder(Nmethod nmethod, long pc) {
+    for (int frame = 0, scope = scopeAt(nmethod, pc); scope != 0; frame++) {
+      scope = enter(nmethod, scope, frame);
+      // The method, the bci, the locals and the operands come before the offset of the monitors.
+      for (int skipped = 0; skipped < 4; skipped++) {
+        ints.unsigned();
+      }
+      if (ints.unsigned() != 0) {
+        return frame;
+      }
+    }
+    return -1;
+  }
+
+  /** Starts to read a scope, and returns its caller's. */
+  private int enter(Nmethod nmethod, int scope, int depth) {
+    Unreadable.within(depth, 0, MAX_INLINING);
+    ints.position =
+        nmethod.scopes + Unreadable.within(scope, 1, nmethod.scopesEnd - nmethod.scopes);
+    return ints.unsigned();
+  }
+
+  private int scopeAt(Nmethod nmethod, long pc) {
+    int low = 0;
+    int high = nmethod.pcCount;
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (nmethod.blob.codeStart() + memory.i32(nmethod.pcs + middle * pcSize + pcOffset) < pc) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    // A scope is the offset of its caller's scope, which is 0 for none, a method's index from 1,
+    // and a bci.
+    return low >= nmethod.pcCount ? 0 : memory.i32(nmethod.pcs + low * pcSize + pcScope);
+  }
+}

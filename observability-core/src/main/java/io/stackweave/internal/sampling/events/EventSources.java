@@ -1,0 +1,34 @@
+package io.stackweave.internal.sampling.events;
+
+import io.stackweave.CaptureOptions;
+import io.stackweave.internal.background.Clock;
+import io.stackweave.internal.sampling.EventSource;
+import io.stackweave.internal.sampling.Sampler;
+import io.stackweave.internal.sampling.Unwinder;
+import io.stackweave.internal.sampling.snapshot.SnapshotSource;
+
+/** The one list of event sources. */
+public final class EventSources {
+  private final Sampler sampler;
+  private final Unwinder unwinder;
+  private final Clock clock;
+
+  public EventSources(Sampler sampler, Unwinder unwinder, Clock clock) {
+    this.sampler = sampler;
+    this.unwinder = unwinder;
+    this.clock = clock;
+  }
+
+  public EventSource create(CaptureOptions options) {
+    return switch (options.event()) {
+      case SNAPSHOT -> new SnapshotSource(options, sampler, unwinder, clock);
+      case CPU -> new CpuSource(options, sampler, unwinder);
+      case WALL -> new WallSource(options, sampler, unwinder);
+      case ALLOC -> AllocationSource.ofHeap(options, sampler, unwinder);
+      case LIVE -> LiveHeapSource.of(options, sampler, unwinder);
+      case NATIVE_ALLOC -> AllocationSource.ofNative(options, sampler, unwinder);
+      case NATIVE_LIVE -> LiveSource.of(options, sampler, unwinder);
+      case LOCK -> new LockSource(options, sampler, unwinder);
+    };
+  }
+}
