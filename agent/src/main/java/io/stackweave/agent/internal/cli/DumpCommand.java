@@ -1,6 +1,5 @@
 package io.stackweave.agent.internal.cli;
 
-import io.stackweave.agent.internal.attach.RunningJvm;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
 import io.stackweave.agent.internal.attach.RunningJvm;
