@@ -149,7 +149,7 @@ public final class ProbeCalls {
 
   /**
    * Finds threads that have started or ended; unless forced, only if their number has changed.
-   * Returns 1 if any has started since the last call.
+   * Returns a number that changes with each start of a thread.
    */
   public int threadsScan(int force) {
     return (int) call("threads_scan", force);

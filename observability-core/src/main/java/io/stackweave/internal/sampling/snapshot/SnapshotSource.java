@@ -246,7 +246,7 @@ public final class SnapshotSource implements EventSource, Receiver {
     }
     // Before JDK 24 a virtual thread passes for its carrier at times, also while it holds a lock.
     boolean mayCarry =
-        tid != 0 && virtual != null && thread != null && VirtualThreads.mayCarry(thread.name());
+        tid != 0 && virtual != null && thread != null && waits.threads().mayCarry(thread.name());
     if (thread != null && (thread.hasStack() || (platform && !thread.wanted && !mayCarry))) {
       return thread;
     }
