@@ -20,8 +20,8 @@ class ArchitectureTest {
       List.of(
           "spi",
           "options",
-          "background",
           "host",
+          "background",
           "definitions",
           "arch",
           "target",

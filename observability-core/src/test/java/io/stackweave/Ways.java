@@ -148,7 +148,7 @@ public final class Ways {
     }
 
     private static CaptureSummary summary(String text) {
-      String[] fields = text.split(",");
+      String[] fields = text.split(",", -1);
       Map<String, Object> answers =
           Map.of(
               "id", Long.valueOf(fields[0]),

@@ -10,7 +10,7 @@ import java.lang.management.ManagementFactory;
  * left.
  */
 public final class FullHeap {
-  private static volatile Object sink;
+  static volatile Object sink;
 
   private FullHeap() {}
 

@@ -6,7 +6,7 @@ import java.util.Random;
 /** Computes along ever new paths, so that its profile is large, until its standard input ends. */
 public final class Wanderer {
   private static final Random RANDOM = new Random(1);
-  private static volatile long sink;
+  static volatile long sink;
 
   private Wanderer() {}
 

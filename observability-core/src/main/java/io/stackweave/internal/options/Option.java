@@ -18,6 +18,8 @@ public record Option(String text) {
   private static final Pattern QUOTED = Pattern.compile("(['\"])(.*)\\1(,.*|)", Pattern.DOTALL);
 
   /**
+   * Cuts a list into its options.
+   *
    * @param separators a character class, such as {@code [\s,]}
    * @param endsValue given a separator and the bare word after it, whether that word is an option
    *     of its own and not the rest of a value

@@ -2,7 +2,6 @@ package io.stackweave.internal.outside;
 
 import io.stackweave.Settings;
 import io.stackweave.internal.aggregate.Collector;
-import io.stackweave.internal.aggregate.CommandNaming;
 import io.stackweave.internal.aggregate.Counters;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.InterruptGenerator;
@@ -10,6 +9,7 @@ import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.javathreads.JavaThreadList;
 import io.stackweave.internal.javathreads.heap.HeapThreads;
 import io.stackweave.internal.probe.LibUnwind;
+import io.stackweave.internal.store.CommandNaming;
 import io.stackweave.internal.target.LoadedModule;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.virtual.UnmountedStacks;

@@ -2,9 +2,7 @@ package io.stackweave.internal.session;
 
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
-import io.stackweave.internal.aggregate.CommandNaming;
 import io.stackweave.internal.aggregate.Origin;
-import io.stackweave.internal.aggregate.OwnNaming;
 import io.stackweave.internal.background.Clock;
 import io.stackweave.internal.host.Host;
 import io.stackweave.internal.host.OutputDirectory;
@@ -13,6 +11,8 @@ import io.stackweave.internal.probe.Link;
 import io.stackweave.internal.probe.Probe;
 import io.stackweave.internal.process.LiveProcess;
 import io.stackweave.internal.spi.EngineOpener;
+import io.stackweave.internal.store.CommandNaming;
+import io.stackweave.internal.store.OwnNaming;
 import io.stackweave.internal.symbols.nativecode.NativeSymbols;
 import io.stackweave.internal.target.ProcessRoot;
 

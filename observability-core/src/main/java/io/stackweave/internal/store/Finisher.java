@@ -2,7 +2,6 @@ package io.stackweave.internal.store;
 
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
-import io.stackweave.internal.aggregate.Naming;
 import io.stackweave.internal.aggregate.UnnamedRecording;
 import io.stackweave.internal.background.Problems;
 import io.stackweave.internal.background.Supervisor;

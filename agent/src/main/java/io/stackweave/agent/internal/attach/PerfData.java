@@ -67,6 +67,6 @@ public final class PerfData {
     while (file.get(end) != 0) {
       end++;
     }
-    return new String(file.array(), start, end - start, UTF_8);
+    return UTF_8.decode(file.slice(start, end - start)).toString();
   }
 }

@@ -40,6 +40,8 @@ public final class ProbeLoader {
   }
 
   /**
+   * Has the JVM load the probe, and connects to it.
+   *
    * @param settings whose {@code native-dir} is a path in that JVM's file system
    * @throws CannotLoadException if the process is a JVM, but the probe cannot or should not work in
    *     it

@@ -1,4 +1,4 @@
-package io.stackweave.internal.aggregate;
+package io.stackweave.internal.store;
 
 import io.stackweave.Settings;
 import io.stackweave.internal.background.Daemons;

@@ -1,5 +1,6 @@
-package io.stackweave.internal.aggregate;
+package io.stackweave.internal.store;
 
+import io.stackweave.internal.aggregate.BatchNames;
 import io.stackweave.internal.probe.OwnCalls;
 import io.stackweave.internal.symbols.nativecode.NativeSymbols;
 import io.stackweave.internal.walker.stack.Place;

@@ -1,4 +1,4 @@
-package io.stackweave.internal.aggregate;
+package io.stackweave.internal.store;
 
 import io.stackweave.internal.symbols.nativecode.NativeSymbols;
 import io.stackweave.internal.walker.stack.Place;
