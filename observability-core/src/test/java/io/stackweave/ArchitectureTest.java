@@ -104,14 +104,15 @@ class ArchitectureTest {
         .check(CORE);
   }
 
+  /** Any other use would load the application's JNA, and enable native access for it. */
   @Test
-  void onlyTheProbesPackageUsesJna() {
+  void onlyTheLinkerUsesJna() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("..internal.probe..")
+        .haveNameNotMatching(".*\\.JnaLinker.*")
         .should()
         .dependOnClassesThat()
-        .resideInAPackage("com.sun.jna..")
+        .haveNameMatching("com\\.sun\\.jna\\.(?!JNIEnv).*")
         .check(CORE);
   }
 }

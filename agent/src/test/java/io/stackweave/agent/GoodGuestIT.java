@@ -3,6 +3,7 @@ package io.stackweave.agent;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.tools.attach.VirtualMachine;
+import io.stackweave.agent.hosts.NativeAccess;
 import io.stackweave.agent.hosts.OwnLibraries;
 import io.stackweave.agent.hosts.OwnPlatform;
 import io.stackweave.agent.hosts.Worker;
@@ -98,6 +99,26 @@ class GoodGuestIT {
       child.process().getOutputStream().close();
       assertThat(child.awaitSuccess()).startsWith("ready\n");
     }
+  }
+
+  /** With AOTMode=on, a JVM that cannot use its cache does not start. */
+  @Test
+  void anAotCacheStaysInUseAndNativeAccessStaysOff() {
+    Path java = Jdk.JDK25.tool("java");
+    Path jar = folder.resolve("host.jar");
+    Path cache = folder.resolve("host.aot");
+    Path profile = folder.resolve("profile.collapsed");
+    String main = NativeAccess.class.getName();
+    String file = main.replace('.', '/') + ".class";
+    Command.of(Jdk.JDK25.tool("jar"), "cf", jar, "-C", AgentJar.testClasses(), file).run();
+    Command.of(java, "-XX:AOTCacheOutput=" + cache, "-cp", jar, main).run();
+    String agent = "-agentlib:instrument=" + AgentJar.path() + "=profile=wall,output=" + profile;
+
+    assertThat(
+            Command.of(java, "-XX:AOTMode=on", "-XX:AOTCache=" + cache, agent, "-cp", jar, main)
+                .run())
+        .isEqualTo("native access: false\n");
+    assertThat(profile).content().contains("NativeAccess.main");
   }
 
   @Test

@@ -1,20 +1,15 @@
 package io.stackweave.internal.probe;
 
-import com.sun.jna.FunctionMapper;
-import com.sun.jna.Library;
-import com.sun.jna.Native;
-import com.sun.jna.NativeLibrary;
 import io.stackweave.Settings;
 import io.stackweave.internal.arch.Architecture;
 import io.stackweave.internal.arch.all.Architectures;
+import io.stackweave.internal.probe.jna.NativeLinker;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -27,8 +22,6 @@ public final class NativeFiles {
   private static final String PROBE_FOLDER = "/io/stackweave/";
   private static final String DISPATCH_FOLDER = "/com/sun/jna/";
   private static final String JNA_PATH = "jna.boot.library.path";
-  private static final int RTLD_NOW = 2;
-  private static final int RTLD_NOLOAD = 4;
   static final String CURE =
       " Run \"java -jar stackweave-agent.jar extract DIR\" ahead of time, in a folder that allows"
           + " execution, and set native-dir to it.";
@@ -52,7 +45,7 @@ public final class NativeFiles {
   }
 
   /** Returns the process's one probe, which another class loader may have loaded. */
-  static NativeLibrary open(Settings settings, Architecture architecture) {
+  static NativeLinker.Library open(Settings settings, Architecture architecture) {
     Optional<Path> directory =
         settings.text("native-dir").map(name -> Path.of(name).toAbsolutePath());
     if (directory.isPresent() && !Files.isRegularFile(directory.get().resolve(PROBE))) {
@@ -61,11 +54,11 @@ public final class NativeFiles {
     }
     try {
       startJna(directory.orElse(null));
-      if (isLoaded()) {
-        return library(PROBE, RTLD_NOW | RTLD_NOLOAD);
+      if (NativeLinker.get().isLoaded(PROBE)) {
+        return NativeLinker.get().open(PROBE, true);
       }
       return directory.isPresent()
-          ? library(directory.get().resolve(PROBE).toString(), RTLD_NOW)
+          ? NativeLinker.get().open(directory.get().resolve(PROBE).toString(), false)
           : unpackAndOpen(architecture);
     } catch (IOException | LinkageError | IllegalCallerException e) {
       throw new IllegalStateException(LinkFailure.explain(e), e);
@@ -79,7 +72,7 @@ public final class NativeFiles {
       System.setProperty(JNA_PATH, String.valueOf(directory));
     }
     try {
-      Native.getDefaultStringEncoding();
+      NativeLinker.get().start();
     } finally {
       if (redirect) {
         System.clearProperty(JNA_PATH);
@@ -87,37 +80,15 @@ public final class NativeFiles {
     }
   }
 
-  /** It asks the loader itself. Before JNA gives up, it lists every folder of libraries. */
-  private static boolean isLoaded() {
-    try (NativeLibrary process = NativeLibrary.getProcess()) {
-      Object[] arguments = {Native.toByteArray(PROBE), RTLD_NOW | RTLD_NOLOAD};
-      return process.getFunction("dlopen").invokePointer(arguments) != null;
-    }
-  }
-
-  private static NativeLibrary unpackAndOpen(Architecture architecture) throws IOException {
+  private static NativeLinker.Library unpackAndOpen(Architecture architecture) throws IOException {
     Path directory = Files.createTempDirectory("stackweave");
     try {
-      return library(copy(PROBE_FOLDER, architecture, PROBE, directory).toString(), RTLD_NOW);
+      return NativeLinker.get()
+          .open(copy(PROBE_FOLDER, architecture, PROBE, directory).toString(), false);
     } finally {
       Files.deleteIfExists(directory.resolve(PROBE));
       Files.delete(directory);
     }
-  }
-
-  private static NativeLibrary library(String name, int flags) {
-    FunctionMapper snakeCase = (library, method) -> functionName(method.getName());
-    return NativeLibrary.getInstance(
-        name, Map.of(Library.OPTION_OPEN_FLAGS, flags, Library.OPTION_FUNCTION_MAPPER, snakeCase));
-  }
-
-  private static String functionName(String method) {
-    StringBuilder name = new StringBuilder("sw_");
-    for (int i = 0; i < method.length(); i++) {
-      char letter = method.charAt(i);
-      name.append(letter >= 'A' && letter <= 'Z' ? "_" : "").append(letter);
-    }
-    return name.toString().toLowerCase(Locale.ROOT);
   }
 
   /** Replaces the file by a rename, since a running JVM may have the old one mapped. */

@@ -1,16 +1,13 @@
 package io.stackweave.internal.probe;
 
 import com.sun.jna.JNIEnv;
-import com.sun.jna.Native;
-import com.sun.jna.NativeLibrary;
-import com.sun.jna.Pointer;
 import io.stackweave.Settings;
 import io.stackweave.internal.arch.Architecture;
 import io.stackweave.internal.arch.all.Architectures;
+import io.stackweave.internal.probe.jna.NativeLinker;
 import io.stackweave.internal.target.CLibrary;
 import io.stackweave.internal.target.ProcessFacts;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
@@ -40,12 +37,12 @@ public final class Probe {
         throw new IllegalStateException(
             CLibrary.NO_MUSL + " Use an image that has glibc, such as Debian or Ubuntu.");
       }
-      NativeLibrary library = NativeFiles.open(settings, architecture);
-      requireVersion(library.getFunction("sw_version").invokeInt(new Object[0]), "This process");
-      Native.register(OwnCalls.class, library);
       // The probe stays mapped. An open library would keep JNA's cleaner thread, and with it our
       // class loader, alive for good.
-      library.close();
+      try (NativeLinker.Library library = NativeFiles.open(settings, architecture)) {
+        requireVersion(library.callInt("sw_version"), "This process");
+        library.bind(OwnCalls.class);
+      }
       if (OwnCalls.memoryInit() == 0) {
         throw new IllegalStateException(
             "Both process_vm_readv and /proc/self/mem are denied. Allow one of them in the"
@@ -81,17 +78,17 @@ public final class Probe {
   public String demangle(String name) {
     byte[] into = new byte[Math.min(MAX_DEMANGLED, 256 + 32 * name.length())];
     int length =
-        OwnCalls.demangle(Native.toByteArray(name, StandardCharsets.UTF_8), into, into.length);
+        OwnCalls.demangle((name + '\0').getBytes(StandardCharsets.UTF_8), into, into.length);
     return length == 0 ? name : new String(into, 0, length, StandardCharsets.UTF_8);
   }
 
   /** A window on native memory, which the caller knows to stay mapped. */
   static ByteBuffer view(long address, long size) {
-    return new Pointer(address).getByteBuffer(0, size).order(ByteOrder.nativeOrder());
+    return NativeLinker.get().view(address, size);
   }
 
   static long addressOf(ByteBuffer direct) {
-    return Pointer.nativeValue(Native.getDirectBufferPointer(direct));
+    return NativeLinker.get().addressOf(direct);
   }
 
   static void requireVersion(long version, String process) {

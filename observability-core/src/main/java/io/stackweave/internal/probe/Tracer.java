@@ -1,10 +1,9 @@
 package io.stackweave.internal.probe;
 
-import com.sun.jna.Native;
-import com.sun.jna.NativeLibrary;
 import io.stackweave.Settings;
 import io.stackweave.internal.arch.Architecture;
 import io.stackweave.internal.arch.all.Architectures;
+import io.stackweave.internal.probe.jna.NativeLinker;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
@@ -26,9 +25,10 @@ public final class Tracer {
 
   static {
     // Bound here, so that a JVM which only hosts the probe never pays for them.
-    NativeLibrary probe = NativeFiles.open(Settings.empty(), Architectures.ofThisProcess());
-    Native.register(Tracer.class, probe);
-    probe.close();
+    try (NativeLinker.Library probe =
+        NativeFiles.open(Settings.empty(), Architectures.ofThisProcess())) {
+      probe.bind(Tracer.class);
+    }
   }
 
   private final int pid;
