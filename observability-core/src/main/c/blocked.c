@@ -98,8 +98,7 @@ static enum outcome publish(struct slot *slot, int channel, int64_t weight, int6
     slot->owed[channel] += weight;
     return RING_FULL;
   }
-  describe_record(record, RECORD_STACK, slot, channel,
-                  weight + atomic_exchange(&slot->owed[channel], 0));
+  describe_record(record, RECORD_STACK, slot, channel, weight + atomic_exchange(&slot->owed[channel], 0));
   record->cpu_time = scratch->record.cpu_time = cpu_time;
   memcpy(record + 1, &scratch->stamps, scratch_used - sizeof *record);
   ring_commit(record, seal);

@@ -42,13 +42,13 @@ static void settle(struct slot *slot, int channel, int class, int64_t used) {
 
 static int class_of(int64_t used) {
   int class = 0;
-  for (int64_t longest = kernel_tick() / 2; used >= longest && class < CLASSES; longest *= 2) class++;
+  for (int64_t longest = kernel_tick() / 2; used >= longest && class < CLASSES; longest *= 2) class ++;
   return class;
 }
 
 static bool skips_sample(const struct slot *slot, int channel) {
   if ((slot->born_in & channel_bit(channel)) == 0 || slot->sampled[channel] != 0) return false;
-  for (int class = 0; class < CLASSES; class++) {
+  for (int class = 0; class < CLASSES; class ++) {
     int left = to_skip[channel][class];
     if (left > 0 && atomic_compare_exchange_strong(&to_skip[channel][class], &left, left - 1)) return true;
   }
@@ -81,7 +81,7 @@ void brief_thread_ends(struct slot *slot) {
 
 int64_t brief_take_unsampled(int channel) {
   int64_t sum = 0;
-  for (int class = 0; class < CLASSES; class++) {
+  for (int class = 0; class < CLASSES; class ++) {
     sum += atomic_exchange(&unsampled[channel][class], 0);
     to_skip[channel][class] = 0;
   }

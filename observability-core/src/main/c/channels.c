@@ -109,9 +109,7 @@ void sw_deactivate(int first_channel) {
   pthread_mutex_unlock(&control_lock);
 }
 
-int64_t sw_channel_take_lost(int channel) {
-  return atomic_exchange(&channels[channel].lost, 0);
-}
+int64_t sw_channel_take_lost(int channel) { return atomic_exchange(&channels[channel].lost, 0); }
 
 int64_t sw_channel_failed_timers(int channel) { return channels[channel].failed_timers; }
 
@@ -146,6 +144,7 @@ int sw_maintain(bool full_scan) {
   pthread_mutex_unlock(&sweep_lock);
   static _Atomic int newest_before;
   int newest = sw_threads_scan(full_scan);
-  if (atomic_exchange(&newest_before, newest) != newest) found |= THREADS_STARTED | (hooked ? 0 : THREADS_UNSEEN);
+  if (atomic_exchange(&newest_before, newest) != newest)
+    found |= THREADS_STARTED | (hooked ? 0 : THREADS_UNSEEN);
   return found | probe_signal << UPKEEP_SIGNAL_SHIFT;
 }

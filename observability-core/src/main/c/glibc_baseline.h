@@ -1,4 +1,5 @@
-// Binds the functions that glibc 2.34 moved into libc to their old versions, so that the probe loads on glibc 2.17.
+// Binds the functions that glibc 2.34 moved into libc to their old versions, so that the probe loads on
+// glibc 2.17.
 #include "processor.h"
 
 #define BIND(name, version) __asm__(".symver " #name "," #name "@" version)

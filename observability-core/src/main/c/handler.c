@@ -15,8 +15,7 @@ static _Atomic int64_t handler_calls, handler_time;
 
 void *signal_value(const struct slot *slot, int channel) {
   return (void *)((uintptr_t)MARK << MARK_SHIFT | (uintptr_t)channel << CHANNEL_SHIFT |
-                  (uintptr_t)(slot->serial & SERIAL_MASK) << SERIAL_SHIFT |
-                  (uintptr_t)(slot - slots));
+                  (uintptr_t)(slot->serial & SERIAL_MASK) << SERIAL_SHIFT | (uintptr_t)(slot - slots));
 }
 
 // Weight that gets no stack now stays owed, so that totals stay true under pressure.
@@ -118,8 +117,7 @@ bool request_stack(struct slot *slot, int64_t cpu_time) {
 // libraries and the JDK count from. The handler stays for good: a signal may always come late.
 bool handler_install(void) {
   if (handler_intact()) return true;
-  struct sigaction ours = {.sa_sigaction = on_signal,
-                           .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+  struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
   sigfillset(&ours.sa_mask);
   sigset_t blocked;
   pthread_sigmask(SIG_BLOCK, NULL, &blocked);

@@ -70,8 +70,7 @@ static int colour_of(uint64_t reference) {
 static uintptr_t generational_z_object(uint64_t reference) {
   if (reference >> ADDRESS_SHIFT == 0) return 0;
   int colour = colour_of(reference);
-  uintptr_t address =
-      reference >> (has_one_bit_set(reference) ? COLOUR_SHIFT + colour + 1 : ADDRESS_SHIFT);
+  uintptr_t address = reference >> (has_one_bit_set(reference) ? COLOUR_SHIFT + colour + 1 : ADDRESS_SHIFT);
   int flipped = colour ^ colour_of(global(heap.good_mask));
   uintptr_t forwarding = 0;
   if (flipped == 1 || (flipped == 3 && (reference & OLD_TO_OLD) != OLD_TO_OLD)) {
@@ -84,18 +83,14 @@ static uintptr_t generational_z_object(uint64_t reference) {
 static uintptr_t object_of(uint64_t reference) {
   if (reference == 0) return 0;
   switch (heap.collector) {
-    case COLLECTOR_PAUSING:
-      return reference;
+    case COLLECTOR_PAUSING: return reference;
     case COLLECTOR_SHENANDOAH: {
       uint64_t mark = read_word(reference, 8);
       return (mark & FORWARDED) == FORWARDED && mark != FORWARDED ? mark - FORWARDED : reference;
     }
-    case COLLECTOR_Z:
-      return z_object(reference);
-    case COLLECTOR_GENERATIONAL_Z:
-      return generational_z_object(reference);
-    default:
-      return 0;
+    case COLLECTOR_Z: return z_object(reference);
+    case COLLECTOR_GENERATIONAL_Z: return generational_z_object(reference);
+    default: return 0;
   }
 }
 

@@ -41,7 +41,8 @@ void jvm_detach(void) {
 
 jvmtiEnv *jvm_new_environment(void) {
   jvmtiEnv *environment = NULL;
-  if (vm.anchor != 0 && jvm_jni() != NULL) (*java_vm)->GetEnv(java_vm, (void **)&environment, JVMTI_VERSION_11);
+  if (vm.anchor != 0 && jvm_jni() != NULL)
+    (*java_vm)->GetEnv(java_vm, (void **)&environment, JVMTI_VERSION_11);
   return environment;
 }
 
@@ -88,7 +89,8 @@ int sw_joined_tid(void) { return joined_tid; }
 static bool is_plausible(const void *layout, size_t bytes) {
   for (const int64_t *word = layout; word < (const int64_t *)layout + bytes / sizeof *word; word++) {
     int32_t unused;
-    if ((uint64_t)*word > MAX_OFFSET && read_memory(&unused, (uintptr_t)*word, sizeof unused) == 0) return false;
+    if ((uint64_t)*word > MAX_OFFSET && read_memory(&unused, (uintptr_t)*word, sizeof unused) == 0)
+      return false;
   }
   return true;
 }
@@ -96,8 +98,9 @@ static bool is_plausible(const void *layout, size_t bytes) {
 // Only the first client's layouts are taken: a later one may arrive during a capture.
 int sw_connect(const struct layouts *given) {
   pthread_mutex_lock(&lock);
-  if (vm.anchor == 0 && java.terminated != 0 && given->vm.anchor != 0 && is_plausible(&given->vm, sizeof given->vm) &&
-      is_plausible(&given->mounted, sizeof given->mounted) && is_plausible(&given->heap, HEAP_ADDRESS_BYTES)) {
+  if (vm.anchor == 0 && java.terminated != 0 && given->vm.anchor != 0 &&
+      is_plausible(&given->vm, sizeof given->vm) && is_plausible(&given->mounted, sizeof given->mounted) &&
+      is_plausible(&given->heap, HEAP_ADDRESS_BYTES)) {
     heap = given->heap;
     mounted_fields = given->mounted;
     vm = given->vm;

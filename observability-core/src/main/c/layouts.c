@@ -3,7 +3,8 @@
 
 #include "probe.h"
 
-#define ENTRY(name) {#name, name##_fields, sizeof(struct name)}
+#define ENTRY(name) \
+  { #name, name##_fields, sizeof(struct name) }
 
 static const struct {
   const char *name, *fields;

@@ -66,8 +66,7 @@ bool masks_guard_handlers(void) {
   for (int signal = 1; signal <= LAST_SIGNAL; signal++) {
     struct kernel_action action;
     if (exchange(signal, NULL, &action) && (action.flags & SA_ONSTACK) != 0 &&
-        action.handler != (void *)SIG_DFL && action.handler != (void *)SIG_IGN &&
-        (action.mask & ours) == 0) {
+        action.handler != (void *)SIG_DFL && action.handler != (void *)SIG_IGN && (action.mask & ours) == 0) {
       set_mask(signal, action, action.mask | ours);
       added[signal] |= ours;
       blocked_inside[signal] = (action.mask | bit_of(signal)) & ~added[signal];

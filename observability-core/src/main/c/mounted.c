@@ -54,9 +54,11 @@ static bool find_frames(uintptr_t chunk, struct heap_range *frames) {
   char header[CHUNK_HEADER_BYTES];
   size_t length = (size_t)mounted_fields.chunk_stack;
   if (length > sizeof header || read_memory(header, chunk, length) != length) return false;
-  int64_t size = header_int(header, mounted_fields.chunk_size), sp = header_int(header, mounted_fields.chunk_sp);
-  int64_t bottom = mounted_fields.chunk_bottom != 0 ? header_int(header, mounted_fields.chunk_bottom)
-                                            : size - header_int(header, mounted_fields.chunk_arguments);
+  int64_t size = header_int(header, mounted_fields.chunk_size),
+          sp = header_int(header, mounted_fields.chunk_sp);
+  int64_t bottom = mounted_fields.chunk_bottom != 0
+                       ? header_int(header, mounted_fields.chunk_bottom)
+                       : size - header_int(header, mounted_fields.chunk_arguments);
   frames->start = chunk + length + 8 * (size_t)(sp - LINK_WORDS);
   frames->bytes = sp >= bottom ? 0 : 8 * (size_t)(bottom - sp + LINK_WORDS);
   return sp >= LINK_WORDS && bottom <= size;

@@ -74,20 +74,20 @@ struct slot {
   _Atomic bool in_handler;    // of the application, on an alternate stack: it gets no signal
   _Atomic bool refused;       // the kernel did not take the last signal for it
   _Atomic int64_t requested_at_cpu;
-  _Atomic uint64_t born_in;   // a bit for each CPU channel that has timed it from its start
-  _Atomic uint64_t unticked;  // of those, the ones whose timer fires at its very first tick
+  _Atomic uint64_t born_in;                   // a bit for each CPU channel that has timed it from its start
+  _Atomic uint64_t unticked;                  // of those, the ones whose timer fires at its very first tick
   _Atomic int64_t timed_from[CHANNEL_COUNT];  // its CPU time when a CPU channel met it, plus one
   _Atomic int64_t sampled[CHANNEL_COUNT];     // the intervals that the channel has counted since
   _Atomic int32_t withheld[CHANNEL_COUNT];    // and those that it keeps back; see brief.c
   int64_t cpu_at_start;
   _Atomic int64_t name_read_at;             // by the thread itself, through the kernel
   _Atomic uint64_t name_keys[MAX_CLIENTS];  // of the name that each client has been told
-  _Atomic int64_t owed[CHANNEL_COUNT];  // weight that the next stack will carry
-  _Atomic uintptr_t last_pc;            // for the stall file
+  _Atomic int64_t owed[CHANNEL_COUNT];      // weight that the next stack will carry
+  _Atomic uintptr_t last_pc;                // for the stall file
   _Atomic int32_t last_java_state;
   // Under the table's lock.
   uint32_t seen_in_scan;
-  int32_t timers[CHANNEL_COUNT];  // the kernel's id plus one
+  int32_t timers[CHANNEL_COUNT];                 // the kernel's id plus one
   _Atomic int64_t asleep_at_cpu[CHANNEL_COUNT];  // 0 makes the next pass sample it anew
   // Under sweep_lock.
   int64_t repeats[CHANNEL_COUNT];
@@ -105,7 +105,7 @@ int64_t thread_cpu_time(pid_t tid);  // -1 if the thread is gone
 clockid_t thread_cpu_clock(pid_t tid);
 size_t read_memory(void *into, uintptr_t address, size_t length);  // stops at a fault
 uint64_t read_word(uintptr_t address, size_t size);                // 0 at a fault
-int64_t kernel_tick(void);  // how often the kernel looks at CPU timers
+int64_t kernel_tick(void);                                         // how often the kernel looks at CPU timers
 uint64_t parse_number(const char **text);
 void *map_zeroed(size_t bytes);
 bool read_task_file(pid_t tid, const char *name, char *text, size_t size);
@@ -183,27 +183,25 @@ void watches_look(const struct slot *slot, int channel);  // signal-safe
 void watches_clear(int channel);
 
 // brief.c
-void brief_thread_ends(struct slot *slot);  // for the thread itself
+void brief_thread_ends(struct slot *slot);                          // for the thread itself
 int64_t brief_adjust(struct slot *slot, int channel, int64_t due);  // for the handler
-int64_t brief_take_unsampled(int channel);  // in intervals
+int64_t brief_take_unsampled(int channel);                          // in intervals
 
 // java_threads.c; signal-safe. "own" says that the thread itself asks.
 void java_thread_tie(struct slot *slot, uintptr_t vm_thread);
 uintptr_t java_thread_of(struct slot *slot, bool own);  // 0 for any other thread, and once it exits
-int64_t java_id_behind(uintptr_t handle);                // 0 if it cannot be read now
+int64_t java_id_behind(uintptr_t handle);               // 0 if it cannot be read now
 void follow_name(struct slot *slot, int channel, uintptr_t java_thread, bool own);
 
 // sample.c; all signal-safe.
 extern size_t stack_limits[MAX_CLIENTS];
 static inline size_t stack_limit_of(int channel) { return stack_limits[channel / CLIENT_CHANNELS]; }
-void describe_record(struct record *record, int type, const struct slot *slot, int channel,
-                     int64_t weight);
+void describe_record(struct record *record, int type, const struct slot *slot, int channel, int64_t weight);
 bool write_weight(int type, const struct slot *slot, int channel, int64_t weight);
 void describe_vm(struct sample *sample, struct slot *slot, uintptr_t java_thread, bool own);
 // Leaves `extra` bytes at the record's end. The caller commits it. NULL if the ring is full.
-struct sample *begin_own_stack(struct slot *slot, int channel, int64_t weight,
-                               const uint64_t *registers, uint64_t known, size_t extra,
-                               uint64_t *seal);
+struct sample *begin_own_stack(struct slot *slot, int channel, int64_t weight, const uint64_t *registers,
+                               uint64_t known, size_t extra, uint64_t *seal);
 bool write_own_stack(struct slot *slot, int channel, int64_t weight, const ucontext_t *context);
 
 // blocked.c
@@ -216,10 +214,8 @@ bool runs(pid_t tid);
 bool read_sleeper(pid_t tid, int64_t cpu_time, struct sample *sample);
 void blocked_release(void);
 
-
-
 // pacer.c
-bool pacer_update(void);  // not under sweep_lock; false if its thread cannot be started
+bool pacer_update(void);        // not under sweep_lock; false if its thread cannot be started
 void pacer_flush(int channel);  // of a wall channel, under sweep_lock
 
 // spans.c

@@ -12,10 +12,10 @@ enum { MAX_REGISTERS = 33 };
 
 enum record_type {
   RECORD_PADDING,
-  RECORD_STACK,   // a struct sample, then the stack's bytes
-  RECORD_REPEAT,  // more weight for the thread's last stack, since it has not run
-  RECORD_SILENT,  // weight of a thread that runs but does not take the signal
-  RECORD_NAME,    // a struct thread_name, for the thread's records that follow
+  RECORD_STACK,        // a struct sample, then the stack's bytes
+  RECORD_REPEAT,       // more weight for the thread's last stack, since it has not run
+  RECORD_SILENT,       // weight of a thread that runs but does not take the signal
+  RECORD_NAME,         // a struct thread_name, for the thread's records that follow
   RECORD_STALL_BEGAN,  // of no thread; the weight is the time
   RECORD_STALL_ENDED,
 };

@@ -68,9 +68,7 @@ static uint64_t used(const struct ring *ring) {
   return ring->head - read_to;
 }
 
-int ring_eighths_used(int channel) {
-  return (int)(used(ring_of(channel)) * 8 / ring_of(channel)->capacity);
-}
+int ring_eighths_used(int channel) { return (int)(used(ring_of(channel)) * 8 / ring_of(channel)->capacity); }
 
 // A reader that is short of CPU would take minutes over half a ring, so its lag counts too: a step
 // for each doubling from a second on. At a safepoint it is only paused.
@@ -119,15 +117,14 @@ void ring_commit(struct record *record, uint64_t seal) {
 // Until tail follows head the ring looks full, and a writer carries its weight to its next sample.
 static void rewind_if_empty(struct ring *ring, uint64_t position) {
   uint64_t offset = position % ring->capacity, next_lap = position - offset + ring->capacity;
-  if (offset >= ring->capacity / 256 &&
-      atomic_compare_exchange_strong(&ring->head, &position, next_lap)) {
+  if (offset >= ring->capacity / 256 && atomic_compare_exchange_strong(&ring->head, &position, next_lap)) {
     ring->tail = next_lap;
   }
 }
 
 static bool is_sealed(const struct ring *ring, uint64_t position) {
-  return position != ring->head &&
-         atomic_load_explicit(&record_at(ring, position)->seal, memory_order_acquire) == (position ^ SEAL_MASK);
+  return position != ring->head && atomic_load_explicit(&record_at(ring, position)->seal,
+                                                        memory_order_acquire) == (position ^ SEAL_MASK);
 }
 
 // Adds up the finished records from a position on, as far as they lie in one piece. Padding ends that.

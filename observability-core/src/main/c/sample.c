@@ -15,8 +15,7 @@ static uint64_t read_stamp(int which) {
   return address == 0 ? 0 : peek(address, (size_t)vm.stamp_sizes[which], true);
 }
 
-void describe_record(struct record *record, int type, const struct slot *slot, int channel,
-                     int64_t weight) {
+void describe_record(struct record *record, int type, const struct slot *slot, int channel, int64_t weight) {
   record->type = (uint16_t)type;
   record->channel = (uint16_t)channel;
   record->tid = slot->tid;
@@ -79,12 +78,10 @@ static struct extent used_stack(uintptr_t sp, uintptr_t vm_thread, size_t stack_
   return (struct extent){start - below, end, false};
 }
 
-struct sample *begin_own_stack(struct slot *slot, int channel, int64_t weight,
-                               const uint64_t *registers, uint64_t known, size_t extra,
-                               uint64_t *seal) {
+struct sample *begin_own_stack(struct slot *slot, int channel, int64_t weight, const uint64_t *registers,
+                               uint64_t known, size_t extra, uint64_t *seal) {
   // A pthread key, because reading one of libjvm's thread-locals may allocate.
-  uintptr_t vm_thread =
-      vm.anchor == 0 ? 0 : (uintptr_t)pthread_getspecific(java.thread_key);
+  uintptr_t vm_thread = vm.anchor == 0 ? 0 : (uintptr_t)pthread_getspecific(java.thread_key);
   size_t stack_limit = stack_limit_of(channel);
   struct extent stack = used_stack(registers[REGISTER_SP], vm_thread, stack_limit);
   size_t length = stack.end - stack.start > stack_limit ? stack_limit : stack.end - stack.start;

@@ -37,9 +37,8 @@ int64_t kernel_tick(void) {
 
 size_t read_memory(void *into, uintptr_t address, size_t length) {
   struct iovec local = {into, length}, remote = {(void *)address, length};
-  ssize_t count = memory_file < 0
-                      ? syscall(SYS_process_vm_readv, own_pid, &local, 1, &remote, 1, 0)
-                      : syscall(SYS_pread64, memory_file, into, length, address);
+  ssize_t count = memory_file < 0 ? syscall(SYS_process_vm_readv, own_pid, &local, 1, &remote, 1, 0)
+                                  : syscall(SYS_pread64, memory_file, into, length, address);
   return count < 0 ? 0 : (size_t)count;
 }
 
@@ -84,8 +83,8 @@ uint64_t parse_number(const char **text) {
 }
 
 void *map_zeroed(size_t bytes) {
-  void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void *memory =
+      mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory == MAP_FAILED) return NULL;
   // A huge page would be zeroed inside the handler, and would count as resident.
   madvise(memory, bytes, MADV_NOHUGEPAGE);
@@ -152,8 +151,7 @@ bool worker_sleep_until(struct worker *worker, int64_t time) {
   struct timespec until = {time / SECOND, time % SECOND};
   follow_signal(worker);
   while (!atomic_exchange(&worker->woken, 0) && !worker->stopping && monotonic_time() < time) {
-    syscall(SYS_futex, &worker->woken, FUTEX_WAIT_BITSET_PRIVATE, 0, &until, NULL,
-            FUTEX_BITSET_MATCH_ANY);
+    syscall(SYS_futex, &worker->woken, FUTEX_WAIT_BITSET_PRIVATE, 0, &until, NULL, FUTEX_BITSET_MATCH_ANY);
   }
   return !worker->stopping;
 }

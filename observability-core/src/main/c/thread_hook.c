@@ -43,7 +43,8 @@ static int hook(pthread_key_t key, const void *value) {
 static void **find_import(const struct module *module) {
   for (int table = 0; table < 2; table++) {
     for (const ElfW(Rela) *at = module->relocations[table].first; at < module->relocations[table].end; at++) {
-      if (strcmp(module->strings + module->symbols[ELF64_R_SYM(at->r_info)].st_name, "pthread_setspecific") == 0) {
+      if (strcmp(module->strings + module->symbols[ELF64_R_SYM(at->r_info)].st_name, "pthread_setspecific") ==
+          0) {
         return (void **)(module->info->dlpi_addr + at->r_offset);
       }
     }
@@ -79,4 +80,6 @@ void thread_hook_follow(bool follow) {
   }
 }
 
-bool thread_hook_intact(void) { return vm.anchor == 0 || (import != NULL && *(void *volatile *)import == (void *)hook); }
+bool thread_hook_intact(void) {
+  return vm.anchor == 0 || (import != NULL && *(void *volatile *)import == (void *)hook);
+}

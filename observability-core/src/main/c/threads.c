@@ -77,8 +77,7 @@ static void arm(struct slot *slot, int channel, bool new_thread) {
   if (new_thread) slot->born_in |= channel_bit(channel);
   if (new_thread && expiry == 0) slot->unticked |= channel_bit(channel);
   int64_t first = SOONEST_EXPIRY + expiry;
-  struct itimerspec times = {{interval / SECOND, interval % SECOND},
-                             {first / SECOND, first % SECOND}};
+  struct itimerspec times = {{interval / SECOND, interval % SECOND}, {first / SECOND, first % SECOND}};
   slot->timers[channel] = timer + 1;
   if (syscall(SYS_timer_settime, timer, 0, &times, NULL) != 0 && thread_cpu_time(slot->tid) >= 0) {
     channels[channel].failed_timers++;

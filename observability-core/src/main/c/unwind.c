@@ -1,8 +1,7 @@
 // Hands a step to the libunwind of its processor, one step at a time.
 #include "unwinder.h"
 
-__attribute__((visibility("hidden"))) extern const struct unwinder __start_unwinders[],
-    __stop_unwinders[];
+__attribute__((visibility("hidden"))) extern const struct unwinder __start_unwinders[], __stop_unwinders[];
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 

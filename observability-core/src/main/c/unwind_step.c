@@ -5,8 +5,8 @@
 #include "unwind_target.h"
 #include "unwinder.h"
 
-int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t *,
-                                       unw_proc_info_t *, int, void *);
+int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t *, unw_proc_info_t *, int,
+                                       void *);
 
 // The remote half only compares other address spaces with this one.
 unw_addr_space_t unw_local_addr_space;
@@ -49,8 +49,8 @@ static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t 
   return -UNW_EINVAL;
 }
 
-static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t *value,
-                           int write, void *argument) {
+static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t *value, int write,
+                           void *argument) {
   (void)space;
   const struct step *step = ((struct run *)argument)->step;
   for (int i = 0; i < TARGET_REGISTERS && !write; i++) {
@@ -62,8 +62,8 @@ static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word
   return -UNW_EBADREG;
 }
 
-static int find_function(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t *info,
-                         int need_rules, void *argument) {
+static int find_function(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t *info, int need_rules,
+                         void *argument) {
   struct run *run = argument;
   struct step *step = run->step;
   // The table's length is in words, and an entry takes one.

@@ -82,8 +82,8 @@ static void print_thread(int report, const struct slot *slot) {
   for (ssize_t i = 0; i < length; i++) {
     if ((unsigned char)text[i] < ' ' || text[i] == '"') text[i] = '?';
   }
-  print(report, "\"%.*s\" tid=%d pc=0x%" PRIxPTR " ", length > 0 ? (int)length - 1 : 0, text,
-          slot->tid, slot->last_pc);
+  print(report, "\"%.*s\" tid=%d pc=0x%" PRIxPTR " ", length > 0 ? (int)length - 1 : 0, text, slot->tid,
+        slot->last_pc);
   print_place(report, slot->last_pc);
   print(report, "\n");
 }
@@ -95,7 +95,7 @@ static void write_report(int64_t since) {
   int report = open(partial, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
   if (report < 0) return;
   print(report, "Java has not run for %" PRId64 " ms. Threads that have not stopped:\n",
-          (monotonic_time() - since) / MILLISECOND);
+        (monotonic_time() - since) / MILLISECOND);
   print(report, "(For their Java frames, run: java -jar stackweave-agent.jar dump %d)\n", getpid());
   for (int i = 0; i < slot_count; i++) {
     int32_t state = slots[i].last_java_state;

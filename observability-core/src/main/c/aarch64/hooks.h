@@ -23,8 +23,11 @@ static inline uintptr_t thread_address(void) {
 
 // Defines a function that jumps to `hook` if its first argument is positive, and otherwise through
 // the pointer `real`. Either sees the caller's own return address. Hint 34 is a landing pad.
-#define JUMP_BY_SIGN(name, hook, real)                                                         \
-  __asm__(".pushsection .text\n.balign 4\n.type " #name ", %function\n" #name ":\n"            \
-          ".cfi_startproc\n hint 34\n cmp x0, 0\n b.le 1f\n b " #hook "\n"                     \
-          "1: adrp x16, " #real "\n ldr x16, [x16, :lo12:" #real "]\n br x16\n"                \
+#define JUMP_BY_SIGN(name, hook, real)                                        \
+  __asm__(".pushsection .text\n.balign 4\n.type " #name ", %function\n" #name \
+          ":\n"                                                               \
+          ".cfi_startproc\n hint 34\n cmp x0, 0\n b.le 1f\n b " #hook         \
+          "\n"                                                                \
+          "1: adrp x16, " #real "\n ldr x16, [x16, :lo12:" #real              \
+          "]\n br x16\n"                                                      \
           ".cfi_endproc\n.size " #name ", . - " #name "\n.popsection")

@@ -26,7 +26,8 @@
 // clang-format on
 
 // No operator takes more than three words, so all are passed three.
-#define DECLARE(name) extern __attribute__((weak, visibility("default"))) void *name(uintptr_t, uintptr_t, uintptr_t);
+#define DECLARE(name) \
+  extern __attribute__((weak, visibility("default"))) void *name(uintptr_t, uintptr_t, uintptr_t);
 OPERATORS(DECLARE)
 
 // Copied when the probe is loaded. Another tool may patch the probe's own imports later, with hooks
@@ -47,9 +48,7 @@ static _Atomic uintptr_t java_heap_start, java_heap_end;
 // The bytes until the next sample, or 0 before the first draw. Thread-local storage would allocate,
 // so threads are spread over these by their address. The draws have no memory, so sharing one is fair.
 enum { STRIPE_BITS = 12 };
-static struct {
-  _Alignas(64) _Atomic size_t left;
-} stripes[1 << STRIPE_BITS];
+static struct { _Alignas(64) _Atomic size_t left; } stripes[1 << STRIPE_BITS];
 
 static inline bool keeping(void) { return atomic_load_explicit(&tap.keeper, memory_order_relaxed) != 0; }
 
@@ -68,7 +67,9 @@ static inline bool is_due(size_t size) {
   return false;
 }
 
-static uint64_t keep_block(const struct allocation *block) { return block_keep(block->object, block->weight); }
+static uint64_t keep_block(const struct allocation *block) {
+  return block_keep(block->object, block->weight);
+}
 
 static uint64_t keep_mapping(const struct allocation *mapping) {
   return mapping_keep((uintptr_t)mapping->object, mapping->size);
@@ -139,10 +140,10 @@ static void *hook_realloc(void *old, size_t size) {
   return allocated(block, size, "realloc");
 }
 
-#define HOOK_NEW(name)                                                                       \
-  static void *hook_##name(uintptr_t size, uintptr_t second, uintptr_t third) {              \
-    return allocated(real_##name(size, second, third), size,                                 \
-                     #name[3] == 'a' ? "operator new[]" : "operator new");                   \
+#define HOOK_NEW(name)                                                          \
+  static void *hook_##name(uintptr_t size, uintptr_t second, uintptr_t third) { \
+    return allocated(real_##name(size, second, third), size,                    \
+                     #name[3] == 'a' ? "operator new[]" : "operator new");      \
   }
 OPERATORS_NEW(HOOK_NEW)
 
@@ -203,12 +204,11 @@ static void define_imports(void) {
   static struct import table[1 C_FUNCTIONS(ONE) OPERATORS(ONE)];
   struct import *next = table;
 #define ADD(name) *next++ = (struct import){#name, hook_##name, real_##name};
-  C_FUNCTIONS(ADD) ADD(dlsym)
-  // The C++ library's operators call malloc and free. Only a preloaded allocator has its own.
-  if (in_one_module(real_malloc, real__Znwm)) {
-    OPERATORS(ADD)
-  }
-  imports_define(table, (size_t)(next - table), real_malloc);
+  C_FUNCTIONS(ADD)
+  ADD(dlsym)
+      // The C++ library's operators call malloc and free. Only a preloaded allocator has its own.
+      if (in_one_module(real_malloc, real__Znwm)){OPERATORS(ADD)} imports_define(
+          table, (size_t)(next - table), real_malloc);
 }
 
 // The child has none of the probe's threads, and its locks may be held for good.

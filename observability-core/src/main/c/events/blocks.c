@@ -71,9 +71,8 @@ void block_forget(const void *block) {
 int block_lift(const void *block) {
   int index = find(block);
   uintptr_t address = (uintptr_t)block;
-  return index >= 0 && atomic_compare_exchange_strong(&addresses[index], &address, address | LIFTED)
-             ? index
-             : -1;
+  return index >= 0 && atomic_compare_exchange_strong(&addresses[index], &address, address | LIFTED) ? index
+                                                                                                     : -1;
 }
 
 void block_settle(int index, const void *block, bool freed) {

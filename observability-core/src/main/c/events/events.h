@@ -37,13 +37,14 @@ void tap_listen(struct tap *tap, int channel, bool listens);
 void tap_choose_interval(struct tap *tap, int64_t longest_interval);
 void tap_offer(struct tap *tap, struct allocation *allocation);
 void tap_report(struct tap *tap, int64_t bytes);  // all that the calling thread has allocated, at its end
-int64_t tap_draw(int64_t mean);  // the distance to the next point of a Poisson process
+int64_t tap_draw(int64_t mean);                   // the distance to the next point of a Poisson process
 
 enum { USUAL_HEAP_INTERVAL = 512 * 1024 };  // the JVM's default
 
 // tlabs.c: the threads' allocation buffers, and the JVM's count of their bytes.
-void tlabs_mark(jvmtiEnv *jvmti, JNIEnv *env, const struct sampling_layout *layout);  // before sampling begins
-void tlabs_arm(jvmtiEnv *jvmti, JNIEnv *env);                                         // after that
+void tlabs_mark(jvmtiEnv *jvmti, JNIEnv *env,
+                const struct sampling_layout *layout);  // before sampling begins
+void tlabs_arm(jvmtiEnv *jvmti, JNIEnv *env);           // after that
 int64_t tlabs_redraw(int64_t interval);  // returns the interval of the calling thread's last draw
 bool tlabs_is_first(int64_t size);       // whether it has allocated only this since sampling began
 int64_t tlabs_own_bytes(void);           // -1 if that is not known
@@ -52,7 +53,7 @@ int64_t tlabs_own_bytes(void);           // -1 if that is not known
 void objects_begin(const struct sampling_layout *layout);
 void objects_count_pause(void);
 int64_t objects_watch(JNIEnv *env, int64_t weight_allowance);  // returns the number of pauses
-bool objects_collect(jvmtiEnv *jvmti, JNIEnv *env);  // false if the JVM did not collect
+bool objects_collect(jvmtiEnv *jvmti, JNIEnv *env);            // false if the JVM did not collect
 void objects_clear(JNIEnv *env);
 uint64_t object_keep(const struct allocation *allocation);
 void object_drop(const struct allocation *allocation, uint64_t key);
@@ -67,7 +68,7 @@ void imports_define(const struct import *table, size_t count, const void *alloca
 void imports_attach(void);
 void imports_follow(void);  // for modules that have been loaded since
 void imports_detach(void);
-void imports_disown(void);  // in the child of a fork
+void imports_disown(void);               // in the child of a fork
 void *imports_hook_for(void *function);  // the function itself, unless it has a hook
 extern _Atomic bool allocator_is_glibc;
 bool in_one_module(const void *one, const void *other);
@@ -95,5 +96,5 @@ bool mapping_forget(uintptr_t start, size_t length);  // true if any of it was k
 void blocks_drop(uint64_t key);
 
 // jvm.c
-JNIEnv *jvm_jni(void);  // attaches the calling thread if need be; NULL if that fails
+JNIEnv *jvm_jni(void);                // attaches the calling thread if need be; NULL if that fails
 jvmtiEnv *jvm_new_environment(void);  // NULL if the JVM is not connected

@@ -15,7 +15,8 @@ int sw_futex_sleep(int index, int serial, struct sleep *sleep) {
     bool in_java = java_thread != 0 && (int64_t)read_word(java_thread + vm.state, 4) == vm.state_in_java;
     struct sample found;
     if (cpu_time >= 0 && !in_java && read_sleeper(tid, cpu_time, &found) && found.call.number == SYS_futex) {
-      *sleep = (struct sleep){cpu_time, found.call, found.registers[REGISTER_SP], found.registers[REGISTER_PC]};
+      *sleep =
+          (struct sleep){cpu_time, found.call, found.registers[REGISTER_SP], found.registers[REGISTER_PC]};
     }
   }
   return sleep->call.number == SYS_futex;

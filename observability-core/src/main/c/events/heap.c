@@ -47,7 +47,8 @@ static void JNICALL on_allocation(jvmtiEnv *environment, JNIEnv *env, jthread th
                                   .type = type};
   // From JDK 25 on the JVM counts bytes while nobody samples, so most threads begin with a sample
   // that is overdue. Their first allocation gets a draw of its own instead.
-  if (miscounts || !tlabs_is_first(size) || size >= tap_draw(allocation.interval)) tap_offer(&tap, &allocation);
+  if (miscounts || !tlabs_is_first(size) || size >= tap_draw(allocation.interval))
+    tap_offer(&tap, &allocation);
   if (allocation.name != NULL) (*environment)->Deallocate(environment, (unsigned char *)allocation.name);
   if (miscounts && tap.interval > DENSE_INTERVAL) watch_for_large(size);
 }
@@ -160,7 +161,8 @@ int64_t sw_heap_used(void) {
   JNIEnv *env = jvm_jni();
   if (env == NULL || (*env)->PushLocalFrame(env, 4) != 0) return -1;
   jclass type = (*env)->FindClass(env, "java/lang/Runtime");
-  jmethodID getter = type == NULL ? NULL : (*env)->GetStaticMethodID(env, type, "getRuntime", "()Ljava/lang/Runtime;");
+  jmethodID getter =
+      type == NULL ? NULL : (*env)->GetStaticMethodID(env, type, "getRuntime", "()Ljava/lang/Runtime;");
   jobject runtime = getter == NULL ? NULL : (*env)->CallStaticObjectMethod(env, type, getter);
   int64_t free_bytes = ask_runtime(env, type, runtime, "freeMemory");
   int64_t used = ask_runtime(env, type, runtime, "totalMemory") - free_bytes;

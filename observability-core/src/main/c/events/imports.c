@@ -81,17 +81,19 @@ struct other_tool {
 static struct dl_phdr_info last_tool;
 static bool last_tool_leads_to_us;
 
-static bool swap_saved_addresses(const struct module *module, const ElfW(Phdr) *segment, bool restores) {
+static bool swap_saved_addresses(const struct module *module, const ElfW(Phdr) * segment, bool restores) {
   enum { WORDS = 512, MAX_DATA_BYTES = 16 << 20 };
   bool has_hook = false;
   void **at = (void **)((module->info->dlpi_addr + segment->p_vaddr + 7) & -8), *words[WORDS];
   void **end = at + (segment->p_memsz < MAX_DATA_BYTES ? segment->p_memsz : MAX_DATA_BYTES) / sizeof *at;
   for (; at < end; at += WORDS) {
-    size_t count = read_memory(words, (uintptr_t)at, sizeof *at * (end - at < WORDS ? (size_t)(end - at) : WORDS));
+    size_t count =
+        read_memory(words, (uintptr_t)at, sizeof *at * (end - at < WORDS ? (size_t)(end - at) : WORDS));
     for (size_t i = 0; i < count / sizeof *at; i++) {
       if (words[i] == NULL) continue;
       void *wanted = swap_for(words[i], restores);
-      has_hook |= wanted != words[i] ? module_replace(module, at + i, words[i], wanted) : swap_for(wanted, true) != wanted;
+      has_hook |= wanted != words[i] ? module_replace(module, at + i, words[i], wanted)
+                                     : swap_for(wanted, true) != wanted;
     }
   }
   return has_hook;
@@ -102,15 +104,18 @@ static int visit_other_tool(struct dl_phdr_info *info, size_t size, void *data) 
   struct other_tool *tool = data;
   struct module module;
   if (!module_contains(info, tool->hook, PF_X)) return 0;
-  if (!module_contains(info, &lock, 0) && !module_contains(info, allocator, 0) && module_read(&module, info) &&
-      !has_own_allocator(&module) && !module_defines(&module, "__libc_start_main")) {
-    for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum; segment++) {
+  if (!module_contains(info, &lock, 0) && !module_contains(info, allocator, 0) &&
+      module_read(&module, info) && !has_own_allocator(&module) &&
+      !module_defines(&module, "__libc_start_main")) {
+    for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum;
+         segment++) {
       if (segment->p_type == PT_LOAD && segment->p_flags & PF_W) {
         tool->leads_to_us |= swap_saved_addresses(&module, segment, tool->restores);
       }
     }
   }
-  last_tool = (struct dl_phdr_info){.dlpi_addr = info->dlpi_addr, .dlpi_phdr = info->dlpi_phdr, .dlpi_phnum = info->dlpi_phnum};
+  last_tool = (struct dl_phdr_info){
+      .dlpi_addr = info->dlpi_addr, .dlpi_phdr = info->dlpi_phdr, .dlpi_phnum = info->dlpi_phnum};
   last_tool_leads_to_us = tool->leads_to_us;
   return 1;
 }
@@ -131,19 +136,20 @@ struct findings {
 enum task { FIND_OTHER_HOOK, PATCH_BOUND, PATCH_UNBOUND, RESTORE };
 
 // A call that has not been made yet leads to a stub in its own module, which asks the loader.
-static bool is_unbound(const struct module *module, const ElfW(Sym) *symbol, const void *value) {
+static bool is_unbound(const struct module *module, const ElfW(Sym) * symbol, const void *value) {
   return module_contains(module->info, value, PF_X) && ELF64_ST_VISIBILITY(symbol->st_other) == STV_DEFAULT &&
          (symbol->st_shndx == SHN_UNDEF ||
           (!module->symbolic && (uintptr_t)value != module->info->dlpi_addr + symbol->st_value));
 }
 
-static void patch_slot(const struct module *module, const ElfW(Rela) *relocation,
+static void patch_slot(const struct module *module, const ElfW(Rela) * relocation,
                        const struct import *import, enum task task, struct findings *found) {
   void **slot = (void **)(module->info->dlpi_addr + relocation->r_offset);
   void *value = *(void *volatile *)slot;
   bool takes_blocks = strstr(import->name, "alloc") != NULL || strcmp(import->name, "free") == 0;
   bool leads_outside = !module_contains(module->info, value, 0);
-  bool is_from_file = leads_outside && module_contains(module->info, (char *)value + module->info->dlpi_addr, 0);
+  bool is_from_file =
+      leads_outside && module_contains(module->info, (char *)value + module->info->dlpi_addr, 0);
   if (takes_blocks && leads_outside && !is_from_file && value != import->real && value != import->hook &&
       ELF64_R_TYPE(relocation->r_info) != RELOCATION_ABSOLUTE && follow_other_hook(value, task == RESTORE)) {
     found->has_other_hook = true;
@@ -177,7 +183,8 @@ static struct findings visit_slots(const struct module *module, enum task task) 
       found.takes_pages |= strcmp(name, "sbrk") == 0 || strncmp(name, "mmap", 4) == 0;
       found.takes_blocks |= strstr(name, "alloc") != NULL || strncmp(name, "_Zn", 3) == 0;
       const struct import *import = import_named(name);
-      if (import != NULL && module_contains(module->info, (void *)(module->info->dlpi_addr + at->r_offset), PF_W)) {
+      if (import != NULL &&
+          module_contains(module->info, (void *)(module->info->dlpi_addr + at->r_offset), PF_W)) {
         patch_slot(module, at, import, task, &found);
       }
     }
@@ -195,7 +202,8 @@ static bool patch(const struct module *module, bool after_probe) {
     return false;
   }
   bool is_libc = module_defines(module, "__libc_start_main");
-  if (module_contains(module->info, allocator, 0)) allocator_is_glibc = module_defines(module, "gnu_get_libc_version");
+  if (module_contains(module->info, allocator, 0))
+    allocator_is_glibc = module_defines(module, "gnu_get_libc_version");
   // A preloaded allocator's own calls would count each block twice.
   if (!is_libc && module_contains(module->info, allocator, 0)) return true;
   struct findings found = visit_slots(module, PATCH_BOUND);
@@ -204,7 +212,8 @@ static bool patch(const struct module *module, bool after_probe) {
     found.unfinished = true;
     if (module_binds_globally(module)) found = visit_slots(module, PATCH_UNBOUND);
   }
-  if (!is_libc && (found.escapes || has_own_allocator(module) || (found.takes_pages && !found.takes_blocks))) {
+  if (!is_libc &&
+      (found.escapes || has_own_allocator(module) || (found.takes_pages && !found.takes_blocks))) {
     note_unseen(module->info);
   }
   return !found.unfinished;
@@ -271,7 +280,9 @@ void imports_detach(void) {
   dl_iterate_phdr(run_pass, &(struct pass){.restores = true, .first_unfinished = SIZE_MAX});
 }
 
-void *imports_hook_for(void *function) { return attached && function != NULL ? swap_for(function, false) : function; }
+void *imports_hook_for(void *function) {
+  return attached && function != NULL ? swap_for(function, false) : function;
+}
 
 void imports_disown(void) { attached = false; }
 

@@ -18,7 +18,7 @@ bool module_contains(const struct dl_phdr_info *info, const void *address, unsig
   return false;
 }
 
-static void read_dynamic(struct module *module, const ElfW(Dyn) *entry) {
+static void read_dynamic(struct module *module, const ElfW(Dyn) * entry) {
   uintptr_t bias = module->info->dlpi_addr;
   size_t data_bytes = 0, call_bytes = 0, relative_count = 0;
   const ElfW(Rela) *data = NULL, *calls = NULL;
@@ -97,7 +97,8 @@ bool module_binds_globally(const struct module *module) {
       }
     }
   }
-  return first_scope_at != 0 && read_word(link + first_scope_at + (module->symbolic ? 8 : 0), 8) == global_scope;
+  return first_scope_at != 0 &&
+         read_word(link + first_scope_at + (module->symbolic ? 8 : 0), 8) == global_scope;
 }
 
 // Has the kernel add 0 to the word, atomically, which fails where the page cannot be written.

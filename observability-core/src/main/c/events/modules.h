@@ -6,16 +6,16 @@
 #include "events.h"
 
 struct relocations {
-  const ElfW(Rela) *first, *end;
+  const ElfW(Rela) * first, *end;
 };
 
 struct module {
   const struct dl_phdr_info *info;
-  const ElfW(Sym) *symbols;
+  const ElfW(Sym) * symbols;
   const char *strings;
   const uint32_t *gnu_hash;
   const uintptr_t *plt_table;
-  bool symbolic;  // it looks for a symbol in itself first
+  bool symbolic;                      // it looks for a symbol in itself first
   struct relocations relocations[2];  // those that name a symbol: of data, and of calls
   uintptr_t relro_start, relro_end;   // the pages that the loader makes read-only when it is done
 };

@@ -89,7 +89,9 @@ static void clear(JNIEnv *env, struct cell *cell) {
   if (reference != NULL) (*env)->DeleteWeakGlobalRef(env, reference);
 }
 
-void object_drop(const struct allocation *allocation, uint64_t key) { clear(allocation->context, cell_of(key)); }
+void object_drop(const struct allocation *allocation, uint64_t key) {
+  clear(allocation->context, cell_of(key));
+}
 
 // Comparing a weak reference with null does not keep its object alive, as reading it would.
 static bool is_gone(JNIEnv *env, jweak reference) {
@@ -97,7 +99,8 @@ static bool is_gone(JNIEnv *env, jweak reference) {
 }
 
 static void dismiss_witnesses(JNIEnv *env, uint64_t end) {
-  while (first_witness < end) (*env)->DeleteWeakGlobalRef(env, witnesses[first_witness++ % WITNESSES].reference);
+  while (first_witness < end)
+    (*env)->DeleteWeakGlobalRef(env, witnesses[first_witness++ % WITNESSES].reference);
 }
 
 static void add_witness(JNIEnv *env) {
@@ -162,7 +165,8 @@ static void hear_sample(JNIEnv *env, const struct cell *cell) {
 
 static int64_t share_left(JNIEnv *env, const struct cell *cell) {
   if (cell != NULL && is_gone(env, cell->reference)) return 0;
-  return cell != NULL && cell->epoch <= (cell->born_old ? examined_old : examined) ? SHARE_WHOLE : SHARE_NOT_KNOWN;
+  return cell != NULL && cell->epoch <= (cell->born_old ? examined_old : examined) ? SHARE_WHOLE
+                                                                                   : SHARE_NOT_KNOWN;
 }
 
 // All witnesses are heard first, so that an object counts only if it is there after they have gone.

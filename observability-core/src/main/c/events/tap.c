@@ -85,14 +85,13 @@ static int64_t weigh(int channel, const struct allocation *allocation) {
 }
 
 // Not inlined, so that its registers are those of a frame that stays while the stack is copied.
-static __attribute__((noinline)) bool write_sample(const struct tap *tap, struct slot *slot,
-                                                   int channel, int64_t weight, const char *name,
-                                                   uint64_t key) {
+static __attribute__((noinline)) bool write_sample(const struct tap *tap, struct slot *slot, int channel,
+                                                   int64_t weight, const char *name, uint64_t key) {
   uint64_t registers[REGISTER_COUNT] = {0}, seal;
   uint64_t known = own_registers(registers);
   struct detail detail = {key, strnlen(name, UINT16_MAX)};
-  struct sample *sample = begin_own_stack(slot, channel, weight, registers, known,
-                                          detail.name_length + sizeof detail, &seal);
+  struct sample *sample =
+      begin_own_stack(slot, channel, weight, registers, known, detail.name_length + sizeof detail, &seal);
   if (sample == NULL) return false;
   char *end = (char *)sample + sample->record.size - sizeof detail;
   memcpy(end, &detail, sizeof detail);

@@ -145,7 +145,8 @@ static bool stands_still(const struct visit *visit, uintptr_t thread) {
 static void move_end(uintptr_t thread) {
   _Atomic uintptr_t *end_field = (_Atomic uintptr_t *)(thread + fields.tlab_end);
   uintptr_t end = *end_field, top = *(_Atomic uintptr_t *)(thread + fields.tlab_top);
-  if (top != 0 && top < end && end - top < MAX_TLAB_BYTES) atomic_compare_exchange_strong(end_field, &end, top);
+  if (top != 0 && top < end && end - top < MAX_TLAB_BYTES)
+    atomic_compare_exchange_strong(end_field, &end, top);
 }
 
 static void arm(const struct visit *visit) {

@@ -14,13 +14,16 @@ static const int64_t MAX_RING_BYTES = (int64_t)1 << 30, MIN_STACK_BYTES = 1 << 1
 
 // In nanoseconds, or for a hooked channel in bytes.
 static const int64_t LONGEST_INTERVAL = (int64_t)1 << 40;
-static const int64_t SHORTEST_INTERVALS[] = {[CHANNEL_CPU] = 1000000, [CHANNEL_WALL] = 1000000, [CHANNEL_HOOKED] = 1};
+static const int64_t SHORTEST_INTERVALS[] = {
+    [CHANNEL_CPU] = 1000000, [CHANNEL_WALL] = 1000000, [CHANNEL_HOOKED] = 1};
 
 static bool in_range(int64_t value, int64_t low, int64_t high) { return value >= low && value <= high; }
 
 static bool is_slot(int64_t index) { return slots != NULL && in_range(index, 0, MAX_THREADS - 1); }
 
-static bool is_text(const char *buffer, size_t bytes) { return bytes > 0 && memchr(buffer, 0, bytes) != NULL; }
+static bool is_text(const char *buffer, size_t bytes) {
+  return bytes > 0 && memchr(buffer, 0, bytes) != NULL;
+}
 
 // A command may use only the channels that it was given.
 static bool is_channel(const struct connection *from, int64_t channel) {
@@ -127,7 +130,8 @@ int64_t call_serve(struct connection *from, const char *name, const int64_t *a, 
   CALL(resident_bytes, active, sw_resident_bytes(a[0], a[1]));
   CALL(native_unseen, active, sw_native_unseen(buffer, bytes));
 
-  CALL(activate, (from == NULL || !active) && in_range(a[1], MIN_STACK_BYTES, a[0] / 2) && a[0] <= MAX_RING_BYTES,
+  CALL(activate,
+       (from == NULL || !active) && in_range(a[1], MIN_STACK_BYTES, a[0] / 2) && a[0] <= MAX_RING_BYTES,
        activate(from, a[0], a[1]));
   RUN(deactivate, channel, deactivate(from, a[0]));
   CALL(connect, bytes == sizeof(struct layouts), sw_connect(buffer));
@@ -145,7 +149,8 @@ int64_t call_serve(struct connection *from, const char *name, const int64_t *a, 
   CALL(handler_time, true, sw_handler_time());
   CALL(read_own_file, is_text(buffer, bytes), read_own_file(buffer, bytes, a[0], a[1]));
   CALL(allow_reading, from != NULL, allow_reading(from));
-  CALL(watchdog_start, from == NULL && channel && is_text(buffer, bytes), sw_watchdog_start(a[0], a[1], buffer));
+  CALL(watchdog_start, from == NULL && channel && is_text(buffer, bytes),
+       sw_watchdog_start(a[0], a[1], buffer));
   RUN(heartbeat, from == NULL, sw_heartbeat());
   return REFUSED;
 }

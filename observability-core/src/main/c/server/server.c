@@ -35,8 +35,9 @@ static bool transfer(const struct connection *connection, short event, void *byt
   int patience = connection->first_channel < 0 ? IDLE_PATIENCE_MILLIS : ACTIVE_PATIENCE_MILLIS;
   for (char *at = bytes, *end = at + length; at < end;) {
     if (event == POLLIN && !await(connection->socket, event, patience)) return false;
-    ssize_t count = event == POLLIN ? recv(connection->socket, at, (size_t)(end - at), MSG_DONTWAIT)
-                                    : send(connection->socket, at, (size_t)(end - at), MSG_DONTWAIT | MSG_NOSIGNAL);
+    ssize_t count = event == POLLIN
+                        ? recv(connection->socket, at, (size_t)(end - at), MSG_DONTWAIT)
+                        : send(connection->socket, at, (size_t)(end - at), MSG_DONTWAIT | MSG_NOSIGNAL);
     if (count > 0) {
       at += count;
     } else if (count == 0 || errno != EAGAIN || !await(connection->socket, event, patience)) {
@@ -50,7 +51,8 @@ static bool serve_one(struct connection *connection) {
   struct request request;
   char *buffer = connection->buffer;
   if (!transfer(connection, POLLIN, &request, sizeof request) || request.buffer_bytes > MAX_BUFFER_BYTES ||
-      request.sent_bytes > request.buffer_bytes || !transfer(connection, POLLIN, buffer, request.sent_bytes)) {
+      request.sent_bytes > request.buffer_bytes ||
+      !transfer(connection, POLLIN, buffer, request.sent_bytes)) {
     return false;
   }
   // The reply stands right before the buffer, so that one write sends both.
@@ -68,7 +70,8 @@ static bool admit(int listener, struct connection *connection) {
   struct sockaddr_un address = {0};
   socklen_t length = sizeof address - 1;
   getsockname(listener, (struct sockaddr *)&address, &length);
-  connection->socket = await(listener, POLLIN, ACTIVE_PATIENCE_MILLIS) ? accept4(listener, NULL, NULL, SOCK_CLOEXEC) : -1;
+  connection->socket =
+      await(listener, POLLIN, ACTIVE_PATIENCE_MILLIS) ? accept4(listener, NULL, NULL, SOCK_CLOEXEC) : -1;
   unlink(address.sun_path);
   close(listener);
   struct ucred peer;

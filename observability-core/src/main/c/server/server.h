@@ -28,7 +28,8 @@ struct connection {
 // The result of a call that is unknown, or whose arguments are out of bounds. It does nothing.
 static const int64_t REFUSED = INT64_MIN;
 
-int64_t call_serve(struct connection *from, const char *name, const int64_t *arguments, void *buffer, size_t bytes);
+int64_t call_serve(struct connection *from, const char *name, const int64_t *arguments, void *buffer,
+                   size_t bytes);
 
 // Leaves the process as it was before the connection.
 void call_hang_up(struct connection *connection);

@@ -23,7 +23,9 @@ static inline uintptr_t thread_address(void) {
 
 // Defines a function that jumps to `hook` if its first argument is positive, and otherwise through
 // the pointer `real`. Either sees the caller's own return address.
-#define JUMP_BY_SIGN(name, hook, real)                                                         \
-  __asm__(".pushsection .text\n.type " #name ", @function\n" #name ":\n.cfi_startproc\n"       \
-          "endbr64\n test %rdi, %rdi\n jg " #hook "\n jmp *" #real "(%rip)\n"                  \
+#define JUMP_BY_SIGN(name, hook, real)                             \
+  __asm__(".pushsection .text\n.type " #name ", @function\n" #name \
+          ":\n.cfi_startproc\n"                                    \
+          "endbr64\n test %rdi, %rdi\n jg " #hook "\n jmp *" #real \
+          "(%rip)\n"                                               \
           ".cfi_endproc\n.size " #name ", . - " #name "\n.popsection")

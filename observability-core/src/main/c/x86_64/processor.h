@@ -23,9 +23,9 @@ enum {
 };
 
 static inline void copy_registers(uint64_t *registers, const ucontext_t *context) {
-  static const uint8_t order[REGISTER_COUNT] = {
-      REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP, REG_RSI, REG_RDI, REG_R8,
-      REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+  static const uint8_t order[REGISTER_COUNT] = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP,
+                                                REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                                REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
   for (int i = 0; i < REGISTER_COUNT; i++) {
     registers[i] = (uint64_t)context->uc_mcontext.gregs[order[i]];
   }

@@ -12,8 +12,9 @@
 
 #include <new>
 
-#define NATIVE(type, name, ...) \
-  extern "C" JNIEXPORT type JNICALL Java_io_stackweave_events_Natives_##name(JNIEnv *env __attribute__((unused)), jclass, ##__VA_ARGS__)
+#define NATIVE(type, name, ...)                                               \
+  extern "C" JNIEXPORT type JNICALL Java_io_stackweave_events_Natives_##name( \
+      JNIEnv *env __attribute__((unused)), jclass, ##__VA_ARGS__)
 #define WAY extern "C" __attribute__((noinline))
 
 static void *volatile sink;
@@ -61,7 +62,7 @@ NATIVE(void, freeEveryWay, jint count, jint size) {
   for (int i = 0; i < count; i++) blocks[i] = by_mmap(size);
   for (int i = 0; i < count; i++) munmap(blocks[i], size);
   for (int i = 0; i < count; i++) blocks[i] = by_new(size);
-  for (int i = 0; i < count; i++) delete[] (char *)blocks[i];
+  for (int i = 0; i < count; i++) delete[](char *) blocks[i];
 }
 
 NATIVE(void, mapAndTrim, jint count, jint size) {

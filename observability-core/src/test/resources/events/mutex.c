@@ -4,8 +4,9 @@
 #include <pthread.h>
 #include <time.h>
 
-#define NATIVE(name, ...) \
-  JNIEXPORT void JNICALL Java_io_stackweave_events_Natives_##name(JNIEnv *env __attribute__((unused)), jclass type __attribute__((unused)), ##__VA_ARGS__)
+#define NATIVE(name, ...)                                          \
+  JNIEXPORT void JNICALL Java_io_stackweave_events_Natives_##name( \
+      JNIEnv *env __attribute__((unused)), jclass type __attribute__((unused)), ##__VA_ARGS__)
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 

@@ -1,4 +1,5 @@
-// A library that is loaded during a capture. With OWN_ALLOCATOR it carries one, whose blocks no other can free.
+// A library that is loaded during a capture. With OWN_ALLOCATOR it carries one, whose blocks no other can
+// free.
 #include <stdlib.h>
 
 #ifdef OWN_ALLOCATOR

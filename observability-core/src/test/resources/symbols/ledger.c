@@ -15,9 +15,7 @@ static inline __attribute__((always_inline)) void settle(long amount) {
   ledger_sink ^= amount;
 }
 
-static __attribute__((noinline, used)) long audit(long amount) {
-  return amount * ledger_sink + 7;
-}
+static __attribute__((noinline, used)) long audit(long amount) { return amount * ledger_sink + 7; }
 
 long ENTRY(long amount) {
   settle(amount); /* outermost */

@@ -10,7 +10,7 @@ namespace {
 struct Order {
   std::string customer;
   long cents;
-  bool operator<(const Order& other) const { return cents < other.cents; }
+  bool operator<(const Order &other) const { return cents < other.cents; }
 };
 }  // namespace
 
@@ -42,7 +42,7 @@ template <typename T>
   return [](T cents) -> long { return cents / 2; };
 }
 
-long total(const std::vector<long>& amounts, const Book& book) {
+long total(const std::vector<long> &amounts, const Book &book) {
   std::vector<Order> orders;
   for (long amount : amounts) {
     if (amount < 0) throw std::invalid_argument("amount");
@@ -50,7 +50,7 @@ long total(const std::vector<long>& amounts, const Book& book) {
   }
   std::stable_sort(orders.begin(), orders.end());
   std::map<std::string, long> totals;
-  std::function<void(const Order&)> add = [&](const Order& order) {
+  std::function<void(const Order &)> add = [&](const Order &order) {
     totals[order.customer] += discount(order.cents)(order.cents);
   };
   std::for_each(orders.begin(), orders.end(), add);
@@ -58,6 +58,6 @@ long total(const std::vector<long>& amounts, const Book& book) {
 }
 }  // namespace shop
 
-extern "C" [[gnu::visibility("default")]] long orders_entry(const std::vector<long>& amounts) {
+extern "C" [[gnu::visibility("default")]] long orders_entry(const std::vector<long> &amounts) {
   return shop::total(amounts, shop::Book());
 }

@@ -5,10 +5,14 @@
 #include <stdlib.h>
 
 #define COUNT(type, ...) (sizeof((type[]){__VA_ARGS__}) / sizeof(type))
-#define LIST(type, ...) COUNT(type, __VA_ARGS__), (type[]){__VA_ARGS__}
-#define VALUE(type, bits) type, (OTF2_AttributeValue){.uint64 = (uint64_t)(bits)}
-#define IO_PROPERTY(key, type, bits) \
-  1, (uint8_t[]){key}, (uint8_t[]){type}, (OTF2_AttributeValue[]){{.uint64 = bits}}
+#define LIST(type, ...) \
+  COUNT(type, __VA_ARGS__), (type[]) { __VA_ARGS__ }
+#define VALUE(type, bits) \
+  type, (OTF2_AttributeValue) { .uint64 = (uint64_t)(bits) }
+#define IO_PROPERTY(key, type, bits)                                \
+  1, (uint8_t[]){key}, (uint8_t[]){type}, (OTF2_AttributeValue[]) { \
+    { .uint64 = bits }                                              \
+  }
 #define DEFINE(kind, ...) \
   (puts(#kind " " #__VA_ARGS__), check(OTF2_GlobalDefWriter_Write##kind(writer, __VA_ARGS__)))
 

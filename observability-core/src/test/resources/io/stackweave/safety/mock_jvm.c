@@ -62,11 +62,15 @@ static jvmtiError collect(jvmtiEnv *env) {
   return JVMTI_ERROR_NONE;
 }
 
-#define DOES(name, action, ...) \
-  static jvmtiError name(jvmtiEnv *env, __VA_ARGS__) { action; return JVMTI_ERROR_NONE; }
+#define DOES(name, action, ...)                        \
+  static jvmtiError name(jvmtiEnv *env, __VA_ARGS__) { \
+    action;                                            \
+    return JVMTI_ERROR_NONE;                           \
+  }
 DOES(suspend, pthread_mutex_lock(&((struct java_thread *)thread)->running), jthread thread)
 DOES(resume, pthread_mutex_unlock(&((struct java_thread *)thread)->running), jthread thread)
-DOES(set_mode, enabled[event] = mode == JVMTI_ENABLE, jvmtiEventMode mode, jvmtiEvent event, jthread thread, ...)
+DOES(set_mode, enabled[event] = mode == JVMTI_ENABLE, jvmtiEventMode mode, jvmtiEvent event, jthread thread,
+     ...)
 DOES(set_callbacks, callbacks = *given, const jvmtiEventCallbacks *given, jint size)
 DOES(set_interval, interval = bytes, jint bytes)
 DOES(signature, *name = strdup(MOCK_TYPE), jclass type, char **name, char **generic)
@@ -77,28 +81,42 @@ DOES(allow, (void)wanted, const jvmtiCapabilities *wanted)
 static jint push_frame(JNIEnv *env, jint capacity) { return 0; }
 static jobject same(JNIEnv *env, jobject object) { return object; }
 static jclass find_class(JNIEnv *env, const char *name) { return (jclass)name; }
-static jfieldID field_id(JNIEnv *env, jclass type, const char *name, const char *kind) { return (jfieldID)name; }
+static jfieldID field_id(JNIEnv *env, jclass type, const char *name, const char *kind) {
+  return (jfieldID)name;
+}
 static jboolean no_exception(JNIEnv *env) { return false; }
 static void forget(JNIEnv *env, jobject object) {}
 
 JNIEnv *jvm_jni(void) {
-  static const struct JNINativeInterface_ functions = {
-      .NewWeakGlobalRef = new_weak, .DeleteWeakGlobalRef = delete_weak, .IsSameObject = is_cleared,
-      .NewByteArray = new_array,    .GetLongField = long_field,         .PushLocalFrame = push_frame,
-      .PopLocalFrame = same,        .GetObjectClass = same,             .FindClass = find_class,
-      .GetFieldID = field_id,       .ExceptionCheck = no_exception,     .DeleteLocalRef = forget};
+  static const struct JNINativeInterface_ functions = {.NewWeakGlobalRef = new_weak,
+                                                       .DeleteWeakGlobalRef = delete_weak,
+                                                       .IsSameObject = is_cleared,
+                                                       .NewByteArray = new_array,
+                                                       .GetLongField = long_field,
+                                                       .PushLocalFrame = push_frame,
+                                                       .PopLocalFrame = same,
+                                                       .GetObjectClass = same,
+                                                       .FindClass = find_class,
+                                                       .GetFieldID = field_id,
+                                                       .ExceptionCheck = no_exception,
+                                                       .DeleteLocalRef = forget};
   if (jni == NULL) jni = &functions;
   return &jni;
 }
 
 jvmtiEnv *jvm_new_environment(void) {
-  static const struct jvmtiInterface_1_ functions = {
-      .GetAllThreads = all_threads,       .ForceGarbageCollection = collect,
-      .SuspendThread = suspend,           .ResumeThread = resume,
-      .SetEventNotificationMode = set_mode, .SetEventCallbacks = set_callbacks,
-      .SetHeapSamplingInterval = set_interval, .GetClassSignature = signature,
-      .Deallocate = deallocate,           .GetVersionNumber = version,
-      .AddCapabilities = allow,           .RelinquishCapabilities = allow};
+  static const struct jvmtiInterface_1_ functions = {.GetAllThreads = all_threads,
+                                                     .ForceGarbageCollection = collect,
+                                                     .SuspendThread = suspend,
+                                                     .ResumeThread = resume,
+                                                     .SetEventNotificationMode = set_mode,
+                                                     .SetEventCallbacks = set_callbacks,
+                                                     .SetHeapSamplingInterval = set_interval,
+                                                     .GetClassSignature = signature,
+                                                     .Deallocate = deallocate,
+                                                     .GetVersionNumber = version,
+                                                     .AddCapabilities = allow,
+                                                     .RelinquishCapabilities = allow};
   jvmti = &functions;
   return &jvmti;
 }
@@ -143,18 +161,24 @@ static void *allocate(void *argument) {
 void mock_start(void) {
   pthread_key_t key;
   CHECK(pthread_key_create(&key, NULL) == 0 && jvm_jni() != NULL);
-  vm = (struct vm_layout){.anchor = 8, .stack_base = 8, .stack_size = 16, .state_in_java = 1, .state_in_vm = 2};
+  vm = (struct vm_layout){
+      .anchor = 8, .stack_base = 8, .stack_size = 16, .state_in_java = 1, .state_in_vm = 2};
   java = (struct java_layout){.thread_key = key, .not_terminated = 1};
   for (struct java_thread *thread = threads; thread < threads + THREADS; thread++) {
     thread->start = thread->top = thread->end = thread->real_end = BUFFER_BYTES;
-    CHECK(pthread_mutex_init(&thread->running, NULL) == 0 && pthread_create(&thread->thread, NULL, allocate, thread) == 0);
+    CHECK(pthread_mutex_init(&thread->running, NULL) == 0 &&
+          pthread_create(&thread->thread, NULL, allocate, thread) == 0);
   }
 }
 
 struct sampling_layout mock_layout(int64_t young_allowance) {
-  return (struct sampling_layout){offsetof(struct java_thread, allocated), offsetof(struct java_thread, start),
-                                  offsetof(struct java_thread, top),       offsetof(struct java_thread, end),
-                                  .old_array_bytes = 30000, young_allowance, 16 * young_allowance};
+  return (struct sampling_layout){offsetof(struct java_thread, allocated),
+                                  offsetof(struct java_thread, start),
+                                  offsetof(struct java_thread, top),
+                                  offsetof(struct java_thread, end),
+                                  .old_array_bytes = 30000,
+                                  young_allowance,
+                                  16 * young_allowance};
 }
 
 int64_t mock_stop(void) {

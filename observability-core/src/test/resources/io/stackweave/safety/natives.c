@@ -23,8 +23,9 @@
 #include <unistd.h>
 
 #define UNUSED __attribute__((unused))
-#define NATIVE(type, name, ...) \
-  JNIEXPORT type Java_io_stackweave_safety_Natives_##name(UNUSED JNIEnv *env, UNUSED jclass class, ##__VA_ARGS__)
+#define NATIVE(type, name, ...)                                                                    \
+  JNIEXPORT type Java_io_stackweave_safety_Natives_##name(UNUSED JNIEnv *env, UNUSED jclass class, \
+                                                          ##__VA_ARGS__)
 
 static atomic_int foreign_signals;
 static atomic_bool stopping;
@@ -206,8 +207,8 @@ static void *nap_in_turns(UNUSED void *argument) {
 }
 
 NATIVE(void, startNapper) {
-  napper_stack = mmap(NULL, NAPPER_STACK + ABOVE_NAPPER, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  napper_stack =
+      mmap(NULL, NAPPER_STACK + ABOVE_NAPPER, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   madvise(napper_stack, NAPPER_STACK + ABOVE_NAPPER, MADV_NOHUGEPAGE);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);

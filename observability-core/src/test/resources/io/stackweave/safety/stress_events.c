@@ -46,9 +46,11 @@ static void check(const struct record *record) {
   const struct detail *detail = (const struct detail *)((const char *)record + record->size) - 1;
   const char *name = (const char *)detail - detail->name_length;
   CHECK(record->type == RECORD_STACK && detail->name_length > 0);
-  CHECK((const char *)((const struct sample *)record + 1) + ((const struct sample *)record)->stack_length <= name);
+  CHECK((const char *)((const struct sample *)record + 1) + ((const struct sample *)record)->stack_length <=
+        name);
   bool on_heap = record->channel == ALLOC || record->channel == LIVE;
-  CHECK(on_heap == (detail->name_length == strlen(MOCK_TYPE) && memcmp(name, MOCK_TYPE, strlen(MOCK_TYPE)) == 0));
+  CHECK(on_heap ==
+        (detail->name_length == strlen(MOCK_TYPE) && memcmp(name, MOCK_TYPE, strlen(MOCK_TYPE)) == 0));
   CHECK((detail->key != 0) == (record->channel == LIVE || record->channel == NATIVE_LIVE));
   ++*(on_heap ? &object_samples : &block_samples);
   struct keys *keys = on_heap ? &object_keys : &block_keys;
@@ -121,7 +123,8 @@ int main(int count, char **libraries) {
   CHECK(pthread_create(&threads[CALLERS], NULL, load_and_close, libraries[2]) == 0);
   // On a busy machine, as many rounds as it takes to see each kind of result.
   int64_t end = monotonic_time() + 2 * SECOND;
-  for (int round = 0; monotonic_time() < end || survivors == 0 || kept_blocks == 0 || ended_threads == 0; round++) {
+  for (int round = 0; monotonic_time() < end || survivors == 0 || kept_blocks == 0 || ended_threads == 0;
+       round++) {
     run_round(round);
   }
   stopping = true;
