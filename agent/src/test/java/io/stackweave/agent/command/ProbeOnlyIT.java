@@ -120,6 +120,7 @@ class ProbeOnlyIT {
       host.process().destroyForcibly();
 
       String main = profile.awaitSuccess().lines().findFirst().orElseThrow();
+      assertThat(profile.err()).doesNotContain("Exception");
       assertThat(main).contains("Plain.main;");
       assertThat(Integer.parseInt(main.substring(main.lastIndexOf(' ') + 1))).isGreaterThan(100);
     }

@@ -160,4 +160,8 @@ final class Sessions {
       HeapRoom.require(0, "Sampling", "It has been stopped, to leave that to the application.");
     }
   }
+
+  boolean haveLostTheProbe() {
+    return sampler.probe().link().isLost();
+  }
 }

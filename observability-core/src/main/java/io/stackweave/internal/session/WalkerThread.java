@@ -131,7 +131,10 @@ final class WalkerThread implements Executor {
         pause(job.failed(FAILED, cause));
       }
     } while (!closed);
-    job.failed(FAILED, cause);
+    // A process that ends under a command is no failure of ours, and its capture says so.
+    if (!sessions.haveLostTheProbe()) {
+      job.failed(FAILED, cause);
+    }
   }
 
   private void pause(long nanos) {
