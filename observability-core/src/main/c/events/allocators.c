@@ -206,9 +206,11 @@ static void define_imports(void) {
 #define ADD(name) *next++ = (struct import){#name, hook_##name, real_##name};
   C_FUNCTIONS(ADD)
   ADD(dlsym)
-      // The C++ library's operators call malloc and free. Only a preloaded allocator has its own.
-      if (in_one_module(real_malloc, real__Znwm)){OPERATORS(ADD)} imports_define(
-          table, (size_t)(next - table), real_malloc);
+  // The C++ library's operators call malloc and free. Only a preloaded allocator has its own.
+  if (in_one_module(real_malloc, real__Znwm)) {
+    OPERATORS(ADD)
+  }
+  imports_define(table, (size_t)(next - table), real_malloc);
 }
 
 // The child has none of the probe's threads, and its locks may be held for good.
