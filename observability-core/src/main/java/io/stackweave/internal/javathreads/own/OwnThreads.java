@@ -28,9 +28,7 @@ public final class OwnThreads implements JavaThreadList {
   public OwnThreads(@Nullable VmTables tables) {
     this.tables = tables;
     try {
-      if (VIRTUAL != null) {
-        TrustedLookup.get();
-      }
+      TrustedLookup.get();
     } catch (NoSuchFieldException missing) {
       // A capture's note says so.
     }
