@@ -19,7 +19,6 @@ import io.stackweave.Stackweave;
 import io.stackweave.internal.definitions.Waits;
 import io.stackweave.testing.Jdk;
 import java.io.File;
-import java.io.FileInputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -90,39 +89,16 @@ class SleepersTest {
   }
 
   @Check
-  static void aWallProfileHoldsFewFilesAndNoneAfterwards(Stackweave stackweave) {
+  static void aWallProfileHoldsNoFile(Stackweave stackweave) {
     for (int i = 0; i < 20; i++) {
       spin("napping", () -> Thread.sleep(3));
     }
-    long id = stackweave.start(options("event=wall duration=10m interval=5ms"));
-    await("kept files", () -> syscallFiles() >= 4);
     long before = taken(stackweave);
-    await("more samples", () -> taken(stackweave) > before + 200);
-    await("a moment with no more than four", () -> syscallFiles() <= 4);
+    long id = stackweave.start(options("event=wall duration=10m interval=5ms"));
+    await("samples", () -> taken(stackweave) > before + 200);
+    await("a moment with no file open", () -> syscallFiles() == 0);
     stackweave.stop(id);
     assertThat(syscallFiles()).isZero();
-  }
-
-  @Check
-  static void itHoldsNoneWhenMostDescriptorsAreInUse(Stackweave stackweave) throws IOException {
-    spin("napping", () -> Thread.sleep(3));
-    List<FileInputStream> others = new ArrayList<>();
-    while (others.size() < 200) {
-      others.add(new FileInputStream("/dev/null"));
-    }
-    long limit = Natives.setLimit(Natives.OPEN_FILES, 380);
-    try {
-      long before = taken(stackweave);
-      long id = stackweave.start(options("event=wall duration=10m interval=5ms"));
-      await("samples", () -> taken(stackweave) > before + 100);
-      await("a moment with no file open", () -> syscallFiles() == 0);
-      stackweave.stop(id);
-    } finally {
-      Natives.setLimit(Natives.OPEN_FILES, limit);
-      for (FileInputStream other : others) {
-        other.close();
-      }
-    }
   }
 
   private static int syscallFiles() {
