@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "mounted.h"
+#include "jvm/mounted.h"
 #include "probe.h"
 
 enum { ATTEMPTS = 3, UNKNOWN_STACK_BYTES = 256 * 1024 };

@@ -1,7 +1,7 @@
 // The calls that drive the probe. ProbeCalls.java documents them, and server/calls.c checks their
 // arguments and passes them on.
 #pragma once
-#include "layouts.h"
+#include "jvm/layouts.h"
 #include "record.h"
 
 // Finished records that lie in a row. The position is that of the first.

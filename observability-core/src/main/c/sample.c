@@ -1,7 +1,7 @@
 // Fills a sample with all that changes once its thread runs on. Everything here is signal-safe.
 #include <string.h>
 
-#include "mounted.h"
+#include "jvm/mounted.h"
 #include "probe.h"
 
 // How much is copied of a stack whose top is not known, such as a coroutine's.

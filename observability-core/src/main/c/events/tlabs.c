@@ -6,7 +6,7 @@
 #include <sched.h>
 #include <string.h>
 
-#include "../mounted.h"
+#include "../jvm/mounted.h"
 #include "events.h"
 
 enum { DRAWS = 1 << 16, MAX_OFFSET = 1 << 12, MAX_TLAB_BYTES = 1 << 30, ATTEMPTS = 3, YIELDS = 64 };

@@ -2,7 +2,7 @@
 // it. The handler may not call that barrier, so it looks the new address up, and changes nothing.
 #include "heap.h"
 
-#include "probe.h"
+#include "../probe.h"
 
 struct heap_layout heap;
 

@@ -1,8 +1,8 @@
 // Tells which Java thread a kernel thread is, and what it is called when it is sampled. The JVM has no
 // event for a new name, and the kernel keeps only 15 bytes of it, so it is read from the heap. All of
 // it but the last function is signal-safe.
+#include "../probe.h"
 #include "heap.h"
-#include "probe.h"
 
 enum { MAX_NAME_BYTES = 1024, UTF_16 = 1 };
 

@@ -4,9 +4,9 @@
 #include <limits.h>
 #include <string.h>
 
+#include "../probe.h"
 #include "heap.h"
 #include "mounted.h"
-#include "probe.h"
 
 // A JavaThread holds its JNIEnv, and soon after it a word that has this value until the thread exits.
 // JDK 20 added a state, which made it one less.

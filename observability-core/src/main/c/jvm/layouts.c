@@ -1,7 +1,7 @@
 // The probe's half of the check that both sides mean the same structure.
 #include <string.h>
 
-#include "probe.h"
+#include "../probe.h"
 
 #define ENTRY(name) \
   { #name, name##_fields, sizeof(struct name) }

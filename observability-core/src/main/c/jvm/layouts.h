@@ -3,7 +3,7 @@
 #pragma once
 #include <stdint.h>
 
-#include "record.h"
+#include "../record.h"
 
 #define NAMED_STRUCT(name, ...) \
   struct name {                 \

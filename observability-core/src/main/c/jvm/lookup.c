@@ -1,7 +1,7 @@
 // The JDK has no public way to list its virtual threads, and JNI is not bound by module rules.
 #include <jni.h>
 
-#include "probe.h"
+#include "../probe.h"
 
 static jobject trusted_lookup(JNIEnv *env) {
   jclass type = (*env)->FindClass(env, "java/lang/invoke/MethodHandles$Lookup");

@@ -5,8 +5,8 @@
 
 #include <string.h>
 
+#include "../probe.h"
 #include "heap.h"
-#include "probe.h"
 
 struct mounted_layout mounted_fields;
 

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "events/modules.h"
+#include "../events/modules.h"
 
 typedef int setter(pthread_key_t key, const void *value);
 

@@ -68,8 +68,8 @@ class SanitizersTest {
 
   static Object[] samplingSources() {
     return Stream.of(
-            ("blocked brief channels handler heap java_threads masks mounted pacer ring sample"
-                    + " silent spans system threads watchdog watches")
+            ("blocked brief channels handler jvm/heap jvm/java_threads masks jvm/mounted pacer ring"
+                 + " sample silent spans system threads watchdog watches")
                 .split(" "))
         .map(name -> SOURCES.resolve(name + ".c"))
         .toArray();
