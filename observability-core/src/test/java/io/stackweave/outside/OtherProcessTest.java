@@ -55,11 +55,11 @@ class OtherProcessTest {
 
   @ParameterizedTest
   @EnumSource(names = {"JDK21", "JDK25"})
-  void virtualThreadsAreSaidToBeLeftOut(Jdk jdk) throws Exception {
+  void aVirtualThreadOnACarrierIsSaidToHaveItsName(Jdk jdk) throws Exception {
     try (Subject subject = Subject.start(jdk.home())) {
       subject.order("virtual");
 
-      assertThat(subject.settledDump().text()).contains("This JVM has run virtual threads");
+      assertThat(subject.settledDump().text()).contains("is shown under the carrier's name");
     }
   }
 

@@ -173,7 +173,7 @@ final class CrashLog {
     return frame != null && keep(frame, frames);
   }
 
-  /** x86 has single bytes, and AArch64 may have words, whose lowest byte comes first in memory. */
+  /** A log has single bytes or whole words, whose lowest byte comes first in memory. */
   private boolean addCode(String line) {
     Matcher parts = CODE.matcher(line);
     if (!parts.matches() || instructions.size() > MOST_LINES_OF_A_PART) {
