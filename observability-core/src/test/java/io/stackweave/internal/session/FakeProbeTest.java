@@ -35,7 +35,7 @@ class FakeProbeTest {
 
       Capture capture = engine.stop(id);
 
-      assertThat(capture.count() - capture.lost()).isEqualTo(16);
+      assertThat(capture.count()).isEqualTo(16);
       assertThat(capture.lost()).isEqualTo(3);
     }
   }
