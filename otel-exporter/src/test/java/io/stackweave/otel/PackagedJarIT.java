@@ -111,9 +111,12 @@ class PackagedJarIT {
     }
   }
 
-  /** Exports with 5 MB of the heap free, and then with 11 MB. */
+  /**
+   * Exports with 5 MB of the heap free, and then with 11 MB beside the two regions that G1 needs.
+   */
   static final class ShortOfHeap {
     private static final int PIECE = 16 << 10;
+    private static final int G1_REGIONS = 2 << 20;
     private static final Deque<byte[]> BALLAST = new ArrayDeque<>();
 
     public static void main(String[] address) {
@@ -129,7 +132,7 @@ class PackagedJarIT {
       exporter.export(capture);
       Fixtures.awaitError(exporter);
       print(exporter);
-      for (int piece = 0; piece < (6 << 20) / PIECE; piece++) {
+      for (int piece = 0; piece < ((6 << 20) + G1_REGIONS) / PIECE; piece++) {
         BALLAST.remove();
       }
       // Garbage counts as used until a collection has seen it, as one of the application's would.
