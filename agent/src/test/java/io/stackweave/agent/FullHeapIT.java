@@ -52,8 +52,11 @@ class FullHeapIT {
           profile.awaitSuccess();
           assertThat(profile.err()).doesNotContain("outside");
         }
+        // The JVM's sampler serves only a Java thread, and a new one takes a piece of eden.
+        assertThat(log.sinceLastLook().full())
+            .as(event)
+            .isLessThanOrEqualTo(event.matches("alloc|live") ? 1 : 0);
       }
-      assertThat(log.sinceLastLook().full()).isZero();
       host.process().getOutputStream().close();
       host.awaitSuccess();
     }

@@ -63,7 +63,7 @@ class SuspendedCommandIT {
       assertThat(host.process().waitFor(7, TimeUnit.SECONDS)).as("it has ended").isTrue();
       signal(command, "CONT");
       assertThat(command.awaitExit()).as("it keeps what it had read").isZero();
-      assertThat(command.out() + command.err()).contains("because the JVM ended");
+      assertThat(command.err()).contains("because the JVM ended");
     }
   }
 

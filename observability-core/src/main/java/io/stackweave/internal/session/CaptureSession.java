@@ -12,10 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One capture: it samples until its time is up or its source is complete, and has one result. */
 final class CaptureSession implements Session {
-  private static final String CUT_SHORT =
-      "The profile ends early, because the JVM ended, or this command stood still for 10 s. What"
-          + " the JVM did in its last half second is not in it.";
-
   private final RunningCapture capture;
   private final Sampler sampler;
   private final EventSource source;
@@ -89,7 +85,7 @@ final class CaptureSession implements Session {
         && sampler.probe().link().isLost()) {
       source.salvage();
       collector.stoppedAt(Math.max(startNanos, sampler.drainedUpTo()));
-      collector.note(CUT_SHORT);
+      collector.note(Engines.CUT_SHORT);
       finish();
       return;
     }

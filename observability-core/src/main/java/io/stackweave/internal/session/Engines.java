@@ -18,6 +18,11 @@ import io.stackweave.internal.target.ProcessRoot;
 
 /** Opens Stackweave. */
 public final class Engines implements EngineOpener<Settings, Stackweave> {
+  /** The note of a profile whose link to the probe was lost. */
+  public static final String CUT_SHORT =
+      "The profile ends early, because the JVM ended, or this command stood still for 10 s. What"
+          + " the JVM did in its last half second is not in it.";
+
   /** A failure to load is not thrown: what is returned then only says why. */
   @Override
   public Stackweave open(Settings settings) {

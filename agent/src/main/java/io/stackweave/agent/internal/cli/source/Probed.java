@@ -34,7 +34,12 @@ final class Probed implements Source, AutoCloseable {
     CompletableFuture<Capture> result = CompletableFuture.supplyAsync(() -> engine.await(id));
     String title = options.event() + " profile of process " + link.pid();
     Progress.await(title, options.duration(), CompletableFuture.anyOf(interrupted, result));
-    return RecordedCapture.recordingOf(interrupted.isDone() ? engine.stop(id) : engine.await(id));
+    Capture capture = interrupted.isDone() ? engine.stop(id) : engine.await(id);
+    // Some formats have no place for a note.
+    if (capture.notes().contains(Engines.CUT_SHORT)) {
+      System.err.println(Engines.CUT_SHORT);
+    }
+    return RecordedCapture.recordingOf(capture);
   }
 
   /** The probe stops when the link ends, and the engine's threads end with this command. */
