@@ -26,7 +26,10 @@ class ShopReportsIT {
               "alloc+interval=64KB", "shop.Catalog.",
               "native-alloc+interval=64KB", "shop.Uploads."),
           Map.of(
-              "live+interval=64KB", "shop.Visits.", "native-live+interval=64KB", "shop.Uploads."));
+              "live+interval=64KB+gc=true",
+              "shop.Visits.",
+              "native-live+interval=64KB",
+              "shop.Uploads."));
 
   private static final String[] ROUTES = {
     "/ledger?millis=40", "/price", "/catalog", "/order", "/visit", "/upload/leak"
