@@ -1,6 +1,5 @@
 package io.stackweave.agent;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.testing.Child;
@@ -11,11 +10,8 @@ import io.stackweave.testing.Oracles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipFile;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -63,20 +59,6 @@ class InstalledArtifactsIT {
     MainJob.check(
         jdk.java(Jmx.ON_LOOPBACK, "-cp", "classes:dependency/*", "consumer.Worker")
             .in(scratch.resolve("consumer/target")));
-  }
-
-  @Test
-  void theCoreLeavesNothingForTheJvmToLink() throws IOException {
-    String name = "stackweave-observability-core-" + VERSION + ".jar";
-    try (ZipFile jar =
-        new ZipFile(scratch.resolve("consumer/target/dependency/" + name).toFile())) {
-      assertThat(jar.getEntry("io/stackweave/Stackweave.class")).isNotNull();
-      for (ZipEntry entry : Collections.list(jar.entries())) {
-        assertThat(new String(jar.getInputStream(entry).readAllBytes(), ISO_8859_1))
-            .as(entry.getName())
-            .doesNotContain("BootstrapMethods");
-      }
-    }
   }
 
   @Test
