@@ -7,12 +7,14 @@ import io.stackweave.testing.Child;
 import io.stackweave.testing.Command;
 import io.stackweave.testing.Jdk;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The module and the command tell a heap that is full from one that only looks so. */
+@Tag("slow")
 class FullHeapIT {
   private final GcLog log;
 

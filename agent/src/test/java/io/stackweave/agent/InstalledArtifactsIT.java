@@ -14,11 +14,13 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 
 /** Builds {@code src/it/consumer} against a scratch repository that holds this build's jars. */
+@Tag("slow")
 class InstalledArtifactsIT {
   private static final String VERSION = System.getProperty("project.version");
 

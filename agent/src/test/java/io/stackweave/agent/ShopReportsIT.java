@@ -10,11 +10,13 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** However a real service is packed, each report begins with its own methods and no library's. */
+@Tag("slow")
 class ShopReportsIT {
   /** What to sample, and a method that its first section must name. */
   private static final List<Map<String, String>> ROUNDS =

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
  * twin that is asked for nothing is the control. {@code scripts/sweep} takes all the steps, under
  * every collector.
  */
+@Tag("slow")
 class SweepIT {
   private static final boolean LONG = Boolean.getBoolean("sweep.long");
   private static final String CURE = "(?s).*(Raise|raise|Save it).*";

@@ -7,12 +7,14 @@ import java.io.File;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
+@Tag("slow")
 class MemoryEventsTest {
   /** The native scenes take 10,000 samples in a burst, and judge each kind of call by its own. */
   private static final String ROOMY_RING = "-Dstackweave.ring-size=512MB";

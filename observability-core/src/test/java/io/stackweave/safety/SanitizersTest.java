@@ -9,11 +9,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The ring, the handler, the memory events and the tracer, outside a JVM. */
+@Tag("slow")
 class SanitizersTest {
   static final Path STRESS =
       Path.of("target/test-classes/io/stackweave/safety/stress.c").toAbsolutePath();
@@ -69,7 +71,7 @@ class SanitizersTest {
   static Object[] samplingSources() {
     return Stream.of(
             ("blocked brief channels handler jvm/heap jvm/java_threads masks jvm/mounted pacer ring"
-                 + " sample silent spans system threads watchdog watches")
+                    + " sample silent spans system threads watchdog watches")
                 .split(" "))
         .map(name -> SOURCES.resolve(name + ".c"))
         .toArray();

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Stacks on an emulated AArch64 machine. All but the first test are for scripts/aarch64/test. */
+@Tag("slow")
 class EmulatedStacksTest {
   /** C2 costs the emulator most, and the short test has the recordings to stand in for it. */
   private static final String QUICK = "-XX:TieredStopAtLevel=1";

@@ -33,6 +33,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,6 +41,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Through a real collector into a store that has Pyroscope's rules. */
+@Tag("slow")
 class StoreIT {
   private static final long INTERVAL = 10_000_000;
   private static final String CPU_APART = "capture_cpu:cpu:nanoseconds:capture_cpu:nanoseconds";

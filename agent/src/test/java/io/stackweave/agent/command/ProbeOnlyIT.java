@@ -10,11 +10,13 @@ import io.stackweave.testing.Command;
 import io.stackweave.testing.Jdk;
 import java.util.List;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A command loads the probe and nothing else, and whatever becomes of it, the JVM is let go. */
+@Tag("slow")
 class ProbeOnlyIT {
   /** {@code -Dkills=200} is the long run. */
   private static final int KILLS = Integer.getInteger("kills", 6);

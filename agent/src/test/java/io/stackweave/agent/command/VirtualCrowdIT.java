@@ -9,12 +9,14 @@ import io.stackweave.testing.Command;
 import io.stackweave.testing.Jdk;
 import io.stackweave.testing.Oracles;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Virtual threads that are read by address, while their objects move. */
+@Tag("slow")
 class VirtualCrowdIT {
   @ParameterizedTest
   @CsvSource({"JDK21, Parallel", "JDK25, G1", "JDK25, Z", "JDK25, Shenandoah"})

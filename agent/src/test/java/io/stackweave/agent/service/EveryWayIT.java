@@ -25,6 +25,7 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -36,6 +37,7 @@ import org.junit.jupiter.params.provider.EnumSource;
  * <p>The ways take turns to start a capture, and the formats take turns on the command line.
  * scripts/every-way tries every pair, on each JDK and packaging.
  */
+@Tag("slow")
 class EveryWayIT {
   private static final boolean EVERY_PAIR = Boolean.getBoolean("ways.long");
   private static final Jdk JDK = Jdk.valueOf("JDK" + System.getProperty("ways.jdk", "17"));

@@ -29,11 +29,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Holds each sample that a real collector received against the traces that it received. */
+@Tag("slow")
 class SpanLinksIT {
   private static final String WORK = TracedService.Work.class.getName();
   private static final String API = "test-classes|opentelemetry-(api|context|common)-.*";

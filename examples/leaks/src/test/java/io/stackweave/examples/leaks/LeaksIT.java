@@ -10,9 +10,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 
 /** The commands of the guides, on a JVM that was started with no flag for them. */
+@Tag("slow")
 class LeaksIT {
   private static final Path AGENT =
       Oracles.projectRoot().resolve("agent/target/stackweave-agent.jar");

@@ -9,10 +9,12 @@ import io.stackweave.testing.Jdk;
 import io.stackweave.testing.store.ProfileStore;
 import java.nio.file.Path;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Spring Boot's own resource is the same in every replica. */
+@Tag("slow")
 class ReplicasIT {
   @Test
   void twoReplicasAreDistinctInTheStore(@TempDir Path directory) throws Exception {

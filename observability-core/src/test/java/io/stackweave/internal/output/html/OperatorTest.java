@@ -17,11 +17,13 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.IntConsumer;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * The pages of a real program's captures, used as an operator would, in narrow and wide windows.
  */
+@Tag("slow")
 class OperatorTest extends PageTest {
   private static final String FIRST_CARD_IN_VIEW =
       "[...groups.children].find(card => card.getBoundingClientRect().bottom > 200).id";
