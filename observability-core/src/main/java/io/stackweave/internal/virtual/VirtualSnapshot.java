@@ -20,6 +20,7 @@ import io.stackweave.internal.virtual.UnmountedGroups.Group;
 import io.stackweave.internal.walker.stack.Pins;
 import io.stackweave.internal.walker.stack.VirtualWalks;
 import io.stackweave.internal.walker.stack.Walk;
+import java.time.Duration;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -44,6 +45,9 @@ public final class VirtualSnapshot {
   private static final long LEAST_ROOM = 1 << 20;
 
   private static final int PAUSE_EVERY = 4096;
+
+  /** A caller waits a minute for a snapshot, and another process is slow to read. */
+  private static final Duration LONGEST_READING = Duration.ofSeconds(40);
 
   /** The snapshot's platform threads, by Java's ids. */
   public interface Carriers {
@@ -76,6 +80,7 @@ public final class VirtualSnapshot {
   private final List<JavaThread> unmounted = new ArrayList<>();
 
   private final List<@Nullable Group> groupOfEach = new ArrayList<>();
+  private long steps;
   private long uncounted;
   private int named;
   private long withoutName;
@@ -129,12 +134,11 @@ public final class VirtualSnapshot {
    * @param pause runs now and then, between two walks
    */
   public List<DumpThread> readUnmounted(Runnable pause) {
-    list();
-    for (int i = 0; i < unmounted.size(); i++) {
+    long deadline = System.nanoTime() + LONGEST_READING.toNanos();
+    list(pause);
+    for (int i = 0; i < unmounted.size() && System.nanoTime() - deadline < 0; i++) {
       groupOfEach.add(groups.add(unmounted.get(i)));
-      if (i % PAUSE_EVERY == PAUSE_EVERY - 1) {
-        pause.run();
-      }
+      step(pause);
     }
     List<DumpThread> all = new ArrayList<>(entries.values());
     all.addAll(groups.all());
@@ -193,13 +197,20 @@ public final class VirtualSnapshot {
             carrier, new Pins(vm).reason(walk, carrierStart, record, taken.sample().state()));
   }
 
-  private void list() {
+  private void step(Runnable pause) {
+    if (++steps % PAUSE_EVERY == 0) {
+      pause.run();
+    }
+  }
+
+  private void list(Runnable pause) {
     long most = roomBytes / COUNTED_BYTES;
     waits
         .threads()
         .visit(
             Integer.MAX_VALUE,
             (thread, weight) -> {
+              step(pause);
               VirtualEntry mounted = entries.get(thread.id());
               if (mounted != null) {
                 mounted.is(thread);
@@ -266,6 +277,13 @@ public final class VirtualSnapshot {
               + withoutName
               + " are counted under their stacks, without their own names and ids. To see one of"
               + " them, ask for it by name.");
+    }
+    if (groupOfEach.size() < unmounted.size()) {
+      collector.note(
+          "There was no time for the newest "
+              + JavaThreadList.counted(unmounted.size() - groupOfEach.size())
+              + ", which are left out. Ask for fewer threads by name, or run the attach command and"
+              + " take the dump by the MBean, which reads them ten times as fast.");
     }
     if (uncounted > 0) {
       collector.note(

@@ -195,12 +195,13 @@ public final class ThreadObjects {
   /** An answer counts if no collection began while it was read. */
   public <T> Optional<T> read(Supplier<T> reader) {
     try {
-      for (int attempt = 0; attempt < ATTEMPTS && !hidden; attempt++) {
+      // The count after one read serves as the count before the next, at the price of an attempt.
+      for (int attempt = 0; attempt <= ATTEMPTS && !hidden; attempt++) {
         memory.forget();
-        long before = collections();
-        collectionsBefore = before;
         Optional<T> answer = attempt(reader);
-        if (before == collections()) {
+        long before = collectionsBefore;
+        collectionsBefore = collections();
+        if (before == collectionsBefore) {
           return answer;
         }
       }
