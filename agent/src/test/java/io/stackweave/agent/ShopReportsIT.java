@@ -55,6 +55,8 @@ class ShopReportsIT {
                 event ->
                     ids.put(event, shop.get("/profiler/start?options=duration=2m+event=" + event)));
         shop.drive(4, 4, ROUTES);
+        // On a crowded machine the requests above may never meet at the ledger.
+        shop.drive(4, 1, "/ledger?millis=200");
         ids.values().forEach(id -> shop.get("/profiler/stop?id=" + id));
         for (String event : round.keySet()) {
           String report =
