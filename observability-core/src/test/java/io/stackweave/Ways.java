@@ -2,6 +2,7 @@ package io.stackweave;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.stackweave.internal.bridge.Diagnostics;
 import io.stackweave.internal.probe.Probe;
 import io.stackweave.internal.probe.SocketLink;
 import io.stackweave.internal.session.Engines;
@@ -40,6 +41,15 @@ public final class Ways {
     return Jdk.byCommand()
         ? remote(List.of("-Dstackweave." + setting + "=" + value))
         : Stackweave.open(Settings.empty().with(setting, value));
+  }
+
+  /** A command's caches end with it, so that way this is the next command. */
+  public static Stackweave withEmptyCaches(Stackweave stackweave) {
+    if (Jdk.byCommand()) {
+      return open();
+    }
+    Diagnostics.of(stackweave).symbolCaches().clear();
+    return stackweave;
   }
 
   private static Stackweave remote(List<String> flags) {

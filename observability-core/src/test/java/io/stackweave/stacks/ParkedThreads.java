@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Stackweave;
 import io.stackweave.Ways;
-import io.stackweave.internal.bridge.Diagnostics;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.FrameKind;
 import io.stackweave.internal.definitions.SourceCodeLocation;
@@ -105,8 +104,9 @@ public final class ParkedThreads {
       assertThat(Natives.redefine(Redefined.class, changed)).isZero();
     }
     System.gc();
-    Diagnostics.of(stackweave).symbolCaches().clear();
-    assertThat(Stacks.names(Stacks.once(stackweave, "redefined", "Parker::park")))
+    assertThat(
+            Stacks.names(
+                Stacks.once(Ways.withEmptyCaches(stackweave), "redefined", "Parker::park")))
         .isEqualTo(before)
         .contains("ParkedThreads$Redefined.stay");
   }
