@@ -68,7 +68,8 @@ public final class Ways {
     long pid = ProcessHandle.current().parent().orElseThrow().pid();
     SocketLink link =
         SocketLink.over(SocketChannel.open(UnixDomainSocketAddress.of(arguments[0])), pid);
-    Stackweave engine = Engines.open(link, pid, Settings.fromEnvironment(), false);
+    // As with --all-lines, or the first stacks would lack the inlined frames of later ones.
+    Stackweave engine = Engines.open(link, pid, Settings.fromEnvironment(), true);
     System.out.println("ok");
     BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     for (String request; (request = requests.readLine()) != null; ) {

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
@@ -63,6 +64,10 @@ public final class CommandNaming implements Naming {
 
   @Override
   public Place.NativeNames names() {
+    if (budget.equals(ALL_THE_TIME)) {
+      // A batch goes without the lines of a file that the opener is still reading.
+      CompletableFuture.runAsync(() -> {}, opener).join();
+    }
     NativeSymbols.Batch batch = symbols.batchWithoutBacklog(budget);
     return new Place.NativeNames() {
       @Override
