@@ -8,6 +8,7 @@ import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.Unreadable;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,7 @@ public final class JavaHeap {
   private static final int KLASS_AT = 8;
   private static final int FORWARDED = 3;
   private static final int COMPACT_KLASS_SHIFT = 42;
-  private static final int MAX_SUPERCLASSES = 256;
+  static final int MAX_SUPERCLASSES = 256;
   private static final int MAX_TEXT = 4096;
   private static final String STRING = "java.lang.String";
 
@@ -221,7 +222,22 @@ public final class JavaHeap {
     return type;
   }
 
-  private long klass(long object) {
+  public String nameOf(long klass) {
+    return type(klass).name();
+  }
+
+  /** 0 for {@code Object}. */
+  public long superclassOf(long klass) {
+    return type(klass).superclass();
+  }
+
+  /** The fields that a class itself declares; none for an array's. */
+  public List<DeclaredField> fieldsOf(long klass) {
+    return nameOf(klass).startsWith("[") ? List.of() : fields.declared(klass);
+  }
+
+  /** The address of the VM's description of an object's class. */
+  public long klass(long object) {
     if (!compactHeaders && !narrowKlasses) {
       return memory.word(object + KLASS_AT);
     }
