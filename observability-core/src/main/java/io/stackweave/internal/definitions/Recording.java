@@ -16,7 +16,20 @@ import org.jspecify.annotations.Nullable;
  * <p>A lock profile has its time twice: under the waiters, and under the holders. Whatever sums
  * weights takes {@link #waiters} or {@link #holders} first.
  */
-public record Recording(Header header, Definitions definitions, Samples samples) {
+public record Recording(Header header, Definitions definitions, Samples samples, Vitals vitals) {
+  /** One without vital signs. To change a recording, use its own methods, which keep them. */
+  public Recording(Header header, Definitions definitions, Samples samples) {
+    this(header, definitions, samples, Vitals.NONE);
+  }
+
+  public Recording withHeader(Header other) {
+    return new Recording(other, definitions, samples, vitals);
+  }
+
+  public Recording withVitals(Vitals other) {
+    return new Recording(header, definitions, samples, other);
+  }
+
   /** Without the samples of lock holders; for any other event than lock, itself. */
   public Recording waiters() {
     return header.event() == Event.LOCK ? keeping(sample -> !sample.holder()) : this;
@@ -72,7 +85,7 @@ public record Recording(Header header, Definitions definitions, Samples samples)
     }
     Definitions kept = definitions.subset(contexts, keptLocations);
     chosen.translate(contexts, 0);
-    return new Recording(header, kept, chosen);
+    return new Recording(header, kept, chosen, vitals);
   }
 
   /** The process's CPU time that no sample covers, or -1 if that is not known. */
@@ -105,6 +118,6 @@ public record Recording(Header header, Definitions definitions, Samples samples)
 
   /** About how much heap it takes. */
   public long bytes() {
-    return definitions.bytes() + samples.bytes();
+    return definitions.bytes() + samples.bytes() + vitals.bytes();
   }
 }

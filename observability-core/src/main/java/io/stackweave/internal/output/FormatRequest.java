@@ -149,25 +149,21 @@ public record FormatRequest(
         !application.isEmpty()
             && settled.definitions().frames().stream().noneMatch(Code::isApplication);
     return missed
-        ? new Recording(
+        ? settled.withHeader(
             settled
                 .header()
                 .withNote(
                     "No method of the capture is in \""
                         + application
-                        + "\", which the option app names."),
-            settled.definitions(),
-            settled.samples())
+                        + "\", which the option app names."))
         : settled;
   }
 
   private Recording named(Recording recording) {
     return application.isEmpty()
         ? recording
-        : new Recording(
-            recording.header().withProperties(Map.of(Header.APPLICATION, application)),
-            recording.definitions(),
-            recording.samples());
+        : recording.withHeader(
+            recording.header().withProperties(Map.of(Header.APPLICATION, application)));
   }
 
   /** The page, and an archive that can be read again, keep both sides of a lock profile. */

@@ -66,7 +66,10 @@ public final class Owners {
     return settled.equals(frames)
         ? recording
         : new Recording(
-            recording.header(), recording.definitions().withFrames(settled), recording.samples());
+            recording.header(),
+            recording.definitions().withFrames(settled),
+            recording.samples(),
+            recording.vitals());
   }
 
   /** Reads packages, classes and jars, with commas between, as in {@code com.shop, shop-*.jar}. */

@@ -69,7 +69,12 @@ final class Cut {
     long[] latest = new long[whole.definitions().locations().size()];
     Recording cut =
         whole.changing(sample -> kept.test(sample) ? inOrder(chosenPart(sample), latest) : null);
-    return new Recording(headerWith(notes), cut.definitions(), cut.samples());
+    Recording part = cut.withHeader(headerWith(notes));
+    long start = header.startNanos();
+    return timed
+        ? part.withVitals(
+            whole.vitals().between(start + range.fromNanos(), start + range.toNanos()))
+        : part;
   }
 
   private @Nullable Sample chosenPart(Sample sample) {

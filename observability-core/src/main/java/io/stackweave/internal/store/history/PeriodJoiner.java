@@ -9,6 +9,7 @@ import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.Samples;
 import io.stackweave.internal.definitions.Virtual;
+import io.stackweave.internal.definitions.Vitals;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -28,6 +29,7 @@ public final class PeriodJoiner {
 
   private final Definitions.Builder definitions = new Definitions.Builder();
   private final Samples samples = new Samples();
+  private final Vitals.Builder vitals = new Vitals.Builder();
   private final Map<Location, Integer> locations = new HashMap<>();
   private final Map<Integer, Long> lastTimes = new HashMap<>();
   private final Set<String> notes = new LinkedHashSet<>();
@@ -62,6 +64,7 @@ public final class PeriodJoiner {
     lost += header.lost();
     notes.addAll(header.notes());
     addSamples(period);
+    vitals.add(period.vitals().between(wantedStart, Long.MAX_VALUE));
   }
 
   public void note(String note) {
@@ -96,7 +99,8 @@ public final class PeriodJoiner {
             newest.vm(),
             newest.properties()),
         definitions.build(),
-        samples);
+        samples,
+        vitals.build());
   }
 
   private void addSamples(Recording period) {
