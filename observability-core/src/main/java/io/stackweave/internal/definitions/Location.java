@@ -37,6 +37,19 @@ public record Location(
     return properties.containsKey(Virtual.MARK);
   }
 
+  /** Whether it is no thread, but an executor's {@link Queue}. */
+  public boolean isQueue() {
+    return properties.containsKey(Queue.MARK);
+  }
+
+  /**
+   * Whether a sample of it counts tasks or waiting virtual threads at one instant. In a wall
+   * profile the weight of any other is a stretch of time.
+   */
+  public boolean isCountedIn(Sample sample) {
+    return isQueue() || Virtual.isUnmounted(sample, this);
+  }
+
   public boolean isJava() {
     return javaId != 0 || isVirtual() || properties.containsKey(JAVA);
   }

@@ -1,0 +1,61 @@
+package io.stackweave.internal.definitions;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A queue that a snapshot found tasks in. It is kept in {@link Header#properties()}, since a
+ * snapshot's samples are its threads.
+ *
+ * @param tasks by the method that they will run, how many wait; the commonest first
+ */
+public record DumpedQueue(Queue queue, Map<String, Long> tasks) {
+  private static final String TASKS = "queue.tasks";
+
+  public long length() {
+    return tasks.values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  public static List<DumpedQueue> allOf(Header header) {
+    List<DumpedQueue> queues = new ArrayList<>();
+    while (header.properties().containsKey(Queue.MARK + suffix(queues.size()))) {
+      Map<String, String> own = new HashMap<>();
+      for (String name : Queue.of(Map.of()).toProperties().keySet()) {
+        own.put(name, header.property(name + suffix(queues.size())));
+      }
+      Map<String, Long> tasks = new LinkedHashMap<>();
+      header
+          .property(TASKS + suffix(queues.size()))
+          .lines()
+          .map(line -> line.split(" ", 2))
+          .filter(words -> words.length == 2 && words[0].matches("\\d{1,15}"))
+          .forEach(words -> tasks.put(words[1], Long.valueOf(words[0])));
+      queues.add(new DumpedQueue(Queue.of(own), tasks));
+    }
+    return queues;
+  }
+
+  public static Map<String, String> toProperties(List<DumpedQueue> queues) {
+    Map<String, String> properties = new HashMap<>();
+    for (int index = 0; index < queues.size(); index++) {
+      String suffix = suffix(index);
+      DumpedQueue one = queues.get(index);
+      one.queue.toProperties().forEach((name, value) -> properties.put(name + suffix, value));
+      properties.put(
+          TASKS + suffix,
+          one.tasks.entrySet().stream()
+              .map(task -> task.getValue() + " " + task.getKey())
+              .collect(joining("\n")));
+    }
+    return properties;
+  }
+
+  private static String suffix(int index) {
+    return "." + (index + 1);
+  }
+}

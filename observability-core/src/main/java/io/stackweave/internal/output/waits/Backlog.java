@@ -1,0 +1,102 @@
+package io.stackweave.internal.output.waits;
+
+import io.stackweave.internal.definitions.DumpedQueue;
+import io.stackweave.internal.definitions.Location;
+import io.stackweave.internal.definitions.Queue;
+import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.Sample;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * The tasks that waited for one pool, in a wall profile or a dump.
+ *
+ * @param pool its workers' name, with a star for their number
+ * @param executor the executor's class
+ * @param workers those of its threads that the recording has
+ * @param length how many tasks waited: in a profile, on average over all its time
+ * @param nanos how long they waited, all together; 0 in a dump
+ * @param tasks the commonest first
+ */
+public record Backlog(
+    String pool,
+    String executor,
+    List<Location> workers,
+    double length,
+    long nanos,
+    List<Task> tasks) {
+
+  /**
+   * The part of a backlog that will run one method.
+   *
+   * @param method {@code pkg.Class.method}, or a remark in square brackets if that is not known
+   */
+  public record Task(String method, double length, long nanos) {}
+
+  /** The longest first. A pool in whose queue no task was seen has none. */
+  public static List<Backlog> allOf(Recording recording) {
+    Map<String, Sum> pools = new TreeMap<>();
+    for (DumpedQueue dumped : DumpedQueue.allOf(recording.header())) {
+      dumped.tasks().forEach(Sum.of(dumped.queue(), pools)::add);
+    }
+    boolean dump = !pools.isEmpty();
+    List<Location> locations = recording.definitions().locations();
+    Sum[] sums = new Sum[locations.size()];
+    for (Sample sample : recording.samples()) {
+      Location row = locations.get(sample.location());
+      if (row.isQueue()) {
+        if (sums[sample.location()] == null) {
+          sums[sample.location()] = Sum.of(Queue.of(row.properties()), pools);
+        }
+        String method = recording.definitions().frame(sample.context()).name();
+        sums[sample.location()].add(method, sample.weight());
+      }
+    }
+    long period = recording.header().generator().periodNanos();
+    double perWeight = dump ? 1 : (double) period / Math.max(1, recording.header().durationNanos());
+    List<Backlog> all = new ArrayList<>();
+    pools.values().forEach(sum -> all.add(sum.toBacklog(locations, perWeight, period)));
+    all.sort(Comparator.comparingDouble(backlog -> -backlog.length));
+    return all;
+  }
+
+  private static final class Sum {
+    private final Queue queue;
+    private final Set<Long> workers = new HashSet<>();
+    private final Map<String, Long> weights = new TreeMap<>();
+
+    private Sum(Queue queue) {
+      this.queue = queue;
+    }
+
+    /** A pool has a location for each period of a history in which its workers differed. */
+    static Sum of(Queue queue, Map<String, Sum> pools) {
+      Sum sum = pools.computeIfAbsent(queue.pool(), first -> new Sum(queue));
+      sum.workers.addAll(queue.workers());
+      return sum;
+    }
+
+    void add(String method, long weight) {
+      weights.merge(method, weight, Long::sum);
+    }
+
+    Backlog toBacklog(List<Location> threads, double perWeight, long period) {
+      long total = weights.values().stream().mapToLong(Long::longValue).sum();
+      return new Backlog(
+          queue.pool(),
+          queue.executor(),
+          threads.stream().filter(thread -> workers.contains(thread.javaId())).toList(),
+          total * perWeight,
+          total * period,
+          weights.entrySet().stream()
+              .map(e -> new Task(e.getKey(), e.getValue() * perWeight, e.getValue() * period))
+              .sorted(Comparator.comparingDouble(task -> -task.length))
+              .toList());
+    }
+  }
+}
