@@ -44,6 +44,7 @@ class ManualIT {
     }
     String script =
         "trap 'kill -9 $(jobs -p) 2>/dev/null || true' EXIT\n"
+            + "PATH=$PWD/agent/target:$PATH\n"
             + String.join("", matches("(?ms)^```sh\n(.*?)^```", text));
 
     assertThat(causes).isNotEmpty();
