@@ -25,6 +25,7 @@ struct sampling_layout {
 
 enum upkeep { THREADS_STARTED = 1, THREADS_UNSEEN = 2, SIGNAL_LOST = 4, UPKEEP_SIGNAL_SHIFT = 8 };
 enum { THREAD_LIST_WORDS = 4 };
+enum handle_kind { HANDLE_THREAD, HANDLE_DESCRIPTOR, HANDLE_KINDS };
 
 int sw_connect(const struct layouts *given);
 int sw_joined_tid(void);
@@ -88,3 +89,6 @@ int64_t sw_native_below_peak(void);
 int64_t sw_anonymous_bytes(int channel);
 int64_t sw_resident_bytes(uintptr_t start, size_t bytes);
 int sw_native_unseen(char *into, int capacity);
+int sw_handles_start(int channel, int kind);
+void sw_handles_mute(int channel, int kind);
+void sw_handles_shares_left(int kind, int64_t *keys, int count);

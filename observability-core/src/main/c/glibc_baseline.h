@@ -11,6 +11,7 @@ OLDEST(pthread_attr_setstacksize);
 OLDEST(pthread_create);
 OLDEST(pthread_getspecific);
 OLDEST(pthread_join);
+OLDEST(pthread_key_create);
 OLDEST(pthread_mutex_trylock);
 OLDEST(pthread_setspecific);
 OLDEST(pthread_sigmask);

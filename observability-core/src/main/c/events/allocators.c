@@ -205,18 +205,26 @@ static void define_imports(void) {
   struct import *next = table;
 #define ADD(name) *next++ = (struct import){#name, hook_##name, real_##name};
   C_FUNCTIONS(ADD)
-  ADD(dlsym)
   // The C++ library's operators call malloc and free. Only a preloaded allocator has its own.
   if (in_one_module(real_malloc, real__Znwm)) {
     OPERATORS(ADD)
   }
-  imports_define(table, (size_t)(next - table), real_malloc);
+  imports_define(IMPORTS_ALLOCATORS, table, (size_t)(next - table));
+  imports_set_allocator(real_malloc);
+  ADD(dlsym)
+  imports_define(IMPORTS_LOOKUP, next - 1, 1);
 }
 
 // The child has none of the probe's threads, and its locks may be held for good.
 static void on_fork(void) {
   tap.listeners = 0;
   imports_disown();
+}
+
+bool hooks_prepare(void) {
+  static bool watches_forks;
+  if (!watches_forks && (watches_forks = pthread_atfork(NULL, NULL, on_fork) == 0)) define_imports();
+  return watches_forks;
 }
 
 static void draw_anew(void) {
@@ -229,29 +237,28 @@ static void stop(int channel) {
   pthread_mutex_lock(&tap_lock);
   bool kept = tap.keeper == channel + 1;
   tap_leave(&tap, channel, INT32_MAX);
-  if (tap.users == 0) imports_detach();
+  if (tap.users == 0) imports_detach(IMPORTS_ALLOCATORS);
   if (kept) blocks_clear();
   draw_anew();
   pthread_mutex_unlock(&tap_lock);
 }
 
 int sw_native_start(int channel, int keeps, uintptr_t heap_start, size_t heap_bytes) {
-  static bool watches_forks;
   pthread_mutex_lock(&tap_lock);
-  if (!watches_forks && (watches_forks = pthread_atfork(NULL, NULL, on_fork) == 0)) define_imports();
+  bool prepared = hooks_prepare();
   bool first = tap.users == 0;
-  bool joined = watches_forks && tap_join(&tap, channel, keeps, INT32_MAX);
+  bool joined = prepared && tap_join(&tap, channel, keeps, INT32_MAX);
   if (joined) {
     java_heap_start = heap_start;
     java_heap_end = heap_start + heap_bytes;
     channels[channel].on_close = stop;
     // Every free is watched before the first block is sampled.
-    if (first) imports_attach();
+    if (first) imports_attach(IMPORTS_ALLOCATORS);
     draw_anew();
     tap_listen(&tap, channel, true);
   }
   pthread_mutex_unlock(&tap_lock);
-  return joined ? EVENT_STARTED : watches_forks ? EVENT_ALREADY_KEPT : EVENT_UNSUPPORTED;
+  return joined ? EVENT_STARTED : prepared ? EVENT_ALREADY_KEPT : EVENT_UNSUPPORTED;
 }
 
 void sw_native_mute(int channel) { tap_listen(&tap, channel, false); }

@@ -19,7 +19,7 @@ struct tap {
 
 struct allocation {
   size_t size;
-  int64_t interval;  // the mean with which the source has drawn it
+  int64_t interval;  // the mean with which the source has drawn it; 0 if it offers every one
   int64_t weight;    // for the channel that it is offered to
   const char *name;  // the leaf of its stack; find_name gives it if it is NULL
   // Starts to follow it, and returns its key; 0 if the table is full.
@@ -64,14 +64,20 @@ struct import {
   void *hook;
   void *real;  // NULL leaves the import alone
 };
-void imports_define(const struct import *table, size_t count, const void *allocator);  // once
-void imports_attach(void);
+// Each is hooked apart from the others. The last is hooked whenever another is.
+enum import_group { IMPORTS_ALLOCATORS, IMPORTS_THREADS, IMPORTS_DESCRIPTORS, IMPORTS_LOOKUP, IMPORT_GROUPS };
+void imports_define(enum import_group group, const struct import *table, size_t count);  // once for each
+void imports_set_allocator(const void *code);
+void imports_attach(enum import_group group);
 void imports_follow(void);  // for modules that have been loaded since
-void imports_detach(void);
+void imports_detach(enum import_group group);
 void imports_disown(void);               // in the child of a fork
 void *imports_hook_for(void *function);  // the function itself, unless it has a hook
 extern _Atomic bool allocator_is_glibc;
 bool in_one_module(const void *one, const void *other);
+
+// allocators.c
+bool hooks_prepare(void);  // before any imports are attached, under tap_lock; false if it fails
 
 // blocks.c: the sampled native blocks that have not been freed. Nothing here takes a lock.
 enum { BUCKET_BITS = 14, BUCKET_SLOTS = 8 };

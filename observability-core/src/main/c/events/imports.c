@@ -11,9 +11,9 @@ static const char *const OWN_ALLOCATORS[] = {"malloc",    "je_malloc", "_rjem_ma
 
 // Taken inside the loader's lock only, since a thread that holds that one may call a hook.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static _Atomic bool attached;
-static const struct import *imports;
-static size_t import_count;
+static _Atomic unsigned attached;  // a bit for each group
+static unsigned groups_of_pass;
+static struct { const struct import *first, *end; } tables[IMPORT_GROUPS];
 static const void *allocator;
 _Atomic bool allocator_is_glibc;
 
@@ -25,8 +25,8 @@ static uint64_t unloads_done;
 static char unseen[2048];  // file names, each followed by a newline
 
 struct pass {
-  bool restores;
-  bool is_last;  // a module that is still unfinished has not been seen
+  unsigned adds, restores;  // groups
+  bool is_last;             // a module that is still unfinished has not been seen
   size_t index, first_unfinished;
   bool after_probe;
 };
@@ -45,18 +45,18 @@ static void note_unseen(const struct dl_phdr_info *info) {
 }
 
 static const struct import *import_named(const char *name) {
-  for (const struct import *import = imports; import < imports + import_count; import++) {
-    if (import->name[0] == name[0] && import->real != NULL && strcmp(import->name, name) == 0) return import;
+  for (unsigned left = groups_of_pass; left != 0; left &= left - 1) {
+    int group = __builtin_ctz(left);
+    for (const struct import *at = tables[group].first; at < tables[group].end; at++) {
+      if (at->name[0] == name[0] && at->real != NULL && strcmp(at->name, name) == 0) return at;
+    }
   }
   return NULL;
 }
 
-// dlsym's hook is left out: it would answer in the name of whoever stored its address.
-static void *swap_for(void *function, bool restores) {
-  for (const struct import *import = imports; import < imports + import_count; import++) {
-    if (function == (restores ? import->hook : import->real) && strcmp(import->name, "dlsym") != 0) {
-      return restores ? import->real : import->hook;
-    }
+static void *swap_for(enum import_group group, void *function, bool restores) {
+  for (const struct import *at = tables[group].first; at < tables[group].end; at++) {
+    if (function == (restores ? at->hook : at->real)) return restores ? at->real : at->hook;
   }
   return function;
 }
@@ -91,9 +91,9 @@ static bool swap_saved_addresses(const struct module *module, const ElfW(Phdr) *
         read_memory(words, (uintptr_t)at, sizeof *at * (end - at < WORDS ? (size_t)(end - at) : WORDS));
     for (size_t i = 0; i < count / sizeof *at; i++) {
       if (words[i] == NULL) continue;
-      void *wanted = swap_for(words[i], restores);
+      void *wanted = swap_for(IMPORTS_ALLOCATORS, words[i], restores);
       has_hook |= wanted != words[i] ? module_replace(module, at + i, words[i], wanted)
-                                     : swap_for(wanted, true) != wanted;
+                                     : swap_for(IMPORTS_ALLOCATORS, wanted, true) != wanted;
     }
   }
   return has_hook;
@@ -243,15 +243,19 @@ static int run_pass(struct dl_phdr_info *info, size_t size, void *data) {
   (void)size;
   struct pass *pass = data;
   pthread_mutex_lock(&lock);
+  attached |= pass->adds;
+  if (pass->adds & 1u << IMPORTS_ALLOCATORS) unseen[0] = 0;
   if (attached) {
-    if (pass->restores || info->dlpi_subs != unloads_done) modules_done = 0;
+    if (pass->restores && (attached & ~pass->restores) == 1u << IMPORTS_LOOKUP) pass->restores = attached;
+    groups_of_pass = pass->restores ? pass->restores : attached;
+    if (pass->adds || pass->restores || info->dlpi_subs != unloads_done) modules_done = 0;
     last_tool.dlpi_phnum = 0;
     dl_iterate_phdr(visit, pass);
     bool finished = pass->first_unfinished == SIZE_MAX;
     modules_done = pass->restores ? 0 : finished ? pass->index : pass->first_unfinished;
     unloads_done = info->dlpi_subs;
     loads_done = finished && !pass->restores ? info->dlpi_adds : 0;
-    attached = !pass->restores;
+    attached &= ~pass->restores;
   }
   pthread_mutex_unlock(&lock);
   return 1;
@@ -264,27 +268,31 @@ void imports_follow(void) {
   }
 }
 
-void imports_define(const struct import *table, size_t count, const void *allocator_code) {
-  imports = table;
-  import_count = count;
-  allocator = allocator_code;
+void imports_define(enum import_group group, const struct import *table, size_t count) {
+  tables[group].first = table;
+  tables[group].end = table + count;
 }
 
-void imports_attach(void) {
-  unseen[0] = 0;
-  attached = true;
-  imports_follow();
+void imports_set_allocator(const void *code) { allocator = code; }
+
+void imports_attach(enum import_group group) {
+  unsigned adds = 1u << group | 1u << IMPORTS_LOOKUP;
+  dl_iterate_phdr(run_pass, &(struct pass){.adds = adds, .first_unfinished = SIZE_MAX});
 }
 
-void imports_detach(void) {
-  dl_iterate_phdr(run_pass, &(struct pass){.restores = true, .first_unfinished = SIZE_MAX});
+void imports_detach(enum import_group group) {
+  dl_iterate_phdr(run_pass, &(struct pass){.restores = 1u << group, .first_unfinished = SIZE_MAX});
 }
 
+// dlsym's hook is left out: it would answer in the name of whoever stored its address.
 void *imports_hook_for(void *function) {
-  return attached && function != NULL ? swap_for(function, false) : function;
+  for (unsigned left = attached & ~(1u << IMPORTS_LOOKUP); function != NULL && left != 0; left &= left - 1) {
+    function = swap_for(__builtin_ctz(left), function, false);
+  }
+  return function;
 }
 
-void imports_disown(void) { attached = false; }
+void imports_disown(void) { attached = 0; }
 
 static int holds_both(struct dl_phdr_info *info, size_t size, void *data) {
   (void)size;

@@ -76,9 +76,13 @@ static int64_t weigh(int channel, const struct allocation *allocation) {
   size_t size = allocation->size;
   int64_t interval = channels[channel].interval;
   if (interval <= 0) return 0;
-  double offered = chance(size, allocation->interval);
   int pressure = ring_pressure(channel);
   if (pressure > 0) was_thinned[channel] = true;
+  if (allocation->interval == 0) {
+    int64_t weight = (int64_t)1 << 2 * pressure;
+    return uniform() * (double)weight <= 1 ? weight : 0;
+  }
+  double offered = chance(size, allocation->interval);
   double wanted = chance(size, interval << 2 * pressure);
   if (wanted > offered) wanted = offered;
   return uniform() * offered <= wanted ? (int64_t)((double)size / wanted + 0.5) : 0;

@@ -129,6 +129,11 @@ int64_t call_serve(struct connection *from, const char *name, const int64_t *a, 
   CALL(anonymous_bytes, channel, sw_anonymous_bytes(a[0]));
   CALL(resident_bytes, active, sw_resident_bytes(a[0], a[1]));
   CALL(native_unseen, active, sw_native_unseen(buffer, bytes));
+  bool handle = in_range(a[1], 0, HANDLE_KINDS - 1);
+  CALL(handles_start, hooked && handle && channels[a[0]].on_close == NULL, sw_handles_start(a[0], a[1]));
+  RUN(handles_mute, hooked && handle, sw_handles_mute(a[0], a[1]));
+  RUN(handles_shares_left, active && in_range(a[0], 0, HANDLE_KINDS - 1),
+      sw_handles_shares_left(a[0], buffer, bytes / sizeof(int64_t)));
 
   CALL(activate,
        (from == NULL || !active) && in_range(a[1], MIN_STACK_BYTES, a[0] / 2) && a[0] <= MAX_RING_BYTES,

@@ -52,7 +52,8 @@ public final class CaptureOptions {
         event.unit() == Unit.BYTES
             ? 512 << 10
             : TimeUnit.MILLISECONDS.toNanos(event == Event.WALL ? 50 : 10);
-    return new CaptureOptions(event, Duration.ofSeconds(30), interval, "", "", false);
+    return new CaptureOptions(
+        event, Duration.ofSeconds(30), countsEach(event) ? 0 : interval, "", "", false);
   }
 
   /**
@@ -84,7 +85,8 @@ public final class CaptureOptions {
     throw new IllegalArgumentException(
         "Unknown event \""
             + name
-            + "\"; allowed: cpu, wall, snapshot, alloc, live, lock, native-alloc, native-live");
+            + "\"; allowed: cpu, wall, snapshot, alloc, live, lock, native-alloc, native-live,"
+            + " thread-live, fd-live");
   }
 
   public Event event() {
@@ -95,7 +97,7 @@ public final class CaptureOptions {
     return duration;
   }
 
-  /** The time between samples; zero for an event that counts bytes. */
+  /** The time between samples; zero for an event that counts bytes, or every one of its kind. */
   public Duration interval() {
     return Duration.ofNanos(countsBytes() ? 0 : interval);
   }
@@ -126,7 +128,7 @@ public final class CaptureOptions {
 
   /** Sets the time between samples: from 1 ms to 60 s. Not for an event that counts bytes. */
   public CaptureOptions withInterval(Duration value) {
-    if (countsBytes()) {
+    if (countsBytes() || countsEach(event)) {
       throw wrongUnit(spell(value));
     }
     long nanos = within("interval", value, MIN_INTERVAL, MAX_INTERVAL, "1ms to 60s").toNanos();
@@ -139,7 +141,10 @@ public final class CaptureOptions {
    */
   public CaptureOptions withInterval(String text) {
     Settings given = Settings.empty().with("interval", limited("interval", text));
-    if ((countsBytes() ? TIME : SIZE).matcher(text.strip()).matches()) {
+    if (text.isBlank()) {
+      return this;
+    }
+    if (countsEach(event) || (countsBytes() ? TIME : SIZE).matcher(text.strip()).matches()) {
       throw wrongUnit(text.strip());
     }
     return countsBytes()
@@ -187,7 +192,8 @@ public final class CaptureOptions {
     String every = countsBytes() ? spellSize(interval) : spell(interval());
     return "event="
         + event
-        + (event == Event.SNAPSHOT ? "" : " duration=" + spell(duration) + " interval=" + every)
+        + (event == Event.SNAPSHOT ? "" : " duration=" + spell(duration))
+        + (event == Event.SNAPSHOT || countsEach(event) ? "" : " interval=" + every)
         + (gc ? " gc=true" : "")
         + (threads.isEmpty() ? "" : " threads=" + threads);
   }
@@ -196,7 +202,15 @@ public final class CaptureOptions {
     return event.unit() == Unit.BYTES;
   }
 
+  private static boolean countsEach(Event event) {
+    return event == Event.THREAD_LIVE || event == Event.FD_LIVE;
+  }
+
   private IllegalArgumentException wrongUnit(String given) {
+    if (countsEach(event)) {
+      return new IllegalArgumentException(
+          "interval is " + given + ", but " + event + " counts every one; leave the interval out");
+    }
     return new IllegalArgumentException(
         "interval is "
             + given

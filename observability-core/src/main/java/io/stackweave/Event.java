@@ -19,7 +19,11 @@ public enum Event {
   /** Bytes taken by {@code malloc} and its kin, {@code operator new} and anonymous {@code mmap}. */
   NATIVE_ALLOC(Unit.BYTES),
   /** Of the bytes of {@link #NATIVE_ALLOC}, those not given back by the capture's end. */
-  NATIVE_LIVE(Unit.BYTES);
+  NATIVE_LIVE(Unit.BYTES),
+  /** Threads started during the capture and alive at its end, by the stack that started them. */
+  THREAD_LIVE(Unit.THREADS),
+  /** Descriptors opened during the capture and open at its end, by the stack that opened them. */
+  FD_LIVE(Unit.DESCRIPTORS);
 
   private final Unit unit;
 

@@ -8,7 +8,9 @@ public enum Unit {
   /** Each stands for {@link Capture#interval()} of time. */
   INTERVALS,
   BYTES,
-  NANOSECONDS;
+  NANOSECONDS,
+  /** File descriptors, which include sockets and pipes. */
+  DESCRIPTORS;
 
   /** The name as outputs spell it, in lower case. */
   @Override

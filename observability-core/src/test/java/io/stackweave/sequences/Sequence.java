@@ -35,7 +35,14 @@ final class Sequence {
           .with("continuous.lock-interval", "50ms")
           .with("symbols.path", "/nonexistent");
   private static final List<Event> PROFILES =
-      Stream.of(Event.values()).filter(event -> event != Event.SNAPSHOT).toList();
+      List.of(
+          Event.CPU,
+          Event.WALL,
+          Event.ALLOC,
+          Event.LIVE,
+          Event.LOCK,
+          Event.NATIVE_ALLOC,
+          Event.NATIVE_LIVE);
   private static final Duration SHORTEST = Duration.ofMillis(250);
 
   private final Random random;

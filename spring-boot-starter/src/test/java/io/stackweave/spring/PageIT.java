@@ -92,7 +92,8 @@ record PageIT(BrowserKind kind, int boot, String webStack, int width) {
     assertThat(browser.text("#capture-1 time")).matches(".*20\\d\\d.*\\d:\\d\\d:\\d\\d.*");
     assertThat(browser.text("#status")).contains("will be watched from the first use of its meter");
     assertThat(strings("[...document.querySelectorAll('#event option')].map(each => each.value)"))
-        .containsExactly("alloc", "live", "lock", "native-alloc", "native-live");
+        .containsExactly(
+            "alloc", "live", "lock", "native-alloc", "native-live", "thread-live", "fd-live");
     for (int each : List.of(1400, 1000, 390)) {
       browser.resize(each, 800);
       assertThat(number("document.documentElement.scrollWidth - innerWidth")).isNotPositive();

@@ -15,7 +15,7 @@ public record InterruptGenerator(Event event, long interval) {
     return new InterruptGenerator(
         options.event(),
         switch (options.event().unit()) {
-          case THREADS -> 0;
+          case THREADS, DESCRIPTORS -> 0;
           case BYTES -> options.intervalBytes();
           case INTERVALS, NANOSECONDS -> options.interval().toNanos();
         });
@@ -30,7 +30,7 @@ public record InterruptGenerator(Event event, long interval) {
     return switch (unit()) {
       case INTERVALS -> interval;
       case NANOSECONDS -> 1;
-      case THREADS, BYTES -> 0;
+      case THREADS, DESCRIPTORS, BYTES -> 0;
     };
   }
 

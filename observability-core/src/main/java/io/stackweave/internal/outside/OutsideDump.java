@@ -19,6 +19,7 @@ import io.stackweave.internal.locks.WaitReader;
 import io.stackweave.internal.outside.DumpedThread.Look;
 import io.stackweave.internal.outside.access.Access;
 import io.stackweave.internal.outside.access.Activity;
+import io.stackweave.internal.threads.DescriptorCensus;
 import io.stackweave.internal.threads.KernelWaits;
 import io.stackweave.internal.threads.SystemCall;
 import io.stackweave.internal.virtual.LiveWaits;
@@ -113,6 +114,8 @@ final class OutsideDump {
     if (!collector.hasThreads()) {
       collector.note("No thread's name matches \"" + globs + "\".");
     }
+    DescriptorCensus.take(access.files())
+        .ifPresent(open -> open.toProperties().forEach(collector::describeCapture));
     return recorder.finish(
         new InterruptGenerator(Event.SNAPSHOT, 0),
         access.isLive() ? "read from outside" : "read from the core file " + access.name());

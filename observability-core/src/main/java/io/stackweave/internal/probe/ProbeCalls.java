@@ -338,6 +338,20 @@ public final class ProbeCalls {
     callWithWords("native_drop", keys);
   }
 
+  /** As {@link #nativeStart}, for a kind of handle: threads or descriptors. Each is followed. */
+  public int handlesStart(int channel, int kind) {
+    return (int) call("handles_start", channel, kind);
+  }
+
+  public void handlesMute(int channel, int kind) {
+    call("handles_mute", channel, kind);
+  }
+
+  /** As {@link #nativeSharesLeft}. */
+  public void handlesSharesLeft(int kind, long[] keys) {
+    callWithWords("handles_shares_left", keys, kind);
+  }
+
   /** By how much the weight of the followed blocks is below its peak. */
   public long nativeBelowPeak() {
     return call("native_below_peak");

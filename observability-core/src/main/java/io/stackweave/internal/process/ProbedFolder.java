@@ -9,6 +9,7 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
 
 /**
  * Another process's folder. The probe reads what this user may not, and the files of the threads in
@@ -37,6 +38,11 @@ record ProbedFolder(ProcFolder direct, ProbeCalls probe, boolean sameIds) implem
     } catch (IOException deniedOrGone) {
       return new String(byProbe(name, true), UTF_8);
     }
+  }
+
+  @Override
+  public List<String> list(String name) {
+    return direct.list(name);
   }
 
   private byte[] byProbe(String name, boolean isLink) throws IOException {

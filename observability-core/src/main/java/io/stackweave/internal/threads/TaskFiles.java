@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /**
  * Reads a process's folder in {@code /proc}. A thread may end at any moment, so every answer may be
@@ -20,7 +21,7 @@ public final class TaskFiles {
   public static final TaskFiles NONE = of(0);
 
   private static final int ARGUMENTS = 6;
-  private static final int USER_TIME = 11, SYSTEM_TIME = 12;
+  private static final int USER_TIME = 11, SYSTEM_TIME = 12, THREAD_COUNT = 17;
   private static final long TICK_NANOS = 10_000_000;
 
   final ProcFolder folder;
@@ -69,6 +70,13 @@ public final class TaskFiles {
   /** Likewise of the whole process, with its threads that have ended. */
   public long cpuNanos() {
     return cpuNanos(read("stat"));
+  }
+
+  public OptionalLong threadCount() {
+    String[] words = afterName(read("stat")).split(" ", -1);
+    return words.length <= THREAD_COUNT
+        ? OptionalLong.empty()
+        : OptionalLong.of(Long.parseLong(words[THREAD_COUNT]));
   }
 
   /** The call that a thread sleeps in. */

@@ -38,7 +38,9 @@ final class ProfileCommand implements Callable<Integer> {
         "alloc: what allocates on the Java heap",
         "live: the part of that which is still in use",
         "native-alloc: what allocates native memory",
-        "native-live: the part of that which is not freed"
+        "native-live: the part of that which is not freed",
+        "thread-live: what starts threads that stay alive",
+        "fd-live: what opens files and sockets that stay open"
       })
   private String event = "cpu";
 

@@ -96,7 +96,7 @@ public record CaptureRow(
   }
 
   private boolean countsSamples() {
-    return unit.equals(Unit.INTERVALS.toString()) || unit.equals(Unit.THREADS.toString());
+    return unit.equals(Unit.INTERVALS.toString()) || event.equals(Event.SNAPSHOT.toString());
   }
 
   private String amount(long value) {

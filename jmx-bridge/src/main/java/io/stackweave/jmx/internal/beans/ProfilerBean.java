@@ -215,7 +215,7 @@ final class ProfilerBean implements ProfilerMXBean {
     if (event == Event.SNAPSHOT) {
       throw new IllegalArgumentException(
           "A snapshot is not a profile; allowed: cpu, wall, alloc, live, lock, native-alloc,"
-              + " native-live");
+              + " native-live, thread-live, fd-live");
     }
     return event;
   }

@@ -71,7 +71,8 @@ public interface ProfilerMXBean {
 
   @Described("Samples all threads, and returns the capture's id when it is done")
   long profile(
-      @Described("cpu, wall, lock, alloc, live, native-alloc or native-live") String event,
+      @Described("cpu, wall, lock, alloc, live, native-alloc, native-live, thread-live or fd-live")
+          String event,
       @Described("How long to sample: 1 to 86400") int seconds,
       @Described(
               "The time between samples: 1 to 60000; 10 suits cpu and lock, 50 wall, and 0 the"

@@ -111,7 +111,7 @@ final class Responder {
   private Capture before(Action action, String reason) {
     List<Event> preferred =
         switch (action.capture().event()) {
-          case CPU, NATIVE_ALLOC, NATIVE_LIVE -> List.of();
+          case CPU, NATIVE_ALLOC, NATIVE_LIVE, THREAD_LIVE, FD_LIVE -> List.of();
           case ALLOC, LIVE -> List.of(Event.ALLOC);
           case LOCK -> List.of(Event.LOCK, Event.WALL);
           case SNAPSHOT, WALL -> List.of(Event.WALL);

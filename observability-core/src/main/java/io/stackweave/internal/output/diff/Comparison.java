@@ -91,6 +91,7 @@ public final class Comparison {
     }
     return switch (event.unit()) {
       case THREADS -> "Threads";
+      case DESCRIPTORS -> "Descriptors";
       case INTERVALS, NANOSECONDS -> "Milliseconds of " + event + " time per second";
       case BYTES -> "Megabytes of " + event + " memory" + (isRate() ? " per second" : "");
     };
@@ -102,7 +103,7 @@ public final class Comparison {
       return "%";
     }
     return switch (event.unit()) {
-      case THREADS -> "threads";
+      case THREADS, DESCRIPTORS -> event.unit().toString();
       case INTERVALS, NANOSECONDS -> "ms/s";
       case BYTES -> isRate() ? "MB/s" : "MB";
     };
@@ -175,7 +176,10 @@ public final class Comparison {
   }
 
   private boolean isRate() {
-    return event != Event.SNAPSHOT && event != Event.LIVE && event != Event.NATIVE_LIVE;
+    return event.unit() != Unit.THREADS
+        && event != Event.FD_LIVE
+        && event != Event.LIVE
+        && event != Event.NATIVE_LIVE;
   }
 
   private static boolean hasRate(Header header) {
@@ -188,14 +192,14 @@ public final class Comparison {
     double seconds = isRate() ? header.durationNanos() / 1e9 : 1;
     double scale =
         switch (event.unit()) {
-          case THREADS -> 1;
+          case THREADS, DESCRIPTORS -> 1;
           case INTERVALS, NANOSECONDS -> header.generator().periodNanos() / 1e6 / seconds;
           case BYTES -> 1 / MEGABYTE / seconds;
         };
     long interval = header.generator().interval();
     double grain =
         switch (event.unit()) {
-          case THREADS -> 0;
+          case THREADS, DESCRIPTORS -> 0;
           case INTERVALS -> 1;
           case BYTES, NANOSECONDS ->
               interval > 0

@@ -2,6 +2,7 @@ package io.stackweave.internal.output.dump;
 
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.output.text.DescriptorLines;
 import io.stackweave.internal.output.text.Names;
 import java.io.IOException;
 import java.time.Instant;
@@ -67,6 +68,9 @@ public final class ThreadDump {
     out.append(virtual == 0 ? "\n" : ", " + virtual + " of those virtual\n");
     if (!header.reason().isEmpty()) {
       out.append("# reason: ").append(Names.oneLine(header.reason())).append('\n');
+    }
+    for (String line : DescriptorLines.of(header)) {
+      out.append("# descriptors: ").append(line).append('\n');
     }
     for (String note : header.notes()) {
       out.append("# note: ").append(Names.oneLine(note)).append('\n');

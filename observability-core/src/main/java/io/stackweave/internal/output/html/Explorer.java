@@ -90,6 +90,9 @@ public final class Explorer {
     if (event == Event.LOCK) {
       return "Lock's class";
     }
+    if (event == Event.THREAD_LIVE || event == Event.FD_LIVE) {
+      return "Kind";
+    }
     if (event == Event.ALLOC || event == Event.LIVE) {
       return "Allocated type";
     }

@@ -74,7 +74,7 @@ public final class JfrWriter {
     long blocks = 0;
     for (Sample sample : recording.samples()) {
       switch (header.event()) {
-        case SNAPSHOT, CPU, WALL -> executionSamples(sample, chunk);
+        case SNAPSHOT, THREAD_LIVE, FD_LIVE, CPU, WALL -> executionSamples(sample, chunk);
         case ALLOC -> chunk.write(object(JfrType.ALLOCATION_SAMPLE, sample));
         case LIVE -> {
           // Mission Control shows the first, and async-profiler's converter the second.

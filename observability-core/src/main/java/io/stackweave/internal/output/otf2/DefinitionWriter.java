@@ -8,6 +8,7 @@ import static io.stackweave.otf2.AttributeValue.UINT64;
 import static io.stackweave.otf2.AttributeValue.UINT8;
 import static io.stackweave.otf2.GlobalDefinition.UNDEFINED;
 
+import io.stackweave.Event;
 import io.stackweave.Unit;
 import io.stackweave.internal.definitions.ClassOrigin;
 import io.stackweave.internal.definitions.Definitions;
@@ -85,7 +86,8 @@ final class DefinitionWriter {
     attribute(Schema.INDEX, "index", UINT32, "The sample's place among those of all threads");
     attribute(Schema.STATE, "thread.state", STRING, "Java's thread state");
     Unit unit = header.generator().unit();
-    String counted = unit == Unit.BYTES || unit == Unit.NANOSECONDS ? unit.toString() : "periods";
+    String counted =
+        unit == Unit.INTERVALS || header.event() == Event.SNAPSHOT ? "periods" : unit.toString();
     attribute(
         Schema.WEIGHT, "weight", UINT64, "How many " + counted + " it stands for; 1 if absent");
     attribute(Schema.TRACE_HIGH, "trace.id.hi", UINT64, "The first half of the trace id");

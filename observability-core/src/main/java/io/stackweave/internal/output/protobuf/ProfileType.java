@@ -20,6 +20,8 @@ public record ProfileType(
       case LIVE -> space("inuse_space", "heap");
       case NATIVE_ALLOC -> space("alloc_space", "native");
       case NATIVE_LIVE -> space("inuse_space", "native");
+      case THREAD_LIVE -> new ProfileType("inuse_threads", "count", "threads", "count", "");
+      case FD_LIVE -> new ProfileType("inuse_descriptors", "count", "descriptors", "count", "");
     };
   }
 

@@ -2,6 +2,7 @@ package io.stackweave.internal.output.text;
 
 import io.stackweave.Event;
 import io.stackweave.Unit;
+import io.stackweave.internal.definitions.Growth;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.InterruptGenerator;
 import io.stackweave.internal.definitions.Location;
@@ -31,6 +32,8 @@ public final class Wording {
       case LOCK -> "Lock profile";
       case NATIVE_ALLOC -> "Native allocation profile";
       case NATIVE_LIVE -> "Live native memory profile";
+      case THREAD_LIVE -> "Live threads profile";
+      case FD_LIVE -> "Live descriptors profile";
     };
   }
 
@@ -53,7 +56,8 @@ public final class Wording {
         totals.add("ran " + time(header.durationNanos()));
       }
     }
-    totals.add(count(threadCount(recording), "thread"));
+    String threads = count(threadCount(recording), "thread");
+    totals.add(header.event() == Event.THREAD_LIVE ? "started by " + threads : threads);
     return totals;
   }
 
@@ -90,8 +94,9 @@ public final class Wording {
   public static String whyEmpty(Event event) {
     return "No samples: "
         + switch (event.unit()) {
-          case THREADS, INTERVALS ->
-              "no chosen thread ran, or the profile was shorter than its interval.";
+          case THREADS -> "no thread that was started during it is still alive.";
+          case DESCRIPTORS -> "no descriptor that was opened during it is still open.";
+          case INTERVALS -> "no chosen thread ran, or the profile was shorter than its interval.";
           case BYTES ->
               event == Event.LIVE
                   ? "less than about one interval is known to have survived a garbage collection."
@@ -114,11 +119,19 @@ public final class Wording {
     recording
         .gaps()
         .forEach((gap, weight) -> remarks.add(gap + " in " + amount(header.event(), weight)));
+    Growth.of(header).map(growth -> growth(header.event(), growth)).ifPresent(remarks::add);
+    DescriptorLines.of(header).forEach(line -> remarks.add("Descriptors: " + line));
     remarks.addAll(header.notes());
     if (!header.hasTimes()) {
       remarks.add("The file that this came from has no times for its samples.");
     }
     return remarks;
+  }
+
+  private static String growth(Event event, Growth growth) {
+    return "The process had "
+        + amount(event, growth.before())
+        + String.format(Locale.ROOT, " at the start, and %,d at the end.", growth.after());
   }
 
   /** The CPU time that no sample covers, if there is any. */
@@ -148,7 +161,9 @@ public final class Wording {
   /** A weight with its unit, such as {@code 12 samples}, {@code 1.2 GB} or {@code 340 ms}. */
   public static String amount(Event event, long weight) {
     return switch (event.unit()) {
-      case THREADS, INTERVALS -> count(weight, "sample");
+      case THREADS -> count(weight, event == Event.SNAPSHOT ? "sample" : "thread");
+      case DESCRIPTORS -> count(weight, "descriptor");
+      case INTERVALS -> count(weight, "sample");
       case BYTES -> size(weight);
       case NANOSECONDS -> time(weight);
     };
@@ -160,7 +175,8 @@ public final class Wording {
     }
     return amount(generator.event(), weight)
         + switch (generator.unit()) {
-          case THREADS, INTERVALS -> " of " + time(generator.interval());
+          case THREADS, DESCRIPTORS -> "";
+          case INTERVALS -> " of " + time(generator.interval());
           case BYTES -> " sampled every " + size(generator.interval());
           case NANOSECONDS -> " of waiting sampled every " + time(generator.interval());
         };

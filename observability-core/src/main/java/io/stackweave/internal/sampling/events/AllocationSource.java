@@ -59,6 +59,11 @@ class AllocationSource extends ChannelSource {
     return false;
   }
 
+  /** The mean weight of a sample. */
+  long interval() {
+    return options.intervalBytes();
+  }
+
   @Override
   public InterruptGenerator generator() {
     return InterruptGenerator.of(options);
@@ -72,8 +77,8 @@ class AllocationSource extends ChannelSource {
 
   @Override
   void open(Channel channel) {
-    collector().weighsPerSample(options.intervalBytes());
-    channel.open(ProbeCalls.HOOKED, options.intervalBytes());
+    collector().weighsPerSample(interval());
+    channel.open(ProbeCalls.HOOKED, interval());
     switch (allocator.start(channel.number(), keeps())) {
       case ProbeCalls.STARTED -> {}
       case ProbeCalls.UNSUPPORTED ->
@@ -116,7 +121,7 @@ class AllocationSource extends ChannelSource {
 
   @Override
   public void resume(Collector into) {
-    into.weighsPerSample(options.intervalBytes());
+    into.weighsPerSample(interval());
     super.resume(into);
   }
 
@@ -148,8 +153,11 @@ class AllocationSource extends ChannelSource {
     if (probe.takeThinned(channel().number()) != 0) {
       ended.note(
           "Samples came faster than they could be read, so for a while fewer were taken, and each"
-              + " stands for more bytes. Totals are still right on average. A longer interval or a"
-              + " larger ring-size avoids that.");
+              + " stands for more "
+              + options.event().unit()
+              + ". Totals are still right on average. A "
+              + (options.intervalBytes() > 0 ? "longer interval or a " : "")
+              + "larger ring-size avoids that.");
     }
     if (total != null) {
       total.check(ended).ifPresent(shortfall -> show(shortfall, ended));

@@ -28,6 +28,8 @@ public final class EventSources {
       case LIVE -> LiveHeapSource.of(options, sampler, unwinder);
       case NATIVE_ALLOC -> AllocationSource.ofNative(options, sampler, unwinder);
       case NATIVE_LIVE -> LiveSource.of(options, sampler, unwinder);
+      case THREAD_LIVE -> HandleSource.ofThreads(options, sampler, unwinder);
+      case FD_LIVE -> HandleSource.ofDescriptors(options, sampler, unwinder);
       case LOCK -> new LockSource(options, sampler, unwinder);
     };
   }

@@ -41,6 +41,8 @@ class LiveSource extends AllocationSource {
     return new LiveSource(options, sampler, unwinder, hooks);
   }
 
+  void beforeMuting() {}
+
   /** The last chance to free something: no more samples come. */
   void beforeCounting() {}
 
@@ -102,6 +104,7 @@ class LiveSource extends AllocationSource {
 
   @Override
   final void beforeClosing() {
+    beforeMuting();
     allocator.mute(channel().number());
     channel().flush();
     beforeCounting();
@@ -115,8 +118,11 @@ class LiveSource extends AllocationSource {
     addSurvivors();
     note("It shows what was live up to a second before the process ended.");
     if (notKnown > 0) {
-      note("Left out: " + Wording.size(notKnown) + " that was not known to be live by then.");
-      collector().describeCapture(Header.NOT_KNOWN_LIVE, Long.toString(notKnown));
+      String amount = Wording.amount(options.event(), notKnown);
+      note("Left out: " + amount + " that was not known to be live by then.");
+      if (options.intervalBytes() > 0) {
+        collector().describeCapture(Header.NOT_KNOWN_LIVE, Long.toString(notKnown));
+      }
     }
   }
 
@@ -130,7 +136,7 @@ class LiveSource extends AllocationSource {
     if (survivors().floor() > 0) {
       note(
           "To save memory, only one sample for about every "
-              + Wording.size(survivors().floor())
+              + Wording.amount(options.event(), survivors().floor())
               + " was followed. Totals are still right on average, and small ones are less exact.");
     }
   }

@@ -24,6 +24,7 @@ import io.stackweave.internal.sampling.Sampler;
 import io.stackweave.internal.sampling.ThreadCatalog;
 import io.stackweave.internal.sampling.Unwinder;
 import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.threads.DescriptorCensus;
 import io.stackweave.internal.virtual.LiveWaits;
 import io.stackweave.internal.virtual.TakenStack;
 import io.stackweave.internal.virtual.VirtualSnapshot;
@@ -158,6 +159,8 @@ public final class SnapshotSource implements EventSource, Receiver {
       note("No thread's name matches \"" + options.threads() + "\".");
     }
     collector().stoppedAt(System.nanoTime());
+    DescriptorCensus.take(sampler.process().files())
+        .ifPresent(open -> open.toProperties().forEach(collector()::describeCapture));
   }
 
   @Override

@@ -16,6 +16,8 @@ const EVENT_LABELS = {
   lock: 'waits for locks',
   'native-alloc': 'what allocates native memory',
   'native-live': 'native memory that is not freed',
+  'thread-live': 'threads that stay alive',
+  'fd-live': 'files and sockets that stay open',
 };
 
 /** @param {string[]} events */

@@ -9,7 +9,15 @@ export const dateAndTime = time => new Date(time).toLocaleString(undefined, {dat
 export const titleOf = ({id, event}) => `${id}. ${event === 'snapshot' ? 'thread dump' : event}`;
 
 /** What the amounts are that have only a unit. @type {Record<string, string>} */
-const AMOUNTS = {alloc: 'allocated', 'native-alloc': 'allocated', live: 'still in use', 'native-live': 'not freed', lock: 'of waiting'};
+const AMOUNTS = {
+  alloc: 'allocated',
+  'native-alloc': 'allocated',
+  live: 'still in use',
+  'native-live': 'not freed',
+  'thread-live': 'still alive',
+  'fd-live': 'still open',
+  lock: 'of waiting',
+};
 
 /** The application's summary, such as `10.0 s, 12 MB, 1 MB lost`, with a word for each figure. @param {Capture} capture */
 export function figuresOf({event, state, summary}) {

@@ -67,6 +67,8 @@ final class OwnRemarks {
       dump.host = orEmpty(snapshot.group(3));
     } else if (dump.ours && remark.startsWith("reason: ")) {
       dump.reason = remark.substring("reason: ".length());
+    } else if (dump.ours && remark.startsWith("descriptors: ")) {
+      dump.descriptors.add(remark.substring("descriptors: ".length()));
     } else if (dump.ours && remark.startsWith("note: ")) {
       dump.notes.add(remark.substring("note: ".length()));
     }

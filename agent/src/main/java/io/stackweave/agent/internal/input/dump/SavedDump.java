@@ -4,6 +4,7 @@ import io.stackweave.Event;
 import io.stackweave.agent.internal.input.file.Input;
 import io.stackweave.agent.internal.input.file.Weights;
 import io.stackweave.internal.definitions.Definitions;
+import io.stackweave.internal.definitions.Descriptors;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.InterruptGenerator;
@@ -13,6 +14,7 @@ import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.Samples;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.definitions.Virtual;
+import io.stackweave.internal.output.text.DescriptorLines;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,6 +32,7 @@ final class SavedDump {
   private static final List<Frame> NO_FRAMES = List.of(Frame.gap("no frames in the dump"));
 
   final List<SavedThread> threads = new ArrayList<>();
+  final List<String> descriptors = new ArrayList<>();
   final Set<String> notes = new LinkedHashSet<>();
 
   /** By a lock's id, the name that jstack's list of deadlocks gives for its owner. */
@@ -90,7 +93,9 @@ final class SavedDump {
     }
     InterruptGenerator generator = new InterruptGenerator(Event.SNAPSHOT, 0);
     Header header =
-        new Header(id, generator, timeNanos, 1, 0, -1, reason, allNotes(locks), host, pid, vm);
+        new Header(id, generator, timeNanos, 1, 0, -1, reason, allNotes(locks), host, pid, vm)
+            .withProperties(
+                DescriptorLines.read(descriptors).map(Descriptors::toProperties).orElse(Map.of()));
     return new Recording(
         timeNanos == 0 ? header.withoutTimes() : header, definitions.build(), samples);
   }
