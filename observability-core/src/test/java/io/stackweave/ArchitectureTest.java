@@ -37,6 +37,7 @@ class ArchitectureTest {
           "process",
           "aggregate",
           "virtual",
+          "queues",
           "sampling",
           "store",
           "session",

@@ -45,6 +45,9 @@ final class Readers {
   static final List<String> FORMATS =
       List.of("json", "jfr", "pprof", "otf2", "otlp", "speedscope", "collapsed");
 
+  /** Queued tasks are apart from the totals. */
+  private static final String QUEUED = "[queued in ";
+
   private static final String UNCOVERED = "[gap: CPU time that no sample covers]";
 
   private final Scene scene;
@@ -74,6 +77,9 @@ final class Readers {
       ProfilesData data = ProfilesData.parseFrom(message);
       ProfilesDictionary tables = data.getDictionary();
       for (Profile profile : data.getResourceProfiles(0).getScopeProfiles(0).getProfilesList()) {
+        if (tables.getStringTable(profile.getSampleType().getTypeStrindex()).equals("queued")) {
+          continue;
+        }
         String unit = tables.getStringTable(profile.getSampleType().getUnitStrindex());
         for (Sample sample : profile.getSamplesList()) {
           boolean hasMethod =
@@ -93,6 +99,9 @@ final class Readers {
     JsonObject capture = parse(Files.readString(file));
     Totals totals = Totals.NONE;
     for (JsonObject stack : objects(capture.get("stacks"))) {
+      if (isQueue(stack.getAsJsonObject("thread"))) {
+        continue;
+      }
       totals =
           totals.plus(
               stack.get("count").getAsLong(),
@@ -107,6 +116,9 @@ final class Readers {
     List<JsonObject> frames = objects(capture.getAsJsonObject("shared").get("frames"));
     Totals totals = Totals.NONE;
     for (JsonObject thread : objects(capture.get("profiles"))) {
+      if (isQueue(thread)) {
+        continue;
+      }
       JsonArray weights = thread.getAsJsonArray("weights");
       for (int i = 0; i < weights.size(); i++) {
         totals =
@@ -119,11 +131,15 @@ final class Readers {
     return totals;
   }
 
+  private static boolean isQueue(JsonObject thread) {
+    return thread.get("name").getAsString().startsWith(QUEUED);
+  }
+
   private Totals collapsed(Path file) throws IOException {
     Totals totals = Totals.NONE;
     for (String line : Files.readAllLines(file)) {
       String stack = line.substring(0, line.lastIndexOf(' '));
-      if (!stack.equals(UNCOVERED)) {
+      if (!stack.equals(UNCOVERED) && !stack.startsWith(QUEUED)) {
         long weight = Long.parseLong(line.substring(stack.length() + 1));
         totals = totals.plus(weight, List.of(stack.split(";", -1)).contains(method));
       }
@@ -158,7 +174,7 @@ final class Readers {
     Totals totals = Totals.NONE;
     for (String sample : samples.subList(1, samples.size())) {
       // A lock's time is there a second time, under its holders.
-      if (sample.contains("; STRING; \"HOLDING\"")) {
+      if (sample.contains("; STRING; \"HOLDING\"") || sample.contains(QUEUED)) {
         continue;
       }
       Matcher found = weight.matcher(sample);

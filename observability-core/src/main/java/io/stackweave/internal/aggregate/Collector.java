@@ -1,5 +1,7 @@
 package io.stackweave.internal.aggregate;
 
+import io.stackweave.internal.definitions.SingleWaits;
+import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.ContextTree;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Header;
@@ -254,7 +256,7 @@ public final class Collector {
     lastHasOwnEntry = true;
     lastAdded = track.lastSample = samples.size() - 1;
     // A holder's time is counted under its waiters.
-    count.addAndGet(state == ThreadState.HOLDING ? 0 : weight);
+    count.addAndGet(state == ThreadState.HOLDING || track.thread.isQueue() ? 0 : weight);
   }
 
   /** Gives the sample that was added last its span and its virtual thread; 0 stands for none. */
@@ -291,7 +293,11 @@ public final class Collector {
       samples.append(track.lastTime, track.location, node, 0, state);
     }
     lastAdded = track.lastSample = entry < 0 ? -1 : firstMerged + entry;
-    addWeight(track.lastSample, weight);
+    if (!track.thread.isQueue()) {
+      addWeight(track.lastSample, weight);
+    } else if (entry >= 0) {
+      samples.addWeight(track.lastSample, weight);
+    }
   }
 
   /** The limit says what it may take. This asks whether the host has that much. */
@@ -350,6 +356,12 @@ public final class Collector {
     long epoch = TimeUnit.SECONDS.toNanos(start.getEpochSecond()) + start.getNano();
     long length = Math.max(lastTime + 1, duration);
     long bytes = bytes();
+    if (merged != null) {
+      samples.subList(firstMerged, samples.size()).stream()
+          .mapToLong(Sample::timeNanos)
+          .min()
+          .ifPresent(from -> describeCapture(SingleWaits.MERGED, (epoch + from) + "-" + (epoch + length)));
+    }
     List<Location> locations = new ArrayList<>(threads.size());
     for (SampledThread thread : threads) {
       Map<String, String> added = properties.get(thread);

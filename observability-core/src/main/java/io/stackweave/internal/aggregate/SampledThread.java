@@ -17,6 +17,11 @@ public interface SampledThread {
     return 0;
   }
 
+  /** Whether it is an executor's queue, whose time is counted apart from that of threads. */
+  default boolean isQueue() {
+    return false;
+  }
+
   /** Asked at its first sample, while the thread is still there to tell. */
   String name();
 

@@ -17,6 +17,12 @@ import java.util.Map;
 public record DumpedQueue(Queue queue, Map<String, Long> tasks) {
   private static final String TASKS = "queue.tasks";
 
+  /** A task's method with its place, as {@link #tasks} has it. */
+  public static String labelOf(Frame method) {
+    SourceCodeLocation source = method.source();
+    return method.name() + (source.line() > 0 ? " (" + source.file() + ":" + source.line() + ")" : "");
+  }
+
   public long length() {
     return tasks.values().stream().mapToLong(Long::longValue).sum();
   }

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 /**
  * An executor's queue. In a wall profile it is a location that is no thread: each of its samples
  * counts tasks at one instant, times the intervals that the look stands for. A stack is {@link
- * #frame} with the task's method below it.
+ * #frameOf} with the task's method below it.
  *
  * @param pool its workers' name, with a star for their number
  * @param executor the executor's class
@@ -41,11 +41,11 @@ public record Queue(String pool, String executor, List<Long> workers) {
   }
 
   public Location toLocation() {
-    return new Location(frame().name(), 0, 0, true, 0, -1, toProperties());
+    return new Location(frameOf(pool).name(), 0, 0, true, 0, -1, toProperties());
   }
 
-  /** The root of its stacks. */
-  public Frame frame() {
+  /** The root of a pool's stacks. */
+  public static Frame frameOf(String pool) {
     return Frame.stub("[queued in " + pool + "]");
   }
 

@@ -45,10 +45,10 @@ public record Recording(Header header, Definitions definitions, Samples samples,
     return !samples.isEmpty() && samples.stream().allMatch(Sample::holder);
   }
 
-  /** The sum of the weights, with a lock's time counted once. */
+  /** The sum of the weights, with a lock's time counted once, and without queued tasks. */
   public long count() {
     long holders = header.event() == Event.LOCK ? samples.holdersWeight() : 0;
-    long others = samples.totalWeight() - holders;
+    long others = samples.totalWeight() - holders - Queue.weightIn(this);
     return others == 0 ? holders : others;
   }
 

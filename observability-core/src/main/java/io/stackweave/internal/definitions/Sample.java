@@ -19,6 +19,11 @@ public record Sample(
     ThreadState state,
     @Nullable SpanLink span,
     long virtualThreadId) {
+  /** The same stack at another time, and with another weight. */
+  public Sample part(long atNanos, long partsWeight) {
+    return new Sample(atNanos, location, context, partsWeight, state, span, virtualThreadId);
+  }
+
   /** Whether it repeats, under a lock's holder, time that other samples have under the waiters. */
   public boolean holder() {
     return state == ThreadState.HOLDING;

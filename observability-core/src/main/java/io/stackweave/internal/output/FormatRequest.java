@@ -1,5 +1,8 @@
 package io.stackweave.internal.output;
 
+import io.stackweave.internal.output.text.Wording;
+import io.stackweave.internal.definitions.Queue;
+import io.stackweave.Settings;
 import static java.util.stream.Collectors.joining;
 
 import io.stackweave.Event;
@@ -39,6 +42,8 @@ public record FormatRequest(
   private static final String THREAD = "thread";
   private static final String WAITERS = "waiters";
   private static final String APP = "app";
+  private static final String SLOWER_THAN = "slower-than";
+  private static final String NO_QUEUES = "no-queues";
 
   /** The options that take a list, and may be given again. */
   private static final List<String> LISTS = List.of(THREAD, WAITERS, APP);
@@ -54,7 +59,9 @@ public record FormatRequest(
           "focus=FUNCTION",
           "app=PACKAGES",
           IDLE,
-          NO_IDLE);
+          NO_IDLE,
+          NO_QUEUES,
+          "slower-than=TIME");
 
   /** What may follow a number after a space. */
   private static final Pattern UNIT = Pattern.compile("(?i)us|ms|s|sec|m|min|h");
@@ -110,7 +117,7 @@ public record FormatRequest(
 
   /** Refuses what cannot apply to a capture that is yet to be taken. */
   public void checkFor(Event event, Duration duration) {
-    checkHolders(event);
+    checkEvent(event);
     slice.range().checkWithin(duration.toNanos());
   }
 
@@ -120,12 +127,29 @@ public record FormatRequest(
 
   /** The samples that the format is to show. */
   public Recording select(Recording recording) {
-    checkHolders(recording.header().event());
+    checkEvent(recording.header().event());
     // An archive keeps what each class told, since the periods of a history are settled together.
     Recording whole = format == OutputFormat.OTF2 ? named(recording) : settled(recording);
     // The holders are found through their waiters.
     Slice part = sliceOf(whole);
-    return part.waiters().isEmpty() ? part.apply(side(whole)) : side(part.apply(whole));
+    return withQueuesOrNote(
+        part.waiters().isEmpty() ? part.apply(side(whole)) : side(part.apply(whole)));
+  }
+
+  /** JFR has an event for each interval of each task, and Enter and Leave are about threads. */
+  private Recording withQueuesOrNote(Recording recording) {
+    boolean cannot = format == OutputFormat.JFR || has("enter-leave");
+    long queued = cannot || has(NO_QUEUES) ? Queue.weightIn(recording) : 0;
+    if (queued == 0) {
+      return recording;
+    }
+    Header header = recording.header();
+    String note =
+        "Queued tasks are left out"
+            + (cannot ? ", since this format has only threads: " : ": ")
+            + Wording.measure(header.generator(), queued)
+            + ".";
+    return Queue.without(recording).withHeader(header.withNote(note));
   }
 
   /** How a page of this request begins. */
@@ -133,6 +157,9 @@ public record FormatRequest(
     String carried =
         option("focus", slice.focus())
             + option("trace", slice.traceId())
+            + (slice.slowerThanNanos() == 0
+                ? ""
+                : " " + SLOWER_THAN + "=" + slice.slowerThanNanos() / 1_000 + "us")
             + option(APP, application);
     return new Explorer.Start(
         has("threads"), has(HOLDERS), has(IDLE), sliceOf(whole), carried.strip());
@@ -176,7 +203,12 @@ public record FormatRequest(
     return both || recording.showsHolders() ? recording : recording.waiters();
   }
 
-  private void checkHolders(Event event) {
+  private void checkEvent(Event event) {
+    if (slice.slowerThanNanos() > 0 && event == Event.SNAPSHOT) {
+      throw new IllegalArgumentException(
+          "The option slower-than is for a profile, since a dump does not know how long a wait has"
+              + " lasted; take a wall profile");
+    }
     if ((has(HOLDERS) || !slice.waiters().isEmpty()) && event != Event.LOCK) {
       throw new IllegalArgumentException(
           "The option "
@@ -199,13 +231,16 @@ public record FormatRequest(
     if (format == OutputFormat.TEXT && idle == Slice.Idle.KEPT && !options.contains(IDLE)) {
       idle = Slice.Idle.DROPPED_BY_DEFAULT;
     }
+    idle = options.contains(IDLE) ? Slice.Idle.WANTED : idle;
     String trace = values.get("trace");
+    Settings slow = Settings.empty().with(Map.of(SLOWER_THAN, values.getOrDefault(SLOWER_THAN, "")));
     return new Slice(
         TimeRange.parse(values.getOrDefault("from", ""), values.getOrDefault("to", "")),
         lists.getOrDefault(THREAD, List.of()),
         lists.getOrDefault(WAITERS, List.of()),
         trace == null ? "" : Slice.checkedTraceId(trace),
         values.getOrDefault("focus", "").strip(),
+        slow.duration(SLOWER_THAN, Duration.ZERO).toNanos(),
         idle);
   }
 

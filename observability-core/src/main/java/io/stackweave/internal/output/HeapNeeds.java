@@ -1,5 +1,7 @@
 package io.stackweave.internal.output;
 
+import io.stackweave.internal.definitions.SingleWaits;
+import io.stackweave.internal.definitions.Queue;
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Recording;
@@ -19,6 +21,7 @@ final class HeapNeeds {
   private static final long IN_TREE_WITH_TOTALS = 16;
   private static final long IN_TALLY = 72;
   private static final long NAMED = 300;
+  private static final long WAIT = 110;
   private static final long SPAN = 130;
 
   private HeapNeeds() {}
@@ -51,6 +54,14 @@ final class HeapNeeds {
     if (request.slice().changes(recording)) {
       copies++;
     }
+    // A report or a page has the threads apart from the queues, and lists waits and traces.
+    boolean reports = request.format() == OutputFormat.TEXT || request.format() == OutputFormat.HTML;
+    if (recording.header().event() == Event.WALL && reports) {
+      tables += WAIT * waits(recording) + SPAN * spans(recording);
+    }
+    if (Queue.weightIn(recording) > 0) {
+      copies++;
+    }
     return BUFFERS + names + copies * recording.bytes() + Math.max(tables, copies * 5 * contexts);
   }
 
@@ -58,6 +69,11 @@ final class HeapNeeds {
     BitSet leaves = new BitSet();
     recording.samples().forEach(sample -> leaves.set(sample.context()));
     return leaves.cardinality();
+  }
+
+  private static long waits(Recording recording) {
+    SingleWaits single = new SingleWaits(recording);
+    return recording.samples().stream().filter(sample -> single.nanos(sample) > 0).count();
   }
 
   private static long spans(Recording recording) {

@@ -1,5 +1,6 @@
 package io.stackweave.internal.outside;
 
+import io.stackweave.internal.queues.QueueSnapshot;
 import io.stackweave.Event;
 import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.aggregate.DeferredSample;
@@ -111,6 +112,7 @@ final class OutsideDump {
     if (virtual != null) {
       virtual.finish(locks);
     }
+    QueueSnapshot.addTo(collector, jvm.vm, filter, access.isLive());
     if (!collector.hasThreads()) {
       collector.note("No thread's name matches \"" + globs + "\".");
     }

@@ -1,5 +1,6 @@
 package io.stackweave.internal.outside;
 
+import io.stackweave.internal.queues.QueueSampler;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
 import io.stackweave.internal.aggregate.Collector;
@@ -41,6 +42,7 @@ final class OutsideProfile {
   private final boolean byCpu;
   private final long interval;
   private final @Nullable UnmountedSampler unmounted;
+  private final QueueSampler queues;
   private final SplittableRandom random = new SplittableRandom();
   private final Map<OutsideThread, Account> accounts = new HashMap<>();
   private final Set<Integer> seenTids = new HashSet<>();
@@ -69,6 +71,7 @@ final class OutsideProfile {
     filter = new ThreadFilter(options.threads());
     byCpu = options.event() == Event.CPU;
     interval = options.interval().toNanos();
+    queues = new QueueSampler(byCpu ? null : jvm.vm, filter, interval);
     unmounted =
         byCpu
             ? null
@@ -87,6 +90,8 @@ final class OutsideProfile {
       unmounted.prepare();
       unmounted.start(start);
     }
+    queues.prepare();
+    queues.start(start);
     for (boolean first = true, last = false; !last; first = false) {
       long now = System.nanoTime();
       last = now - end >= 0 || enough.getAsBoolean();
@@ -103,7 +108,10 @@ final class OutsideProfile {
       if (unmounted != null && !last) {
         unmounted.tick(collector);
       }
-      if (!last) {
+      if (last) {
+        queues.settle(collector);
+      } else {
+        queues.tick(collector);
         awaitNextInterval(start, end, enough);
       }
     }

@@ -1,5 +1,6 @@
 package io.stackweave.internal.sampling;
 
+import io.stackweave.internal.hotspot.threads.VmTables;
 import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.aggregate.VirtualRow;
@@ -68,6 +69,11 @@ public final class Unwinder implements CodeChanges {
   /** Null if only native frames are shown. */
   public @Nullable HotSpot vm() {
     return vm;
+  }
+
+  /** Likewise. */
+  public @Nullable VmTables tables() {
+    return vm == null ? null : process.tables();
   }
 
   public UnmountedStacks unmountedStacks() {

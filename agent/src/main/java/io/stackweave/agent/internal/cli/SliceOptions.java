@@ -38,6 +38,15 @@ final class SliceOptions {
       description = "With --holders, show only the locks that these threads waited for.")
   private String waiters = "";
 
+  @Option(
+      names = "--slower-than",
+      paramLabel = "TIME",
+      description = "Show only the waits and traces that lasted so long, as in 300ms.")
+  private String slowerThan = "";
+
+  @Option(names = "--no-queues", description = "In a wall profile, leave out queued tasks.")
+  private boolean noQueues;
+
   @Mixin private AppOption app = new AppOption();
 
   @Option(
@@ -55,6 +64,8 @@ final class SliceOptions {
         + FormatRequest.option("thread", String.join(",", threads))
         + FormatRequest.option("focus", focus)
         + FormatRequest.option("waiters", waiters)
+        + FormatRequest.option("slower-than", slowerThan)
+        + (noQueues ? " no-queues" : "")
         + app.option()
         + (holders ? " holders" : "")
         + (idle ? " idle" : "")

@@ -38,7 +38,7 @@ public final class Methods {
     /** It was on a stack under this stamp of classes. */
     private long stamp = NO_STAMP;
 
-    private Sighting(JavaClass type, ClassOrigin origin) {
+    Sighting(JavaClass type, ClassOrigin origin) {
       this.type = type;
       this.origin = origin;
     }

@@ -178,7 +178,8 @@ public final class JavaHeap {
     return reference(expect(object, className).field(name));
   }
 
-  private long firstElement(long array) {
+  /** The address at which an array's elements begin. */
+  public long firstElement(long array) {
     return array + type(klass(array)).arrayHeader();
   }
 

@@ -1,5 +1,7 @@
 package io.stackweave.internal.hotspot.threads;
 
+import java.util.function.Predicate;
+import java.util.Collections;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.hotspot.code.ZeroLayout;
 import io.stackweave.internal.hotspot.tables.VmStructs;
@@ -40,12 +42,17 @@ public final class ThreadTable {
 
   /** The threads now. The list is read without its lock, and again if it changed meanwhile. */
   public List<Entry> read() {
+    return newerThan(entry -> false);
+  }
+
+  /** The threads that have started after the newest known one. It reads no others. */
+  public List<Entry> newerThan(Predicate<Entry> known) {
     List<Entry> entries = new ArrayList<>();
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
       memory.forget();
       entries.clear();
       try {
-        if (structs.has("ThreadsList::_threads") ? readArray(entries) : readChain(entries)) {
+        if (structs.has("ThreadsList::_threads") ? readArray(entries, known) : readChain(entries, known)) {
           break;
         }
       } catch (Unreadable freedMeanwhile) {
@@ -55,7 +62,7 @@ public final class ThreadTable {
     return entries;
   }
 
-  private boolean readArray(List<Entry> entries) {
+  private boolean readArray(List<Entry> entries, Predicate<Entry> known) {
     long head = structs.get("ThreadsSMRSupport::_java_thread_list");
     long list = memory.word(head);
     int count =
@@ -66,31 +73,41 @@ public final class ThreadTable {
       threads[i] = memory.word(array + (long) Long.BYTES * i);
     }
     boolean unchanged = memory.counter(head, Long.BYTES) == list;
-    for (long thread : threads) {
-      add(entries, thread);
+    int newest = count - 1;
+    while (newest >= 0 && add(entries, threads[newest], known)) {
+      newest--;
     }
+    Collections.reverse(entries);
     return unchanged;
   }
 
-  private boolean readChain(List<Entry> entries) {
+  private boolean readChain(List<Entry> entries, Predicate<Entry> known) {
     long next = structs.get("JavaThread::_next");
     int count = 0;
     for (long thread = memory.word(structs.get("Threads::_thread_list"));
         thread != 0 && count < MAX_THREADS;
         thread = memory.word(thread + next), count++) {
-      add(entries, thread);
+      if (!add(entries, thread, known)) {
+        return true;
+      }
     }
     return count == memory.counter(structs.get("Threads::_number_of_threads"), Integer.BYTES);
   }
 
-  private void add(List<Entry> entries, long thread) {
+  /** Returns false for a known one. */
+  private boolean add(List<Entry> entries, long thread, Predicate<Entry> known) {
     try {
       long os = memory.word(thread + osThread);
       long top = memory.word(thread + stackBase);
       long size = memory.word(thread + stackSize);
-      entries.add(new Entry(thread, os, memory.i32(os + threadId), top - size, top));
+      Entry entry = new Entry(thread, os, memory.i32(os + threadId), top - size, top);
+      if (known.test(entry)) {
+        return false;
+      }
+      entries.add(entry);
     } catch (Unreadable ending) {
       // What is left of it counts as a native thread.
     }
+    return true;
   }
 }

@@ -29,6 +29,7 @@ public final class IdleThreads implements Predicate<Sample> {
   private static final Verdict[] VERDICTS = Verdict.values();
 
   private final Rest rest;
+  private final List<Location> locations;
 
   /** By context, its verdict's number plus one, once it is known. */
   private final byte[] verdicts;
@@ -37,6 +38,7 @@ public final class IdleThreads implements Predicate<Sample> {
 
   private IdleThreads(Definitions definitions) {
     rest = new Rest(definitions);
+    locations = definitions.locations();
     verdicts = new byte[definitions.contextCount()];
   }
 
@@ -67,6 +69,7 @@ public final class IdleThreads implements Predicate<Sample> {
   public boolean test(Sample sample) {
     Verdict verdict = verdictOf(sample);
     return sample.state() != ThreadState.BLOCKED
+        && !locations.get(sample.location()).isQueue()
         && (verdict == Verdict.IDLE
             || (verdict == Verdict.IDLE_IF_WAITING && isWaiting(sample.state()))
             || idleThroughout.get(sample.location()));

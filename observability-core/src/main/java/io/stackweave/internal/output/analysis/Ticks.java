@@ -26,7 +26,7 @@ public final class Ticks {
   public long step(Sample sample) {
     boolean lasts =
         header.event() == Event.WALL
-            && !Virtual.isUnmounted(sample, locations.get(sample.location()));
+            && !locations.get(sample.location()).isCountedIn(sample);
     return lasts ? header.generator().periodNanos() : 0;
   }
 

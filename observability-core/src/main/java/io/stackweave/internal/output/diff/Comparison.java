@@ -1,5 +1,8 @@
 package io.stackweave.internal.output.diff;
 
+import java.util.TreeMap;
+import io.stackweave.internal.output.waits.Backlog;
+import io.stackweave.internal.definitions.Queue;
 import static io.stackweave.internal.definitions.Definitions.NO_CONTEXT;
 
 import io.stackweave.Event;
@@ -36,6 +39,7 @@ public final class Comparison {
           "(?:(?<=\\$\\$Lambda)\\$\\d+)?[/+.]0x\\p{XDigit}{8,}(?:[./]\\d+)?(?=\\.|$)"
               + "|(?<=\\$\\$Lambda)\\$\\d+(?:[./]\\d+)?(?=\\.|$)");
 
+  private static final double LEAST_BACKLOG = 0.1;
   private static final double MEGABYTE = 1 << 20;
 
   /**
@@ -60,6 +64,7 @@ public final class Comparison {
   private final boolean inShares;
   private final Side before;
   private final Side after;
+  private final List<List<Backlog>> queues;
 
   public Comparison(Recording before, Recording after) {
     event = before.header().event();
@@ -72,8 +77,9 @@ public final class Comparison {
               + "; give two captures of the same event");
     }
     inShares = isRate() && !(hasRate(before.header()) && hasRate(after.header()));
-    this.before = side(before);
-    this.after = side(after);
+    this.before = side(Queue.without(before));
+    this.after = side(Queue.without(after));
+    queues = List.of(Backlog.allOf(before), Backlog.allOf(after));
   }
 
   public Side before() {
@@ -82,6 +88,27 @@ public final class Comparison {
 
   public Side after() {
     return after;
+  }
+
+  /** A line for each pool that had a backlog. Their tasks are no part of the threads' weights. */
+  public List<String> queues() {
+    Map<String, double[]> lengths = new TreeMap<>();
+    for (int side = 0; side < queues.size(); side++) {
+      for (Backlog backlog : queues.get(side)) {
+        lengths.computeIfAbsent(backlog.pool(), first -> new double[2])[side] = backlog.length();
+      }
+    }
+    return lengths.entrySet().stream()
+        .filter(pool -> Math.max(pool.getValue()[0], pool.getValue()[1]) >= LEAST_BACKLOG)
+        .map(
+            pool ->
+                String.format(
+                    Locale.ROOT,
+                    "Tasks queued in \"%s\": %,.1f before, %,.1f after",
+                    pool.getKey(),
+                    pool.getValue()[0],
+                    pool.getValue()[1]))
+        .toList();
   }
 
   /** What the scaled weights are, as in {@code Milliseconds of cpu time per second}. */

@@ -1,5 +1,6 @@
 package io.stackweave.internal.output.diff;
 
+import static java.util.stream.Collectors.joining;
 import static io.stackweave.internal.definitions.Definitions.NO_CONTEXT;
 
 import io.stackweave.internal.definitions.Definitions;
@@ -145,6 +146,7 @@ public final class DiffTable {
         + (total ? ", in each method and all that it calls\n" : ", in each method itself\n")
         + summary("before", comparison.before())
         + summary("after", comparison.after())
+        + comparison.queues().stream().map(line -> "# " + Names.oneLine(line) + "\n").collect(joining())
         + (gapsBefore + gapsAfter == 0
             ? ""
             : String.format(

@@ -1,5 +1,6 @@
 package io.stackweave.internal.output.dump;
 
+import io.stackweave.internal.output.text.WaitTable;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.text.DescriptorLines;
@@ -34,6 +35,9 @@ public final class ThreadDump {
     Findings findings = new Findings(threads);
     writeHeader(recording.header(), threads, out);
     findings.writeSummary(out);
+    for (String queue : WaitTable.queuesOfDump(recording)) {
+      out.append("# ").append(Names.oneLine(queue)).append('\n');
+    }
 
     Map<Object, List<ThreadText>> groups = new LinkedHashMap<>();
     for (DumpedThread thread : threads) {

@@ -1,5 +1,7 @@
 package io.stackweave.internal.output.html;
 
+import io.stackweave.internal.output.text.WaitTable;
+import io.stackweave.internal.definitions.Queue;
 import io.stackweave.Event;
 import io.stackweave.Unit;
 import io.stackweave.internal.definitions.Header;
@@ -31,12 +33,15 @@ public final class Explorer {
       throws IOException {
     Header header = recording.header();
     Slice slice = start.slice();
-    ProfileData profile = new ProfileData(recording, IdleThreads.in(recording, whole));
+    Recording threads = Queue.without(recording);
+    ProfileData profile = new ProfileData(threads, IdleThreads.in(threads, whole));
+    List<WaitTable> waits = WaitTable.allOf(recording, IdleThreads.in(recording, whole));
     boolean named = !slice.threads().isEmpty() || !header.property(Header.THREADS).isEmpty();
     JsonObject data =
         settings(header)
             .put("timed", header.hasTimes() && header.durationNanos() > 0)
             .put("clockNanos", profile.clockNanos())
+            .putArray("waits", waits.stream().map(WaitTable::toJson).toList())
             .put("byThread", start.threads())
             .put("holders", start.holders() || recording.showsHolders())
             .put("idle", start.idle() || named)
@@ -64,7 +69,7 @@ public final class Explorer {
   public static void write(Comparison comparison, Appendable out) throws IOException {
     Recording both = comparison.merged();
     List<String> facts = new ArrayList<>(List.of(comparison.measure()));
-    List<String> remarks = new ArrayList<>();
+    List<String> remarks = new ArrayList<>(comparison.queues());
     JsonObject diff =
         new JsonObject()
             .put("unit", comparison.unit())

@@ -1,5 +1,6 @@
 package io.stackweave.internal.output.html;
 
+import io.stackweave.internal.output.text.WaitTable;
 import static java.util.stream.Collectors.joining;
 
 import io.stackweave.internal.definitions.ContextTree;
@@ -58,6 +59,7 @@ public final class ThreadView {
         Wording.facts(recording),
         Wording.remarks(recording),
         new JsonObject());
+    page.texts("queues", WaitTable.queuesOfDump(recording));
     page.array("frames", frames.size(), frames::get);
     page.array("parent", stacks.size(), stack -> Integer.toString(stacks.parent(stack)));
     page.array("frame", stacks.size(), stack -> Integer.toString(stacks.value(stack)));

@@ -1,5 +1,8 @@
 package io.stackweave.internal.output.otlp;
 
+import io.stackweave.internal.definitions.Queue;
+import io.stackweave.internal.definitions.Location;
+import java.util.List;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
@@ -27,10 +30,13 @@ public final class OtlpWriter {
   private final Recording recording;
   private final SampleLabels labels;
   private final Envelope envelope;
-  private Message head = new Message();
+
+  /** Of the threads' profile, and of the queued tasks' if there are any. */
+  private final long[] sampleBytes;
 
   private OtlpWriter(Recording recording) {
     this.recording = recording;
+    sampleBytes = new long[Queue.weightIn(recording) > 0 ? 2 : 1];
     Map<String, Object> resource = new HashMap<>(process(recording.header()));
     resource.put("service.name", "unknown_service:java");
     Shape shape =
@@ -49,8 +55,7 @@ public final class OtlpWriter {
   /** Leaves the stream open. Equal recordings give equal bytes. */
   public static void write(Recording recording, OutputStream out) throws IOException {
     OtlpWriter writer = new OtlpWriter(recording);
-    long sampleBytes = writer.pass(out, OutputStream.nullOutputStream());
-    writer.envelope.opening(writer.head, sampleBytes).writeTo(out);
+    writer.pass(out, OutputStream.nullOutputStream());
     writer.pass(OutputStream.nullOutputStream(), out);
   }
 
@@ -62,24 +67,31 @@ public final class OtlpWriter {
         "process.runtime.description", header.vm());
   }
 
-  /** Returns the size of the samples. */
-  private long pass(OutputStream dictionaryOut, OutputStream samplesOut) throws IOException {
+  private void pass(OutputStream dictionaryOut, OutputStream samplesOut) throws IOException {
     Header header = recording.header();
+    List<Location> locations = recording.definitions().locations();
     Dictionary dictionary = new Dictionary(recording.definitions());
-    head = envelope.head(dictionary, header.startNanos(), header.durationNanos(), true);
-    Iterator<Sample> samples = recording.samples().iterator();
-    long sampleBytes = 0;
-    do {
-      Batch batch = new Batch(dictionary, labels, BATCH_BYTES);
-      while (samples.hasNext() && !batch.full()) {
-        batch.add(samples.next());
-      }
-      Message encoded = batch.encode(envelope.scale());
-      sampleBytes += encoded.size();
-      encoded.writeTo(samplesOut);
-      dictionary.writeTo(dictionaryOut);
-      dictionary = dictionary.next();
-    } while (samples.hasNext());
-    return sampleBytes;
+    for (int profile = 0; profile < sampleBytes.length; profile++) {
+      boolean queued = profile > 0;
+      Message head =
+          envelope.head(dictionary, header.startNanos(), header.durationNanos(), !queued, queued);
+      envelope.opening(head, sampleBytes[profile]).writeTo(samplesOut);
+      Iterator<Sample> samples = recording.samples().iterator();
+      sampleBytes[profile] = 0;
+      do {
+        Batch batch = new Batch(dictionary, labels, BATCH_BYTES);
+        while (samples.hasNext() && !batch.full()) {
+          Sample sample = samples.next();
+          if (locations.get(sample.location()).isQueue() == queued) {
+            batch.add(sample);
+          }
+        }
+        Message encoded = batch.encode(envelope.scale());
+        sampleBytes[profile] += encoded.size();
+        encoded.writeTo(samplesOut);
+        dictionary.writeTo(dictionaryOut);
+        dictionary = dictionary.next();
+      } while (samples.hasNext());
+    }
   }
 }

@@ -13,7 +13,7 @@ import java.util.UUID;
 /**
  * A recording as requests that receivers accept at their default limits. Each stands alone, and
  * together they hold every sample once. Samples come in about the order of time, so each request is
- * a slice of time.
+ * a slice of time. Queued tasks follow the threads, in requests of their own.
  */
 public final class Parts {
   /**
@@ -35,6 +35,7 @@ public final class Parts {
 
   private int position = -1;
   private boolean first = true;
+  private boolean queued;
   private long startNanos;
   private long storedBytes;
 
@@ -46,6 +47,7 @@ public final class Parts {
     holders = recording.showsHolders();
     startNanos = recording.header().startNanos();
     advance();
+    turnToQueues();
   }
 
   /** The most heap that encoding and holding one request takes. */
@@ -73,9 +75,10 @@ public final class Parts {
     if (hasNext()) {
       end = Math.max(start + APART_NANOS, Math.min(end, upcoming().timeNanos()));
     }
-    Message head = envelope.head(dictionary, start, Math.max(1, end - start), first);
+    Message head = envelope.head(dictionary, start, Math.max(1, end - start), first, queued);
     first = false;
     startNanos = end;
+    turnToQueues();
     storedBytes = batch.storedBytes();
     return join(head.bytes(7, newProfileId()), batch.encode(envelope.scale()), dictionary);
   }
@@ -106,7 +109,21 @@ public final class Parts {
   private void advance() {
     do {
       position++;
-    } while (hasNext() && upcoming().holder() != holders);
+    } while (hasNext() && !belongs(upcoming()));
+  }
+
+  private boolean belongs(Sample sample) {
+    return sample.holder() == holders
+        && recording.definitions().locations().get(sample.location()).isQueue() == queued;
+  }
+
+  private void turnToQueues() {
+    if (!hasNext() && !queued) {
+      queued = true;
+      position = -1;
+      startNanos = recording.header().startNanos();
+      advance();
+    }
   }
 
   private static byte[] newProfileId() {

@@ -1,5 +1,6 @@
 package io.stackweave.internal.output.otlp;
 
+import io.stackweave.internal.definitions.Queue;
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
@@ -50,8 +51,9 @@ final class SampleLabels {
 
   Subject subject(Sample sample) {
     int row = rows[sample.location()];
+    boolean queued = recording.definitions().locations().get(row).isQueue();
     return new Subject(
-        named.get(row) ? row : NO_THREAD,
+        named.get(row) || queued ? row : NO_THREAD,
         sample.state(),
         threads == Threads.ALL ? sample.virtualThreadId() : 0);
   }
@@ -60,6 +62,14 @@ final class SampleLabels {
     Map<String, Object> labels = new LinkedHashMap<>(common);
     Event event = recording.header().event();
     String memory = ProfileType.of(event).memory();
+    Location thread =
+        subject.location() == NO_THREAD
+            ? null
+            : recording.definitions().locations().get(subject.location());
+    if (thread != null && thread.isQueue()) {
+      labels.put("stackweave.queue", Virtual.sharedName(Queue.of(thread.properties()).pool()));
+      return labels;
+    }
     if (!memory.isEmpty()) {
       labels.put("stackweave.memory", memory);
     } else if (subject.state() == ThreadState.HOLDING) {
@@ -67,10 +77,6 @@ final class SampleLabels {
     } else if (event != Event.CPU && subject.state() != ThreadState.UNKNOWN) {
       labels.put("jvm.thread.state", subject.state().name().toLowerCase(Locale.ROOT));
     }
-    Location thread =
-        subject.location() == NO_THREAD
-            ? null
-            : recording.definitions().locations().get(subject.location());
     if (thread != null && isPooled(thread)) {
       labels.put("thread.name", Virtual.sharedName(thread.name()));
     } else if (thread != null) {
@@ -130,6 +136,7 @@ final class SampleLabels {
     List<Integer> sampled =
         IntStream.range(0, weights.length)
             .filter(location -> weights[location] > 0)
+.filter(location -> !recording.definitions().locations().get(location).isQueue())
             .boxed()
             .sorted(Comparator.comparingLong(location -> -weights[location]))
             .toList();

@@ -1,5 +1,6 @@
 package io.stackweave.internal.output.pprof;
 
+import io.stackweave.internal.definitions.Queue;
 import io.stackweave.Event;
 import io.stackweave.Unit;
 import io.stackweave.internal.definitions.Frame;
@@ -40,10 +41,12 @@ public final class PprofWriter {
   private final Table strings = Table.indexed(6, new Message());
   private final Recording recording;
   private final Header header;
+  private final boolean hasQueues;
   private final PhysicalStacks stacks;
 
   private PprofWriter(Recording recording) {
     this.recording = recording;
+    hasQueues = Queue.weightIn(recording) > 0;
     this.header = recording.header();
     this.stacks = new PhysicalStacks(recording.definitions(), this::location);
   }
@@ -84,6 +87,10 @@ public final class PprofWriter {
     } else {
       Message time = valueType(header.event().toString(), "nanoseconds");
       profile.message(1, valueType("samples", "count")).message(1, time);
+      if (hasQueues) {
+        // A type of its own keeps it out of the totals of wall, which stays the default.
+        profile.message(1, valueType("queued", "nanoseconds")).number(14, strings.intern("wall"));
+      }
       profile.message(11, time).number(12, header.generator().periodNanos());
     }
     List<String> comments = new ArrayList<>(header.notes());
@@ -125,12 +132,21 @@ public final class PprofWriter {
 
   private Message sample(Sample sample, long weight) {
     Message message = new Message().numbers(1, stacks.locations(sample.context()));
+    Location thread = recording.definitions().locations().get(sample.location());
+    long nanos = weight * header.generator().periodNanos();
     if (header.event().unit() != Unit.INTERVALS) {
       message.numbers(2, weight);
+    } else if (!hasQueues) {
+      message.numbers(2, weight, nanos);
+    } else if (thread.isQueue()) {
+      message.numbers(2, 0, 0, nanos);
     } else {
-      message.numbers(2, weight, weight * header.generator().periodNanos());
+      message.numbers(2, weight, nanos, 0);
     }
-    Location thread = recording.definitions().locations().get(sample.location());
+    if (thread.isQueue()) {
+      label(message, "queue", Queue.of(thread.properties()).pool());
+      return message;
+    }
     label(message, "thread", thread.name());
     label(message, "tid", Integer.toString(thread.tid()));
     if (sample.state() != ThreadState.UNKNOWN) {

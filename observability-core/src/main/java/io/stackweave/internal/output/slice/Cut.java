@@ -29,6 +29,7 @@ final class Cut {
   private final Predicate<Sample> wanted;
   private final Predicate<Sample> idle;
   private final Predicate<Sample> inFocus;
+  private final @Nullable Slow slow;
 
   Cut(Slice slice, Recording whole) {
     this.slice = slice;
@@ -40,15 +41,21 @@ final class Cut {
     wanted = ofThreads().and(ofWaiters()).and(ofTrace());
     boolean named = !slice.threads().isEmpty() || !header.property(Header.THREADS).isEmpty();
     boolean keepsIdle =
-        slice.idle() == Slice.Idle.KEPT || (named && slice.idle() == Slice.Idle.DROPPED_BY_DEFAULT);
+        slice.idle().keeps() || (named && slice.idle() == Slice.Idle.DROPPED_BY_DEFAULT);
     idle = keepsIdle ? sample -> false : IdleThreads.in(Owners.settle(whole));
     inFocus = ofFocus();
+    slow =
+        slice.slowerThanNanos() == 0
+            ? null
+            : new Slow(whole, slice.slowerThanNanos(), slice.idle() == Slice.Idle.WANTED);
   }
 
   Recording make(boolean narrows) {
     long chosen = weightOf(sample -> true);
     long focused = weightOf(inFocus);
-    long resting = weightOf(inFocus.and(idle));
+    Predicate<Sample> shown = slow == null ? inFocus : inFocus.and(slow);
+    // A slow trace stays whole, and the other slow waits are not idle.
+    long resting = slow == null ? weightOf(inFocus.and(idle)) : 0;
     boolean dropIdle = resting > 0 && (resting < focused || slice.idle() == Slice.Idle.DROPPED);
     if (!narrows && !dropIdle) {
       return whole;
@@ -59,13 +66,16 @@ final class Cut {
       notes.add(
           "Only stacks with \"" + slice.focus() + "\" are shown: " + partOf(focused, chosen) + ".");
     }
+    if (slow != null) {
+      notes.addAll(slow.notes(partOf(weightOf(shown), focused)));
+    }
     if (dropIdle) {
       notes.add(
           "Idle threads are left out: "
               + partOf(resting, focused)
               + (slice.idle() == Slice.Idle.DROPPED ? "." : ". The option idle shows them."));
     }
-    Predicate<Sample> kept = dropIdle ? inFocus.and(idle.negate()) : inFocus;
+    Predicate<Sample> kept = dropIdle ? inFocus.and(idle.negate()) : shown;
     long[] latest = new long[whole.definitions().locations().size()];
     Recording cut =
         whole.changing(sample -> kept.test(sample) ? inOrder(chosenPart(sample), latest) : null);
@@ -104,7 +114,10 @@ final class Cut {
     boolean holders = whole.showsHolders();
     long weight = 0;
     for (Sample sample : whole.samples()) {
-      Sample part = sample.holder() == holders && test.test(sample) ? chosenPart(sample) : null;
+      boolean counts =
+          sample.holder() == holders
+              && !whole.definitions().locations().get(sample.location()).isQueue();
+      Sample part = counts && test.test(sample) ? chosenPart(sample) : null;
       weight += part == null ? 0 : part.weight();
     }
     return weight;

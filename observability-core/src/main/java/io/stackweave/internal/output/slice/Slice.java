@@ -13,6 +13,7 @@ import java.util.Locale;
  * @param waiters likewise, in a lock profile: their waits, and the holders of those locks
  * @param traceId the trace to keep, or empty for all
  * @param focus a glob for the function that stacks must pass through, or empty
+ * @param slowerThanNanos the least length of the waits and traces to keep, or 0 for all samples
  */
 public record Slice(
     TimeRange range,
@@ -20,13 +21,20 @@ public record Slice(
     List<String> waiters,
     String traceId,
     String focus,
+    long slowerThanNanos,
     Idle idle) {
   /** What becomes of a wall profile's idle threads. */
   public enum Idle {
     KEPT,
+    /** Kept even among the slow waits, since they were asked for. */
+    WANTED,
     DROPPED,
     /** For a reader who did not ask: they stay if nothing else would, or if they were named. */
-    DROPPED_BY_DEFAULT
+    DROPPED_BY_DEFAULT;
+
+    boolean keeps() {
+      return this == KEPT || this == WANTED;
+    }
   }
 
   public Slice {
@@ -35,13 +43,13 @@ public record Slice(
   }
 
   public static Slice ofTrace(String traceId) {
-    return new Slice(TimeRange.ALL, List.of(), List.of(), checkedTraceId(traceId), "", Idle.KEPT);
+    return new Slice(TimeRange.ALL, List.of(), List.of(), checkedTraceId(traceId), "", 0, Idle.KEPT);
   }
 
   /** A recording without its last stretch of time. */
   public static Recording withoutEnd(Recording whole, long nanos) {
     TimeRange range = new TimeRange(0, Math.max(1, whole.header().durationNanos() - nanos));
-    return new Slice(range, List.of(), List.of(), "", "", Idle.KEPT).apply(whole);
+    return new Slice(range, List.of(), List.of(), "", "", 0, Idle.KEPT).apply(whole);
   }
 
   public static String checkedTraceId(String traceId) {
@@ -56,7 +64,7 @@ public record Slice(
 
   /** Whether it may leave anything out of a recording. */
   public boolean changes(Recording whole) {
-    return narrows() || (idle != Idle.KEPT && whole.header().event() == Event.WALL);
+    return narrows() || (!idle.keeps() && whole.header().event() == Event.WALL);
   }
 
   /** In a lock profile, threads that only waited stand for the holders of their locks too. */
@@ -67,7 +75,7 @@ public record Slice(
             && waiters.isEmpty()
             && whole.samples().stream()
                 .noneMatch(ThreadChoice.of(threads, whole).and(Sample::holder));
-    return onlyWaited ? new Slice(range, List.of(), threads, traceId, focus, idle) : this;
+    return onlyWaited ? new Slice(range, List.of(), threads, traceId, focus, slowerThanNanos, idle) : this;
   }
 
   public Recording apply(Recording whole) {
@@ -79,6 +87,7 @@ public record Slice(
         && threads.isEmpty()
         && waiters.isEmpty()
         && traceId.isEmpty()
-        && focus.isEmpty());
+        && focus.isEmpty()
+        && slowerThanNanos == 0);
   }
 }

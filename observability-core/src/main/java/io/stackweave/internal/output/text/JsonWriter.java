@@ -1,5 +1,9 @@
 package io.stackweave.internal.output.text;
 
+import java.util.HashMap;
+import java.util.Map;
+import io.stackweave.internal.definitions.SingleWaits;
+import io.stackweave.internal.definitions.Queue;
 import io.stackweave.internal.definitions.ClassOrigin;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
@@ -55,9 +59,15 @@ public final class JsonWriter {
   public static void write(Recording recording, Appendable out) throws IOException {
     Interner<Stack> stacks = new Interner<>();
     Tally counts = new Tally();
+    SingleWaits single = new SingleWaits(recording);
+    Map<Integer, StringBuilder> waits = new HashMap<>();
     for (Sample s : recording.samples()) {
       Stack stack = new Stack(s.location(), s.state(), s.span(), s.virtualThreadId());
-      counts.add(stacks.idOf(stack), s.context(), s.weight());
+      int entry = counts.add(stacks.idOf(stack), s.context(), s.weight());
+      if (single.nanos(s) > 0) {
+        long millis = (s.timeNanos() - recording.header().startNanos()) / 1_000_000;
+        waits.computeIfAbsent(entry, first -> new StringBuilder()).append(",[" + millis + "," + s.weight() + "]");
+      }
     }
     Definitions definitions = recording.definitions();
     FrameTexts frames = new FrameTexts(definitions.frames());
@@ -74,7 +84,12 @@ public final class JsonWriter {
       if (span != null) {
         head.put("traceId", span.traceId()).put("spanId", span.spanId());
       }
-      out.append(separator).append(head.unclosed()).append(",\"frames\":[");
+      out.append(separator).append(head.unclosed());
+      StringBuilder own = waits.get(entry);
+      if (own != null) {
+        out.append(",\"waits\":[").append(own, 1, own.length()).append(']');
+      }
+      out.append(",\"frames\":[");
       for (int at = leaf; at != Definitions.NO_CONTEXT; at = definitions.parent(at)) {
         out.append(at == leaf ? "" : ",").append(frames.get(definitions.frameId(at)));
       }
@@ -86,6 +101,7 @@ public final class JsonWriter {
 
   private static JsonObject header(Recording recording) {
     Header header = recording.header();
+    long queued = Queue.weightIn(recording);
     JsonObject gaps = new JsonObject();
     recording.gaps().forEach(gaps::put);
     JsonObject json =
@@ -97,9 +113,12 @@ public final class JsonWriter {
             .put("start", Instant.EPOCH.plusNanos(header.startNanos()).toString())
             .put("durationNanos", header.durationNanos())
             .put("intervalNanos", header.generator().intervalNanos())
-            .put("count", recording.samples().totalWeight())
+            .put("count", recording.samples().totalWeight() - queued)
             .put("lost", header.lost())
             .put("gaps", gaps);
+    if (queued > 0) {
+      json.put("queuedCount", queued);
+    }
     if (header.generator().intervalBytes() > 0) {
       json.put("intervalBytes", header.generator().intervalBytes());
     }

@@ -1,5 +1,8 @@
 package io.stackweave.internal.output.text;
 
+import java.util.ArrayList;
+import io.stackweave.internal.output.analysis.IdleThreads;
+import io.stackweave.internal.definitions.Queue;
 import static io.stackweave.internal.definitions.Definitions.NO_CONTEXT;
 
 import io.stackweave.Event;
@@ -46,28 +49,33 @@ public final class ProfileReport {
    */
   public static void write(Recording recording, boolean fullTree, String focus, Appendable out)
       throws IOException {
-    ProfileReport report = new ProfileReport(recording, out);
-    report.head();
+    ProfileReport report = new ProfileReport(Queue.without(recording), out);
+    report.head(recording);
+    List<WaitTable> waits = new ArrayList<>(WaitTable.allOf(recording, IdleThreads.in(recording)));
+    long threadsNanos = report.lines.total() * recording.header().generator().periodNanos();
+    if (!waits.isEmpty() && waits.get(0).leads(threadsNanos)) {
+      waits.remove(0).writeTo(report.lines);
+    }
     if (report.lines.total() == 0) {
       report.lines.line(Wording.whyEmpty(recording.header().event()));
       return;
     }
-    Definitions definitions = recording.definitions();
+    Definitions definitions = report.recording.definitions();
     Plumbing plumbing = new Plumbing(definitions);
     Focus function = focus.isEmpty() ? null : new Focus(definitions, focus);
-    report.firstScreen(new NameTree(definitions, plumbing::isAbove));
+    report.firstScreen(new NameTree(definitions, plumbing::isAbove), waits);
     if (function != null) {
       report.callers(function, focus);
     }
     report.threadsAndSpans();
     NameTree tree =
         new NameTree(definitions, function == null ? plumbing::isAbove : function::beginsAt);
-    new CallTreeText(tree, recording.samples(), fullTree, report.lines).write();
+    new CallTreeText(tree, report.recording.samples(), fullTree, report.lines).write();
   }
 
-  private void head() throws IOException {
+  private void head(Recording withQueues) throws IOException {
     Header header = recording.header();
-    lines.line(Wording.title(header) + ": " + String.join(", ", Wording.totals(recording)));
+    lines.line(Wording.title(header) + ": " + String.join(", ", Wording.totals(withQueues)));
     if (!Wording.origin(header).isEmpty()) {
       lines.line("# " + String.join(", ", Wording.origin(header)));
     }
@@ -82,8 +90,11 @@ public final class ProfileReport {
     }
   }
 
-  private void firstScreen(NameTree tree) throws IOException {
+  private void firstScreen(NameTree tree, List<WaitTable> waits) throws IOException {
     CallingLines.write(recording, lines);
+    for (WaitTable table : waits) {
+      table.writeTo(lines);
+    }
     Tally leaves = tree.leaves(recording.samples());
     Map<String, Long> libraries = new TreeMap<>();
     for (int entry = 0; entry < leaves.size(); entry++) {

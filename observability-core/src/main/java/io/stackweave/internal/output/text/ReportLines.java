@@ -38,8 +38,11 @@ final class ReportLines {
 
   /** Says how many rows there would be, if some are left out. */
   void heading(String title, int limit, int count) throws IOException {
-    heading(
-        title + (count > limit ? String.format(Locale.ROOT, " (%d of %,d)", limit, count) : ""));
+    heading(titleOf(title, limit, count));
+  }
+
+  static String titleOf(String title, int limit, int count) {
+    return title + (count > limit ? String.format(Locale.ROOT, " (%d of %,d)", limit, count) : "");
   }
 
   void row(long weight, String text) throws IOException {

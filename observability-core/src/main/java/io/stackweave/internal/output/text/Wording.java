@@ -1,5 +1,6 @@
 package io.stackweave.internal.output.text;
 
+import io.stackweave.internal.definitions.Queue;
 import io.stackweave.Event;
 import io.stackweave.Unit;
 import io.stackweave.internal.definitions.Growth;
@@ -58,13 +59,17 @@ public final class Wording {
     }
     String threads = count(threadCount(recording), "thread");
     totals.add(header.event() == Event.THREAD_LIVE ? "started by " + threads : threads);
+    long queued = Queue.weightIn(recording);
+    if (queued > 0) {
+      totals.add("and " + measure(generator, queued) + " in queues");
+    }
     return totals;
   }
 
   /** In a snapshot, a row that virtual threads share counts for each of them. */
   private static long threadCount(Recording recording) {
     List<Location> threads = recording.definitions().locations();
-    long count = threads.size();
+    long count = threads.stream().filter(row -> !row.isQueue()).count();
     if (recording.header().event() == Event.SNAPSHOT) {
       for (Sample sample : recording.samples()) {
         Location thread = threads.get(sample.location());

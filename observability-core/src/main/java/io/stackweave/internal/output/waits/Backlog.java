@@ -35,8 +35,20 @@ public record Backlog(
    * The part of a backlog that will run one method.
    *
    * @param method {@code pkg.Class.method}, or a remark in square brackets if that is not known
+   * @param place its file and first line, or empty. Nothing else tells one lambda from the next.
    */
-  public record Task(String method, double length, long nanos) {}
+  public record Task(String method, String place, double length, long nanos) {
+    private static Task of(String label, double length, long nanos) {
+      int split = label.endsWith(")") ? label.lastIndexOf(" (") : -1;
+      return split < 0
+          ? new Task(label, "", length, nanos)
+          : new Task(label.substring(0, split), label.substring(split + 2, label.length() - 1), length, nanos);
+    }
+
+    public String withLine() {
+      return place.isEmpty() ? method : method + " (" + place + ")";
+    }
+  }
 
   /** The longest first. A pool in whose queue no task was seen has none. */
   public static List<Backlog> allOf(Recording recording) {
@@ -53,7 +65,7 @@ public record Backlog(
         if (sums[sample.location()] == null) {
           sums[sample.location()] = Sum.of(Queue.of(row.properties()), pools);
         }
-        String method = recording.definitions().frame(sample.context()).name();
+        String method = DumpedQueue.labelOf(recording.definitions().frame(sample.context()));
         sums[sample.location()].add(method, sample.weight());
       }
     }
@@ -94,7 +106,7 @@ public record Backlog(
           total * perWeight,
           total * period,
           weights.entrySet().stream()
-              .map(e -> new Task(e.getKey(), e.getValue() * perWeight, e.getValue() * period))
+              .map(e -> Task.of(e.getKey(), e.getValue() * perWeight, e.getValue() * period))
               .sorted(Comparator.comparingDouble(task -> -task.length))
               .toList());
     }

@@ -1,5 +1,6 @@
 package io.stackweave.internal.sampling.snapshot;
 
+import io.stackweave.internal.queues.QueueSnapshot;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
 import io.stackweave.internal.aggregate.Collector;
@@ -155,6 +156,7 @@ public final class SnapshotSource implements EventSource, Receiver {
     if (virtual != null) {
       virtual.finish(graph);
     }
+    QueueSnapshot.addTo(collector(), unwinder.tables(), new ThreadFilter(options.threads()), true);
     if (!collector().hasThreads()) {
       note("No thread's name matches \"" + options.threads() + "\".");
     }

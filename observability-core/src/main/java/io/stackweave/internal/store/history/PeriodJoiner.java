@@ -1,5 +1,7 @@
 package io.stackweave.internal.store.history;
 
+import java.util.ArrayList;
+import io.stackweave.internal.definitions.SingleWaits;
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Header;
@@ -33,6 +35,8 @@ public final class PeriodJoiner {
   private final Map<Location, Integer> locations = new HashMap<>();
   private final Map<Integer, Long> lastTimes = new HashMap<>();
   private final Set<String> notes = new LinkedHashSet<>();
+  private final List<String> merged = new ArrayList<>();
+  private final SplitWaits split = new SplitWaits(samples);
   private final long wantedStart;
   private @Nullable Header last;
   private long start;
@@ -63,6 +67,10 @@ public final class PeriodJoiner {
     end = Math.max(end, end(period));
     lost += header.lost();
     notes.addAll(header.notes());
+    if (!header.property(SingleWaits.MERGED).isEmpty()) {
+      merged.add(header.property(SingleWaits.MERGED));
+    }
+    split.begin(period);
     addSamples(period);
     vitals.add(period.vitals().between(wantedStart, Long.MAX_VALUE));
   }
@@ -83,6 +91,9 @@ public final class PeriodJoiner {
     Header newest = Objects.requireNonNull(last);
     if (holes > MAX_HOLE_NOTES) {
       note((holes - MAX_HOLE_NOTES) + " later stretches of time are missing too.");
+    }
+    if (!merged.isEmpty()) {
+      newest = newest.withProperties(Map.of(SingleWaits.MERGED, String.join(",", merged)));
     }
     return new Recording(
         new Header(
@@ -114,7 +125,8 @@ public final class PeriodJoiner {
             contexts.computeIfAbsent(
                 sample.context(), own -> definitions.stack(period.definitions().stack(own)));
         long time = lastTimes.merge(location, Math.max(start, sample.timeNanos()), Math::max);
-        samples.add(
+        split.add(
+            sample,
             new Sample(
                 time,
                 location,
@@ -132,7 +144,7 @@ public final class PeriodJoiner {
     if (sample.timeNanos() >= wantedStart) {
       return sample.weight();
     }
-    return generator.event() == Event.WALL && !Virtual.isUnmounted(sample, thread)
+    return generator.event() == Event.WALL && !thread.isCountedIn(sample)
         ? sample.weight() + Math.floorDiv(sample.timeNanos() - wantedStart, generator.periodNanos())
         : 0;
   }

@@ -1,5 +1,8 @@
 package io.stackweave.agent.internal.input.json;
 
+import com.google.gson.JsonElement;
+import com.google.gson.JsonArray;
+import java.util.Comparator;
 import static io.stackweave.agent.internal.input.file.Json.array;
 import static io.stackweave.agent.internal.input.file.Json.flag;
 import static io.stackweave.agent.internal.input.file.Json.number;
@@ -50,8 +53,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Stackweave's JSON, a stack at a time. It has all but the samples' times. */
+/** Stackweave's JSON, a stack at a time. It has all but the times of samples that are no single waits. */
 public final class JsonInput implements InputKind {
+  private static final long MOST_MILLIS = Duration.ofDays(3_650).toMillis();
   private static final int VERSION = 1;
 
   @Override
@@ -132,6 +136,7 @@ public final class JsonInput implements InputKind {
     final Definitions.Builder definitions = new Definitions.Builder();
     final Samples samples = new Samples();
     private final Map<Location, Integer> threads = new HashMap<>();
+    private final List<Sample> waits = new ArrayList<>();
     int contexts;
 
     Stacks(JsonReader json, Weights weights) throws IOException {
@@ -140,6 +145,8 @@ public final class JsonInput implements InputKind {
         add(JsonParser.parseReader(json).getAsJsonObject(), weights);
       }
       json.endArray();
+      waits.sort(Comparator.comparingLong(Sample::timeNanos));
+      samples.addAll(waits);
     }
 
     private void add(JsonObject stack, Weights weights) throws IOException {
@@ -153,7 +160,7 @@ public final class JsonInput implements InputKind {
       int context = definitions.stack(frames);
       contexts = Math.max(contexts, context + 1);
       String state = thread.has("state") ? text(thread, "state") : ThreadState.UNKNOWN.name();
-      samples.add(
+      Sample sum =
           new Sample(
               0,
               threads.computeIfAbsent(location(thread), definitions::location),
@@ -161,7 +168,27 @@ public final class JsonInput implements InputKind {
               weights.add(count),
               constant(ThreadState.values(), state),
               span(stack),
-              number(thread, "virtualThreadId", 0)));
+              number(thread, "virtualThreadId", 0));
+      long rest = count - addWaits(array(stack, "waits"), sum);
+      if (rest > 0) {
+        samples.add(sum.part(0, rest));
+      }
+    }
+
+    /** Each has a start and a count. Only a sum lies at the very start. Returns their weight. */
+    private long addWaits(Iterable<JsonElement> all, Sample sum) {
+      long weight = 0;
+      for (JsonElement wait : all) {
+        JsonArray pair = wait.getAsJsonArray();
+        long millis = pair.size() == 2 ? pair.get(0).getAsLong() : -1;
+        long count = pair.size() == 2 ? pair.get(1).getAsLong() : -1;
+        if (millis < 0 || millis > MOST_MILLIS || count <= 0 || count > sum.weight() - weight) {
+          throw new IllegalArgumentException("a stack's waits do not fit its count");
+        }
+        waits.add(sum.part(Math.max(1, millis * 1_000_000), count));
+        weight += count;
+      }
+      return weight;
     }
   }
 

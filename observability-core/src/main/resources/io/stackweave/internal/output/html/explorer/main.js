@@ -16,6 +16,7 @@ import {showPanel} from './panel.js';
 import {bothSides} from './parts.js';
 import {showList} from './tables.js';
 import {showTimeline} from './timeline.js';
+import {showWaits} from './waits.js';
 
 /** @import {View} from '../address.js' */
 /** @import {Found, Range, Selection} from './model/selection.js' */
@@ -135,6 +136,7 @@ byId('by-thread-option').hidden = Boolean(data.diff);
 byId('holders-option').hidden = data.event !== 'lock' || Boolean(data.diff);
 
 showLegend();
+showWaits();
 follow(showExplorer);
 addEventListener('resize', showExplorer);
 matchMedia('(prefers-color-scheme: dark)').addEventListener('change', showExplorer);

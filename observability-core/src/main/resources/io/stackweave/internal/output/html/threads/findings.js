@@ -2,6 +2,7 @@
 // keeps virtual threads from running.
 
 import {byId, element} from '../dom.js';
+import {pageData} from '../header.js';
 import {split} from '../lists.js';
 import {count, digits} from '../words.js';
 import {dump} from './loaded.js';
@@ -67,5 +68,6 @@ export function showFindings(shown) {
       alarm(`Deadlock of ${count(cycle.length, 'thread')}`,
         some('div', singly(cycle), 6, '', ({threads: [thread]}) => element('div', '', link(thread), ' ', remarkView(waitOf(thread)))))),
     ...holders.length > 0 ? [element('li', '', some('div', singly(holders), MOST_HOLDERS, '', ({threads}) => holderView(threads[0])))] : [],
+    ...pageData.queues.map((/** @type {string} */ queue) => element('li', '', queue)),
     ...virtualFindings([...shown]));
 }

@@ -1,0 +1,114 @@
+package io.stackweave.internal.hotspot.code;
+
+import io.stackweave.internal.definitions.ClassOrigin;
+import io.stackweave.internal.definitions.Frame;
+import io.stackweave.internal.definitions.FrameKind;
+import io.stackweave.internal.hotspot.heap.JavaHeap;
+import io.stackweave.internal.hotspot.tables.Ledger;
+import io.stackweave.internal.hotspot.tables.Symbols;
+import io.stackweave.internal.hotspot.tables.VmStructs;
+import io.stackweave.internal.target.Memory;
+import io.stackweave.internal.target.Unreadable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** Finds methods that are on no stack, through their classes. It throws {@link Unreadable}. */
+public final class DeclaredMethods {
+  private static final int METHOD_REF = 10, INTERFACE_METHOD_REF = 11;
+  private static final int BYTES_DATA = 4, WORDS_DATA = 8, MOST = 0xffff;
+  private static final int ACC_BRIDGE = 0x40, ACC_ABSTRACT = 0x400;
+
+  private final Memory memory;
+  private final VmStructs structs;
+  private final Symbols symbols;
+  private final MethodReader reader;
+  private final ClassOrigins origins;
+
+  /**
+   * A method that a class's code calls.
+   *
+   * @param klass the class that the call names; 0 until the VM has looked it up
+   */
+  public record Call(String className, long klass, String name, String descriptor) {}
+
+  public DeclaredMethods(Memory memory, VmStructs structs, Ledger ledger, JavaHeap heap) {
+    this.memory = memory;
+    this.structs = structs;
+    symbols = new Symbols(memory, structs);
+    reader = new MethodReader(memory, structs, ledger);
+    origins = new ClassOrigins(memory, structs, ledger, () -> heap);
+  }
+
+  /**
+   * A frame at the first line of a method that a class itself implements, or null.
+   *
+   * @param wanted is given a name and a descriptor
+   */
+  public @Nullable Frame find(long klass, BiPredicate<String, String> wanted) {
+    long methods = memory.word(klass + structs.get("InstanceKlass::_methods"));
+    long found = 0;
+    for (int i = Unreadable.within(memory.i32(methods), 0, MOST) - 1; i >= 0; i--) {
+      long method = memory.word(methods + WORDS_DATA + (long) Long.BYTES * i);
+      int access = memory.u16(method + structs.get("Method::_access_flags"));
+      if ((access & ACC_ABSTRACT) == 0
+          && (found == 0 || (access & ACC_BRIDGE) == 0)
+          && wanted.test(text(method, "_name_index"), text(method, "_signature_index"))) {
+        found = method;
+      }
+    }
+    if (found == 0) {
+      return null;
+    }
+    JavaClass type = reader.readClass(poolOf(klass));
+    return reader
+        .readMethod(found, new Methods.Sighting(type, origins.of(klass, type)))
+        .frame(FrameKind.INTERPRETED, 0, false, 0);
+  }
+
+  public ClassOrigin originOf(long klass) {
+    return origins.of(klass, reader.readClass(poolOf(klass)));
+  }
+
+  /** All that a class's constant pool names. Empty on JDK 8, whose pools are laid out otherwise. */
+  public List<Call> callsOf(long klass) {
+    List<Call> calls = new ArrayList<>();
+    if (!structs.has("ConstantPool::_resolved_klasses")) {
+      return calls;
+    }
+    long pool = poolOf(klass);
+    long tags = memory.word(pool + structs.get("ConstantPool::_tags")) + BYTES_DATA;
+    long resolved = memory.word(pool + structs.get("ConstantPool::_resolved_klasses"));
+    int length = memory.i32(pool + structs.get("ConstantPool::_length"));
+    for (int index = 1; index < Unreadable.within(length, 0, MOST); index++) {
+      int tag = memory.u8(tags + index);
+      if (tag == METHOD_REF || tag == INTERFACE_METHOD_REF) {
+        int owner = half(pool, index, 0);
+        int nameAndType = half(pool, index, 1);
+        calls.add(
+            new Call(
+                symbols.constant(pool, half(pool, owner, 1)).replace('/', '.'),
+                memory.word(resolved + WORDS_DATA + (long) Long.BYTES * half(pool, owner, 0)),
+                symbols.constant(pool, half(pool, nameAndType, 0)),
+                symbols.constant(pool, half(pool, nameAndType, 1))));
+      }
+    }
+    return calls;
+  }
+
+  /** An entry that refers to others holds two indexes. */
+  private int half(long pool, int index, int which) {
+    return memory.u16(pool + structs.get("sizeof ConstantPool") + 8L * index + 2L * which);
+  }
+
+  private long poolOf(long klass) {
+    return memory.word(klass + structs.get("InstanceKlass::_constants"));
+  }
+
+  private String text(long method, String indexField) {
+    long body = memory.word(method + structs.get("Method::_constMethod"));
+    return symbols.constant(
+        reader.pool(method), memory.u16(body + structs.get("ConstMethod::" + indexField)));
+  }
+}
