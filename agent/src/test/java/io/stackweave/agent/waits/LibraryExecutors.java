@@ -11,10 +11,10 @@ final class LibraryExecutors {
 
   static Executor make(String library, ThreadFactory threads) throws ReflectiveOperationException {
     if (library.equals("netty")) {
-      return (Executor)
-          Class.forName("io.netty.channel.nio.NioEventLoopGroup")
-              .getConstructor(int.class, ThreadFactory.class)
-              .newInstance(1, threads);
+      return Class.forName("io.netty.channel.nio.NioEventLoopGroup")
+          .asSubclass(Executor.class)
+          .getConstructor(int.class, ThreadFactory.class)
+          .newInstance(1, threads);
     }
     if (library.equals("jetty")) {
       Class<?> type = Class.forName("org.eclipse.jetty.util.thread.QueuedThreadPool");
@@ -30,15 +30,15 @@ final class LibraryExecutors {
         Class.forName(tomcat + "TaskThreadFactory")
             .getConstructor(String.class, boolean.class, int.class)
             .newInstance(library + "-", true, Thread.NORM_PRIORITY);
-    return (Executor)
-        Class.forName(tomcat + "ThreadPoolExecutor")
-            .getConstructor(
-                int.class,
-                int.class,
-                long.class,
-                TimeUnit.class,
-                BlockingQueue.class,
-                ThreadFactory.class)
-            .newInstance(1, 1, 0, TimeUnit.SECONDS, queue, factory);
+    return Class.forName(tomcat + "ThreadPoolExecutor")
+        .asSubclass(Executor.class)
+        .getConstructor(
+            int.class,
+            int.class,
+            long.class,
+            TimeUnit.class,
+            BlockingQueue.class,
+            ThreadFactory.class)
+        .newInstance(1, 1, 0, TimeUnit.SECONDS, queue, factory);
   }
 }

@@ -1,14 +1,14 @@
 package io.stackweave.internal.aggregate;
 
-import io.stackweave.internal.definitions.SingleWaits;
-import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.ContextTree;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.InterruptGenerator;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.Samples;
+import io.stackweave.internal.definitions.SingleWaits;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.host.room.HeapRoom;
 import io.stackweave.internal.walker.stack.Gap;
@@ -360,7 +360,8 @@ public final class Collector {
       samples.subList(firstMerged, samples.size()).stream()
           .mapToLong(Sample::timeNanos)
           .min()
-          .ifPresent(from -> describeCapture(SingleWaits.MERGED, (epoch + from) + "-" + (epoch + length)));
+          .ifPresent(
+              from -> describeCapture(SingleWaits.MERGED, (epoch + from) + "-" + (epoch + length)));
     }
     List<Location> locations = new ArrayList<>(threads.size());
     for (SampledThread thread : threads) {

@@ -20,7 +20,8 @@ public record DumpedQueue(Queue queue, Map<String, Long> tasks) {
   /** A task's method with its place, as {@link #tasks} has it. */
   public static String labelOf(Frame method) {
     SourceCodeLocation source = method.source();
-    return method.name() + (source.line() > 0 ? " (" + source.file() + ":" + source.line() + ")" : "");
+    return method.name()
+        + (source.line() > 0 ? " (" + source.file() + ":" + source.line() + ")" : "");
   }
 
   public long length() {

@@ -1,12 +1,11 @@
 package io.stackweave.internal.output;
 
-import io.stackweave.internal.output.text.Wording;
-import io.stackweave.internal.definitions.Queue;
-import io.stackweave.Settings;
 import static java.util.stream.Collectors.joining;
 
 import io.stackweave.Event;
+import io.stackweave.Settings;
 import io.stackweave.internal.definitions.Header;
+import io.stackweave.internal.definitions.Queue;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.options.Option;
 import io.stackweave.internal.output.analysis.Code;
@@ -14,6 +13,7 @@ import io.stackweave.internal.output.analysis.Owners;
 import io.stackweave.internal.output.html.Explorer;
 import io.stackweave.internal.output.slice.Slice;
 import io.stackweave.internal.output.slice.TimeRange;
+import io.stackweave.internal.output.text.Wording;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -233,7 +233,8 @@ public record FormatRequest(
     }
     idle = options.contains(IDLE) ? Slice.Idle.WANTED : idle;
     String trace = values.get("trace");
-    Settings slow = Settings.empty().with(Map.of(SLOWER_THAN, values.getOrDefault(SLOWER_THAN, "")));
+    Settings slow =
+        Settings.empty().with(Map.of(SLOWER_THAN, values.getOrDefault(SLOWER_THAN, "")));
     return new Slice(
         TimeRange.parse(values.getOrDefault("from", ""), values.getOrDefault("to", "")),
         lists.getOrDefault(THREAD, List.of()),

@@ -1,10 +1,10 @@
 package io.stackweave.internal.output;
 
-import io.stackweave.internal.definitions.SingleWaits;
-import io.stackweave.internal.definitions.Queue;
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Definitions;
+import io.stackweave.internal.definitions.Queue;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.SingleWaits;
 import io.stackweave.internal.output.otf2.ArchiveWriter;
 import io.stackweave.internal.output.otlp.OtlpWriter;
 import java.util.BitSet;
@@ -55,7 +55,8 @@ final class HeapNeeds {
       copies++;
     }
     // A report or a page has the threads apart from the queues, and lists waits and traces.
-    boolean reports = request.format() == OutputFormat.TEXT || request.format() == OutputFormat.HTML;
+    boolean reports =
+        request.format() == OutputFormat.TEXT || request.format() == OutputFormat.HTML;
     if (recording.header().event() == Event.WALL && reports) {
       tables += WAIT * waits(recording) + SPAN * spans(recording);
     }

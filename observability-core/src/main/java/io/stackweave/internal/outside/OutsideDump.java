@@ -1,6 +1,5 @@
 package io.stackweave.internal.outside;
 
-import io.stackweave.internal.queues.QueueSnapshot;
 import io.stackweave.Event;
 import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.aggregate.DeferredSample;
@@ -20,6 +19,7 @@ import io.stackweave.internal.locks.WaitReader;
 import io.stackweave.internal.outside.DumpedThread.Look;
 import io.stackweave.internal.outside.access.Access;
 import io.stackweave.internal.outside.access.Activity;
+import io.stackweave.internal.queues.QueueSnapshot;
 import io.stackweave.internal.threads.DescriptorCensus;
 import io.stackweave.internal.threads.KernelWaits;
 import io.stackweave.internal.threads.SystemCall;

@@ -1,6 +1,5 @@
 package io.stackweave.internal.outside;
 
-import io.stackweave.internal.queues.QueueSampler;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
 import io.stackweave.internal.aggregate.Collector;
@@ -10,6 +9,7 @@ import io.stackweave.internal.definitions.InterruptGenerator;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.outside.access.Access;
 import io.stackweave.internal.outside.access.Activity;
+import io.stackweave.internal.queues.QueueSampler;
 import io.stackweave.internal.virtual.UnmountedSampler;
 import io.stackweave.internal.walker.stack.Walk;
 import java.util.HashMap;

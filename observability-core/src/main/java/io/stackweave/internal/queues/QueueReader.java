@@ -99,7 +99,8 @@ final class QueueReader {
   private void linked(long queue, Contents into) {
     into.length = count(queue, "count");
     if (into.length > 0) {
-      pickFromHead(walk(objects.follow(queue, objects.has(queue, "head") ? "head" : "first")), into);
+      pickFromHead(
+          walk(objects.follow(queue, objects.has(queue, "head") ? "head" : "first")), into);
     }
   }
 

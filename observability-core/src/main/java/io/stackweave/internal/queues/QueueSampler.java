@@ -18,9 +18,9 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds to a wall profile the time that tasks wait in executors, which is their queues' length summed
- * over time. It cuts time into stretches and looks at a random moment of each, so that it falls into
- * step with nothing. A queue that has been empty for a while gets longer stretches.
+ * Adds to a wall profile the time that tasks wait in executors, which is their queues' length
+ * summed over time. It cuts time into stretches and looks at a random moment of each, so that it
+ * falls into step with nothing. A queue that has been empty for a while gets longer stretches.
  */
 public final class QueueSampler {
   private static final int TASKS_PER_LOOK = 12;
@@ -136,7 +136,8 @@ public final class QueueSampler {
       known.update(collector::note);
       // A new pool has started at some time since the last search.
       long born = (updatedAt + current + 1) / 2;
-      known.all.forEach(pool -> pool.countedUntil = pool.countedUntil < 0 ? born : pool.countedUntil);
+      known.all.forEach(
+          pool -> pool.countedUntil = pool.countedUntil < 0 ? born : pool.countedUntil);
       updatedAt = current;
     }
     Map<Long, Pool> seen = new HashMap<>();

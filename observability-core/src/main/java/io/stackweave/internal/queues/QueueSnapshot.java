@@ -21,7 +21,8 @@ public final class QueueSnapshot {
   private QueueSnapshot() {}
 
   /** {@code live} is false for a core file. */
-  public static void addTo(Collector into, @Nullable VmTables vm, ThreadFilter filter, boolean live) {
+  public static void addTo(
+      Collector into, @Nullable VmTables vm, ThreadFilter filter, boolean live) {
     if (vm == null) {
       return;
     }
@@ -41,7 +42,8 @@ public final class QueueSnapshot {
 
   private static Map<String, Long> commonest(KnownPools.Look look) {
     Map<String, Long> byName = new LinkedHashMap<>();
-    look.share(look.length(), 0.5).forEach((frames, n) -> byName.merge(DumpedQueue.labelOf(frames.get(0)), n, Long::sum));
+    look.share(look.length(), 0.5)
+        .forEach((frames, n) -> byName.merge(DumpedQueue.labelOf(frames.get(0)), n, Long::sum));
     Map<String, Long> tasks = new LinkedHashMap<>();
     byName.entrySet().stream()
         .sorted(Map.Entry.<String, Long>comparingByValue().reversed())

@@ -12,10 +12,10 @@ import io.stackweave.internal.hotspot.code.JavaClass;
 import io.stackweave.internal.hotspot.heap.AnyObjects;
 import io.stackweave.internal.hotspot.heap.DeclaredField;
 import io.stackweave.internal.hotspot.heap.JavaHeap;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.ArrayList;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.regex.Pattern;
@@ -50,9 +50,12 @@ final class TaskMethods {
   /** The methods by which an executor or a wrapper enters a task. */
   private static final Map<String, Set<String>> ENTRIES =
       Map.of(
-          FORK_JOIN_TASK, Set.of("compute"),
-          "java.util.concurrent.Callable", Set.of("call"),
-          "java.lang.Runnable", Set.of("run"));
+          FORK_JOIN_TASK,
+          Set.of("compute"),
+          "java.util.concurrent.Callable",
+          Set.of("call"),
+          "java.lang.Runnable",
+          Set.of("run"));
 
   private final JavaHeap heap;
   private final AnyObjects objects;
@@ -115,8 +118,7 @@ final class TaskMethods {
   private Step stepOf(long task, String type) {
     long klass = heap.klass(task);
     if (!objects.shape(task).classNames().get(0).contains("$$Lambda")) {
-      return steps.computeIfAbsent(
-          new Key(klass, type), first -> step(task, entryOf(task, type)));
+      return steps.computeIfAbsent(new Key(klass, type), first -> step(task, entryOf(task, type)));
     }
     Lambda lambda = lambdas.computeIfAbsent(klass, first -> readLambda(task));
     Call body = lambda.body;

@@ -1,11 +1,11 @@
 package io.stackweave.internal.sampling;
 
-import io.stackweave.internal.hotspot.threads.VmTables;
 import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.aggregate.VirtualRow;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.hotspot.HotSpot;
+import io.stackweave.internal.hotspot.threads.VmTables;
 import io.stackweave.internal.process.LiveProcess;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.virtual.LiveWaits;

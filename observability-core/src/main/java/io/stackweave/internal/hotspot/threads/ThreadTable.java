@@ -1,14 +1,14 @@
 package io.stackweave.internal.hotspot.threads;
 
-import java.util.function.Predicate;
-import java.util.Collections;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.hotspot.code.ZeroLayout;
 import io.stackweave.internal.hotspot.tables.VmStructs;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.Unreadable;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** The VM's list of Java threads. */
 public final class ThreadTable {
@@ -52,7 +52,9 @@ public final class ThreadTable {
       memory.forget();
       entries.clear();
       try {
-        if (structs.has("ThreadsList::_threads") ? readArray(entries, known) : readChain(entries, known)) {
+        if (structs.has("ThreadsList::_threads")
+            ? readArray(entries, known)
+            : readChain(entries, known)) {
           break;
         }
       } catch (Unreadable freedMeanwhile) {

@@ -5,7 +5,6 @@ import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
-import io.stackweave.internal.definitions.Virtual;
 import java.util.List;
 
 /**
@@ -25,8 +24,7 @@ public final class Ticks {
   /** The time between a sample's ticks; 0 if they all fall together. */
   public long step(Sample sample) {
     boolean lasts =
-        header.event() == Event.WALL
-            && !locations.get(sample.location()).isCountedIn(sample);
+        header.event() == Event.WALL && !locations.get(sample.location()).isCountedIn(sample);
     return lasts ? header.generator().periodNanos() : 0;
   }
 

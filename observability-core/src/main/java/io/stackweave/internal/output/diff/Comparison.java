@@ -1,8 +1,5 @@
 package io.stackweave.internal.output.diff;
 
-import java.util.TreeMap;
-import io.stackweave.internal.output.waits.Backlog;
-import io.stackweave.internal.definitions.Queue;
 import static io.stackweave.internal.definitions.Definitions.NO_CONTEXT;
 
 import io.stackweave.Event;
@@ -12,6 +9,7 @@ import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.FrameKind;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Location;
+import io.stackweave.internal.definitions.Queue;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Region;
 import io.stackweave.internal.definitions.Samples;
@@ -19,9 +17,11 @@ import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.output.analysis.Owners;
 import io.stackweave.internal.output.analysis.Tally;
 import io.stackweave.internal.output.text.Wording;
+import io.stackweave.internal.output.waits.Backlog;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /**

@@ -1,7 +1,7 @@
 package io.stackweave.internal.output.diff;
 
-import static java.util.stream.Collectors.joining;
 import static io.stackweave.internal.definitions.Definitions.NO_CONTEXT;
+import static java.util.stream.Collectors.joining;
 
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
@@ -146,7 +146,9 @@ public final class DiffTable {
         + (total ? ", in each method and all that it calls\n" : ", in each method itself\n")
         + summary("before", comparison.before())
         + summary("after", comparison.after())
-        + comparison.queues().stream().map(line -> "# " + Names.oneLine(line) + "\n").collect(joining())
+        + comparison.queues().stream()
+            .map(line -> "# " + Names.oneLine(line) + "\n")
+            .collect(joining())
         + (gapsBefore + gapsAfter == 0
             ? ""
             : String.format(

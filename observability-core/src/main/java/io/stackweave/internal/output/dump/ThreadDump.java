@@ -1,10 +1,10 @@
 package io.stackweave.internal.output.dump;
 
-import io.stackweave.internal.output.text.WaitTable;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.text.DescriptorLines;
 import io.stackweave.internal.output.text.Names;
+import io.stackweave.internal.output.text.WaitTable;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.ZoneId;

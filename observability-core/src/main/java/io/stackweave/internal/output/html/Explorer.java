@@ -1,15 +1,15 @@
 package io.stackweave.internal.output.html;
 
-import io.stackweave.internal.output.text.WaitTable;
-import io.stackweave.internal.definitions.Queue;
 import io.stackweave.Event;
 import io.stackweave.Unit;
 import io.stackweave.internal.definitions.Header;
+import io.stackweave.internal.definitions.Queue;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.analysis.IdleThreads;
 import io.stackweave.internal.output.diff.Comparison;
 import io.stackweave.internal.output.slice.Slice;
 import io.stackweave.internal.output.text.JsonObject;
+import io.stackweave.internal.output.text.WaitTable;
 import io.stackweave.internal.output.text.Wording;
 import java.io.IOException;
 import java.util.ArrayList;

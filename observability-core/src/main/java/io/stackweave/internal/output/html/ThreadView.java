@@ -1,6 +1,5 @@
 package io.stackweave.internal.output.html;
 
-import io.stackweave.internal.output.text.WaitTable;
 import static java.util.stream.Collectors.joining;
 
 import io.stackweave.internal.definitions.ContextTree;
@@ -20,6 +19,7 @@ import io.stackweave.internal.output.analysis.Interner;
 import io.stackweave.internal.output.analysis.Pools;
 import io.stackweave.internal.output.text.JsonObject;
 import io.stackweave.internal.output.text.Names;
+import io.stackweave.internal.output.text.WaitTable;
 import io.stackweave.internal.output.text.Wording;
 import java.io.IOException;
 import java.util.List;

@@ -16,7 +16,8 @@ final class Envelope {
   /** Pyroscope names a profile after its period type, and adds up only those of one name. */
   private static final String APART = "capture_";
 
-  private static final ProfileType QUEUED = new ProfileType("queued", "nanoseconds", "queued", "nanoseconds", "");
+  private static final ProfileType QUEUED =
+      new ProfileType("queued", "nanoseconds", "queued", "nanoseconds", "");
 
   private final Header header;
   private final Shape shape;
@@ -47,7 +48,8 @@ final class Envelope {
    * @param first whether it is the recording's first profile, which alone tells of lost samples
    * @param queued whether it is that of the queued tasks, which has a type of its own
    */
-  Message head(Dictionary dictionary, long startNanos, long durationNanos, boolean first, boolean queued) {
+  Message head(
+      Dictionary dictionary, long startNanos, long durationNanos, boolean first, boolean queued) {
     ProfileType type = queued ? QUEUED : ProfileType.of(header.event());
     Message sampleType =
         cpuInNanoseconds()

@@ -1,9 +1,8 @@
 package io.stackweave.internal.output.otlp;
 
-import io.stackweave.internal.definitions.Queue;
-import io.stackweave.internal.definitions.Location;
-import java.util.List;
 import io.stackweave.internal.definitions.Header;
+import io.stackweave.internal.definitions.Location;
+import io.stackweave.internal.definitions.Queue;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.output.protobuf.Message;
@@ -11,6 +10,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.function.LongUnaryOperator;
 

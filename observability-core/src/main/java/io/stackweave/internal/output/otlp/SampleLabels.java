@@ -1,8 +1,8 @@
 package io.stackweave.internal.output.otlp;
 
-import io.stackweave.internal.definitions.Queue;
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Location;
+import io.stackweave.internal.definitions.Queue;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.ThreadState;
@@ -136,7 +136,7 @@ final class SampleLabels {
     List<Integer> sampled =
         IntStream.range(0, weights.length)
             .filter(location -> weights[location] > 0)
-.filter(location -> !recording.definitions().locations().get(location).isQueue())
+            .filter(location -> !recording.definitions().locations().get(location).isQueue())
             .boxed()
             .sorted(Comparator.comparingLong(location -> -weights[location]))
             .toList();

@@ -1,12 +1,12 @@
 package io.stackweave.internal.output.pprof;
 
-import io.stackweave.internal.definitions.Queue;
 import io.stackweave.Event;
 import io.stackweave.Unit;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Mapping;
+import io.stackweave.internal.definitions.Queue;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Region;
 import io.stackweave.internal.definitions.Sample;

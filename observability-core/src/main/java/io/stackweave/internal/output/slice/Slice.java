@@ -43,7 +43,8 @@ public record Slice(
   }
 
   public static Slice ofTrace(String traceId) {
-    return new Slice(TimeRange.ALL, List.of(), List.of(), checkedTraceId(traceId), "", 0, Idle.KEPT);
+    return new Slice(
+        TimeRange.ALL, List.of(), List.of(), checkedTraceId(traceId), "", 0, Idle.KEPT);
   }
 
   /** A recording without its last stretch of time. */
@@ -75,7 +76,9 @@ public record Slice(
             && waiters.isEmpty()
             && whole.samples().stream()
                 .noneMatch(ThreadChoice.of(threads, whole).and(Sample::holder));
-    return onlyWaited ? new Slice(range, List.of(), threads, traceId, focus, slowerThanNanos, idle) : this;
+    return onlyWaited
+        ? new Slice(range, List.of(), threads, traceId, focus, slowerThanNanos, idle)
+        : this;
   }
 
   public Recording apply(Recording whole) {

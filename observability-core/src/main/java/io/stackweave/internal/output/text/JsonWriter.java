@@ -1,17 +1,15 @@
 package io.stackweave.internal.output.text;
 
-import java.util.HashMap;
-import java.util.Map;
-import io.stackweave.internal.definitions.SingleWaits;
-import io.stackweave.internal.definitions.Queue;
 import io.stackweave.internal.definitions.ClassOrigin;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Mapping;
+import io.stackweave.internal.definitions.Queue;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
+import io.stackweave.internal.definitions.SingleWaits;
 import io.stackweave.internal.definitions.SourceCodeLocation;
 import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.definitions.ThreadState;
@@ -20,7 +18,9 @@ import io.stackweave.internal.output.analysis.Tally;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the JSON format: the header, then one line for each distinct stack, heaviest first. */
@@ -66,7 +66,9 @@ public final class JsonWriter {
       int entry = counts.add(stacks.idOf(stack), s.context(), s.weight());
       if (single.nanos(s) > 0) {
         long millis = (s.timeNanos() - recording.header().startNanos()) / 1_000_000;
-        waits.computeIfAbsent(entry, first -> new StringBuilder()).append(",[" + millis + "," + s.weight() + "]");
+        waits
+            .computeIfAbsent(entry, first -> new StringBuilder())
+            .append(",[" + millis + "," + s.weight() + "]");
       }
     }
     Definitions definitions = recording.definitions();

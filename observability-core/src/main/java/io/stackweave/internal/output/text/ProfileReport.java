@@ -1,8 +1,5 @@
 package io.stackweave.internal.output.text;
 
-import java.util.ArrayList;
-import io.stackweave.internal.output.analysis.IdleThreads;
-import io.stackweave.internal.definitions.Queue;
 import static io.stackweave.internal.definitions.Definitions.NO_CONTEXT;
 
 import io.stackweave.Event;
@@ -10,15 +7,18 @@ import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Location;
+import io.stackweave.internal.definitions.Queue;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.output.analysis.Code;
 import io.stackweave.internal.output.analysis.Focus;
+import io.stackweave.internal.output.analysis.IdleThreads;
 import io.stackweave.internal.output.analysis.NameTree;
 import io.stackweave.internal.output.analysis.Plumbing;
 import io.stackweave.internal.output.analysis.Tally;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -42,7 +42,11 @@ public record Backlog(
       int split = label.endsWith(")") ? label.lastIndexOf(" (") : -1;
       return split < 0
           ? new Task(label, "", length, nanos)
-          : new Task(label.substring(0, split), label.substring(split + 2, label.length() - 1), length, nanos);
+          : new Task(
+              label.substring(0, split),
+              label.substring(split + 2, label.length() - 1),
+              length,
+              nanos);
     }
 
     public String withLine() {

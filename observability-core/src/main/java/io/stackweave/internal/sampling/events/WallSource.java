@@ -1,11 +1,11 @@
 package io.stackweave.internal.sampling.events;
 
-import io.stackweave.internal.queues.QueueSampler;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
 import io.stackweave.internal.aggregate.ThreadFilter;
 import io.stackweave.internal.definitions.InterruptGenerator;
 import io.stackweave.internal.probe.ProbeCalls;
+import io.stackweave.internal.queues.QueueSampler;
 import io.stackweave.internal.sampling.Channel;
 import io.stackweave.internal.sampling.Sampler;
 import io.stackweave.internal.sampling.Unwinder;
@@ -27,7 +27,9 @@ final class WallSource extends ChannelSource {
             unwinder.unmountedStacks(),
             new ThreadFilter(options.threads()),
             options.interval().toNanos());
-    queues = new QueueSampler(unwinder.tables(), new ThreadFilter(options.threads()), options.interval().toNanos());
+    queues =
+        new QueueSampler(
+            unwinder.tables(), new ThreadFilter(options.threads()), options.interval().toNanos());
   }
 
   @Override

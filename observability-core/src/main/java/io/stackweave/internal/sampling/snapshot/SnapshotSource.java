@@ -1,6 +1,5 @@
 package io.stackweave.internal.sampling.snapshot;
 
-import io.stackweave.internal.queues.QueueSnapshot;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
 import io.stackweave.internal.aggregate.Collector;
@@ -17,6 +16,7 @@ import io.stackweave.internal.locks.LockGraph;
 import io.stackweave.internal.locks.LockOwner;
 import io.stackweave.internal.locks.LockWait;
 import io.stackweave.internal.probe.ProbeCalls;
+import io.stackweave.internal.queues.QueueSnapshot;
 import io.stackweave.internal.sampling.Channel;
 import io.stackweave.internal.sampling.EventSource;
 import io.stackweave.internal.sampling.KnownThread;

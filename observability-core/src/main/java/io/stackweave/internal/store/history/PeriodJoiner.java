@@ -1,7 +1,5 @@
 package io.stackweave.internal.store.history;
 
-import java.util.ArrayList;
-import io.stackweave.internal.definitions.SingleWaits;
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Header;
@@ -10,8 +8,9 @@ import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.Samples;
-import io.stackweave.internal.definitions.Virtual;
+import io.stackweave.internal.definitions.SingleWaits;
 import io.stackweave.internal.definitions.Vitals;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -42,7 +42,10 @@ final class SplitWaits {
     long nanos = Objects.requireNonNull(single).nanos(original);
     Waiter waiter = new Waiter(sample.location(), sample.virtualThreadId());
     Integer index = cut.remove(waiter);
-    if (index != null && nanos > 0 && original.timeNanos() - start <= slack && goesOn(samples.get(index), sample)) {
+    if (index != null
+        && nanos > 0
+        && original.timeNanos() - start <= slack
+        && goesOn(samples.get(index), sample)) {
       samples.addWeight(index, sample.weight());
     } else {
       index = samples.size();

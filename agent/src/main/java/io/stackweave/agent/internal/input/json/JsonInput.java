@@ -1,14 +1,13 @@
 package io.stackweave.agent.internal.input.json;
 
-import com.google.gson.JsonElement;
-import com.google.gson.JsonArray;
-import java.util.Comparator;
 import static io.stackweave.agent.internal.input.file.Json.array;
 import static io.stackweave.agent.internal.input.file.Json.flag;
 import static io.stackweave.agent.internal.input.file.Json.number;
 import static io.stackweave.agent.internal.input.file.Json.object;
 import static io.stackweave.agent.internal.input.file.Json.text;
 
+import com.google.gson.JsonArray;
+import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParseException;
 import com.google.gson.JsonParser;
@@ -43,6 +42,7 @@ import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.LinkedHashSet;
@@ -53,7 +53,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Stackweave's JSON, a stack at a time. It has all but the times of samples that are no single waits. */
+/**
+ * Stackweave's JSON, a stack at a time. It has all but the times of samples that are no single
+ * waits.
+ */
 public final class JsonInput implements InputKind {
   private static final long MOST_MILLIS = Duration.ofDays(3_650).toMillis();
   private static final int VERSION = 1;
