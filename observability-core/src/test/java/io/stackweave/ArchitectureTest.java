@@ -42,6 +42,7 @@ class ArchitectureTest {
           "store",
           "session",
           "outside",
+          "resident",
           "tooling");
   private static final JavaClasses CORE =
       new ClassFileImporter()

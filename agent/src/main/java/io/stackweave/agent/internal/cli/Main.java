@@ -30,6 +30,7 @@ public final class Main {
           ListCommand.class,
           DumpCommand.class,
           ProfileCommand.class,
+          MemoryCommand.class,
           AttachCommand.class,
           StatusCommand.class,
           ConvertCommand.class,
@@ -43,6 +44,7 @@ public final class Main {
     "  It uses much CPU:   profile 4711 -o cpu.html",
     "  It answers slowly:  profile 4711 -e wall -o wall.html",
     "  Its heap grows:     profile 4711 -e live -d 2m -o live.html",
+    "  The process grows:  memory 4711 -d 30s",
     "",
     "Run them as: java -jar stackweave-agent.jar COMMAND",
     "COMMAND --help lists a command's options."

@@ -2,7 +2,9 @@ package io.stackweave.internal.host.room;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -30,14 +32,35 @@ public final class ProcessLimits {
     }
 
     long spare() {
-      long left = left(folder, limitFile, usedFile);
-      if (left != Long.MAX_VALUE) {
-        String stat = KernelFiles.read(folder.resolve("memory.stat"));
-        for (String cached : List.of("inactive_file ", "active_file ")) {
-          left += Math.max(0, KernelFiles.number(stat, statPrefix + cached));
-        }
+      return charge().map(MemoryCharge::spare).orElse(Long.MAX_VALUE);
+    }
+
+    Optional<MemoryCharge> charge() {
+      long limit = number(limitFile);
+      long used = limit == KernelFiles.ABSENT ? limit : number(usedFile);
+      if (used == KernelFiles.ABSENT) {
+        return Optional.empty();
       }
-      return left;
+      String stat = KernelFiles.read(folder.resolve("memory.stat"));
+      long kernel =
+          statPrefix.isEmpty()
+              ? Math.max(sum(stat, "kernel"), sum(stat, "slab", "kernel_stack", "pagetables"))
+                  + sum(stat, "sock")
+              : Math.max(0, number("memory.kmem.usage_in_bytes"));
+      return Optional.of(
+          new MemoryCharge(limit, used, sum(stat, "inactive_file", "active_file"), kernel));
+    }
+
+    private long number(String file) {
+      return KernelFiles.number(KernelFiles.read(folder.resolve(file)), "");
+    }
+
+    private long sum(String stat, String... names) {
+      long sum = 0;
+      for (String name : names) {
+        sum += Math.max(0, KernelFiles.number(stat, statPrefix + name + " "));
+      }
+      return sum;
     }
   }
 
@@ -65,6 +88,28 @@ public final class ProcessLimits {
       spare = Math.min(spare, group.spare());
     }
     return spare;
+  }
+
+  /** That of the group which has the least to spare; empty if none has a limit. */
+  public Optional<MemoryCharge> memoryCharge() {
+    return groupsThatLimitMemory().stream()
+        .flatMap(group -> group.charge().stream())
+        .min(Comparator.comparingLong(MemoryCharge::spare));
+  }
+
+  /** Whether another process is in the same groups. */
+  public boolean sharesMemoryWith(ProcessLimits other) {
+    String ours = KernelFiles.read(process.resolve("cgroup"));
+    return ours.equals(KernelFiles.read(other.process.resolve("cgroup")));
+  }
+
+  /** In bytes: what is resident, and is no file that could be read again. */
+  public long ownMemory() {
+    String status = KernelFiles.read(process.resolve("status"));
+    long anonymous = KernelFiles.number(status, "RssAnon:");
+    return anonymous == KernelFiles.ABSENT
+        ? 1024 * Math.max(0, KernelFiles.number(status, "VmRSS:"))
+        : 1024 * (anonymous + Math.max(0, KernelFiles.number(status, "RssShmem:")));
   }
 
   private synchronized List<MemoryGroup> groupsThatLimitMemory() {

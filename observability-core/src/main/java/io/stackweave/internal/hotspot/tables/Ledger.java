@@ -18,6 +18,7 @@ import static io.stackweave.internal.hotspot.tables.Varying.FRAMES_MAY_HOLD_BCI;
 import static io.stackweave.internal.hotspot.tables.Varying.FRAME_COMPLETE;
 import static io.stackweave.internal.hotspot.tables.Varying.HASH_SHIFT;
 import static io.stackweave.internal.hotspot.tables.Varying.METADATA;
+import static io.stackweave.internal.hotspot.tables.Varying.METASPACE_ALIGNMENT;
 import static io.stackweave.internal.hotspot.tables.Varying.MIRROR_SLOT;
 import static io.stackweave.internal.hotspot.tables.Varying.MONITORS_PIN;
 import static io.stackweave.internal.hotspot.tables.Varying.MONITOR_OBJECT_SLOT;
@@ -61,6 +62,10 @@ public final class Ledger {
   /** The newest release that {@code scripts/every-jdk} has passed on. */
   public static final int NEWEST = 27;
 
+  /** The static field that points to the class {@code Object}. */
+  public static final String OBJECT_CLASS =
+      "vmClasses::_klasses[static_cast<int>(vmClassID::Object_klass_knum)]";
+
   private static final Formula IMMUTABLE_DATA = pointer("nmethod::_immutable_data");
 
   private static final List<Entry> ENTRIES =
@@ -88,6 +93,7 @@ public final class Ledger {
               .keeps(OS_STATE_AT, constant(16))
               .keeps(OS_RUNNABLE, constant(2))
               .keeps(OS_MONITOR_WAIT, constant(3))
+              .keeps(METASPACE_ALIGNMENT, constant(4096))
               .keeps(THREAD_OBJECT_IS_HANDLE, constant(0))
               .keeps(MIRROR_SLOT, SELF.plus(named("Klass::_java_mirror")))
               .keeps(THREAD_OBJECT_SLOT, SELF.plus(named("JavaThread::_threadObj")))
@@ -128,6 +134,7 @@ public final class Ledger {
                   "CompressedKlassPointers::_narrow_klass._shift"),
           // The VM's pointers into the heap move behind handles.
           new Entry(16)
+              .keeps(METASPACE_ALIGNMENT, constant(4 << 20))
               .keeps(THREAD_OBJECT_IS_HANDLE, constant(1))
               .keeps(THREAD_OBJECT_SLOT, pointer("JavaThread::_threadObj"))
               .keeps(MONITOR_OBJECT_SLOT, pointer("ObjectMonitor::_object"))
@@ -136,6 +143,9 @@ public final class Ledger {
                   "ClassLoaderData::_has_class_mirror_holder")
               .renames("GenericGrowableArray::_len", "GrowableArrayBase::_len"),
           new Entry(17)
+              .renames(
+                  "SystemDictionary::_well_known_klasses[SystemDictionary::Object_klass_knum]",
+                  OBJECT_CLASS)
               .renames("Thread::_current_pending_monitor", "JavaThread::_current_pending_monitor")
               .renames("Thread::_current_waiting_monitor", "JavaThread::_current_waiting_monitor")
               .renames("Thread::_stack_base", "JavaThread::_stack_base")

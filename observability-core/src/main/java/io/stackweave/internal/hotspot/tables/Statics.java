@@ -1,5 +1,6 @@
 package io.stackweave.internal.hotspot.tables;
 
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -20,6 +21,9 @@ public final class Statics {
   public static final String YOUNG_GENERATION = "_ZN11ZGeneration6_youngE";
   public static final String OLD_GENERATION = "_ZN11ZGeneration4_oldE";
 
+  public static final List<String> COMPACTION_TABLES =
+      List.of("_ZN17PSParallelCompact12_mark_bitmapE", "_ZN17PSParallelCompact13_summary_dataE");
+
   public static final List<String> ZERO_FUNCTIONS =
       List.of(
           "_ZN15ZeroInterpreter12normal_entryEP6MethodlP10JavaThread",
@@ -33,7 +37,8 @@ public final class Statics {
 
   public static final Set<String> NAMES =
       Stream.concat(
-              Stream.concat(ZERO_FUNCTIONS.stream(), Continuations.SYMBOLS.stream()),
+              Stream.of(ZERO_FUNCTIONS, COMPACTION_TABLES, Continuations.SYMBOLS)
+                  .flatMap(Collection::stream),
               Stream.of(
                   MARKING_EPOCH,
                   SWEEPS,

@@ -44,6 +44,8 @@ public enum Varying {
   OS_STATE_AT,
   OS_RUNNABLE,
   OS_MONITOR_WAIT,
+  /** The size of the aligned pieces in which Metaspace is reserved, at least. */
+  METASPACE_ALIGNMENT,
   /** Of a Klass: the address of the pointer to its java.lang.Class. */
   MIRROR_SLOT,
   /** Of a JavaThread: the address of the pointer to its java.lang.Thread. */

@@ -25,7 +25,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +48,7 @@ public final class CoreFile implements Access {
   private final MappedFiles mapped;
   private final Memory words;
   private final List<String> maps;
+  private final List<FileRange> files;
 
   private CoreFile(String name, Bytes file, Instant written, @Nullable Path root) {
     this.name = name;
@@ -54,8 +58,7 @@ public final class CoreFile implements Access {
     layout = CoreLayout.read(file);
     contents = new CoreNotes(file, layout);
     core = new CoreMemory(file, layout.loads());
-    List<FileRange> files =
-        contents.files.isEmpty() ? LoaderList.read(core, layout, contents) : contents.files;
+    files = contents.files.isEmpty() ? LoaderList.read(core, layout, contents) : contents.files;
     checkContents(files);
     mapped = new MappedFiles(core, files, root);
     words = new Memory(memory());
@@ -129,6 +132,30 @@ public final class CoreFile implements Access {
   @Override
   public List<String> maps() {
     return maps;
+  }
+
+  /**
+   * Memory that the core holds.
+   *
+   * @param path of the file that was mapped there, or empty
+   */
+  public record Segment(long start, long end, String path, long fileOffset) {}
+
+  public List<Segment> segments() {
+    NavigableMap<Long, FileRange> byStart = new TreeMap<>();
+    files.forEach(range -> byStart.put(range.start(), range));
+    List<Segment> segments = new ArrayList<>();
+    for (CoreLayout.Part load : layout.loads()) {
+      long start = load.address();
+      long end = start + core.bytesFrom(start);
+      Map.Entry<Long, FileRange> below = byStart.floorEntry(start);
+      FileRange in = below != null && start < below.getValue().end() ? below.getValue() : null;
+      segments.add(
+          in == null
+              ? new Segment(start, end, "", 0)
+              : new Segment(start, end, in.path(), in.offset()));
+    }
+    return segments;
   }
 
   @Override

@@ -1,0 +1,96 @@
+package io.stackweave.internal.resident;
+
+import io.stackweave.Settings;
+import io.stackweave.internal.arch.all.Architectures;
+import io.stackweave.internal.hotspot.HotSpot;
+import io.stackweave.internal.hotspot.tables.UnsupportedVmException;
+import io.stackweave.internal.outside.OutsideJvm;
+import io.stackweave.internal.outside.core.CoreFile;
+import io.stackweave.internal.probe.Probe;
+import io.stackweave.internal.process.Libjvm;
+import io.stackweave.internal.resident.account.MemoryAccount;
+import io.stackweave.internal.symbols.bytes.BadFileException;
+import io.stackweave.internal.target.CodeMapping;
+import io.stackweave.internal.target.Memory;
+import io.stackweave.internal.target.ProcessFacts;
+import io.stackweave.internal.target.Unreadable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes accounts of one JVM's resident memory. It only reads: no thread is stopped, and no code
+ * runs in the JVM. The message of an {@link IOException} has the cause and the cure. For one thread
+ * at a time.
+ */
+public final class Accountant implements AutoCloseable {
+  /** No method is looked up, so the caches stay empty. */
+  private static final long CACHE_BYTES = 1 << 16;
+
+  private final Subject subject;
+  private final Runnable release;
+
+  private Accountant(Subject subject, Runnable release) {
+    this.subject = subject;
+    this.release = release;
+  }
+
+  public static Accountant ofProcess(long pid, Settings settings) throws IOException {
+    OutsideJvm jvm = OutsideJvm.ofProcess(pid, settings);
+    return new Accountant(
+        LiveSubject.other(pid, Objects.requireNonNull(jvm.hotSpot())), jvm::close);
+  }
+
+  public static Accountant ofThisProcess(Settings settings) throws IOException {
+    Memory memory = new Memory(Probe.load(settings).memory());
+    try {
+      Libjvm libjvm =
+          Libjvm.among(CodeMapping.parse(ProcessFacts.ownMaps()))
+              .orElseThrow(() -> new UnsupportedVmException("it has no libjvm.so"));
+      ProcessFacts facts =
+          new ProcessFacts(
+              Architectures.ofThisProcess(),
+              Runtime.version().feature(),
+              libjvm.symbols(memory, Path.of(libjvm.mapping().path())),
+              ProcessFacts::ownMaps);
+      HotSpot vm = HotSpot.read(memory, facts, CACHE_BYTES);
+      return new Accountant(LiveSubject.own(vm), () -> {});
+    } catch (UnsupportedVmException e) {
+      throw new IOException(e.getMessage(), e);
+    } catch (Unreadable | BadFileException e) {
+      throw new IOException("The tables of this JVM cannot be read", e);
+    }
+  }
+
+  /** The root is a folder with the libraries of the machine that the core comes from, or null. */
+  public static Accountant ofCore(Path file, @Nullable Path root, Settings settings)
+      throws IOException {
+    Probe.load(settings);
+    CoreFile core = CoreFile.open(file, root);
+    OutsideJvm jvm = OutsideJvm.through(core);
+    HotSpot vm = jvm.hotSpot();
+    if (vm == null) {
+      jvm.close();
+      throw new IOException(
+          "The JVM's own tables cannot be read from " + file + "; the dump command says why");
+    }
+    return new Accountant(new CoreSubject(core, vm), jvm::close);
+  }
+
+  /** Two accounts give the growth between them: {@link MemoryAccount#since}. */
+  public MemoryAccount take() throws IOException {
+    try {
+      return subject.take();
+    } catch (UnsupportedVmException e) {
+      throw new IOException(e.getMessage(), e);
+    } catch (Unreadable e) {
+      throw new IOException("The JVM's tables cannot be read: it has ended, or is damaged", e);
+    }
+  }
+
+  @Override
+  public void close() {
+    release.run();
+  }
+}

@@ -1,0 +1,5 @@
+/** The result: resident bytes by part, and their growth. */
+@NullMarked
+package io.stackweave.internal.resident.account;
+
+import org.jspecify.annotations.NullMarked;
