@@ -81,7 +81,7 @@ final class FrozenFrames {
     for (long sp = unextendedSp; sp < end; cursor.arrival = Arrival.FROM_JAVA) {
       long pc = cursor.layout.codeAddress(word(sp - 1));
       cursor.registers.moveTo(pc, 0, 0);
-      long callerSp = interpreter.contains(pc) ? stepInterpreted(sp) : stepCompiled();
+      long callerSp = interpreter.contains(pc) ? stepInterpreted(sp) : stepCompiled(sp);
       if (callerSp <= sp || cursor.walk.isFull()) {
         return false;
       }
@@ -99,12 +99,13 @@ final class FrozenFrames {
             != null) {
       return FAILED;
     }
+    cursor.walk.freezeLast(sp, fp);
     unextendedSp = fp + slot(fp, FrameLayout.SENDER_SP);
     boolean last = fp + slot(fp, cursor.frames.locals()) + 1 >= end;
     return last ? end : fp + FrameLayout.CALLER_SP / Long.BYTES;
   }
 
-  private long stepCompiled() {
+  private long stepCompiled(long sp) {
     CodeSite site = codeSites.atCursor();
     if (site != null && site.deoptHandler) {
       long original = slot(unextendedSp, Objects.requireNonNull(site.nmethod).originalPcOffset());
@@ -116,6 +117,7 @@ final class FrozenFrames {
       return FAILED;
     }
     cursor.walk.add(site.place, cursor.registers);
+    cursor.walk.freezeLast(unextendedSp, sp - FrozenStack.LINK_WORDS);
     unextendedSp += site.blob.frameBytes() / Long.BYTES;
     return unextendedSp >= end - FrozenStack.LINK_WORDS ? end : unextendedSp;
   }

@@ -147,11 +147,11 @@ public final class Nmethods {
     List<Frame> frames = new ArrayList<>(2);
     while (scope != 0) {
       scope = enter(nmethod, scope, frames.size());
-      int index = Unreadable.within(ints.unsigned(), 1, 1 << 20);
+      long method = nextMethod(nmethod);
       int bci = ints.unsigned() + INVOCATION_ENTRY_BCI;
       frames.add(
           methods
-              .read(memory.word(nmethod.metadata + 8L * (index - 1)), sample)
+              .read(method, sample)
               .frame(FrameKind.COMPILED, Math.max(bci, 0), scope != 0, nmethod.tier));
     }
     return frames.isEmpty() ? outermost(nmethod, sample) : frames;
@@ -172,6 +172,33 @@ public final class Nmethods {
     return -1;
   }
 
+  /**
+   * A source frame of compiled code.
+   *
+   * @param locals the address of the list of its variables' places; 0 if it has none
+   */
+  public record Scope(long method, int bci, long locals) {}
+
+  /** The scopes, innermost first, of the call that returns to a pc; none for any other pc. */
+  public List<Scope> scopes(Nmethod nmethod, long pc) {
+    int described = firstFrom(nmethod, pc);
+    List<Scope> all = new ArrayList<>(2);
+    boolean exact = described < nmethod.pcCount && pcOf(nmethod, described) == pc;
+    for (int scope = exact ? scopeAt(nmethod, pc) : 0; scope != 0; ) {
+      scope = enter(nmethod, scope, all.size());
+      long method = nextMethod(nmethod);
+      int bci = Math.max(ints.unsigned() + INVOCATION_ENTRY_BCI, 0);
+      int locals = Unreadable.within(ints.unsigned(), 0, nmethod.scopesEnd - nmethod.scopes);
+      all.add(new Scope(method, bci, locals == 0 ? 0 : nmethod.scopes + locals));
+    }
+    return all;
+  }
+
+  private long nextMethod(Nmethod nmethod) {
+    return memory.word(
+        nmethod.metadata + 8L * (Unreadable.within(ints.unsigned(), 1, 1 << 20) - 1));
+  }
+
   /** Starts to read a scope, and returns its caller's. */
   private int enter(Nmethod nmethod, int scope, int depth) {
     Unreadable.within(depth, 0, MAX_INLINING);
@@ -180,19 +207,31 @@ public final class Nmethods {
     return ints.unsigned();
   }
 
+  /**
+   * A scope is the offset of its caller's, which is 0 for none, a method's index from 1, and a bci.
+   */
   private int scopeAt(Nmethod nmethod, long pc) {
+    int described = firstFrom(nmethod, pc);
+    return described >= nmethod.pcCount
+        ? 0
+        : memory.i32(nmethod.pcs + described * pcSize + pcScope);
+  }
+
+  private long pcOf(Nmethod nmethod, int described) {
+    return nmethod.blob.codeStart() + memory.i32(nmethod.pcs + described * pcSize + pcOffset);
+  }
+
+  private int firstFrom(Nmethod nmethod, long pc) {
     int low = 0;
     int high = nmethod.pcCount;
     while (low < high) {
       int middle = (low + high) >>> 1;
-      if (nmethod.blob.codeStart() + memory.i32(nmethod.pcs + middle * pcSize + pcOffset) < pc) {
+      if (pcOf(nmethod, middle) < pc) {
         low = middle + 1;
       } else {
         high = middle;
       }
     }
-    // A scope is the offset of its caller's scope, which is 0 for none, a method's index from 1,
-    // and a bci.
-    return low >= nmethod.pcCount ? 0 : memory.i32(nmethod.pcs + low * pcSize + pcScope);
+    return low;
   }
 }

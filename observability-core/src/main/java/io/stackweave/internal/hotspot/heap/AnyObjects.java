@@ -70,7 +70,8 @@ public final class AnyObjects {
     };
   }
 
-  private DeclaredField field(long object, String name) {
+  /** Its own class's comes before one of the same name in a superclass. */
+  public DeclaredField field(long object, String name) {
     for (DeclaredField field : shape(object).fields()) {
       if (field.name().equals(name)) {
         return field;

@@ -43,6 +43,8 @@ public final class JavaHeap {
 
   private final Map<Long, Type> lastingTypes = new HashMap<>();
 
+  private @Nullable Map<Long, Long> followed;
+
   private record Type(String name, long superclass, int arrayHeader) {}
 
   private record JdkClass(long klass, Map<String, Integer> offsets) {}
@@ -103,7 +105,22 @@ public final class JavaHeap {
   /** The object that a field or element points to; 0 for none. */
   public long reference(long field) {
     long stored = memory.unsigned(field, narrowOops ? 4 : 8);
-    return newest(narrowOops && stored != 0 ? oopBase + (stored << oopShift) : stored);
+    return newest(widened(stored));
+  }
+
+  /** The pointer that a field's bits stand for. */
+  long widened(long stored) {
+    return narrowOops && stored != 0 ? oopBase + (stored << oopShift) : stored;
+  }
+
+  /** For an address without colours, where {@link #localsAreUncertain}. */
+  long ifMoved(long address) {
+    return z == null ? address : z.ifMoved(memory, address);
+  }
+
+  /** Makes it note each pointer that it follows, with the object; null ends that. */
+  void noteFollowedIn(@Nullable Map<Long, Long> objects) {
+    followed = objects;
   }
 
   public String className(long object) {
@@ -252,7 +269,15 @@ public final class JavaHeap {
   /**
    * A concurrent collector may have moved it. Shenandoah leaves the new address in the old copy.
    */
-  private long newest(long object) {
+  long newest(long pointer) {
+    long object = forwarded(pointer);
+    if (followed != null) {
+      followed.putIfAbsent(pointer, object);
+    }
+    return object;
+  }
+
+  private long forwarded(long object) {
     if (z != null) {
       return z.follow(memory, object);
     }

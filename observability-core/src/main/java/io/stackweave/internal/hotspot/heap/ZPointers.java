@@ -77,6 +77,11 @@ public record ZPointers(
         || moved(memory, oldTable, afterYoung) == object;
   }
 
+  /** Where the object is now that had this address, if it is one from before the last moves. */
+  long ifMoved(Memory memory, long address) {
+    return moved(memory, oldTable, moved(memory, youngTable, address));
+  }
+
   private long moved(Memory memory, long table, long address) {
     return relocated(memory, forwarding(memory, table, address), address);
   }

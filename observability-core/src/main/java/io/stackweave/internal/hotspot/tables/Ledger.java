@@ -22,6 +22,7 @@ import static io.stackweave.internal.hotspot.tables.Varying.METASPACE_ALIGNMENT;
 import static io.stackweave.internal.hotspot.tables.Varying.MIRROR_SLOT;
 import static io.stackweave.internal.hotspot.tables.Varying.MONITORS_PIN;
 import static io.stackweave.internal.hotspot.tables.Varying.MONITOR_OBJECT_SLOT;
+import static io.stackweave.internal.hotspot.tables.Varying.OOPS;
 import static io.stackweave.internal.hotspot.tables.Varying.OS_MONITOR_WAIT;
 import static io.stackweave.internal.hotspot.tables.Varying.OS_RUNNABLE;
 import static io.stackweave.internal.hotspot.tables.Varying.OS_STATE_AT;
@@ -76,6 +77,7 @@ public final class Ledger {
               .keeps(CODE_END, SELF.plus(i32("CodeBlob::_data_offset")))
               .keeps(FRAME_COMPLETE, i32("CodeBlob::_frame_complete_offset"))
               .keeps(METADATA, SELF.plus(i32("nmethod::_metadata_offset")))
+              .keeps(OOPS, SELF.plus(i32("nmethod::_oops_offset")))
               .keeps(SCOPES_START, SELF.plus(i32("nmethod::_scopes_data_offset")))
               .keeps(SCOPES_END, SELF.plus(i32("nmethod::_scopes_pcs_offset")))
               .keeps(PCS_START, SELF.plus(i32("nmethod::_scopes_pcs_offset")))
@@ -166,6 +168,7 @@ public final class Ledger {
               .keeps(
                   METADATA,
                   SELF.plus(i32("CodeBlob::_data_offset")).plus(u16("nmethod::_metadata_offset")))
+              .keeps(OOPS, SELF.plus(i32("CodeBlob::_data_offset")))
               .keeps(PCS_START, IMMUTABLE_DATA.plus(i32("nmethod::_scopes_pcs_offset")))
               .keeps(PCS_END, IMMUTABLE_DATA.plus(i32("nmethod::_scopes_data_offset")))
               .keeps(SCOPES_START, IMMUTABLE_DATA.plus(i32("nmethod::_scopes_data_offset")))

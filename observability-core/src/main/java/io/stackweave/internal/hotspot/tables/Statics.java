@@ -16,6 +16,7 @@ public final class Statics {
   static final String COMPILATIONS = "_ZN13CompileBroker15_compilation_idE";
   public static final String STUB_LIST = "_ZN12StubCodeDesc5_listE";
   public static final String SAFEPOINT_STATE = "_ZN20SafepointSynchronize6_stateE";
+  public static final String SAFEPOINTS = "_ZN20SafepointSynchronize18_safepoint_counterE";
   public static final String RETURN_BARRIER = "_ZN12StubRoutines19_cont_returnBarrierE";
   static final String ENTER_RETURN = "_ZN17ContinuationEntry10_return_pcE";
   public static final String YOUNG_GENERATION = "_ZN11ZGeneration6_youngE";
@@ -46,6 +47,7 @@ public final class Statics {
                   COMPILATIONS,
                   STUB_LIST,
                   SAFEPOINT_STATE,
+                  SAFEPOINTS,
                   RETURN_BARRIER,
                   ENTER_RETURN,
                   YOUNG_GENERATION,

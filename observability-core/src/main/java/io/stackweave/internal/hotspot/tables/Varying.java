@@ -17,6 +17,8 @@ public enum Varying {
   SCOPES_END,
   /** Of an nmethod: the array of the methods that its scopes name. */
   METADATA,
+  /** Of an nmethod: where it has the objects that its code and its scopes name. */
+  OOPS,
   /** Of an nmethod: where a frame returns to once it is deoptimized. */
   DEOPT_HANDLER,
   /** Likewise, if the frame was calling a method handle. */

@@ -13,7 +13,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 
 /**
  * The pools that a snapshot's threads wait for: those that were read from the heap, and semaphores,
@@ -55,10 +54,10 @@ public final class AwaitedPools {
     if (waiters.isEmpty()) {
       return List.of();
     }
-    Predicate<Sample> idle = IdleThreads.in(recording);
+    Rest rest = new Rest(recording.definitions());
     Map<String, List<Sample>> busy = new LinkedHashMap<>();
     for (Sample other : others) {
-      if (!idle.test(other)) {
+      if (rest.of(other.context()) != Rest.Verdict.IDLE) {
         busy.computeIfAbsent(threadPool(other, threads), first -> new ArrayList<>()).add(other);
       }
     }

@@ -8,11 +8,11 @@ import io.stackweave.internal.output.analysis.Code;
 import java.util.List;
 
 /** Finds the line to blame for a stack: the application's, or else a library's or the JDK's. */
-final class CallSites {
+public final class CallSites {
   private final Definitions definitions;
   private final List<Callers> choices;
 
-  CallSites(Definitions definitions) {
+  public CallSites(Definitions definitions) {
     this.definitions = definitions;
     choices =
         List.of(
@@ -22,7 +22,7 @@ final class CallSites {
   }
 
   /** {@code NO_CONTEXT} for a stack with no Java in it. */
-  int of(int leaf) {
+  public int of(int leaf) {
     int site = NO_CONTEXT;
     for (int choice = 0; site == NO_CONTEXT && choice < choices.size(); choice++) {
       site = choices.get(choice).of(leaf);

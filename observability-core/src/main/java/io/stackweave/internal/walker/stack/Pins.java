@@ -65,7 +65,7 @@ public final class Pins {
           : "native code has called back into Java under "
               + describe(walk.place(caller).frames().get(0));
     }
-    if (!isJava(place)) {
+    if (!place.isJava()) {
       return null;
     }
     List<Frame> frames = place.frames();
@@ -112,14 +112,10 @@ public final class Pins {
 
   private static int nextJavaFrame(Walk walk, int from, int end) {
     int frame = from;
-    while (frame < end && !isJava(walk.place(frame))) {
+    while (frame < end && !walk.place(frame).isJava()) {
       frame++;
     }
     return frame;
-  }
-
-  private static boolean isJava(Place place) {
-    return !place.frames().isEmpty() && place.frames().get(0).kind().isJava();
   }
 
   private static boolean has(Place place, String method) {

@@ -93,6 +93,10 @@ public final class Place {
     return kind;
   }
 
+  public boolean isJava() {
+    return !frames.isEmpty() && frames.get(0).kind().isJava();
+  }
+
   /** Whether both are native code of one library. */
   public boolean sharesModuleWith(Place other) {
     return module != null && serial == other.serial;

@@ -97,7 +97,7 @@ public final class VirtualWalks {
     while (top < frozen.size() - 1 && isPlumbing(frozen.place(top))) {
       top++;
     }
-    shaped.add(withoutYield(frozen.place(top)), frozen.pc(top), 0, 0);
+    shaped.add(withoutYield(frozen.place(top)), frozen, top);
     shaped.append(frozen, top + 1, frozen.size());
     source.set(frozen);
     return shaped;

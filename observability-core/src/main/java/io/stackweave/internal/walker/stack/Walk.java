@@ -15,7 +15,7 @@ public final class Walk {
 
   private Place[] places;
 
-  /** The pc, sp and fp of each frame. */
+  /** The pc, sp and fp of each frame. A frozen one has indexes of words, that of its sp negated. */
   private long[] registers;
 
   private int size;
@@ -52,11 +52,37 @@ public final class Walk {
   }
 
   public long sp(int frame) {
-    return registers[3 * frame + 1];
+    return isFrozen(frame) ? 0 : registers[3 * frame + 1];
   }
 
   public long fp(int frame) {
+    return isFrozen(frame) ? 0 : registers[3 * frame + 2];
+  }
+
+  /** Whether it is a virtual thread's frame in the heap, which has no sp and no fp. */
+  public boolean isFrozen(int frame) {
+    return registers[3 * frame + 1] < 0;
+  }
+
+  /** Of a frozen frame: the index of the word that its sp would point to. */
+  public long frozenSp(int frame) {
+    return -registers[3 * frame + 1];
+  }
+
+  /** Likewise for an interpreted frame's fp; for a compiled one, where its fp is saved. */
+  public long frozenFp(int frame) {
     return registers[3 * frame + 2];
+  }
+
+  /** Says where the frame that was added last lies among frozen ones. */
+  public void freezeLast(long sp, long fp) {
+    registers[3 * size - 2] = -sp;
+    registers[3 * size - 1] = fp;
+  }
+
+  /** Adds a frame of another walk, perhaps under another name. */
+  void add(Place place, Walk other, int frame) {
+    add(place, other.pc(frame), other.registers[3 * frame + 1], other.registers[3 * frame + 2]);
   }
 
   /** The gap nearest the root, or null if the stack is whole. */
@@ -138,7 +164,7 @@ public final class Walk {
 
   public void append(Walk other, int from, int to) {
     for (int frame = from; frame < to; frame++) {
-      add(other.place(frame), other.pc(frame), other.sp(frame), other.fp(frame));
+      add(other.place(frame), other, frame);
     }
   }
 

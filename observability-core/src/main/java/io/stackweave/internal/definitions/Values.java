@@ -1,0 +1,85 @@
+package io.stackweave.internal.definitions;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The variables of a thread's frames in a snapshot, as text that is already masked. It is kept in
+ * {@link Location#properties()}.
+ *
+ * @param scopes one for each Java frame, the innermost first
+ */
+public record Values(List<Scope> scopes) {
+  private static final String PREFIX = "values.";
+  private static final String FRAMES = PREFIX + "frames";
+  private static final String EQUALS = "\t";
+
+  /** The variables of one frame. */
+  public record Scope(String method, List<Variable> variables) {}
+
+  /** Neither part has a tab or a line break. */
+  public record Variable(String name, String value) {
+    public String describe() {
+      return name + " = " + value;
+    }
+  }
+
+  public static boolean areIn(Location thread) {
+    return thread.properties().containsKey(FRAMES);
+  }
+
+  /**
+   * The variables of each frame of a thread's stack, which is given leaf first. There are none
+   * unless its Java frames are still those that were read, as they may not be in a slice.
+   */
+  public static List<List<Variable>> along(List<Frame> stack, Location thread) {
+    List<List<Variable>> none = Collections.nCopies(stack.size(), List.of());
+    if (!areIn(thread)) {
+      return none;
+    }
+    List<List<Variable>> all = new ArrayList<>(none);
+    int java = 0;
+    for (int i = 0; i < stack.size(); i++) {
+      Frame frame = stack.get(i);
+      String text = frame.kind().isJava() ? thread.properties().get(PREFIX + java++) : null;
+      if (text != null) {
+        if (!text.startsWith(frame.name() + "\n")) {
+          return none;
+        }
+        all.set(i, variablesIn(text.substring(frame.name().length() + 1)));
+      }
+    }
+    return Integer.toString(java).equals(thread.properties().get(FRAMES)) ? all : none;
+  }
+
+  /** For {@link Location#withProperties}. */
+  public Map<String, String> toProperties() {
+    Map<String, String> properties = new HashMap<>();
+    for (int i = 0; i < scopes.size(); i++) {
+      Scope scope = scopes.get(i);
+      if (!scope.variables.isEmpty()) {
+        StringBuilder text = new StringBuilder(scope.method);
+        scope.variables.forEach(
+            one -> text.append('\n').append(one.name).append(EQUALS).append(one.value));
+        properties.put(PREFIX + i, text.toString());
+        properties.put(FRAMES, Integer.toString(scopes.size()));
+      }
+    }
+    return properties;
+  }
+
+  /** It may come from a file, so a malformed line is skipped. */
+  private static List<Variable> variablesIn(String text) {
+    List<Variable> variables = new ArrayList<>();
+    for (String line : text.split("\n", -1)) {
+      int at = line.indexOf(EQUALS);
+      if (at > 0) {
+        variables.add(new Variable(line.substring(0, at), line.substring(at + 1)));
+      }
+    }
+    return variables;
+  }
+}
