@@ -33,6 +33,7 @@ class ArchitectureTest {
           "locks",
           "javathreads",
           "output",
+          "vitals",
           "bridge",
           "process",
           "aggregate",

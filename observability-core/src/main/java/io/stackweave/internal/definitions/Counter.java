@@ -5,11 +5,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A figure of a JVM or its container that is read again and again. */
 public enum Counter {
-  /** A collector that stops the world brings it up to date mostly when it collects. */
+  /** As jstat has it. ZGC, and in JDK 25 Serial and Parallel, update it only as they collect. */
   HEAP_USED(Scale.BYTES, false),
   HEAP_COMMITTED(Scale.BYTES, false),
   HEAP_MAX(Scale.BYTES, false),
-  /** Absent until a collection is known. */
+  /** Absent before the first. In a dump, it has the huge arrays that were made since. */
   HEAP_AFTER_GC(Scale.BYTES, false),
   OLD_AFTER_GC(Scale.BYTES, false),
   OLD_MAX(Scale.BYTES, false),
@@ -19,8 +19,10 @@ public enum Counter {
   GC_PAUSE_TIME(Scale.NANOS, true),
   /** The cycles of ZGC and Shenandoah, which run beside the application. */
   CONCURRENT_CYCLES(Scale.COUNT, true),
-  /** How long those cycles ran, by the clock. */
+  /** How long those cycles ran, by the clock. ZGC's is sampled, from the first profile on. */
   CONCURRENT_TIME(Scale.NANOS, true),
+  /** The CPU time of those two collectors' threads. */
+  CONCURRENT_CPU(Scale.NANOS, true),
   METASPACE_USED(Scale.BYTES, false),
   /** Absent if there is no limit. */
   METASPACE_LIMIT(Scale.BYTES, false),

@@ -8,8 +8,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param startNanos since the epoch
  * @param spanNanos the stretch of time in which it lies; its duration, if its place is known
- * @param durationNanos how long the application stood still in that stretch
- * @param count how many pauses it sums
+ * @param durationNanos how long the application stood still in that stretch. Throttled time is
+ *     summed over the cores, as the kernel has it, so it may be longer than the stretch.
+ * @param count how many pauses it sums, or periods of the quota. It is 0 for the time that the JVM
+ *     spends around pauses which other marks count.
  * @param reachNanos the part of the duration in which the JVM waited for its threads to stop
  * @param detail as in {@code full collection: System.gc()}, or empty
  */
@@ -21,6 +23,11 @@ public record Mark(
     long count,
     long reachNanos,
     String detail) {
+
+  /**
+   * The detail of a safepoint that is only the wait before a collection, which has its own mark.
+   */
+  public static final String BEFORE_COLLECTION = "waiting for threads to stop for a collection";
 
   /** What stopped the application. */
   public enum Kind {
@@ -50,7 +57,7 @@ public record Mark(
     if (durationNanos < 0 || count < 0 || reachNanos < 0) {
       throw new IllegalArgumentException("A mark has a negative duration or count");
     }
-    spanNanos = Math.max(spanNanos, durationNanos);
+    spanNanos = Math.max(spanNanos, kind == Kind.THROTTLED ? 0 : durationNanos);
   }
 
   /** One pause whose start and end are known. */
@@ -60,6 +67,23 @@ public record Mark(
 
   public long endNanos() {
     return startNanos + spanNanos;
+  }
+
+  public Mark startingAt(long nanos) {
+    return new Mark(kind, nanos, spanNanos, durationNanos, count, reachNanos, detail);
+  }
+
+  /** Its detail without the cause, as in {@code full collection}. */
+  public String name() {
+    if (kind != Kind.GC) {
+      return kind.toString();
+    }
+    return detail.isEmpty() ? "collection" : detail.split(": ", 2)[0];
+  }
+
+  /** How many times the application was stopped, of those that no other mark counts. */
+  public long stops() {
+    return detail.equals(BEFORE_COLLECTION) ? 0 : count;
   }
 
   /** Whether the JVM itself stopped its threads. */
@@ -83,7 +107,7 @@ public record Mark(
         start,
         span,
         Math.round(durationNanos * share),
-        Math.max(1, Math.round(count * share)),
+        Math.max(Math.min(1, count), Math.round(count * share)),
         Math.round(reachNanos * share),
         detail);
   }
@@ -96,8 +120,10 @@ public record Mark(
         start,
         Math.max(endNanos(), other.endNanos()) - start,
         durationNanos + other.durationNanos,
-        count + other.count,
+        detail.equals(other.detail) ? count + other.count : stops() + other.stops(),
         reachNanos + other.reachNanos,
-        detail.equals(other.detail) ? detail : "");
+        detail.equals(other.detail)
+            ? detail
+            : kind == Kind.GC && name().equals(other.name()) ? name() : "");
   }
 }

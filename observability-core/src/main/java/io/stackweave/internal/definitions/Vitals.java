@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A JVM's vital signs during a capture. They are the whole process's, whatever threads the capture
- * shows. A dump has no marks, and one value of each counter.
+ * shows. A dump has one value of each counter, and a mark only for a pause that is under way.
  *
  * @param marks in order of their starts
  * @param counters only those that the JVM and its host have
@@ -78,7 +78,8 @@ public record Vitals(List<Mark> marks, Map<Counter, Series> counters) {
 
   /** About how much heap it takes. */
   public long bytes() {
-    return 64L * marks.size() + counters.values().stream().mapToLong(s -> 16L * s.size()).sum();
+    return 64L * marks.size()
+        + counters.values().stream().mapToLong(s -> 64 + 16L * s.size()).sum();
   }
 
   /** Stays small however long it is fed: values are thinned out, and short marks summed. */

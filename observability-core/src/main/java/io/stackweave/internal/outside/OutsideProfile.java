@@ -82,6 +82,7 @@ final class OutsideProfile {
   Recording take(BooleanSupplier enough) {
     long start = collector.startNanos();
     long end = start + options.duration().toNanos();
+    recorder.watchVitals();
     long firstCpu = access.files().cpuNanos();
     long lastCpu = firstCpu;
     long renamedAt = start - RENAMING_NANOS;
@@ -105,6 +106,7 @@ final class OutsideProfile {
       visitAll(threads, first, lastVisit, Math.min(now - start, end - start) + start);
       lastCpu = Math.max(lastCpu, access.files().cpuNanos());
       lastVisit = now;
+      recorder.vitals.tick();
       if (unmounted != null && !last) {
         unmounted.tick(collector);
       }
@@ -139,7 +141,7 @@ final class OutsideProfile {
     long next = ((System.nanoTime() - start) / interval + 1) * interval;
     long due = start + Math.min(next + random.nextLong(interval / 2 + 1), end - start);
     for (long left; (left = due - System.nanoTime()) > 0 && !enough.getAsBoolean(); ) {
-      LockSupport.parkNanos(Math.min(left, LONGEST_NAP));
+      LockSupport.parkNanos(Math.min(Math.min(left, LONGEST_NAP), recorder.vitals.tick()));
     }
   }
 

@@ -6,6 +6,7 @@ import io.stackweave.internal.aggregate.Counters;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.InterruptGenerator;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.host.room.ProcessLimits;
 import io.stackweave.internal.javathreads.JavaThreadList;
 import io.stackweave.internal.javathreads.heap.HeapThreads;
 import io.stackweave.internal.probe.LibUnwind;
@@ -13,9 +14,12 @@ import io.stackweave.internal.store.CommandNaming;
 import io.stackweave.internal.target.LoadedModule;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.virtual.UnmountedStacks;
+import io.stackweave.internal.vitals.VitalSigns;
+import io.stackweave.internal.vitals.VitalsLog;
 import io.stackweave.internal.walker.SampleWalker;
 import io.stackweave.internal.walker.stack.Place;
 import io.stackweave.internal.walker.stack.Walk;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 
@@ -28,10 +32,12 @@ final class Recorder implements AutoCloseable {
 
   final Collector collector;
   final JavaThreadList javaThreads;
+  final VitalSigns vitals;
   private final OutsideJvm jvm;
   private final SampleWalker walker;
   private final CommandNaming naming;
   private final boolean precise;
+  private VitalsLog log;
 
   Recorder(OutsideJvm jvm, Settings settings) {
     this.jvm = jvm;
@@ -42,12 +48,23 @@ final class Recorder implements AutoCloseable {
     walker.prepare();
     naming = new CommandNaming(settings, jvm.access.root(), jvm::locate, true);
     precise = jvm.vm == null || jvm.vm.recordsAllInlining();
+    vitals =
+        jvm.access.isLive()
+            ? VitalSigns.ofProcess(jvm.vm, ProcessLimits.of(Path.of("/proc/" + jvm.access.pid())))
+            : VitalSigns.ofCore(jvm.vm, jvm.access.ended().orElseThrow());
+    vitals.prepare();
+    log = vitals.open(VitalsLog.Use.DUMP);
     collector =
         new Collector(
             Runtime.getRuntime().maxMemory() / 4,
             new Counters(),
             System.nanoTime(),
             jvm.access.ended().orElseGet(Instant::now));
+  }
+
+  /** For a profile, which must then give {@link #vitals} its ticks. */
+  void watchVitals() {
+    log = vitals.open(VitalsLog.Use.PROFILE);
   }
 
   UnmountedStacks unmountedStacks() {
@@ -69,6 +86,7 @@ final class Recorder implements AutoCloseable {
   }
 
   Recording finish(InterruptGenerator generator, String reason) {
+    vitals.close(log);
     if (javaThreads.hasVirtual()) {
       collector.note(
           "From outside, a virtual thread that is on a carrier is shown under the carrier's name,"
@@ -87,7 +105,8 @@ final class Recorder implements AutoCloseable {
             return jvm.notes();
           }
         };
-    return collector.finish(1, generator, reason, jvm.origin()).name(names);
+    Recording named = collector.finish(1, generator, reason, jvm.origin()).name(names);
+    return log.addTo(named, collector.startNanos());
   }
 
   @Override

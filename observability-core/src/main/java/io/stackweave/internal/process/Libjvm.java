@@ -1,6 +1,7 @@
 package io.stackweave.internal.process;
 
 import io.stackweave.internal.hotspot.tables.Statics;
+import io.stackweave.internal.hotspot.tables.VitalStatics;
 import io.stackweave.internal.hotspot.tables.VmStructs;
 import io.stackweave.internal.symbols.bytes.BadFileException;
 import io.stackweave.internal.symbols.elf.ElfImage;
@@ -11,6 +12,7 @@ import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.Unreadable;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,7 +39,9 @@ public record Libjvm(CodeMapping mapping) {
     image
         .exports(Set.copyOf(VmStructs.EXPORTS))
         .forEach((name, address) -> symbols.put(name, module.bias() + address));
-    SymbolSearch.find(file, image::startsLike, Statics.NAMES)
+    Set<String> statics = new HashSet<>(Statics.NAMES);
+    statics.addAll(VitalStatics.NAMES);
+    SymbolSearch.find(file, image::startsLike, statics)
         .forEach((name, address) -> symbols.putIfAbsent(name, module.bias() + address));
     return symbols;
   }

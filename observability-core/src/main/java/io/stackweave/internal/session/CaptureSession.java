@@ -7,6 +7,7 @@ import io.stackweave.internal.sampling.EventSource;
 import io.stackweave.internal.sampling.Sampler;
 import io.stackweave.internal.store.Finisher;
 import io.stackweave.internal.store.RunningCapture;
+import io.stackweave.internal.vitals.VitalsLog;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,7 @@ final class CaptureSession implements Session {
   private final Finisher finisher;
   private final Clock clock;
   private @Nullable Collector collector;
+  private @Nullable VitalsLog vitals;
   private long startedAt;
   private long startNanos;
 
@@ -44,6 +46,8 @@ final class CaptureSession implements Session {
   @Override
   public void start() {
     source.prepare();
+    boolean isDump = capture.options().event() == Event.SNAPSHOT;
+    vitals = collectors.vitals().open(isDump ? VitalsLog.Use.DUMP : VitalsLog.Use.PROFILE);
     startedAt = clock.now();
     startNanos = System.nanoTime();
     collector = collectors.startingAt(startNanos);
@@ -71,11 +75,15 @@ final class CaptureSession implements Session {
   }
 
   private void finish() {
+    collectors.vitals().close(Objects.requireNonNull(vitals));
     finisher.finish(
         capture,
-        Objects.requireNonNull(collector)
-            .finish(
-                capture.id(), source.generator(), capture.options().reason(), collectors.origin()));
+        collectors.finish(
+            Objects.requireNonNull(collector),
+            vitals,
+            capture.id(),
+            source.generator(),
+            capture.options().reason()));
   }
 
   @Override
@@ -89,6 +97,7 @@ final class CaptureSession implements Session {
       finish();
       return;
     }
+    collectors.vitals().drop(vitals);
     try {
       source.abandon();
     } finally {

@@ -36,6 +36,7 @@ import io.stackweave.internal.store.RunningCapture;
 import io.stackweave.internal.store.history.HistorySettings;
 import io.stackweave.internal.store.history.HistoryWriter;
 import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.vitals.VitalSigns;
 import io.stackweave.walker.ThreadContext;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -93,7 +94,8 @@ final class Engine implements Stackweave, Diagnostics {
     unwinder = new Unwinder(process, config.cacheBytes() / 4, naming::expect);
     caches = new EngineCaches(naming.symbols(), process.vm(), unwinder);
 
-    collectors = new CollectorFactory(config.memoryBytes() / 2, counters, origin);
+    VitalSigns vitals = VitalSigns.ofProcess(process.tables(), process.limits());
+    collectors = new CollectorFactory(config.memoryBytes() / 2, counters, origin, vitals);
     store = new CaptureStore(config.memoryBytes());
     history = new History(config.retention(), config.memoryBytes() / 2);
     HistorySettings onDisk = config.historyOnDisk();
@@ -105,7 +107,7 @@ final class Engine implements Stackweave, Diagnostics {
     SessionFactory factory = new SessionFactory(sampler, sources, collectors, finisher, clock);
     sessions = new Sessions(sampler, unwinder, new DrainPace(unwinder, config.ringBytes()));
     Job walking = supervisor.job(WalkerThread.NAME);
-    walker = new WalkerThread(sessions, walking);
+    walker = new WalkerThread(sessions, vitals, walking);
     onDemand = new OnDemand(walker, sessions, factory, store);
     continuous =
         new ContinuousMode(config.continuousEvents(), walker, sessions, factory, store, walking);

@@ -5,6 +5,7 @@ import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.background.Clock;
 import io.stackweave.internal.sampling.EventSource;
 import io.stackweave.internal.store.Finisher;
+import io.stackweave.internal.vitals.VitalsLog;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ final class PeriodSession implements Session {
   private final Finisher finisher;
   private final Clock clock;
   private @Nullable Collector collector;
+  private @Nullable VitalsLog vitals;
   private long startedAt;
 
   PeriodSession(
@@ -34,6 +36,7 @@ final class PeriodSession implements Session {
   @Override
   public void start() {
     source.prepare();
+    vitals = collectors.vitals().open(VitalsLog.Use.PERIOD);
     startedAt = clock.now();
     collector = startingAt(System.nanoTime());
     source.start(collector);
@@ -51,18 +54,22 @@ final class PeriodSession implements Session {
   void endPeriod() {
     startedAt = clock.now();
     source.flush();
-    collector = startingAt(deliver());
+    VitalsLog ended = Objects.requireNonNull(vitals);
+    vitals = collectors.vitals().next(ended);
+    collector = startingAt(deliver(ended));
     source.resume(collector);
   }
 
   @Override
   public void end() {
     source.stop();
-    deliver();
+    collectors.vitals().close(Objects.requireNonNull(vitals));
+    deliver(vitals);
   }
 
   @Override
   public void fail(Throwable cause) {
+    collectors.vitals().drop(vitals);
     source.abandon();
   }
 
@@ -77,10 +84,9 @@ final class PeriodSession implements Session {
   }
 
   /** Returns when the period ended. */
-  private long deliver() {
+  private long deliver(VitalsLog log) {
     Collector ended = Objects.requireNonNull(collector);
-    finisher.finishPeriod(
-        ended.finish(0, source.generator(), options.reason(), collectors.origin()));
+    finisher.finishPeriod(collectors.finish(ended, log, 0, source.generator(), options.reason()));
     return ended.endNanos();
   }
 }

@@ -10,6 +10,7 @@ import io.stackweave.internal.sampling.Unwinder;
 import io.stackweave.internal.store.CaptureStore;
 import io.stackweave.internal.store.Finisher;
 import io.stackweave.internal.store.RunningCapture;
+import io.stackweave.internal.vitals.VitalsLog;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -63,10 +64,10 @@ final class StallSession implements Session, StallWatch.Stalls {
     String reason = "stall: Java did not run for " + millis + " ms";
     RunningCapture capture =
         store.beginAlways(CaptureOptions.of(Event.SNAPSHOT).withReason(reason));
-    finisher.finishStall(
-        capture,
-        stall.finish(
-            capture.id(), new InterruptGenerator(Event.SNAPSHOT, 0), reason, collectors.origin()));
+    VitalsLog log = collectors.vitals().open(VitalsLog.Use.DUMP);
+    collectors.vitals().close(log);
+    InterruptGenerator once = new InterruptGenerator(Event.SNAPSHOT, 0);
+    finisher.finishStall(capture, collectors.finish(stall, log, capture.id(), once, reason));
   }
 
   @Override

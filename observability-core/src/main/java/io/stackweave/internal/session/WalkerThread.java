@@ -4,6 +4,7 @@ import io.stackweave.internal.background.Daemons;
 import io.stackweave.internal.background.Job;
 import io.stackweave.internal.probe.OwnCalls;
 import io.stackweave.internal.probe.PriorityBoost;
+import io.stackweave.internal.vitals.VitalSigns;
 import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -29,6 +30,7 @@ final class WalkerThread implements Executor {
   private static final long CROWD_CHECK_PERIOD = Duration.ofSeconds(1).toNanos();
 
   private final Sessions sessions;
+  private final VitalSigns vitals;
   private final Job job;
   private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
   private final PriorityBoost urgency = new PriorityBoost();
@@ -38,7 +40,8 @@ final class WalkerThread implements Executor {
   private volatile int tid;
   private volatile long finalCpuNanos;
 
-  WalkerThread(Sessions sessions, Job job) {
+  WalkerThread(Sessions sessions, VitalSigns vitals, Job job) {
+    this.vitals = vitals;
     this.sessions = sessions;
     this.job = job;
   }
@@ -114,8 +117,22 @@ final class WalkerThread implements Executor {
     if (sessions.allRunning()) {
       job.worked();
     }
-    if (tasks.isEmpty() && !closed) {
-      pause(wait);
+    rest(wait);
+  }
+
+  /** Looking for pauses costs far less than a turn, and is due more often. */
+  private void rest(long nanos) {
+    long began = System.nanoTime();
+    while (true) {
+      long nextLook = vitals.tick();
+      long left = nanos == Sessions.IDLE ? nanos : nanos - (System.nanoTime() - began);
+      if (!tasks.isEmpty() || closed) {
+        return;
+      }
+      pause(Math.min(left, nextLook));
+      if (left <= nextLook) {
+        return;
+      }
     }
   }
 

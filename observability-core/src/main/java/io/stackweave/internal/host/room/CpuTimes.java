@@ -29,8 +29,10 @@ public record CpuTimes(
   }
 
   static CpuTimes read(Path proc, ProcessLimits limits, int processors, long nanos) {
-    long process = processNanos(KernelFiles.read(proc.resolve("self/stat")));
-    double quota = quota(limits);
+    long[] times = userAndSystem(KernelFiles.read(proc.resolve("self/stat")));
+    long process = times[0] < 0 ? KernelFiles.ABSENT : times[0] + times[1];
+    CpuQuota tightest = CpuQuota.of(limits);
+    double quota = tightest == null ? Double.POSITIVE_INFINITY : tightest.cores();
     long container = quota == Double.POSITIVE_INFINITY ? KernelFiles.ABSENT : groupNanos(limits);
     double usable = Math.min(processors, quota);
     if (container != KernelFiles.ABSENT) {
@@ -74,31 +76,16 @@ public record CpuTimes(
     return part < 0 || whole <= 0 ? Double.NaN : Math.min(1, part / whole);
   }
 
-  private static long processNanos(String stat) {
-    String[] fields = stat.substring(stat.lastIndexOf(')') + 1).strip().split(" ", -1);
+  /** A process's two CPU times in nanoseconds, from its stat file; negative if it has none. */
+  public static long[] userAndSystem(String stat) {
+    String[] fields =
+        stat.substring(stat.lastIndexOf(')') + 1).strip().split(" ", USER_TIME_AFTER_NAME + 3);
     return fields.length <= USER_TIME_AFTER_NAME + 1
-        ? KernelFiles.ABSENT
-        : TICK
-            * (Long.parseLong(fields[USER_TIME_AFTER_NAME])
-                + Long.parseLong(fields[USER_TIME_AFTER_NAME + 1]));
-  }
-
-  /** In processors. Each version of control groups has its own files. */
-  private static double quota(ProcessLimits limits) {
-    double least = Double.POSITIVE_INFINITY;
-    for (Path group : limits.groupsOf("cpu")) {
-      String both = KernelFiles.read(group.resolve("cpu.max"));
-      long quota =
-          both.isEmpty() ? number(group, "cpu.cfs_quota_us") : KernelFiles.number(both, "");
-      if (quota > 0) {
-        long period =
-            both.isEmpty()
-                ? number(group, "cpu.cfs_period_us")
-                : KernelFiles.number(both, quota + " ");
-        least = period > 0 ? Math.min(least, (double) quota / period) : least;
-      }
-    }
-    return least;
+        ? new long[] {KernelFiles.ABSENT, KernelFiles.ABSENT}
+        : new long[] {
+          TICK * Long.parseLong(fields[USER_TIME_AFTER_NAME]),
+          TICK * Long.parseLong(fields[USER_TIME_AFTER_NAME + 1])
+        };
   }
 
   /** Of the innermost group that counts it. */
@@ -118,8 +105,8 @@ public record CpuTimes(
     return KernelFiles.number(KernelFiles.read(group.resolve(file)), "");
   }
 
-  /** From a list such as "0-3,8". */
-  private static BitSet allowed(String status) {
+  /** The processors that a status file allows, in a list such as "0-3,8". */
+  public static BitSet allowed(String status) {
     String label = "Cpus_allowed_list:";
     BitSet allowed = new BitSet();
     for (String line : status.lines().filter(one -> one.startsWith(label)).toList()) {

@@ -7,13 +7,13 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 
 /** Reads /proc and /sys, where a sandbox may leave out any file or line. */
-final class KernelFiles {
-  static final long ABSENT = -1;
+public final class KernelFiles {
+  public static final long ABSENT = -1;
 
   private KernelFiles() {}
 
   /** Empty if it cannot be read. */
-  static String read(Path file) {
+  public static String read(Path file) {
     try (InputStream in = new FileInputStream(file.toFile())) {
       return new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);
     } catch (IOException unreadable) {
@@ -25,7 +25,7 @@ final class KernelFiles {
    * The number that follows a label at the start of a line. It is {@link #ABSENT} for anything
    * else, such as "max" and "unlimited".
    */
-  static long number(String text, String label) {
+  public static long number(String text, String label) {
     int line = ("\n" + text).indexOf("\n" + label);
     if (line < 0) {
       return ABSENT;

@@ -81,6 +81,11 @@ public final class ProcessLimits {
     return new ProcessLimits(process, process.resolve("root/sys/fs/cgroup"));
   }
 
+  /** The process's folder under /proc. */
+  public Path folder() {
+    return process;
+  }
+
   /** In bytes, before the container is killed. Cached files count as free, since they give way. */
   public long spareMemory() {
     long spare = Long.MAX_VALUE;

@@ -44,7 +44,7 @@ public final class CodeCache {
     this.memory = memory;
     long lowest = Long.MAX_VALUE;
     long highest = 0;
-    for (long heap : heapAddresses(structs)) {
+    for (long heap : heapAddresses(memory, structs)) {
       Space code = space(structs, heap + structs.get("CodeHeap::_memory"));
       lowest = Math.min(lowest, code.start());
       highest = Math.max(highest, code.end());
@@ -65,7 +65,8 @@ public final class CodeCache {
     codeEnd = ledger.reader(Varying.CODE_END);
   }
 
-  private long[] heapAddresses(VmStructs structs) {
+  /** Where the VM's descriptions of its code heaps are. */
+  public static long[] heapAddresses(Memory memory, VmStructs structs) {
     if (structs.has("CodeCache::_heap")) {
       return new long[] {memory.word(structs.get("CodeCache::_heap"))};
     }

@@ -4,6 +4,7 @@ import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.text.DescriptorLines;
 import io.stackweave.internal.output.text.Names;
+import io.stackweave.internal.output.text.VitalsWording;
 import io.stackweave.internal.output.text.WaitTable;
 import java.io.IOException;
 import java.time.Instant;
@@ -23,6 +24,8 @@ public final class ThreadDump {
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss", Locale.ROOT);
 
+  private static final int LEVELS_IN_A_LINE = 4;
+
   private ThreadDump() {}
 
   /**
@@ -34,6 +37,7 @@ public final class ThreadDump {
     List<DumpedThread> threads = DumpedThread.allOf(recording);
     Findings findings = new Findings(threads);
     writeHeader(recording.header(), threads, out);
+    writeVitals(recording, out);
     findings.writeSummary(out);
     for (String queue : WaitTable.queuesOfDump(recording)) {
       out.append("# ").append(Names.oneLine(queue)).append('\n');
@@ -78,6 +82,17 @@ public final class ThreadDump {
     }
     for (String note : header.notes()) {
       out.append("# note: ").append(Names.oneLine(note)).append('\n');
+    }
+  }
+
+  private static void writeVitals(Recording recording, Appendable out) throws IOException {
+    List<String> levels = VitalsWording.levels(recording);
+    for (int from = 0; from < levels.size(); from += LEVELS_IN_A_LINE) {
+      List<String> line = levels.subList(from, Math.min(levels.size(), from + LEVELS_IN_A_LINE));
+      out.append("# vitals: ").append(String.join(", ", line)).append('\n');
+    }
+    for (String alert : VitalsWording.alerts(recording)) {
+      out.append("# vitals: ").append(Names.oneLine(alert)).append('\n');
     }
   }
 

@@ -20,6 +20,7 @@ import io.stackweave.internal.definitions.Mapping;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.SourceCodeLocation;
 import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.definitions.Vitals;
 import io.stackweave.internal.output.otf2.ChunkWriter.Written;
 import io.stackweave.internal.output.otf2.DefinitionEncoder.Properties;
 import java.io.IOException;
@@ -39,6 +40,7 @@ final class DefinitionWriter {
 
   private final Header header;
   private final Definitions definitions;
+  private final Vitals vitals;
   private final Regions regions;
   private final DefinitionEncoder out;
   private final Map<Mapping, Integer> modules = new HashMap<>();
@@ -48,6 +50,7 @@ final class DefinitionWriter {
   DefinitionWriter(Recording recording, Regions regions, ChunkWriter chunks) {
     this.header = recording.header();
     this.definitions = recording.definitions();
+    this.vitals = recording.vitals();
     this.regions = regions;
     this.out = new DefinitionEncoder(chunks);
   }
@@ -146,6 +149,7 @@ final class DefinitionWriter {
     for (Map.Entry<String, String> property : header.properties().entrySet()) {
       process.put(Schema.PROPERTY_PREFIX + property.getKey(), property.getValue());
     }
+    VitalsProperties.write(vitals, header.startNanos(), process);
     for (int id = 0; id < regions.count(); id++) {
       Mapping module = regions.firstFrame(id).region().mapping();
       if (module != null && !modules.containsKey(module)) {

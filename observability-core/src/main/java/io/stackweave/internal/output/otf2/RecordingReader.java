@@ -121,7 +121,11 @@ public final class RecordingReader {
         samples.read(id, events, expected);
       }
     }
-    return new Recording(header, definitions, samples.inSavedOrder(files));
+    return new Recording(
+        header,
+        definitions,
+        samples.inSavedOrder(files),
+        VitalsProperties.read(process, header.startNanos(), in));
   }
 
   private Header header() throws IOException {

@@ -18,7 +18,7 @@ final class Schema {
   static final String ENTER_LEAVE = "enter-leave";
   static final String DEFINITIONS_CRC = "STACKWEAVE::DEFINITIONS_CRC32";
 
-  // Properties of the process. Notes and modules are numbered: note.0, module.0.name.
+  // Properties of the process. Notes, marks and modules are numbered: note.0, module.0.name.
   static final String ID = "capture.id";
   static final String START = "capture.start";
   static final String DURATION = "capture.duration";
@@ -27,6 +27,8 @@ final class Schema {
   static final String THREADS = "capture.threads";
   static final String CONTEXTS = "capture.contexts";
   static final String NOTE = "note.";
+  static final String MARK = "mark.";
+  static final String COUNTER = "counter.";
   static final String PID = "process.pid";
   static final String PROCESS_CPU = "process.cpu";
   static final String VM = "process.vm";

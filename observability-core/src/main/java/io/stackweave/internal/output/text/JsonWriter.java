@@ -73,7 +73,9 @@ public final class JsonWriter {
     }
     Definitions definitions = recording.definitions();
     FrameTexts frames = new FrameTexts(definitions.frames());
-    out.append(header(recording).unclosed()).append(",\"stacks\":[");
+    out.append(header(recording).unclosed());
+    VitalsJson.write(recording, out);
+    out.append(",\"stacks\":[");
     String separator = "\n";
     for (int entry : counts.heaviestFirst()) {
       Stack stack = stacks.values().get(counts.first(entry));

@@ -79,6 +79,13 @@ public final class ProfileReport {
     if (!Wording.origin(header).isEmpty()) {
       lines.line("# " + String.join(", ", Wording.origin(header)));
     }
+    for (String alert : VitalsWording.alerts(recording)) {
+      lines.line("# " + alert);
+    }
+    List<String> levels = VitalsWording.levels(recording);
+    if (!levels.isEmpty()) {
+      lines.line("# Vitals: " + String.join(", ", levels));
+    }
     for (String remark : Wording.remarks(recording)) {
       lines.line("# " + remark);
     }

@@ -91,7 +91,12 @@ public final class JsonInput implements InputKind {
       checkVersion(top, input);
       Header header = header(top);
       stacks.samples.translate(IntStream.range(0, stacks.contexts).toArray(), header.startNanos());
-      return List.of(new Recording(header, stacks.definitions.build(), stacks.samples));
+      return List.of(
+          new Recording(
+              header,
+              stacks.definitions.build(),
+              stacks.samples,
+              VitalsInput.read(top, header.startNanos())));
     } catch (MalformedJsonException | EOFException | JsonParseException e) {
       throw input.fault(Json.damage(e));
     } catch (IllegalStateException
