@@ -44,6 +44,7 @@ class ArchitectureTest {
           "session",
           "outside",
           "resident",
+          "diagnosis",
           "tooling");
   private static final JavaClasses CORE =
       new ClassFileImporter()

@@ -22,6 +22,11 @@ public final class Implementations {
     return create("io.stackweave.internal.tooling.Archives", ArchiveOpener.class);
   }
 
+  @SuppressWarnings("unchecked")
+  public static <S, D> DiagnosisTaker<S, D> diagnoses() {
+    return create("io.stackweave.internal.tooling.Diagnoses", DiagnosisTaker.class);
+  }
+
   private static <T> T create(String name, Class<T> type) {
     try {
       return Class.forName(name).asSubclass(type).getConstructor().newInstance();

@@ -17,6 +17,10 @@ final class AppOption {
 
   /** As an option to follow a format's name. */
   String option() {
-    return FormatRequest.option("app", String.join(",", names));
+    return FormatRequest.option("app", names());
+  }
+
+  String names() {
+    return String.join(",", names);
   }
 }

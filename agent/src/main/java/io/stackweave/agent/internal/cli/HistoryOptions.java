@@ -1,5 +1,6 @@
 package io.stackweave.agent.internal.cli;
 
+import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
 import io.stackweave.Settings;
 import io.stackweave.internal.definitions.Recording;
@@ -9,12 +10,15 @@ import io.stackweave.internal.store.history.Run;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Which part of a history folder convert and diff read. */
+/** Which part of a history folder a command reads. */
 final class HistoryOptions {
+  private static final Duration LAST_MINUTES = Duration.ofMinutes(5);
+
   @Option(
       names = "--last",
       paramLabel = "TIME",
@@ -69,6 +73,30 @@ final class HistoryOptions {
    */
   Recording read(Path folder, int place, @Nullable Event event) throws IOException {
     Duration window = last.isBlank() ? null : window(last);
+    return new HistoryReader(choose(folder, place), HistoryOptions::warn).read(event, window);
+  }
+
+  /** Each event of a run, by default in its last minutes, which tell most of how it ended. */
+  List<Recording> readEvery(Path folder) throws IOException {
+    Duration window = last.isBlank() ? LAST_MINUTES : window(last);
+    Run chosen = choose(folder, 0);
+    List<Recording> recordings = new ArrayList<>();
+    for (String event : chosen.events()) {
+      recordings.add(
+          new HistoryReader(chosen, HistoryOptions::warn)
+              .read(CaptureOptions.event(event), window));
+    }
+    return recordings;
+  }
+
+  void refuseForProcess() {
+    if (!last.isBlank() || !run.isBlank()) {
+      throw new IllegalArgumentException(
+          "--last and --run are for a history folder; for a running JVM, use --duration");
+    }
+  }
+
+  private Run choose(Path folder, int place) throws IOException {
     List<Run> all = Run.allIn(folder, HistoryOptions::warn);
     String wanted = runs().get(Math.min(place, runs().size() - 1));
     Run chosen = Run.choose(all, wanted);
@@ -77,7 +105,7 @@ final class HistoryOptions {
       System.err.println(
           "Other runs, which --run can name:" + Run.list(all.subList(1, all.size())));
     }
-    return new HistoryReader(chosen, HistoryOptions::warn).read(event, window);
+    return chosen;
   }
 
   private List<String> runs() {

@@ -27,6 +27,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 public final class Main {
   private static final List<Class<?>> COMMANDS =
       List.of(
+          DiagnoseCommand.class,
           ListCommand.class,
           DumpCommand.class,
           ProfileCommand.class,
@@ -40,6 +41,7 @@ public final class Main {
   private static final String[] EXAMPLES = {
     "",
     "Examples, for a JVM whose process id is 4711:",
+    "  What is wrong?      diagnose 4711",
     "  It hangs:           dump 4711",
     "  It uses much CPU:   profile 4711 -o cpu.html",
     "  It answers slowly:  profile 4711 -e wall -o wall.html",

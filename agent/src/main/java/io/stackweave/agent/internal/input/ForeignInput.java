@@ -17,6 +17,7 @@ final class ForeignInput implements InputKind {
     }
   }
 
+  private static final String CORE = "a core file, which the dump command reads";
   private static final List<Format> FORMATS =
       List.of(
           new Format("an HTML page", "(?i)<(!doctype html|html)"),
@@ -26,7 +27,7 @@ final class ForeignInput implements InputKind {
           new Format("a report for the terminal", "[\\w -]{3,30} profile: "),
           new Format("a heap dump", "JAVA PROFILE 1\\."),
           new Format("a perf.data file", "PERFILE2"),
-          new Format("a core file, which the dump command reads", "\\x7fELF.{12}\\x04\\x00"),
+          new Format(CORE, "\\x7fELF.{12}\\x04\\x00"),
           new Format("a program or library", "\\x7fELF"),
           new Format("a tar file, which must be unpacked first", ".{257}ustar"),
           new Format(
@@ -45,6 +46,10 @@ final class ForeignInput implements InputKind {
   @Override
   public List<Recording> read(Input input, Wanted wanted) throws IOException {
     throw input.fault("it is " + nameOf(input).orElseThrow() + Input.CURE);
+  }
+
+  static boolean isCore(Input input) throws IOException {
+    return nameOf(input).equals(Optional.of(CORE));
   }
 
   private static Optional<String> nameOf(Input input) throws IOException {

@@ -73,14 +73,51 @@ public final class Inputs {
     return all.size() == 1 ? all.get(0) : new DumpSeries(all).unmoved();
   }
 
-  /** Whether a file is a thread dump that was taken from a JVM, and so cannot be made again. */
-  public static boolean isOriginalDump(Path path) throws IOException {
+  /** What a file has of a JVM's CPU and waits, or else whatever it has. */
+  public static List<Recording> readEvery(Path path, Optional<Path> root) throws IOException {
+    List<Recording> all = new ArrayList<>(readAll(path, new Wanted(Optional.empty(), root)));
+    if (all.get(0).header().event() == Event.SNAPSHOT) {
+      if (all.size() > 1) {
+        all.add(new DumpSeries(all).asProfile());
+      }
+      return all;
+    }
+    for (Event other : List.of(Event.WALL, Event.ALLOC)) {
+      if (other != all.get(0).header().event() && isJfr(path)) {
+        try {
+          all.addAll(readAll(path, new Wanted(Optional.of(other), root)));
+        } catch (IllegalArgumentException | IOException notRecorded) {
+          // The diagnosis says what its captures do not tell.
+        }
+      }
+    }
+    return all;
+  }
+
+  public static boolean isCore(Path path) throws IOException {
+    return is(path, ForeignInput::isCore);
+  }
+
+  private static boolean isJfr(Path path) throws IOException {
+    return is(path, new JfrInput()::recognises);
+  }
+
+  private interface Check {
+    boolean holdsFor(Input input) throws IOException;
+  }
+
+  private static boolean is(Path path, Check check) throws IOException {
     try (Input input = new Input(path)) {
       input.open();
-      return TextDumpInput.isOriginal(input);
+      return check.holdsFor(input);
     } catch (ZipException | EOFException damaged) {
       return false;
     }
+  }
+
+  /** Whether a file is a thread dump that was taken from a JVM, and so cannot be made again. */
+  public static boolean isOriginalDump(Path path) throws IOException {
+    return is(path, TextDumpInput::isOriginal);
   }
 
   /** Gives a recording whose file did not tell its event that of another. */

@@ -9,10 +9,12 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
 
 /**
  * What the pages share. The application's text goes only into the JSON data, and the scripts put it
@@ -21,13 +23,28 @@ import java.util.function.IntFunction;
 final class Page {
   private final String folder;
   private final String script;
+  private final List<String> allowedScripts = new ArrayList<>();
   private final Appendable out;
 
   /** The folder has the page's body, its style, and the module {@code main.js}. */
   Page(String folder, Appendable out) {
     this.folder = folder;
     this.out = out;
-    script = Modules.join(folder + "/main.js", Page::resource);
+    script = scriptOf(folder);
+    allow(script);
+  }
+
+  /** A page that is opened from this one's data is under this one's content policy too. */
+  void carries(String... folders) {
+    Stream.of(folders).map(Page::scriptOf).forEach(this::allow);
+  }
+
+  private void allow(String someScript) {
+    allowedScripts.add("'sha256-" + sha256(someScript) + "'");
+  }
+
+  private static String scriptOf(String folder) {
+    return Modules.join(folder + "/main.js", Page::resource);
   }
 
   /** Writes all up to the data's own arrays. The title is ours, and no text of the user's. */
@@ -36,7 +53,7 @@ final class Page {
       throws IOException {
     out.append(
         resource("page.html")
-            .replace("{{script-hash}}", sha256(script))
+            .replace("{{script-hashes}}", String.join(" ", allowedScripts))
             .replace("{{title}}", title)
             .replace("{{style}}", resource("page.css") + resource(folder + "/style.css"))
             .replace("{{body}}", resource(folder + "/body.html")));

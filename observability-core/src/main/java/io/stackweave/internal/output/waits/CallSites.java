@@ -31,7 +31,7 @@ public final class CallSites {
   }
 
   /** The name of what a site called, or empty. */
-  String calledBy(int site, int leaf) {
+  public String calledBy(int site, int leaf) {
     int callee = choices.get(0).calledBy(site, leaf);
     return callee == NO_CONTEXT ? "" : definitions.frame(callee).name();
   }

@@ -124,7 +124,7 @@ public final class Run {
     return files.stream().filter(file -> file.event().equals(event)).toList();
   }
 
-  private List<String> events() {
+  public List<String> events() {
     return files.stream().map(PeriodFile::event).distinct().sorted().toList();
   }
 

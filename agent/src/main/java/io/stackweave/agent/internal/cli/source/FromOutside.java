@@ -4,12 +4,19 @@ import io.stackweave.CaptureOptions;
 import io.stackweave.agent.internal.cli.terminal.Interrupt;
 import io.stackweave.agent.internal.cli.terminal.Progress;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.diagnosis.OutsideSubject;
+import io.stackweave.internal.diagnosis.Subject;
 import io.stackweave.internal.outside.Outside;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 
 /** A JVM that this command reads by itself. */
 record FromOutside(Outside reader, long pid) implements Source {
+  @Override
+  public Subject subject() {
+    return new OutsideSubject(reader);
+  }
+
   @Override
   public Recording dump(String threads) throws IOException {
     return reader.dump(threads);

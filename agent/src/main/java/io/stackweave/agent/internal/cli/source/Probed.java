@@ -7,6 +7,8 @@ import io.stackweave.Stackweave;
 import io.stackweave.agent.internal.cli.terminal.Interrupt;
 import io.stackweave.agent.internal.cli.terminal.Progress;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.diagnosis.EngineSubject;
+import io.stackweave.internal.diagnosis.Subject;
 import io.stackweave.internal.output.RecordedCapture;
 import io.stackweave.internal.probe.SocketLink;
 import io.stackweave.internal.session.Engines;
@@ -20,6 +22,11 @@ final class Probed implements Source, AutoCloseable {
   Probed(SocketLink link, Settings settings, boolean allLines) {
     this.link = link;
     engine = Engines.open(link, link.pid(), settings, allLines);
+  }
+
+  @Override
+  public Subject subject() {
+    return new EngineSubject(engine);
   }
 
   @Override

@@ -4,10 +4,14 @@ import io.stackweave.CaptureOptions;
 import io.stackweave.agent.internal.cli.terminal.Interrupt;
 import io.stackweave.agent.internal.cli.terminal.Progress;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.diagnosis.Subject;
 import java.io.IOException;
 
 /** Where a command gets its captures: through the probe in the JVM, or from outside it. */
 public interface Source {
+  /** The same JVM, for a diagnosis. */
+  Subject subject();
+
   /** One stack from each thread whose name matches the globs. */
   Recording dump(String threads) throws IOException, InterruptedException;
 

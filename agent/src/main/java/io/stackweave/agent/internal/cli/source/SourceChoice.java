@@ -40,12 +40,12 @@ public final class SourceChoice extends JvmChoice {
   private boolean allLines;
 
   /** What a command wants of a source. */
-  public interface Capturing {
-    Recording from(Source source) throws IOException, InterruptedException;
+  public interface Capturing<T> {
+    T from(Source source) throws IOException, InterruptedException;
   }
 
   /** Takes a capture through the probe or, if that cannot work in the JVM, from outside. */
-  public Recording capture(long pid, Path jar, Event event, Capturing capturing)
+  public <T> T capture(long pid, Path jar, Event event, Capturing<T> capturing)
       throws IOException, InterruptedException {
     boolean worksOutside = event == Event.SNAPSHOT || Outside.canProfile(event);
     if (outside) {
@@ -154,7 +154,7 @@ public final class SourceChoice extends JvmChoice {
         .collect(Collectors.joining(":"));
   }
 
-  private Recording fromOutside(long pid, Capturing capturing)
+  private <T> T fromOutside(long pid, Capturing<T> capturing)
       throws IOException, InterruptedException {
     try (Outside reader = Outside.ofProcess(pid, ownSettings())) {
       return capturing.from(new FromOutside(reader, pid));

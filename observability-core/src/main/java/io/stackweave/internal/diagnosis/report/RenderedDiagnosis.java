@@ -1,0 +1,31 @@
+package io.stackweave.internal.diagnosis.report;
+
+import io.stackweave.Diagnosis;
+import io.stackweave.internal.diagnosis.Assessment;
+import io.stackweave.internal.output.text.Names;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+
+/** An assessment behind the public interface. */
+public record RenderedDiagnosis(Assessment assessment) implements Diagnosis {
+  @Override
+  public boolean healthy() {
+    return assessment.troubles().isEmpty();
+  }
+
+  @Override
+  public String headline() {
+    return Names.oneLine(assessment.headline());
+  }
+
+  @Override
+  public String render(String format) {
+    StringBuilder text = new StringBuilder();
+    try {
+      DiagnosisFormat.of(format).write(assessment, text);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return text.toString();
+  }
+}

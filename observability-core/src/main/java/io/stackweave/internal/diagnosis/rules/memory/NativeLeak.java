@@ -1,0 +1,109 @@
+package io.stackweave.internal.diagnosis.rules.memory;
+
+import io.stackweave.Event;
+import io.stackweave.internal.diagnosis.evidence.Evidence;
+import io.stackweave.internal.diagnosis.evidence.Site;
+import io.stackweave.internal.diagnosis.evidence.Stacks;
+import io.stackweave.internal.diagnosis.finding.Finding;
+import io.stackweave.internal.diagnosis.finding.Kind;
+import io.stackweave.internal.diagnosis.finding.Rule;
+import io.stackweave.internal.diagnosis.finding.Severity;
+import io.stackweave.internal.output.text.Wording;
+import io.stackweave.internal.resident.account.Growth;
+import io.stackweave.internal.resident.account.MemoryAccount;
+import io.stackweave.internal.resident.account.Part;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Memory outside the Java heap is taken and not given back. */
+public final class NativeLeak implements Rule {
+  /** A gigabyte an hour. The JIT and the collector's tables swing by less once they are warm. */
+  private static final double LEAST_BYTES_A_SECOND = 300 << 10;
+
+  private static final long LEAST_BYTES = 2 << 20;
+
+  private static final List<Part> LEAKING =
+      List.of(Part.DIRECT_BUFFERS, Part.MALLOC_USED, Part.MALLOC, Part.UNKNOWN);
+
+  /** The JVM frees what it takes to compile, to collect and to load classes, or counts it apart. */
+  private static final Pattern THE_JVMS_OWN =
+      Pattern.compile(
+          "CompileBroker::\\w+|ClassFileParser::\\w+|KlassFactory::\\w+|JVM_StartThread");
+
+  @Override
+  public Set<Event> wants(Evidence evidence) {
+    return grows(evidence) ? Set.of(Event.NATIVE_LIVE) : Set.of();
+  }
+
+  @Override
+  public List<Finding> find(Evidence evidence) {
+    if (!grows(evidence)) {
+      return List.of();
+    }
+    List<MemoryAccount> accounts = evidence.accounts();
+    Growth growth = accounts.get(accounts.size() - 1).since(accounts.get(0));
+    Part part = Collections.max(LEAKING, Comparator.comparingLong(growth::bytes));
+    Stacks kept = evidence.profile(Event.NATIVE_LIVE);
+    Optional<Site> taker =
+        kept == null
+            ? Optional.empty()
+            : kept.heaviest(kept.through(THE_JVMS_OWN).negate())
+                .filter(site -> isFast(site.weight(), site.recording().header().durationNanos()));
+    if (kept != null && taker.isEmpty()) {
+      return List.of();
+    }
+    Finding finding =
+        new Finding(
+                Kind.NATIVE_LEAK,
+                taker.isPresent() ? Severity.WARNING : Severity.NOTE,
+                (part == Part.DIRECT_BUFFERS ? "Direct buffers are" : "Native memory is")
+                    + " taken and not given back"
+                    + taker.map(site -> ", most of it by " + site).orElse("")
+                    + ".")
+            .because(
+                "The part "
+                    + part
+                    + " grew by "
+                    + Wording.size(growth.bytes(part))
+                    + " in "
+                    + Wording.time(growth.duration().toNanos())
+                    + ", to "
+                    + Wording.size(growth.after().bytes(part))
+                    + ".");
+    taker.ifPresent(
+        site -> {
+          finding.because(
+              "Of what it took in "
+                  + Wording.time(site.recording().header().durationNanos())
+                  + " through "
+                  + site.call()
+                  + ", "
+                  + Wording.size(site.weight())
+                  + " stayed.");
+          site.methods().forEach(finding::at);
+          finding.shownIn(site.recording(), site.method());
+        });
+    return List.of(
+        finding.next(evidence.profileCommand(Event.NATIVE_LIVE, "-d 2m -o native.html")));
+  }
+
+  /** Between each two of the first three accounts; later ones are too close to tell. */
+  private static boolean grows(Evidence evidence) {
+    List<Growth> steps = evidence.growths().stream().limit(2).toList();
+    return !steps.isEmpty()
+        && bytes(steps.get(0)) >= LEAST_BYTES
+        && steps.stream().allMatch(step -> isFast(bytes(step), step.duration().toNanos()));
+  }
+
+  private static long bytes(Growth growth) {
+    return LEAKING.stream().mapToLong(growth::bytes).sum();
+  }
+
+  private static boolean isFast(long bytes, long nanos) {
+    return bytes >= LEAST_BYTES_A_SECOND * nanos / 1e9;
+  }
+}

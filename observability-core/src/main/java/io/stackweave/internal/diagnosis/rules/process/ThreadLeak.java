@@ -1,0 +1,106 @@
+package io.stackweave.internal.diagnosis.rules.process;
+
+import io.stackweave.Event;
+import io.stackweave.internal.definitions.Counter;
+import io.stackweave.internal.definitions.Virtual;
+import io.stackweave.internal.diagnosis.evidence.DumpedThreads;
+import io.stackweave.internal.diagnosis.evidence.Evidence;
+import io.stackweave.internal.diagnosis.evidence.Site;
+import io.stackweave.internal.diagnosis.evidence.Stacks;
+import io.stackweave.internal.diagnosis.evidence.Trend;
+import io.stackweave.internal.diagnosis.finding.Finding;
+import io.stackweave.internal.diagnosis.finding.Kind;
+import io.stackweave.internal.diagnosis.finding.Rule;
+import io.stackweave.internal.diagnosis.finding.Severity;
+import io.stackweave.internal.diagnosis.finding.Words;
+import io.stackweave.internal.output.analysis.Pools;
+import io.stackweave.internal.output.text.Wording;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Threads are started and never end. */
+public final class ThreadLeak implements Rule {
+  /** Fewer may be a pool that is still filling, or the JVM's own compilers and collectors. */
+  private static final int LEAST_GROWTH = 8;
+
+  /** No program means to have so many executors, each with threads of its own. */
+  private static final int MANY_POOLS = 50;
+
+  @Override
+  public Set<Event> wants(Evidence evidence) {
+    return evidence.trend(Counter.THREADS_LIVE).increase() >= LEAST_GROWTH / 2
+        ? Set.of(Event.THREAD_LIVE)
+        : Set.of();
+  }
+
+  @Override
+  public List<Finding> find(Evidence evidence) {
+    Trend live = evidence.trend(Counter.THREADS_LIVE);
+    Stacks started = evidence.profile(Event.THREAD_LIVE);
+    Site starter = started == null ? null : started.heaviest(sample -> true).orElse(null);
+    if (live.increase() < LEAST_GROWTH || !live.growsSteadily()) {
+      return strayPools(evidence, starter).stream().toList();
+    }
+    Finding finding =
+        new Finding(
+                Kind.THREAD_LEAK,
+                Severity.WARNING,
+                "Threads are started and do not end"
+                    + (starter == null ? "." : ", most of them by " + starter + "."))
+            .because(
+                "Their number grew steadily from "
+                    + Words.number(live.first())
+                    + " to "
+                    + Words.number(live.last())
+                    + " in "
+                    + Wording.time(live.spanNanos())
+                    + ".");
+    return List.of(blame(starter, finding, evidence));
+  }
+
+  private static Optional<Finding> strayPools(Evidence evidence, @Nullable Site starter) {
+    DumpedThreads dump = evidence.dump();
+    return Stream.ofNullable(dump)
+        .flatMap(threads -> threads.all().stream())
+        .filter(thread -> !thread.isVirtual())
+        .map(thread -> Pools.of(thread.name()))
+        .distinct()
+        .collect(Collectors.groupingBy(Virtual::sharedName, TreeMap::new, Collectors.counting()))
+        .entrySet()
+        .stream()
+        .filter(family -> family.getValue() >= MANY_POOLS)
+        .findFirst()
+        .map(
+            family ->
+                new Finding(
+                        Kind.THREAD_LEAK,
+                        Severity.WARNING,
+                        "There are "
+                            + Words.number(family.getValue())
+                            + " executors with threads named "
+                            + family.getKey()
+                            + ", so some code makes one and never shuts it down.")
+                    .shownIn(dump == null ? null : dump.recording(), ""))
+        .map(finding -> blame(starter, finding, evidence));
+  }
+
+  private static Finding blame(@Nullable Site starter, Finding finding, Evidence evidence) {
+    if (starter == null) {
+      return finding.next(evidence.profileCommand(Event.THREAD_LIVE, "-d 5m"));
+    }
+    starter.methods().forEach(finding::at);
+    return finding
+        .because(
+            Wording.count(starter.weight(), "thread")
+                + " that it started in "
+                + Wording.time(starter.recording().header().durationNanos())
+                + " stayed alive.")
+        .shownIn(starter.recording(), starter.method())
+        .next("Share one executor there, or call shutdown() on the one that it makes.");
+  }
+}
