@@ -23,6 +23,12 @@ struct sampling_layout {
   int64_t size_allowance, weight_allowance;  // -1 unless following a young object keeps it alive
 };
 
+// Of the whole process, since its start.
+struct usage {
+  int64_t system_time, page_faults, context_switches;
+};
+
+enum listed { ALL_THREADS, THREADS_WITH_TIMES, UNANSWERED_THREADS };
 enum upkeep { THREADS_STARTED = 1, THREADS_UNSEEN = 2, SIGNAL_LOST = 4, UPKEEP_SIGNAL_SHIFT = 8 };
 enum { THREAD_LIST_WORDS = 4 };
 enum handle_kind { HANDLE_THREAD, HANDLE_DESCRIPTOR, HANDLE_KINDS };
@@ -67,6 +73,11 @@ void sw_sample_java_frames(int index, int serial, int channel);
 int sw_watch_word(int channel, int serial, const uint64_t word[3]);  // address, size and value
 int sw_watch_end(int channel, int number);
 int sw_futex_sleep(int index, int serial, struct sleep *sleep);
+
+int sw_counter_signal(bool trap);
+int sw_counter_select(int index, int serial, int channel, bool counted);
+int sw_channel_threads(int channel, int which, int64_t *into, int capacity);
+void sw_process_usage(struct usage *usage);
 
 int sw_watchdog_start(int channel, int64_t threshold_nanos, const char *path);
 void sw_heartbeat(void);

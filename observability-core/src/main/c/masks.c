@@ -61,14 +61,20 @@ bool masks_block_ours(pid_t tid) {
   return read_blocked(tid, &blocked) && (blocked & bit_of(probe_signal)) != 0;
 }
 
+bool masks_block_a_counter(pid_t tid) {
+  uint64_t blocked;
+  return read_blocked(tid, &blocked) && (blocked & (bit_of(probe_signal) | counter_signals)) != 0;
+}
+
 bool masks_guard_handlers(void) {
-  uint64_t ours = bit_of(probe_signal), found = 0, blocked_here = 0;
+  uint64_t ours = bit_of(probe_signal) | counter_signals, found = 0, blocked_here = 0;
   for (int signal = 1; signal <= LAST_SIGNAL; signal++) {
     struct kernel_action action;
     if (exchange(signal, NULL, &action) && (action.flags & SA_ONSTACK) != 0 &&
-        action.handler != (void *)SIG_DFL && action.handler != (void *)SIG_IGN && (action.mask & ours) == 0) {
+        action.handler != (void *)SIG_DFL && action.handler != (void *)SIG_IGN &&
+        (ours & ~action.mask) != 0) {
       set_mask(signal, action, action.mask | ours);
-      added[signal] |= ours;
+      added[signal] |= ours & ~action.mask;
       blocked_inside[signal] = (action.mask | bit_of(signal)) & ~added[signal];
       found |= bit_of(signal);
     }

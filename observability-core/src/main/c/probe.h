@@ -76,6 +76,8 @@ struct slot {
   _Atomic int64_t requested_at_cpu;
   _Atomic uint64_t born_in;                   // a bit for each CPU channel that has timed it from its start
   _Atomic uint64_t unticked;                  // of those, the ones whose timer fires at its very first tick
+  _Atomic uint64_t counted;                   // a bit for each channel that has a kernel counter on it
+  _Atomic uint64_t skipped;                   // and for each whose last such signal made no copy
   _Atomic int64_t timed_from[CHANNEL_COUNT];  // its CPU time when a CPU channel met it, plus one
   _Atomic int64_t sampled[CHANNEL_COUNT];     // the intervals that the channel has counted since
   _Atomic int32_t withheld[CHANNEL_COUNT];    // and those that it keeps back; see brief.c
@@ -149,8 +151,9 @@ extern _Atomic int slot_count;
 bool threads_init(void);
 struct slot *threads_register(pid_t tid);
 struct slot *threads_find(pid_t tid);
-void threads_scan(bool force);  // under sweep_lock
-void threads_forget(void);      // under sweep_lock
+struct slot *threads_own(void);  // signal-safe; NULL if the calling thread has none
+void threads_scan(bool force);   // under sweep_lock
+void threads_forget(void);       // under sweep_lock
 void threads_look_for_handlers(bool all);
 void threads_set_timers(int channel, bool armed);
 void threads_time(struct slot *slot, int channel, bool armed);
@@ -173,6 +176,10 @@ bool masks_guard_handlers(void);                 // true if it found a new one
 void masks_release_handlers(void);
 bool masks_show_a_handler(pid_t tid);
 bool masks_block_ours(pid_t tid);
+bool masks_block_a_counter(pid_t tid);
+
+// kernel/counters.c
+extern _Atomic uint64_t counter_signals;  // a bit for each that has our handler
 
 // silent.c; under sweep_lock.
 void silent_poll(void);

@@ -47,6 +47,8 @@ void slot_leave_channel(struct slot *slot, int channel) {
   channels[channel].lost += atomic_exchange(&slot->withheld[channel], 0);
   slot->asleep_at_cpu[channel] = slot->repeats[channel] = 0;
   slot->timed_from[channel] = slot->sampled[channel] = 0;
+  slot->counted &= ~channel_bit(channel);
+  slot->skipped &= ~channel_bit(channel);
 }
 
 // It is random, which credits threads that live less than an interval in proportion. But the kernel
@@ -61,6 +63,7 @@ static int64_t first_expiry(int64_t interval, bool new_thread) {
 
 static void arm(struct slot *slot, int channel, bool new_thread) {
   if (slot->timers[channel] != 0 || !slot_wanted(slot, channel)) return;
+  if ((slot->counted & channel_bit(channel)) != 0) return;
   bool first_time = slot->timed_from[channel] == 0;
   if (first_time) slot->timed_from[channel] = thread_cpu_time(slot->tid) + 1;
   if (slot->in_handler) return;
@@ -166,6 +169,10 @@ struct slot *threads_find(pid_t tid) {
   struct slot *slot = find(tid);
   pthread_mutex_unlock(&table_lock);
   return slot;
+}
+
+struct slot *threads_own(void) {
+  return find(sw_current_tid());
 }
 
 struct slot *threads_register(pid_t tid) {

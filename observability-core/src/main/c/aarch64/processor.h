@@ -10,6 +10,9 @@
 // Registers are numbered as instructions encode them, with the pc last.
 enum { REGISTER_FP = 29, REGISTER_SP = 31, REGISTER_PC = 32, REGISTER_COUNT = 33 };
 
+// As perf_event_open numbers them.
+enum { PERF_REGISTER_SP = 31, PERF_REGISTER_PC = 32 };
+
 // Code keeps nothing below sp, but the pc of a Java frame may be just below the sp in its anchor.
 enum { RED_ZONE = 16 };
 

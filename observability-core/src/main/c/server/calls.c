@@ -110,6 +110,12 @@ int64_t call_serve(struct connection *from, const char *name, const int64_t *a, 
   CALL(channel_take_lost, channel, sw_channel_take_lost(a[0]));
   CALL(channel_failed_timers, channel, sw_channel_failed_timers(a[0]));
 
+  CALL(counter_signal, active, sw_counter_signal(a[0]));
+  CALL(counter_select, thread, sw_counter_select(a[0], a[1], a[2], a[3]));
+  CALL(channel_threads, channel,
+       sw_channel_threads(a[0], a[1], buffer, bytes / (THREAD_LIST_WORDS * sizeof(int64_t))));
+  RUN(process_usage, bytes == sizeof(struct usage), sw_process_usage(buffer));
+
   CALL(take_thinned, channel, sw_take_thinned(a[0]));
   CALL(heap_start, hooked && channels[a[0]].on_close == NULL && bytes == sizeof(struct sampling_layout),
        sw_heap_start(a[0], a[1], buffer));

@@ -10,6 +10,9 @@
 // Registers are numbered as instructions encode them, with the pc last.
 enum { REGISTER_SP = 4, REGISTER_FP = 5, REGISTER_PC = 16, REGISTER_COUNT = 17 };
 
+// As perf_event_open numbers them.
+enum { PERF_REGISTER_SP = 7, PERF_REGISTER_PC = 8 };
+
 // A leaf function may keep data this far below sp.
 enum { RED_ZONE = 128 };
 

@@ -30,6 +30,11 @@ public interface Capture {
     return 0;
   }
 
+  /** The number of events between samples; 0 unless the event is one of the kernel's counters. */
+  default long intervalEvents() {
+    return 0;
+  }
+
   /** The sum of all counts, in the event's {@link Event#unit() unit}. */
   long count();
 

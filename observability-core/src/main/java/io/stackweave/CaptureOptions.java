@@ -17,43 +17,54 @@ public final class CaptureOptions {
   private static final Duration MAX_INTERVAL = Duration.ofSeconds(60);
   private static final long MIN_INTERVAL_BYTES = 1 << 10;
   private static final long MAX_INTERVAL_BYTES = 1 << 30;
+  private static final long MAX_INTERVAL_EVENTS = 1_000_000_000;
   private static final int MAX_TEXT = 4096;
   private static final List<String> NAMES =
-      List.of("event", "duration", "interval", "threads", "reason", "gc");
+      List.of("event", "duration", "interval", "threads", "reason", "gc", "kernel");
   private static final Pattern TIME = Pattern.compile("(?i)[\\d.]+\\s*(us|ms|s|sec|min|h)");
   private static final Pattern SIZE = Pattern.compile("(?i)[\\d.]+\\s*(k|g|([kmg]i?)?b)");
 
   private final Event event;
   private final Duration duration;
 
-  /** In bytes for an event that counts bytes, and otherwise in nanoseconds. */
+  /** In the bytes or events that the event counts, and otherwise in nanoseconds. */
   private final long interval;
 
   private final String threads;
   private final String reason;
   private final boolean gc;
+  private final boolean kernel;
 
   private CaptureOptions(
-      Event event, Duration duration, long interval, String threads, String reason, boolean gc) {
+      Event event,
+      Duration duration,
+      long interval,
+      String threads,
+      String reason,
+      boolean gc,
+      boolean kernel) {
     this.event = event;
     this.duration = duration;
     this.interval = interval;
     this.threads = limited("threads", threads);
     this.reason = limited("reason", reason);
     this.gc = gc;
+    this.kernel = kernel;
   }
 
   /**
    * All threads for 30 s. The interval is 10 ms, or 50 ms for {@code wall}, or 512 KB for an event
-   * that counts bytes.
+   * that counts bytes. For one of the kernel's counters it is a number of events.
    */
   public static CaptureOptions of(Event event) {
     long interval =
         event.unit() == Unit.BYTES
             ? 512 << 10
-            : TimeUnit.MILLISECONDS.toNanos(event == Event.WALL ? 50 : 10);
+            : event.unit() == Unit.EVENTS
+                ? usualEvents(event)
+                : TimeUnit.MILLISECONDS.toNanos(event == Event.WALL ? 50 : 10);
     return new CaptureOptions(
-        event, Duration.ofSeconds(30), countsEach(event) ? 0 : interval, "", "", false);
+        event, Duration.ofSeconds(30), countsEach(event) ? 0 : interval, "", "", false, false);
   }
 
   /**
@@ -68,7 +79,8 @@ public final class CaptureOptions {
         .withInterval(given.text("interval").orElse(""))
         .withThreads(given.text("threads").orElse(""))
         .withReason(given.text("reason").orElse(""))
-        .withGc(given.flag("gc", false));
+        .withGc(given.flag("gc", false))
+        .withKernel(given.flag("kernel", false));
   }
 
   /** Reads an event's name, in any letter case. {@code nativemem} means {@code native-alloc}. */
@@ -86,7 +98,8 @@ public final class CaptureOptions {
         "Unknown event \""
             + name
             + "\"; allowed: cpu, wall, snapshot, alloc, live, lock, native-alloc, native-live,"
-            + " thread-live, fd-live");
+            + " thread-live, fd-live, page-faults, context-switches, cycles, instructions,"
+            + " cache-misses, branch-misses");
   }
 
   public Event event() {
@@ -97,14 +110,27 @@ public final class CaptureOptions {
     return duration;
   }
 
-  /** The time between samples; zero for an event that counts bytes, or every one of its kind. */
+  /**
+   * The time between samples; zero for an event that counts bytes, events, or every one of its
+   * kind.
+   */
   public Duration interval() {
-    return Duration.ofNanos(countsBytes() ? 0 : interval);
+    return Duration.ofNanos(countsBytes() || countsEvents() ? 0 : interval);
   }
 
   /** The mean number of bytes between samples; 0 for an event that does not count bytes. */
   public long intervalBytes() {
     return countsBytes() ? interval : 0;
+  }
+
+  /** The number of events between samples; 0 unless the event is one of the kernel's counters. */
+  public long intervalEvents() {
+    return countsEvents() ? interval : 0;
+  }
+
+  /** Whether stacks are to go on into the kernel. */
+  public boolean kernel() {
+    return kernel;
   }
 
   public String threads() {
@@ -123,16 +149,16 @@ public final class CaptureOptions {
   /** Sets how long to sample: from 10 ms to 24 h. */
   public CaptureOptions withDuration(Duration value) {
     Duration checked = within("duration", value, MIN_DURATION, MAX_DURATION, "10ms to 24h");
-    return new CaptureOptions(event, checked, interval, threads, reason, gc);
+    return new CaptureOptions(event, checked, interval, threads, reason, gc, kernel);
   }
 
   /** Sets the time between samples: from 1 ms to 60 s. Not for an event that counts bytes. */
   public CaptureOptions withInterval(Duration value) {
-    if (countsBytes() || countsEach(event)) {
+    if (countsBytes() || countsEvents() || countsEach(event)) {
       throw wrongUnit(spell(value));
     }
     long nanos = within("interval", value, MIN_INTERVAL, MAX_INTERVAL, "1ms to 60s").toNanos();
-    return new CaptureOptions(event, duration, nanos, threads, reason, gc);
+    return new CaptureOptions(event, duration, nanos, threads, reason, gc, kernel);
   }
 
   /**
@@ -143,6 +169,12 @@ public final class CaptureOptions {
     Settings given = Settings.empty().with("interval", limited("interval", text));
     if (text.isBlank()) {
       return this;
+    }
+    if (countsEvents()) {
+      if (!text.strip().matches("\\d{1,18}")) {
+        throw wrongUnit(text.strip());
+      }
+      return withIntervalEvents(Long.parseLong(text.strip()));
     }
     if (countsEach(event) || (countsBytes() ? TIME : SIZE).matcher(text.strip()).matches()) {
       throw wrongUnit(text.strip());
@@ -161,17 +193,47 @@ public final class CaptureOptions {
       throw new IllegalArgumentException(
           "interval is " + spellSize(bytes) + "; allowed: 1KB to 1GB");
     }
-    return new CaptureOptions(event, duration, bytes, threads, reason, gc);
+    return new CaptureOptions(event, duration, bytes, threads, reason, gc, kernel);
+  }
+
+  /**
+   * Sets the number of events between samples, for one of the kernel's counters: up to a billion,
+   * and from 1, or from 1,000 for a hardware counter.
+   */
+  public CaptureOptions withIntervalEvents(long events) {
+    if (!countsEvents()) {
+      throw wrongUnit(events + " events");
+    }
+    long least = event == Event.PAGE_FAULTS || event == Event.CONTEXT_SWITCHES ? 1 : 1000;
+    if (events < least || events > MAX_INTERVAL_EVENTS) {
+      throw new IllegalArgumentException(
+          "interval is " + events + "; allowed: " + least + " to " + MAX_INTERVAL_EVENTS);
+    }
+    return new CaptureOptions(event, duration, events, threads, reason, gc, kernel);
+  }
+
+  /**
+   * Adds the kernel's frames to the stacks of {@code cpu}, {@code wall}, a snapshot or one of the
+   * kernel's counters. That needs rights which a JVM seldom has, and the capture names them.
+   */
+  public CaptureOptions withKernel(boolean value) {
+    if (value && event != Event.SNAPSHOT && event.unit() != Unit.INTERVALS && !countsEvents()) {
+      throw new IllegalArgumentException(
+          "kernel is only for cpu, wall and the kernel's counters, such as page-faults; leave it"
+              + " out for "
+              + event);
+    }
+    return new CaptureOptions(event, duration, interval, threads, reason, gc, value);
   }
 
   /** Picks threads by name, with comma-separated globs. Empty means all. */
   public CaptureOptions withThreads(String globs) {
-    return new CaptureOptions(event, duration, interval, globs, reason, gc);
+    return new CaptureOptions(event, duration, interval, globs, reason, gc, kernel);
   }
 
   /** Records why the capture is taken. */
   public CaptureOptions withReason(String value) {
-    return new CaptureOptions(event, duration, interval, threads, value, gc);
+    return new CaptureOptions(event, duration, interval, threads, value, gc, kernel);
   }
 
   /**
@@ -183,23 +245,41 @@ public final class CaptureOptions {
       throw new IllegalArgumentException(
           "gc is only for the event live; leave it out for " + event);
     }
-    return new CaptureOptions(event, duration, interval, threads, reason, value);
+    return new CaptureOptions(event, duration, interval, threads, reason, value, kernel);
   }
 
   /** The options in the form that {@link #parse} reads, without the reason. */
   @Override
   public String toString() {
-    String every = countsBytes() ? spellSize(interval) : spell(interval());
+    String every =
+        countsBytes()
+            ? spellSize(interval)
+            : countsEvents() ? Long.toString(interval) : spell(interval());
     return "event="
         + event
         + (event == Event.SNAPSHOT ? "" : " duration=" + spell(duration))
         + (event == Event.SNAPSHOT || countsEach(event) ? "" : " interval=" + every)
         + (gc ? " gc=true" : "")
+        + (kernel ? " kernel=true" : "")
         + (threads.isEmpty() ? "" : " threads=" + threads);
   }
 
   private boolean countsBytes() {
     return event.unit() == Unit.BYTES;
+  }
+
+  private boolean countsEvents() {
+    return event.unit() == Unit.EVENTS;
+  }
+
+  /** Primes, so that the samples do not fall into step with a loop. */
+  private static long usualEvents(Event event) {
+    return switch (event) {
+      case PAGE_FAULTS -> 97;
+      case CONTEXT_SWITCHES -> 23;
+      case CYCLES, INSTRUCTIONS -> 20_000_003;
+      default -> 100_003;
+    };
   }
 
   private static boolean countsEach(Event event) {
@@ -218,7 +298,9 @@ public final class CaptureOptions {
             + event
             + (countsBytes()
                 ? " samples by bytes; give a size such as 512KB"
-                : " samples by time; give a duration such as 10ms"));
+                : countsEvents()
+                    ? " samples by events; give a number such as " + usualEvents(event)
+                    : " samples by time; give a duration such as 10ms"));
   }
 
   /** A value runs up to the next name, so that a thread's name may hold spaces and commas. */

@@ -23,7 +23,17 @@ public enum Event {
   /** Threads started during the capture and alive at its end, by the stack that started them. */
   THREAD_LIVE(Unit.THREADS),
   /** Descriptors opened during the capture and open at its end, by the stack that opened them. */
-  FD_LIVE(Unit.DESCRIPTORS);
+  FD_LIVE(Unit.DESCRIPTORS),
+  /** Pages that were touched for the first time, or had to be read in. */
+  PAGE_FAULTS(Unit.EVENTS),
+  /** Times that a thread left its processor, to wait or for another thread. */
+  CONTEXT_SWITCHES(Unit.EVENTS),
+  /** The processor's cycles. This and the next three need a machine with hardware counters. */
+  CYCLES(Unit.EVENTS),
+  INSTRUCTIONS(Unit.EVENTS),
+  /** Reads and writes that missed the last level of cache. */
+  CACHE_MISSES(Unit.EVENTS),
+  BRANCH_MISSES(Unit.EVENTS);
 
   private final Unit unit;
 

@@ -10,7 +10,9 @@ public enum Unit {
   BYTES,
   NANOSECONDS,
   /** File descriptors, which include sockets and pipes. */
-  DESCRIPTORS;
+  DESCRIPTORS,
+  /** Of one of the kernel's counters, such as page faults. */
+  EVENTS;
 
   /** The name as outputs spell it, in lower case. */
   @Override

@@ -7,6 +7,7 @@ import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
+import io.stackweave.Unit;
 import io.stackweave.testing.Child;
 import io.stackweave.testing.Command;
 import io.stackweave.testing.Jdk;
@@ -67,7 +68,8 @@ class LeftBehindTest {
           CaptureOptions options = CaptureOptions.of(event);
           if (event == Event.SNAPSHOT) {
             stackweave.snapshot("");
-          } else {
+          } else if (event.unit() != Unit.EVENTS) {
+            // KernelCountersIT looks at the counters, which not every machine has.
             stackweave.stop(stackweave.start(options.withDuration(Duration.ofMinutes(1))));
           }
         }

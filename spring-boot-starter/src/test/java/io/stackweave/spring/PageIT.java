@@ -93,7 +93,19 @@ record PageIT(BrowserKind kind, int boot, String webStack, int width) {
     assertThat(browser.text("#status")).contains("will be watched from the first use of its meter");
     assertThat(strings("[...document.querySelectorAll('#event option')].map(each => each.value)"))
         .containsExactly(
-            "alloc", "live", "lock", "native-alloc", "native-live", "thread-live", "fd-live");
+            "alloc",
+            "live",
+            "lock",
+            "native-alloc",
+            "native-live",
+            "thread-live",
+            "fd-live",
+            "page-faults",
+            "context-switches",
+            "cycles",
+            "instructions",
+            "cache-misses",
+            "branch-misses");
     for (int each : List.of(1400, 1000, 390)) {
       browser.resize(each, 800);
       assertThat(number("document.documentElement.scrollWidth - innerWidth")).isNotPositive();

@@ -26,6 +26,13 @@ public record Frame(
     return bare(name, FrameKind.STUB);
   }
 
+  /** The module is such as {@code [xfs]}, or empty for the kernel itself. */
+  public static Frame kernel(String name, String module) {
+    String file = module.isEmpty() ? "[kernel]" : module;
+    Region region = new Region(name, name, new Mapping(file, file, "", "", 0, 0, 0));
+    return new Frame(region, SourceCodeLocation.UNKNOWN, FrameKind.KERNEL, false, -1, 0, 0);
+  }
+
   public String name() {
     return region.name();
   }

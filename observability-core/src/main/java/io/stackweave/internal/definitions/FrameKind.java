@@ -7,6 +7,7 @@ public enum FrameKind {
   INTERPRETED,
   COMPILED,
   NATIVE,
+  KERNEL,
   STUB,
   GAP;
 

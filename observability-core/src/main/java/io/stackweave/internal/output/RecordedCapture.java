@@ -66,6 +66,11 @@ public final class RecordedCapture implements Capture {
   }
 
   @Override
+  public long intervalEvents() {
+    return recording.header().generator().intervalEvents();
+  }
+
+  @Override
   public long intervalBytes() {
     return recording.header().generator().intervalBytes();
   }

@@ -6,6 +6,7 @@ import io.stackweave.internal.hotspot.tables.ProbeStruct;
 import io.stackweave.internal.target.ProcessFacts;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +42,9 @@ public final class ProbeCalls {
   /** The most threads that are sampled. */
   public static final int MAX_THREADS = 1 << 16;
 
+  /** What {@link #channelThreads} lists: the last are those that a signal is on its way to. */
+  public static final int ALL_THREADS = 0, THREADS_WITH_TIMES = 1, UNANSWERED_THREADS = 2;
+
   private static final byte[] NO_BUFFER = {};
 
   private final Link link;
@@ -56,6 +60,12 @@ public final class ProbeCalls {
    * @param signal the one in use; 0 if it was taken, and none is free
    */
   public record Upkeep(boolean threadsStarted, boolean threadsUnseen, int signal) {}
+
+  /** A thread of a channel. Its CPU time is 0 unless that was asked for. */
+  public record ChannelThread(int slot, int serial, int tid, long cpuTime) {}
+
+  /** Of the whole process, since its start. */
+  public record Usage(long systemNanos, long pageFaults, long contextSwitches) {}
 
   public Link link() {
     return link;
@@ -161,6 +171,45 @@ public final class ProbeCalls {
    */
   public int threadsList(long[] into) {
     return (int) callWithWords("threads_list", into);
+  }
+
+  /** The threads that a channel includes. */
+  public List<ChannelThread> channelThreads(int channel, int which) {
+    long[] words = new long[4 * 128];
+    int count;
+    while ((count = (int) callWithWords("channel_threads", words, channel, which))
+        > words.length / 4) {
+      if (count > MAX_THREADS) {
+        throw new IllegalStateException("The probe tells of " + count + " threads");
+      }
+      words = new long[4 * (count + 64)];
+    }
+    List<ChannelThread> threads = new ArrayList<>();
+    for (int at = 0; at < 4 * count; at += 4) {
+      threads.add(
+          new ChannelThread(
+              (int) words[at], (int) words[at + 1], (int) words[at + 2], words[at + 3]));
+    }
+    return threads;
+  }
+
+  /** Handles a signal for the kernel's counters, and returns its number; 0 if none is free. */
+  public int counterSignal(boolean trap) {
+    return (int) call("counter_signal", trap ? 1 : 0);
+  }
+
+  /**
+   * Makes a thread answer that signal in place of its timer's, or ends that. Returns false if the
+   * thread is gone, or blocks the signal.
+   */
+  public boolean counterSelect(int slot, int serial, int channel, boolean counted) {
+    return call("counter_select", slot, serial, channel, counted ? 1 : 0) != 0;
+  }
+
+  public Usage processUsage() {
+    long[] words = new long[3];
+    callWithWords("process_usage", words);
+    return new Usage(words[0], words[1], words[2]);
   }
 
   /** Tells of the JavaThreads whose start the probe has not seen. */

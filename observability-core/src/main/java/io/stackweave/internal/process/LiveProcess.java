@@ -30,6 +30,7 @@ import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.target.Unreadable;
 import io.stackweave.internal.target.UnwindTables;
 import io.stackweave.internal.threads.TaskFiles;
+import io.stackweave.internal.threads.VisibleThreads;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -46,6 +47,7 @@ public final class LiveProcess {
   private final Memory memory;
   private final TaskFiles files;
   private final ProcessLimits limits;
+  private final VisibleThreads visibleThreads;
   private final Map<String, Long> symbols;
   private ProcessFacts facts;
   private @Nullable VmTables tables;
@@ -54,7 +56,8 @@ public final class LiveProcess {
   private String vmProblem = "";
   private long impreciseUpTo;
 
-  private LiveProcess(ProbeCalls probe, ProcFolder folder, ProcessLimits limits) {
+  private LiveProcess(ProbeCalls probe, ProcFolder folder, ProcessLimits limits, long pid) {
+    visibleThreads = new VisibleThreads((int) pid, probe.pid() == pid);
     this.probe = probe;
     this.limits = limits;
     memory = new Memory(probe.link().memory());
@@ -66,7 +69,8 @@ public final class LiveProcess {
   /** This process. Throws {@link IllegalStateException} if the probe cannot be loaded. */
   public static LiveProcess open(Settings settings, long cacheBytes) {
     Probe probe = Probe.load(settings);
-    LiveProcess process = new LiveProcess(probe.calls(), ProcFolder.OWN, ProcessLimits.OWN);
+    LiveProcess process =
+        new LiveProcess(probe.calls(), ProcFolder.OWN, ProcessLimits.OWN, probe.calls().pid());
     process.facts = process.factsOf(Runtime.version().feature());
     process.connect(Path::of, cacheBytes);
     process.keepResident(probe.memory());
@@ -82,7 +86,8 @@ public final class LiveProcess {
         new LiveProcess(
             probe,
             new ProbedFolder(direct, probe, probe.pid() == pid),
-            ProcessLimits.of(Path.of("/proc/" + pid)));
+            ProcessLimits.of(Path.of("/proc/" + pid)),
+            pid);
     process.connect(new ProcessRoot(pid)::locate, cacheBytes);
     if (process.tables != null) {
       process.threads = new HeapThreads(process.tables, probe.spanTable());
@@ -101,6 +106,10 @@ public final class LiveProcess {
 
   public TaskFiles files() {
     return files;
+  }
+
+  public VisibleThreads visibleThreads() {
+    return visibleThreads;
   }
 
   public ProcessLimits limits() {

@@ -145,7 +145,8 @@ public final class StackweaveEndpoint {
       @Nullable String interval,
       @Nullable String threads,
       @Nullable String reason,
-      @Nullable String gc) {
+      @Nullable String gc,
+      @Nullable String kernel) {
     return answer(
         () -> {
           CaptureOptions plain = CaptureOptions.of(event(event));
@@ -154,6 +155,7 @@ public final class StackweaveEndpoint {
                   .withDuration(given("duration", duration).duration("duration", plain.duration()))
                   .withInterval(orEmpty(interval))
                   .withGc(given("gc", gc).flag("gc", false))
+                  .withKernel(given("kernel", kernel).flag("kernel", false))
                   .withThreads(orEmpty(threads))
                   .withReason(orEmpty(reason));
           return ok(Map.of("id", stackweave.start(options)));

@@ -40,7 +40,10 @@ final class ProfileCommand implements Callable<Integer> {
         "native-alloc: what allocates native memory",
         "native-live: the part of that which is not freed",
         "thread-live: what starts threads that stay alive",
-        "fd-live: what opens files and sockets that stay open"
+        "fd-live: what opens files and sockets that stay open",
+        "page-faults: what touches new memory, or reads it in",
+        "context-switches: where threads leave the processor",
+        "cycles, instructions, cache-misses, branch-misses: hardware counters"
       })
   private String event = "cpu";
 
@@ -55,7 +58,8 @@ final class ProfileCommand implements Callable<Integer> {
       paramLabel = "TIME|SIZE",
       description =
           "How far apart samples are. The default is 10ms, 50ms for wall, and 512KB for the events"
-              + " that measure memory.")
+              + " that measure memory. For page-faults and the other counters it is a number of"
+              + " events.")
   private String interval = "";
 
   @Option(
@@ -64,6 +68,13 @@ final class ProfileCommand implements Callable<Integer> {
           "End a live profile with a full garbage collection, so that it shows no garbage. That"
               + " pauses the application.")
   private boolean gc;
+
+  @Option(
+      names = "--kernel",
+      description =
+          "Add the kernel's frames, to cpu, wall or a counter. This command then needs root, and"
+              + " the JVM does not.")
+  private boolean kernel;
 
   @Option(
       names = "--last",
@@ -100,9 +111,9 @@ final class ProfileCommand implements Callable<Integer> {
       throw new IllegalArgumentException("A snapshot is not a profile; use the dump command");
     }
     if (!last.isBlank()) {
-      if (!duration.isBlank() || !interval.isBlank() || gc) {
+      if (!duration.isBlank() || !interval.isBlank() || gc || kernel) {
         throw new IllegalArgumentException(
-            "--last takes no new samples, so leave out --duration, --interval and --gc");
+            "--last takes no new samples, so leave out --duration, --interval, --gc and --kernel");
       }
       return defaults.withDuration(HistoryOptions.window(last));
     }
@@ -111,6 +122,7 @@ final class ProfileCommand implements Callable<Integer> {
         .withDuration(given.duration("duration", defaults.duration()))
         .withInterval(interval)
         .withGc(gc)
+        .withKernel(kernel)
         .withThreads(shared.threads());
   }
 }

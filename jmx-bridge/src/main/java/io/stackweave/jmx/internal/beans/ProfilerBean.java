@@ -124,7 +124,16 @@ final class ProfilerBean implements ProfilerMXBean {
   public long profile(String event, int seconds, int intervalMillis) {
     CaptureOptions options =
         CaptureOptions.of(sampled(event)).withDuration(Duration.ofSeconds(seconds));
-    if (options.intervalBytes() == 0) {
+    if (options.intervalEvents() > 0 && intervalMillis != 0) {
+      throw new IllegalArgumentException(
+          options.event()
+              + " samples by events; give intervalMillis 0, or use start with a number, as in"
+              + " event="
+              + options.event()
+              + " interval="
+              + options.intervalEvents());
+    }
+    if (options.intervalBytes() == 0 && options.intervalEvents() == 0) {
       return take(options.withInterval(Duration.ofMillis(intervalMillis))).id();
     }
     if (intervalMillis != 0) {
@@ -215,7 +224,8 @@ final class ProfilerBean implements ProfilerMXBean {
     if (event == Event.SNAPSHOT) {
       throw new IllegalArgumentException(
           "A snapshot is not a profile; allowed: cpu, wall, alloc, live, lock, native-alloc,"
-              + " native-live, thread-live, fd-live");
+              + " native-live, thread-live, fd-live, page-faults, context-switches, cycles,"
+              + " instructions, cache-misses, branch-misses");
     }
     return event;
   }

@@ -71,7 +71,10 @@ public interface ProfilerMXBean {
 
   @Described("Samples all threads, and returns the capture's id when it is done")
   long profile(
-      @Described("cpu, wall, lock, alloc, live, native-alloc, native-live, thread-live or fd-live")
+      @Described(
+              "cpu, wall, lock, alloc, live, native-alloc, native-live, thread-live, fd-live,"
+                  + " page-faults, context-switches, cycles, instructions, cache-misses or"
+                  + " branch-misses")
           String event,
       @Described("How long to sample: 1 to 86400") int seconds,
       @Described(

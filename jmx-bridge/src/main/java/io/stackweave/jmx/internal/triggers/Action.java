@@ -36,7 +36,16 @@ record Action(
 
   private static final List<String> NAMES =
       List.of(
-          "event", "duration", "interval", "threads", "gc", "before", "save", "export", "cooldown");
+          "event",
+          "duration",
+          "interval",
+          "threads",
+          "gc",
+          "kernel",
+          "before",
+          "save",
+          "export",
+          "cooldown");
   private static final Duration PROFILE = Duration.ofSeconds(10);
   private static final Pattern NEXT_OPTION = Pattern.compile("[ ,]+(?=[A-Za-z-]+ ?=)");
 
@@ -70,6 +79,7 @@ record Action(
             .withDuration(given.duration("duration", PROFILE))
             .withInterval(given.text("interval").orElse(""))
             .withGc(given.flag("gc", false))
+            .withKernel(given.flag("kernel", false))
             .withThreads(given.text("threads").orElse("")),
         given.duration("before", before),
         given.text("save").map(Action::formats).orElse(formats),

@@ -76,7 +76,7 @@ public final class Code {
    * gap, which count for their caller's.
    */
   public static String library(Frame frame) {
-    if (frame.kind() == FrameKind.NATIVE) {
+    if (frame.kind() == FrameKind.NATIVE || frame.kind() == FrameKind.KERNEL) {
       return module(frame).isEmpty() ? "native code" : module(frame);
     }
     if (!frame.kind().isJava()) {

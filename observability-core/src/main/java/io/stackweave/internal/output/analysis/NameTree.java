@@ -4,6 +4,7 @@ import static io.stackweave.internal.definitions.Definitions.NO_CONTEXT;
 
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
+import io.stackweave.internal.definitions.FrameKind;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.Samples;
 import java.util.List;
@@ -29,7 +30,8 @@ public final class NameTree {
   public NameTree(Definitions definitions, IntPredicate isRoot) {
     this.definitions = definitions;
     this.isRoot = isRoot;
-    nameOfFrame = definitions.frames().stream().map(Frame::name).mapToInt(names::idOf).toArray();
+    nameOfFrame =
+        definitions.frames().stream().map(NameTree::nameOf).mapToInt(names::idOf).toArray();
     nodes = new int[definitions.contextCount()];
     // Open addressing; a slot holds a node plus one.
     int[] index = new int[nodes.length + nodes.length / 2 + 1];
@@ -106,5 +108,10 @@ public final class NameTree {
       at = parent(at);
     }
     return at;
+  }
+
+  /** Flame graph tools know this suffix. It also keeps the kernel's memcpy apart from libc's. */
+  private static String nameOf(Frame frame) {
+    return frame.kind() == FrameKind.KERNEL ? frame.name() + "_[k]" : frame.name();
   }
 }

@@ -130,6 +130,9 @@ final class Rest {
 
   private static int marksOf(Frame frame) {
     String name = frame.name();
+    if (frame.kind() == FrameKind.KERNEL) {
+      return 0;
+    }
     if (!frame.kind().isJava()) {
       String module = Code.module(frame);
       // A gap may hide Java frames.

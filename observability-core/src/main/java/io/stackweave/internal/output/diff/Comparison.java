@@ -119,6 +119,7 @@ public final class Comparison {
     return switch (event.unit()) {
       case THREADS -> "Threads";
       case DESCRIPTORS -> "Descriptors";
+      case EVENTS -> "Events of " + event + " per second";
       case INTERVALS, NANOSECONDS -> "Milliseconds of " + event + " time per second";
       case BYTES -> "Megabytes of " + event + " memory" + (isRate() ? " per second" : "");
     };
@@ -132,6 +133,7 @@ public final class Comparison {
     return switch (event.unit()) {
       case THREADS, DESCRIPTORS -> event.unit().toString();
       case INTERVALS, NANOSECONDS -> "ms/s";
+      case EVENTS -> "events/s";
       case BYTES -> isRate() ? "MB/s" : "MB";
     };
   }
@@ -221,6 +223,7 @@ public final class Comparison {
         switch (event.unit()) {
           case THREADS, DESCRIPTORS -> 1;
           case INTERVALS, NANOSECONDS -> header.generator().periodNanos() / 1e6 / seconds;
+          case EVENTS -> 1 / seconds;
           case BYTES -> 1 / MEGABYTE / seconds;
         };
     long interval = header.generator().interval();
@@ -228,7 +231,7 @@ public final class Comparison {
         switch (event.unit()) {
           case THREADS, DESCRIPTORS -> 0;
           case INTERVALS -> 1;
-          case BYTES, NANOSECONDS ->
+          case BYTES, NANOSECONDS, EVENTS ->
               interval > 0
                   ? interval
                   : (double) recording.count() / Math.max(1, recording.samples().size());

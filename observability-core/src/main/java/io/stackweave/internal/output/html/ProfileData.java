@@ -40,6 +40,7 @@ final class ProfileData {
           "native",
           "jvm",
           "stub",
+          "kernel",
           "gap",
           "subject");
   private static final List<ThreadState> STATES = List.of(ThreadState.values());
@@ -65,7 +66,8 @@ final class ProfileData {
     this.idle = idle;
     this.recording = recording;
     definitions = recording.definitions();
-    if (recording.header().event().unit() != Unit.INTERVALS) {
+    Unit unit = recording.header().event().unit();
+    if (unit != Unit.INTERVALS && unit != Unit.EVENTS) {
       for (Sample sample : recording.samples()) {
         if (definitions.frame(sample.context()).kind() == FrameKind.STUB) {
           subjects.add(definitions.frame(sample.context()).name());

@@ -195,6 +195,9 @@ final class Constants {
   }
 
   private static String typeOf(Frame frame) {
+    if (frame.kind() == FrameKind.KERNEL) {
+      return "Kernel";
+    }
     if (!frame.kind().isJava()) {
       return frame.name().contains("::") ? "C++" : "Native";
     }

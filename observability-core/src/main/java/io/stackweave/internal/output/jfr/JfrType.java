@@ -81,6 +81,10 @@ enum JfrType {
       "profiler.LiveObject",
       "eventThread THREAD*, stackTrace STACK_TRACE*, objectClass CLASS*,"
           + " allocationSize LONG DATA_AMOUNT=BYTES, allocationTime LONG TIMESTAMP=TICKS"),
+  COUNTED_SAMPLE(
+      Kind.EVENT,
+      JfrWriter.COUNTED_SAMPLE,
+      "eventThread THREAD*, stackTrace STACK_TRACE*, weight LONG"),
   ACTIVE_SETTING(Kind.EVENT, "jdk.ActiveSetting", "id LONG, name STRING, value STRING"),
   CAPTURE(
       Kind.EVENT,

@@ -20,6 +20,9 @@ public final class JfrWriter {
   /** The type of the one event that holds the capture's header. */
   public static final String CAPTURE = "stackweave.Capture";
 
+  /** The type of a sample of one of the kernel's counters. */
+  public static final String COUNTED_SAMPLE = "stackweave.CountedSample";
+
   /** No Java method can have it. async-profiler marks native functions in the same way. */
   public static final String NATIVE_DESCRIPTOR = "()L;";
 
@@ -84,6 +87,8 @@ public final class JfrWriter {
         case NATIVE_ALLOC -> chunk.write(block(sample, 0));
         // The converter's search for leaks keeps one block for each address.
         case NATIVE_LIVE -> chunk.write(block(sample, ++blocks));
+        case PAGE_FAULTS, CONTEXT_SWITCHES, CYCLES, INSTRUCTIONS, CACHE_MISSES, BRANCH_MISSES ->
+            counted(sample, chunk);
         case LOCK -> chunk.write(lockWait(sample));
       }
     }
@@ -119,6 +124,15 @@ public final class JfrWriter {
     for (long tick = 0; tick < sample.weight(); tick++) {
       begin(JfrType.EXECUTION_SAMPLE, Math.min(last, first + tick * step));
       chunk.write(threadAndStack(sample).number(constants.stateOf(sample)));
+    }
+  }
+
+  /** Other tools know only the JDK's event, which stands for one interval of events here. */
+  private void counted(Sample sample, Chunk chunk) throws IOException {
+    chunk.write(instant(JfrType.COUNTED_SAMPLE, sample).number(sample.weight()));
+    long interval = Math.max(1, header.generator().interval());
+    for (long left = sample.weight(); left > 0; left -= interval) {
+      chunk.write(instant(JfrType.EXECUTION_SAMPLE, sample).number(constants.stateOf(sample)));
     }
   }
 

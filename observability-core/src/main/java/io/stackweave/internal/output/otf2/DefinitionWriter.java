@@ -81,7 +81,7 @@ final class DefinitionWriter {
           .u8(Otf2.MODE_COUNT)
           .u8(Otf2.BASE_DECIMAL)
           .c64(0)
-          .c64(Math.max(1, header.generator().intervalBytes()));
+          .c64(Math.max(1, header.generator().interval()));
     } else {
       generator.u8(Otf2.MODE_TIME).u8(Otf2.BASE_DECIMAL).c64(NANO).c64(period);
     }

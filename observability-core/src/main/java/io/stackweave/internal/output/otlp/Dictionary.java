@@ -130,7 +130,10 @@ final class Dictionary {
     }
     FrameKind kind = physical.kind();
     // devfiler refuses a location with no type, or with one that it does not know.
-    int type = attribute("profile.frame.type", kind == FrameKind.NATIVE ? "native" : "jvm");
+    int type =
+        attribute(
+            "profile.frame.type",
+            kind == FrameKind.NATIVE || kind == FrameKind.KERNEL ? kind.toString() : "jvm");
     return locations.intern(
         location.numbers(4, type, attribute("stackweave.frame.kind", kind.toString())));
   }

@@ -16,6 +16,10 @@ public record ProfileType(
       case CPU -> new ProfileType("samples", "count", "cpu", "nanoseconds", "");
       case WALL -> new ProfileType("wall", "nanoseconds", "wall", "nanoseconds", "");
       case LOCK -> new ProfileType("delay", "nanoseconds", "contentions", "count", "");
+      case PAGE_FAULTS, CONTEXT_SWITCHES, CYCLES, INSTRUCTIONS, CACHE_MISSES, BRANCH_MISSES -> {
+        String name = event.toString().replace('-', '_');
+        yield new ProfileType(name, "count", name, "count", "");
+      }
       case ALLOC -> space("alloc_space", "heap");
       case LIVE -> space("inuse_space", "heap");
       case NATIVE_ALLOC -> space("alloc_space", "native");
@@ -27,7 +31,8 @@ public record ProfileType(
 
   /** The period, in {@link #periodUnit}. */
   public long period(InterruptGenerator generator) {
-    return periodUnit.equals("count") ? 1 : Math.max(1, generator.interval());
+    return Math.max(
+        1, periodUnit.equals("count") ? generator.intervalEvents() : generator.interval());
   }
 
   private static ProfileType space(String sampleType, String memory) {

@@ -49,7 +49,7 @@ final class HotPaths {
   HotPaths(NameTree tree, Tally leaves, Event event, ReportLines lines) {
     this.tree = tree;
     this.leaves = leaves;
-    this.endsInTypes = event.unit() != Unit.INTERVALS;
+    this.endsInTypes = event.unit() != Unit.INTERVALS && event.unit() != Unit.EVENTS;
     this.lines = lines;
     leading = Code.leading(tree.definitions());
   }

@@ -123,6 +123,9 @@ public final class JsonWriter {
     if (queued > 0) {
       json.put("queuedCount", queued);
     }
+    if (header.generator().intervalEvents() > 0) {
+      json.put("intervalEvents", header.generator().intervalEvents());
+    }
     if (header.generator().intervalBytes() > 0) {
       json.put("intervalBytes", header.generator().intervalBytes());
     }

@@ -35,6 +35,12 @@ public final class Wording {
       case NATIVE_LIVE -> "Live native memory profile";
       case THREAD_LIVE -> "Live threads profile";
       case FD_LIVE -> "Live descriptors profile";
+      case PAGE_FAULTS -> "Page fault profile";
+      case CONTEXT_SWITCHES -> "Context switch profile";
+      case CYCLES -> "Cycle profile";
+      case INSTRUCTIONS -> "Instruction profile";
+      case CACHE_MISSES -> "Cache miss profile";
+      case BRANCH_MISSES -> "Branch miss profile";
     };
   }
 
@@ -106,6 +112,7 @@ public final class Wording {
               event == Event.LIVE
                   ? "less than about one interval is known to have survived a garbage collection."
                   : "the chosen threads took or kept less memory than about one interval.";
+          case EVENTS -> "no chosen thread had as many events as the interval.";
           case NANOSECONDS -> "no chosen thread was seen waiting for a lock.";
         };
   }
@@ -170,6 +177,7 @@ public final class Wording {
       case DESCRIPTORS -> count(weight, "descriptor");
       case INTERVALS -> count(weight, "sample");
       case BYTES -> size(weight);
+      case EVENTS -> count(weight, "event");
       case NANOSECONDS -> time(weight);
     };
   }
@@ -182,6 +190,7 @@ public final class Wording {
         + switch (generator.unit()) {
           case THREADS, DESCRIPTORS -> "";
           case INTERVALS -> " of " + time(generator.interval());
+          case EVENTS -> String.format(Locale.ROOT, " sampled every %,d", generator.interval());
           case BYTES -> " sampled every " + size(generator.interval());
           case NANOSECONDS -> " of waiting sampled every " + time(generator.interval());
         };

@@ -11,10 +11,11 @@ import io.stackweave.internal.sampling.Unwinder;
 
 /** A stack for each interval of CPU time, from a timer on each thread's own clock. */
 final class CpuSource extends ChannelSource {
-  private long processCpuAtStart;
+  private final ProcessCpu processCpu;
 
   CpuSource(CaptureOptions options, Sampler sampler, Unwinder unwinder) {
     super(options, sampler, unwinder);
+    processCpu = new ProcessCpu(options, probe);
   }
 
   @Override
@@ -24,30 +25,20 @@ final class CpuSource extends ChannelSource {
 
   @Override
   void open(Channel channel) {
-    processCpuAtStart = probe.processCpuTime();
+    processCpu.start();
     channel.open(ProbeCalls.CPU, options.interval().toNanos());
   }
 
   @Override
   public void flush() {
-    countProcessCpu();
+    processCpu.countInto(collector());
     super.flush();
   }
 
   @Override
   public void stop() {
-    countProcessCpu();
+    processCpu.countInto(collector());
     super.stop();
-  }
-
-  /** Before the last samples are walked, which is no part of the capture. */
-  private void countProcessCpu() {
-    long now = probe.processCpuTime();
-    // The process's time says nothing of a few of its threads.
-    if (options.threads().isBlank()) {
-      collector().processUsed(now - processCpuAtStart);
-    }
-    processCpuAtStart = now;
   }
 
   @Override

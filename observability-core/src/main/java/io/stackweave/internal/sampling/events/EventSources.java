@@ -22,7 +22,12 @@ public final class EventSources {
   public EventSource create(CaptureOptions options) {
     return switch (options.event()) {
       case SNAPSHOT -> new SnapshotSource(options, sampler, unwinder, clock);
-      case CPU -> new CpuSource(options, sampler, unwinder);
+      case CPU ->
+          options.kernel()
+              ? new CounterSource(options, sampler, unwinder)
+              : new CpuSource(options, sampler, unwinder);
+      case PAGE_FAULTS, CONTEXT_SWITCHES, CYCLES, INSTRUCTIONS, CACHE_MISSES, BRANCH_MISSES ->
+          new CounterSource(options, sampler, unwinder);
       case WALL -> new WallSource(options, sampler, unwinder);
       case ALLOC -> AllocationSource.ofHeap(options, sampler, unwinder);
       case LIVE -> LiveHeapSource.of(options, sampler, unwinder);

@@ -2,14 +2,19 @@ package io.stackweave.internal.sampling.events;
 
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
+import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.aggregate.ThreadFilter;
 import io.stackweave.internal.definitions.InterruptGenerator;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.queues.QueueSampler;
 import io.stackweave.internal.sampling.Channel;
+import io.stackweave.internal.sampling.KnownThread;
 import io.stackweave.internal.sampling.Sampler;
 import io.stackweave.internal.sampling.Unwinder;
+import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.virtual.UnmountedSampler;
+import io.stackweave.internal.walker.stack.Walk;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A stack for each interval of real time, from every thread. The probe's pacer takes them, except
@@ -18,9 +23,12 @@ import io.stackweave.internal.virtual.UnmountedSampler;
 final class WallSource extends ChannelSource {
   private final UnmountedSampler unmounted;
   private final QueueSampler queues;
+  private final @Nullable KernelWall kernel;
 
   WallSource(CaptureOptions options, Sampler sampler, Unwinder unwinder) {
     super(options, sampler, unwinder);
+    kernel =
+        options.kernel() ? new KernelWall(sampler.process(), options.interval().toNanos()) : null;
     unmounted =
         new UnmountedSampler(
             sampler.process().threads(),
@@ -39,6 +47,9 @@ final class WallSource extends ChannelSource {
 
   @Override
   public void prepare() {
+    if (kernel != null) {
+      KernelWall.requireRight();
+    }
     super.prepare();
     unmounted.prepare();
     queues.prepare();
@@ -47,13 +58,27 @@ final class WallSource extends ChannelSource {
   @Override
   void open(Channel channel) {
     channel.open(ProbeCalls.WALL, options.interval().toNanos());
+    if (kernel != null) {
+      kernel.start();
+    }
     unmounted.start(System.nanoTime());
     queues.start(System.nanoTime());
   }
 
   @Override
+  void collect(KnownThread thread, SampleRecord record, Collector into) {
+    if (kernel == null) {
+      super.collect(thread, record, into);
+    } else {
+      Walk walk = kernel.extend(unwinder.walk(record), record);
+      unwinder.collect(named(thread), walk, record, unwinder.state(record), into);
+    }
+  }
+
+  @Override
   public long tick() {
-    return Math.min(super.tick(), Math.min(unmounted.tick(collector()), queues.tick(collector())));
+    long wait = kernel == null ? super.tick() : Math.min(super.tick(), kernel.tick(channel()));
+    return Math.min(wait, Math.min(unmounted.tick(collector()), queues.tick(collector())));
   }
 
   @Override

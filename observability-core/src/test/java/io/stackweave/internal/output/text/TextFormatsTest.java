@@ -10,6 +10,7 @@ import io.stackweave.Capture;
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
+import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.output.Examples;
 import io.stackweave.internal.output.RecordedCapture;
 import java.util.ArrayList;
@@ -41,6 +42,10 @@ class TextFormatsTest {
       Recording recording = Examples.random(seed, 200, 1000);
       Map<String, Long> sums = new HashMap<>();
       for (Sample sample : recording.samples()) {
+        // A lock profile shows its holders only when they are asked for.
+        if (recording.header().event() == Event.LOCK && sample.state() == ThreadState.HOLDING) {
+          continue;
+        }
         List<String> names = new ArrayList<>();
         recording.definitions().stack(sample.context()).forEach(f -> names.add(0, f.name()));
         names.add(0, "[thread-" + sample.location() + " tid=" + (sample.location() - 1) + "]");

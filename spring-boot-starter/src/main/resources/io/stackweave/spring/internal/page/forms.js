@@ -18,6 +18,12 @@ const EVENT_LABELS = {
   'native-live': 'native memory that is not freed',
   'thread-live': 'threads that stay alive',
   'fd-live': 'files and sockets that stay open',
+  'page-faults': 'page faults',
+  'context-switches': 'context switches',
+  cycles: 'cycles (hardware counter)',
+  instructions: 'instructions (hardware counter)',
+  'cache-misses': 'cache misses (hardware counter)',
+  'branch-misses': 'branch misses (hardware counter)',
 };
 
 /** @param {string[]} events */
@@ -37,7 +43,8 @@ export function tieForms(act) {
   find('#start').onsubmit = submit => {
     submit.preventDefault();
     const event = submit.submitter?.getAttribute('value') || valueOf('#event');
-    act(async () => awaitProfile(await capture('', {event, duration: valueOf('#duration')})));
+    const kernel = String(find('#kernel').matches(':checked'));
+    act(async () => awaitProfile(await capture('', {event, duration: valueOf('#duration'), kernel})));
   };
   find('#history').onsubmit = submit => {
     submit.preventDefault();

@@ -67,6 +67,9 @@ final class Stacks {
   /** The kind is a guess from the name. */
   private static Frame frame(String spelled) {
     String name = KIND_SUFFIX.matcher(spelled).replaceFirst("");
+    if (spelled.endsWith("_[k]")) {
+      return Frame.kernel(name, "");
+    }
     if (name.length() < LONGEST_JAVA_NAME && JAVA_METHOD.matcher(name).matches()) {
       return Frames.java(
           name.replace('/', '.'), "", 0, FrameKind.COMPILED, spelled.endsWith("_[i]"));

@@ -17,6 +17,7 @@ final class FrameText {
   private static final Pattern PLACE = Pattern.compile("(.*):(\\d{1,9})");
   private static final Pattern NATIVE =
       Pattern.compile("native (.+?)(?: \\((?:([^()]*), )?([^()]*)\\))?( \\[inlined])?");
+  private static final Pattern KERNEL = Pattern.compile("kernel (.+?)(?: \\((\\[[^()]*])\\))?");
 
   private final Map<String, Frame> known = new HashMap<>();
 
@@ -32,6 +33,10 @@ final class FrameText {
   @Nullable Frame other(String line) {
     if (line.startsWith("stub ")) {
       return Frame.stub(line.substring("stub ".length()));
+    }
+    Matcher kernel = KERNEL.matcher(line);
+    if (kernel.matches()) {
+      return Frame.kernel(kernel.group(1), kernel.group(2) == null ? "" : kernel.group(2));
     }
     return line.startsWith("native ")
         ? known.computeIfAbsent(line, FrameText::parseNative)

@@ -12,6 +12,7 @@ import io.stackweave.internal.definitions.FrameKind;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.SourceCodeLocation;
 import io.stackweave.internal.definitions.Virtual;
+import io.stackweave.internal.output.analysis.Code;
 import io.stackweave.internal.output.jfr.JvmNames;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -157,6 +158,10 @@ final class ChunkConstants {
   }
 
   private static Frame at(Frame method, int line, String type) {
+    if (type.equals("Kernel") && method.kind() != FrameKind.GAP) {
+      String module = Code.module(method);
+      return Frame.kernel(method.name(), module.startsWith("[") ? module : "");
+    }
     if (method.kind() == FrameKind.GAP || method.kind() == FrameKind.STUB) {
       return method;
     }

@@ -11,6 +11,7 @@ import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.InterruptGenerator;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Samples;
+import io.stackweave.internal.output.jfr.JfrWriter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -46,6 +47,7 @@ final class JfrRecording {
           ExecutionSamples.TYPE,
           Allocations.SAMPLE,
           WallSamples.BATCHED,
+          JfrWriter.COUNTED_SAMPLE,
           "jdk.CPUTimeSample",
           "jdk.NativeMethodSample",
           "profiler.ProcessSample");

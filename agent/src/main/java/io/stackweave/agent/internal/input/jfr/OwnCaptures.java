@@ -1,6 +1,7 @@
 package io.stackweave.agent.internal.input.jfr;
 
 import io.stackweave.Event;
+import io.stackweave.Unit;
 import io.stackweave.agent.internal.input.jfr.parser.Sequence;
 import io.stackweave.agent.internal.input.jfr.parser.Values;
 import io.stackweave.internal.definitions.ThreadState;
@@ -50,7 +51,7 @@ final class OwnCaptures {
     } else {
       profile.lose(capture.number("lost"));
     }
-    for (String type : TYPES) {
+    for (String type : event.unit() == Unit.EVENTS ? List.of(JfrWriter.COUNTED_SAMPLE) : TYPES) {
       ThreadState state =
           capture.number("holders") != 0 ? ThreadState.HOLDING : stateOf(type, event);
       SampleEvents samples = new SampleEvents(part.chunk.events(type), state, profile);

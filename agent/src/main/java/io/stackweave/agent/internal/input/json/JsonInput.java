@@ -14,7 +14,6 @@ import com.google.gson.JsonParser;
 import com.google.gson.stream.JsonReader;
 import com.google.gson.stream.MalformedJsonException;
 import io.stackweave.Event;
-import io.stackweave.Unit;
 import io.stackweave.agent.internal.input.file.Frames;
 import io.stackweave.agent.internal.input.file.Input;
 import io.stackweave.agent.internal.input.file.InputKind;
@@ -120,7 +119,15 @@ public final class JsonInput implements InputKind {
 
   private static Header header(JsonObject top) {
     Event event = constant(Event.values(), text(top, "event"));
-    long interval = number(top, event.unit() == Unit.BYTES ? "intervalBytes" : "intervalNanos", 0);
+    long interval =
+        number(
+            top,
+            switch (event.unit()) {
+              case BYTES -> "intervalBytes";
+              case EVENTS -> "intervalEvents";
+              default -> "intervalNanos";
+            },
+            0);
     Instant start = top.has("start") ? Instant.parse(text(top, "start")) : Instant.EPOCH;
     Set<String> notes = new LinkedHashSet<>();
     array(top, "notes").forEach(note -> notes.add(note.getAsString()));

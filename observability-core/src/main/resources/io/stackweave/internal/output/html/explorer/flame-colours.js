@@ -15,6 +15,7 @@ export const KIND_LABELS = {
   native: 'Native',
   jvm: 'JVM',
   stub: 'Stub',
+  kernel: 'Kernel',
   gap: 'Gap',
   subject: data.subject,
 };

@@ -22,7 +22,7 @@ export function plainQuery(query) {
   if (isPattern(text)) return text;
   const [, lock] = /<0x0*([\da-f]+)>/i.exec(text) ?? [];
   if (lock) return `/(@|0x)${lock}\\b/`;
-  const [, method, place] = /^(?:at\s+|native\s+|stub\s+)?(.+?) ?\(([^()]*)\)(?:\s*~?\[.*\])?$/.exec(text) ?? /^at\s+(\S+)$/.exec(text) ?? [];
+  const [, method, place] = /^(?:at\s+|native\s+|stub\s+|kernel\s+)?(.+?) ?\(([^()]*)\)(?:\s*~?\[.*\])?$/.exec(text) ?? /^at\s+(\S+)$/.exec(text) ?? [];
   if (!method) return text;
   const name = method.replace(/(\$\$Lambda)(\$\d+)?[/.]0x[\da-f]+/, '$1').replace(/^[\w.@+-]*\/([\w.@+-]*\/)?(?=[\w$]+\.)/, '');
   const [line] = /[^/, ]+:\d+/.exec(place ?? '') ?? [];

@@ -94,7 +94,7 @@ export function ownCall(frames) {
 }
 
 /** @type {Record<string, string>} */
-const PREFIXES = {java: 'at ', native: 'native ', stub: 'stub ', gap: ''};
+const PREFIXES = {java: 'at ', native: 'native ', stub: 'stub ', kernel: 'kernel ', gap: ''};
 
 /** With every thread and frame, whatever is folded. @param {Group} group @param {Frame[]} frames */
 export function cardText(group, frames) {

@@ -9,6 +9,7 @@ export function amount({data}, weight) {
   if (data.diff) return `${threeDigits(weight)}${data.diff.unit === '%' ? '' : ' '}${data.diff.unit}`;
   if (data.unit === 'bytes') return size(weight);
   if (data.event === 'thread-live') return count(weight, 'thread');
+  if (data.unit === 'events') return count(weight, 'event');
   if (data.unit === 'descriptors') return count(weight, 'descriptor');
   return data.nanosPerWeight ? time(weight * data.nanosPerWeight) : digits(weight);
 }
