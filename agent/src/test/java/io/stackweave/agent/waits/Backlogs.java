@@ -63,7 +63,9 @@ public final class Backlogs {
     repeat(7, () -> array.execute(mailer::mail));
 
     ExecutorService deque = pool("deque", new LinkedBlockingDeque<>());
-    repeat(3, () -> deque.execute(() -> tax(args.length)));
+    Runnable passesOn = () -> tax(args.length);
+    passesOn.run();
+    repeat(3, () -> deque.execute(passesOn));
 
     ExecutorService transfer = pool("transfer", new LinkedTransferQueue<>());
     repeat(4, () -> transfer.execute(withContext(Backlogs::price)));

@@ -275,7 +275,13 @@ public final class Collector {
         onCarrier != null ? onCarrier : track != null && known ? track.lastSample : -1, weight);
   }
 
-  private void addWeight(int sample, long weight) {
+  /** The index of the sample that was added last; -1 if it was lost. */
+  public int lastAdded() {
+    return lastAdded;
+  }
+
+  /** Adds weight to the sample of an index. */
+  public void addWeight(int sample, long weight) {
     if (sample < 0) {
       lose(weight, Counters.Loss.MEMORY);
     } else {

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * A queue that a snapshot found tasks in. It is kept in {@link Header#properties()}, since a
@@ -38,7 +39,7 @@ public record DumpedQueue(Queue queue, Map<String, Long> tasks) {
       Map<String, Long> tasks = new LinkedHashMap<>();
       header
           .property(TASKS + suffix(queues.size()))
-          .lines()
+          .transform(all -> Stream.of(all.split(";", -1)))
           .map(line -> line.split(" ", 2))
           .filter(words -> words.length == 2 && words[0].matches("\\d{1,15}"))
           .forEach(words -> tasks.put(words[1], Long.valueOf(words[0])));
@@ -57,7 +58,7 @@ public record DumpedQueue(Queue queue, Map<String, Long> tasks) {
           TASKS + suffix,
           one.tasks.entrySet().stream()
               .map(task -> task.getValue() + " " + task.getKey())
-              .collect(joining("\n")));
+              .collect(joining(";")));
     }
     return properties;
   }

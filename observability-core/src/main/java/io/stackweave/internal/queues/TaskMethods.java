@@ -66,8 +66,13 @@ final class TaskMethods {
   /** A class, and the name of a method of it or the type under which it is held. */
   private record Key(long klass, String entry) {}
 
-  /** What an object runs itself, and the field of the task that it wraps, if it does. */
-  private record Step(Frame frame, @Nullable DeclaredField inner) {}
+  /**
+   * What an object runs itself.
+   *
+   * @param inner the field of the task that it wraps
+   * @param callee the application's method that a lambda does nothing but call
+   */
+  private record Step(Frame frame, @Nullable DeclaredField inner, @Nullable Frame callee) {}
 
   /** With {@code bound}, its body is a method of the first object that it has captured. */
   private record Lambda(@Nullable Call body, boolean bound) {}
@@ -104,6 +109,9 @@ final class TaskMethods {
       if (at == 0 || owner == Owner.APPLICATION) {
         frames.add(0, step.frame);
       }
+      if (step.callee != null) {
+        frames.add(0, step.callee);
+      }
       if (at == 0 || field == null) {
         return frames;
       }
@@ -124,12 +132,40 @@ final class TaskMethods {
     Call body = lambda.body;
     if (body == null) {
       return steps.computeIfAbsent(
-          new Key(klass, type), first -> new Step(entryOf(task, type), null));
+          new Key(klass, type), first -> new Step(entryOf(task, type), null, null));
     }
     long receiver = lambda.bound ? objects.follow(task, CAPTURED) : 0;
     long owner = receiver == 0 ? body.klass() : heap.klass(receiver);
     return steps.computeIfAbsent(
-        new Key(klass, Long.toString(owner)), first -> step(task, bodyOf(body, owner, klass)));
+        new Key(klass, Long.toString(owner)), first -> lambdaStep(task, body, owner));
+  }
+
+  private Step lambdaStep(long task, Call body, long owner) {
+    Frame frame = bodyOf(body, owner, heap.klass(task));
+    List<Call> calls =
+        owner != 0 && body.name().startsWith("lambda$")
+            ? withoutGlue(methods.callsOf(owner, body::names))
+            : List.of();
+    long called = calls.size() == 1 ? calls.get(0).klass() : 0;
+    // A subclass may have a method of its own in that one's place.
+    Frame callee =
+        called != 0 && methods.subclassesOf(called).stream().allMatch(TaskMethods::isProxy)
+            ? inherited(called, calls.get(0)::names)
+            : null;
+    return callee != null && callee.origin().owner() == Owner.APPLICATION
+        ? new Step(frame, null, callee)
+        : step(task, frame);
+  }
+
+  private static List<Call> withoutGlue(List<Call> calls) {
+    return calls.stream()
+        .filter(call -> !GLUE.matcher(call.className() + "." + call.name()).matches())
+        .filter(call -> !call.className().contains("$$Lambda"))
+        .toList();
+  }
+
+  private static boolean isProxy(String className) {
+    return className.contains("CGLIB$$") || className.contains(".$Proxy");
   }
 
   /** A wrapper holds just one function. With more, nothing says which it is for. */
@@ -140,15 +176,11 @@ final class TaskMethods {
         objects.shape(task).fields().stream()
             .filter(f -> untyped ? f.name().equals("task") : wrapped.matcher(typeOf(f)).matches())
             .toList();
-    return new Step(frame, held.size() == 1 ? held.get(0) : null);
+    return new Step(frame, held.size() == 1 ? held.get(0) : null, null);
   }
 
   private Lambda readLambda(long task) {
-    List<Call> calls =
-        methods.callsOf(heap.klass(task)).stream()
-            .filter(call -> !GLUE.matcher(call.className() + "." + call.name()).matches())
-            .filter(call -> !call.className().contains("$$Lambda"))
-            .toList();
+    List<Call> calls = withoutGlue(methods.callsOf(heap.klass(task)));
     if (calls.size() != 1) {
       return new Lambda(null, false);
     }
@@ -162,10 +194,8 @@ final class TaskMethods {
   }
 
   private Frame bodyOf(Call body, long owner, long lambda) {
-    BiPredicate<String, String> same =
-        (name, descriptor) -> name.equals(body.name()) && descriptor.equals(body.descriptor());
-    Frame frame = inherited(owner, same);
-    frame = frame != null ? frame : inherited(body.klass(), same);
+    Frame frame = inherited(owner, body::names);
+    frame = frame != null ? frame : inherited(body.klass(), body::names);
     if (frame != null) {
       return frame;
     }
@@ -205,9 +235,7 @@ final class TaskMethods {
   private @Nullable Frame inherited(long klass, BiPredicate<String, String> wanted) {
     long at = klass;
     for (int depth = 0; at != 0 && depth < 64; depth++, at = heap.superclassOf(at)) {
-      String name = heap.nameOf(at);
-      boolean proxy = name.contains("CGLIB$$") || name.contains(".$Proxy");
-      Frame frame = proxy ? null : methods.find(at, wanted);
+      Frame frame = isProxy(heap.nameOf(at)) ? null : methods.find(at, wanted);
       if (frame != null) {
         return frame;
       }

@@ -9,13 +9,12 @@ import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.javathreads.JavaThreadList;
 import io.stackweave.internal.probe.OwnCalls;
+import io.stackweave.internal.virtual.LastingWaits.Entry;
 import io.stackweave.internal.walker.stack.Walk;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Adds to a wall profile the time that virtual threads spend on no carrier. Once in each interval,
@@ -54,14 +53,14 @@ public final class UnmountedSampler {
           + " from about "
           + PICKED_PER_LOOK
           + " that are picked at random each time, so a rare stack or span may be missing or count"
-          + " too much.";
+          + " too much, and the lengths of their single waits are not known.";
 
   private final JavaThreadList threads;
   private final UnmountedStacks stacks;
   private final ThreadFilter filter;
   private final long interval;
   private final int tid = OwnCalls.currentTid();
-  private final Map<Entry, long[]> weights = new LinkedHashMap<>();
+  private final LastingWaits waits = new LastingWaits();
 
   /**
    * Threads that a filter by name asks for. They are seen at every look and never picked at random,
@@ -79,9 +78,6 @@ public final class UnmountedSampler {
   private long startedAt;
   private long nextLook;
   private long cpuCredit = CPU_ADVANCE;
-
-  /** What one look makes one sample of. */
-  private record Entry(VirtualRow row, int stack, ThreadState state, @Nullable SpanLink span) {}
 
   public UnmountedSampler(
       JavaThreadList threads, UnmountedStacks stacks, ThreadFilter filter, long intervalNanos) {
@@ -148,6 +144,7 @@ public final class UnmountedSampler {
       countedUntil += intervals * interval;
       nextLook = Math.max(nextLook, countedUntil + ThreadLocalRandom.current().nextLong(interval));
     }
+    waits.settle(collector);
     threads.noteUnlisted(collector::note);
   }
 
@@ -167,15 +164,7 @@ public final class UnmountedSampler {
             }
           }
         });
-    weights.forEach(
-        (entry, weight) -> {
-          collector.add(entry.row(), entry.stack(), now, weight[0] * intervals, entry.state());
-          SpanLink span = entry.span();
-          if (span != null) {
-            collector.tagLast(span.traceHigh(), span.traceLow(), span.span(), 0);
-          }
-        });
-    weights.clear();
+    waits.endLook(collector, now, intervals, stacks.collections());
     if (estimated) {
       collector.note(ESTIMATED);
       estimated = false;
@@ -202,7 +191,12 @@ public final class UnmountedSampler {
     if (walk != null) {
       VirtualRow row = weight == 1 ? rows.of(thread.id(), name) : rows.sharedBy(name);
       Entry entry = new Entry(row, collector.stackOf(walk), state, span);
-      weights.computeIfAbsent(entry, first -> new long[1])[0] += weight;
+      long fingerprint = weight == 1 && state != ThreadState.RUNNABLE ? stacks.fingerprint() : 0;
+      if (fingerprint == 0) {
+        waits.count(entry, weight);
+      } else {
+        waits.follow(thread.id(), entry, fingerprint);
+      }
     }
   }
 }

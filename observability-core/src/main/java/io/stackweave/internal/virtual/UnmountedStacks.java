@@ -4,6 +4,7 @@ import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.hotspot.tables.Continuations;
 import io.stackweave.internal.hotspot.tables.Continuations.Field;
+import io.stackweave.internal.hotspot.threads.ThreadObjects;
 import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.javathreads.JavaThread.HeapObject;
 import io.stackweave.internal.target.FrozenStack;
@@ -35,6 +36,8 @@ public final class UnmountedStacks {
   private long[] words = new long[1024];
   private long[] firstCopy = new long[words.length];
   private boolean cut;
+  private int walkedWords;
+  private @Nullable ThreadObjects objects;
   private @Nullable SampleRecord stamped;
 
   /** Offsets in a Continuation and in a StackChunk. */
@@ -73,6 +76,7 @@ public final class UnmountedStacks {
     if (!thread.isVirtual() || thread.carrierId() != 0) {
       return null;
     }
+    walkedWords = 0;
     if (chunks == null) {
       meanwhile.run();
       return askJdk(thread, runnable);
@@ -94,6 +98,7 @@ public final class UnmountedStacks {
     if (length == 0) {
       return runnable && thread.state() != ThreadState.UNKNOWN ? walks.notStarted() : null;
     }
+    walkedWords = length;
     Walk frozen = walker.walkFrozen(when, words, length, cut);
     if (frozen == null) {
       return askJdk(thread, runnable);
@@ -101,6 +106,25 @@ public final class UnmountedStacks {
     // Where no monitor preempts a thread, any other top is what a running one has not yet thawed.
     boolean preempts = !chunks.vm().continuations().monitorsPin();
     return preempts || VirtualWalks.startsAtYield(frozen) ? walks.waiting(frozen, runnable) : null;
+  }
+
+  /** A hash of the frames that were walked last, with their variables; 0 if the JDK was asked. */
+  long fingerprint() {
+    long hash = 0;
+    for (int word = 0; word < walkedWords; word++) {
+      hash = Long.rotateLeft(hash ^ words[word], 23) * 0x9E3779B97F4A7C15L;
+    }
+    return hash;
+  }
+
+  /** How many collections have begun, each of which may change the fingerprints. */
+  long collections() {
+    try {
+      objects = objects != null || chunks == null ? objects : new ThreadObjects(chunks.vm());
+      return objects == null ? 0 : objects.collections();
+    } catch (Unreadable ended) {
+      return 0;
+    }
   }
 
   /** Java frames alone, or a gap where the JDK cannot be asked; null if the thread has ended. */
