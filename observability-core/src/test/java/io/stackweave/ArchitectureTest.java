@@ -31,6 +31,7 @@ class ArchitectureTest {
           "symbols",
           "threads",
           "locks",
+          "values",
           "javathreads",
           "output",
           "vitals",

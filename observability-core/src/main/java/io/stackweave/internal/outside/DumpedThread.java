@@ -9,6 +9,7 @@ import io.stackweave.internal.locks.LockOwner;
 import io.stackweave.internal.locks.LockWait;
 import io.stackweave.internal.outside.access.Access;
 import io.stackweave.internal.outside.access.Activity;
+import io.stackweave.internal.values.frames.CopiedStack;
 import io.stackweave.internal.walker.stack.Gap;
 import io.stackweave.internal.walker.stack.Walk;
 import java.util.HashSet;
@@ -116,7 +117,11 @@ final class DumpedThread implements DumpThread {
     // The copy itself is not needed again, and may be large.
     look =
         new Look(null, kept.asleepAt(), kept.state(), kept.lockWait(), kept.mountedId(), Set.of());
-    hasStack = kept.copy() != null;
+    ThreadSample copy = kept.copy();
+    hasStack = copy != null;
+    dump.inspection.see(
+        thread.javaId(),
+        CopiedStack.of(walk, copy == null ? null : copy.sample(), this::standsStill));
   }
 
   /** Null if it has ended, or is left out of the dump. */

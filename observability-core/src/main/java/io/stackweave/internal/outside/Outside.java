@@ -4,6 +4,7 @@ import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
 import io.stackweave.Settings;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.values.Inspection;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.BooleanSupplier;
@@ -39,8 +40,19 @@ public final class Outside implements AutoCloseable {
 
   /** One stack from each thread whose name matches one of the globs; empty means all. */
   public Recording dump(String threads) throws IOException {
+    return dump(threads, false);
+  }
+
+  /** The same, and with the values of each frame's variables if they are asked for. */
+  public Recording dump(String threads, boolean values) throws IOException {
     try (Recorder recorder = new Recorder(jvm, settings)) {
-      return new OutsideDump(jvm, recorder).take(threads);
+      Inspection.Scope scope =
+          new Inspection.Scope(
+              values,
+              threads.isBlank(),
+              jvm.access.isLive() && !jvm.access.isStopped(),
+              recorder.collector.limitBytes());
+      return new OutsideDump(jvm, recorder, new Inspection(jvm.hotSpot(), scope)).take(threads);
     }
   }
 

@@ -23,6 +23,7 @@ import io.stackweave.internal.queues.QueueSnapshot;
 import io.stackweave.internal.threads.DescriptorCensus;
 import io.stackweave.internal.threads.KernelWaits;
 import io.stackweave.internal.threads.SystemCall;
+import io.stackweave.internal.values.Inspection;
 import io.stackweave.internal.virtual.LiveWaits;
 import io.stackweave.internal.virtual.TakenStack;
 import io.stackweave.internal.virtual.VirtualSnapshot;
@@ -48,6 +49,7 @@ final class OutsideDump {
   private static final int PAUSES = 100;
 
   final WaitReader waits;
+  final Inspection inspection;
 
   private final OutsideJvm jvm;
   private final Access access;
@@ -67,7 +69,8 @@ final class OutsideDump {
   private @Nullable VirtualSnapshot virtual;
   private int pausesLeft = PAUSES;
 
-  OutsideDump(OutsideJvm jvm, Recorder recorder) throws IOException {
+  OutsideDump(OutsideJvm jvm, Recorder recorder, Inspection inspection) throws IOException {
+    this.inspection = inspection;
     this.jvm = jvm;
     this.recorder = recorder;
     access = jvm.access;
@@ -81,7 +84,7 @@ final class OutsideDump {
     crashed = Crash.thread(jvm).orElse(null);
   }
 
-  Recording take(String globs) {
+  Recording take(String globs) throws IOException {
     jvm.roster.threads().forEach(this::enlist);
     ThreadFilter filter = new ThreadFilter(globs);
     List<OutsideThread> wanted =
@@ -90,6 +93,7 @@ final class OutsideDump {
             .sorted(Comparator.comparing(thread -> !thread.equals(crashed)))
             .toList();
     openModulesAhead(wanted);
+    inspection.beforeCopies();
     copy(wanted);
     List<DumpThread> all = new ArrayList<>(threads.values());
     if (recorder.javaThreads.hasVirtual()) {
@@ -100,14 +104,20 @@ final class OutsideDump {
               recorder.unmountedStacks(),
               new LiveWaits(jvm.hotSpot(), jvm.memory(), access::maps, recorder.javaThreads),
               new Carriers(),
+              inspection,
               jvm.hotSpot());
       all.addAll(virtual.readUnmounted(() -> {}));
     }
+    if (inspection.wantsAnotherRound()) {
+      return new OutsideDump(jvm, recorder, inspection).take(globs);
+    }
     LockGraph locks = new LockGraph(all, this::holderOf);
+    inspection.beforeCopies();
     while (locks.findHolders() && access.isLive() && !access.isStopped()) {
       LockSupport.parkNanos(PAUSE_NANOS);
     }
     locks.finish(collector::note);
+    inspection.finish(collector::describeCapture, collector::note);
     addAll(wanted, locks);
     if (virtual != null) {
       virtual.finish(locks);
@@ -227,6 +237,7 @@ final class OutsideDump {
       if (sample != null) {
         Map<String, String> properties =
             locks.waitsOf(dumped, inKernel.getOrDefault(thread, Waits.NONE)).toProperties();
+        properties.putAll(inspection.propertiesOf(thread.javaId()));
         if (notStopped.contains(thread)) {
           properties.put(Troubles.NOT_STOPPED, "true");
         }

@@ -8,6 +8,8 @@ import io.stackweave.internal.definitions.Waits.Owner;
 import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.locks.DumpThread;
 import io.stackweave.internal.locks.LockWait;
+import io.stackweave.internal.values.Inspection;
+import io.stackweave.internal.values.frames.CopiedStack;
 import io.stackweave.internal.walker.stack.Walk;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -54,12 +56,19 @@ final class UnmountedGroups {
   private final UnmountedStacks stacks;
   private final LiveWaits waits;
   private final Collector collector;
+  private final Inspection inspection;
   private final int limit;
   private final Map<Key, Group> groups = new LinkedHashMap<>();
   private final Map<Long, SpanLink> spans = new HashMap<>();
 
   /** The limit is how many locks are told apart, and how many spans are kept. */
-  UnmountedGroups(UnmountedStacks stacks, LiveWaits waits, Collector collector, int limit) {
+  UnmountedGroups(
+      UnmountedStacks stacks,
+      LiveWaits waits,
+      Collector collector,
+      Inspection inspection,
+      int limit) {
+    this.inspection = inspection;
     this.stacks = stacks;
     this.waits = waits;
     this.collector = collector;
@@ -80,6 +89,12 @@ final class UnmountedGroups {
       if (walk == null && last && state != ThreadState.UNKNOWN) {
         // It has got onto a carrier since the carriers were sampled.
         walk = stacks.askJdk(thread, false);
+      }
+      if (walk != null
+          && (last || stayed)
+          && !inspection.see(thread.id(), CopiedStack.of(walk, null, () -> false))) {
+        inspection.beforeCopies();
+        stayed &= last;
       }
       if (walk != null && (last || stayed)) {
         if (stayed && look.span != null && spans.size() < limit) {

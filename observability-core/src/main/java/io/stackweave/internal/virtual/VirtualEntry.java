@@ -12,6 +12,7 @@ import io.stackweave.internal.locks.Holding;
 import io.stackweave.internal.locks.LockGraph;
 import io.stackweave.internal.locks.LockWait;
 import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.values.frames.CopiedStack;
 import io.stackweave.internal.walker.stack.Walk;
 import java.util.HashSet;
 import java.util.List;
@@ -64,7 +65,14 @@ final class VirtualEntry implements DumpThread {
       return;
     }
     Map<String, String> waits = locks.waitsOf(this, taken.inKernel()).toProperties();
-    taken.sample().addTo(collector, new FixedLocation(location().withProperties(waits)));
+    taken
+        .sample()
+        .addTo(
+            collector,
+            new FixedLocation(
+                location()
+                    .withProperties(waits)
+                    .withProperties(snapshot.inspection.propertiesOf(id))));
   }
 
   @Override
@@ -118,6 +126,7 @@ final class VirtualEntry implements DumpThread {
       taken = stack;
       retaken = true;
       facts = found;
+      snapshot.inspection.see(id, CopiedStack.of(walk, record, stack.isCurrent()));
       carrierId = carrier;
       if (java != null) {
         is(java);
@@ -144,6 +153,7 @@ final class VirtualEntry implements DumpThread {
       taken = TakenStack.unmounted(sample, look.wait, held);
       retaken = true;
       facts = Virtual.PLAIN;
+      snapshot.inspection.see(id, CopiedStack.of(walk, null, () -> false));
       parkedOnCarrier = null;
     }
   }

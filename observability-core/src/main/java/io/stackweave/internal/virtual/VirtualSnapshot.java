@@ -16,6 +16,8 @@ import io.stackweave.internal.locks.Holding;
 import io.stackweave.internal.locks.LockGraph;
 import io.stackweave.internal.locks.LockWait;
 import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.values.Inspection;
+import io.stackweave.internal.values.frames.CopiedStack;
 import io.stackweave.internal.virtual.UnmountedGroups.Group;
 import io.stackweave.internal.walker.stack.Pins;
 import io.stackweave.internal.walker.stack.VirtualWalks;
@@ -68,6 +70,7 @@ public final class VirtualSnapshot {
   final UnmountedStacks stacks;
   final LiveWaits waits;
   final Carriers carriers;
+  final Inspection inspection;
 
   private final ThreadFilter filter;
   private final @Nullable HotSpot vm;
@@ -75,6 +78,7 @@ public final class VirtualSnapshot {
   private final int limit;
   private final UnmountedGroups groups;
   private final Map<Long, VirtualEntry> entries = new LinkedHashMap<>();
+  private final Map<FixedLocation, DeferredSample> busyCarriers = new LinkedHashMap<>();
 
   /** The unmounted threads in the order of their ids, and the group of each. */
   private final List<JavaThread> unmounted = new ArrayList<>();
@@ -91,17 +95,19 @@ public final class VirtualSnapshot {
       UnmountedStacks stacks,
       LiveWaits waits,
       Carriers carriers,
+      Inspection inspection,
       @Nullable HotSpot vm) {
     this.filter = filter;
     this.collector = collector;
     this.stacks = stacks;
     this.waits = waits;
     this.carriers = carriers;
+    this.inspection = inspection;
     this.vm = vm;
     long share = collector.limitBytes();
     roomBytes = Math.min(share, Math.max(LEAST_ROOM, HeapRoom.spare(share)));
     limit = (int) Math.min(MAX_NAMED, roomBytes / NAMED_BYTES);
-    groups = new UnmountedGroups(stacks, waits, collector, limit);
+    groups = new UnmountedGroups(stacks, waits, collector, inspection, limit);
   }
 
   /**
@@ -120,10 +126,13 @@ public final class VirtualSnapshot {
       return false;
     }
     entries.put(id, new VirtualEntry(this, id, name, taken, facts, carrier.javaId()));
+    inspection.see(id, CopiedStack.of(walk, record, taken.isCurrent()));
     if (wanted) {
       Walk own = VirtualWalks.from(walk, VirtualWalks.carrierStart(walk));
-      collector.add(new FixedLocation(carrier), own, record.time(), 1, taken.sample().state());
-      collector.tagLast(0, 0, 0, id);
+      busyCarriers.put(
+          new FixedLocation(carrier),
+          new DeferredSample(
+              collector.stackOf(own), record.time(), taken.sample().state(), null, id));
     }
     return true;
   }
@@ -136,6 +145,7 @@ public final class VirtualSnapshot {
   public List<DumpThread> readUnmounted(Runnable pause) {
     long deadline = System.nanoTime() + LONGEST_READING.toNanos();
     list(pause);
+    inspection.beforeCopies();
     for (int i = 0; i < unmounted.size() && System.nanoTime() - deadline < 0; i++) {
       groupOfEach.add(groups.add(unmounted.get(i)));
       step(pause);
@@ -179,6 +189,7 @@ public final class VirtualSnapshot {
 
   /** Gives the collector all its threads. */
   public void finish(LockGraph locks) {
+    busyCarriers.forEach((carrier, sample) -> sample.addTo(collector, carrier));
     entries.values().forEach(entry -> entry.addTo(collector, locks));
     long now = System.nanoTime();
     for (Group group : groups.all()) {
@@ -242,6 +253,7 @@ public final class VirtualSnapshot {
   private void add(Group group, Map<String, String> waits, long now) {
     String sharedName = null;
     int shared = 0;
+    Map<String, String> pools = Map.of();
     for (JavaThread thread : group.members) {
       if (group.apart > 0 && entries.containsKey(thread.id())) {
         continue;
@@ -249,9 +261,11 @@ public final class VirtualSnapshot {
       if (named < limit) {
         named++;
         new DeferredSample(group.stack, now, group.state, groups.spanOf(thread), 0)
-            .addTo(collector, rowOf(thread.name(), thread.id(), waits));
+            .addTo(
+                collector,
+                rowOf(thread.name(), thread.id(), waits, inspection.propertiesOf(thread.id())));
       } else {
-        shared++;
+        pools = shared++ == 0 ? inspection.poolsOf(thread.id()) : pools;
         if (sharedName == null || !sharedName.equals(Virtual.OTHERS)) {
           String name = Virtual.sharedName(thread.name());
           sharedName = sharedName == null || sharedName.equals(name) ? name : Virtual.OTHERS;
@@ -260,12 +274,14 @@ public final class VirtualSnapshot {
     }
     if (sharedName != null) {
       withoutName += shared;
-      collector.add(rowOf(sharedName, 0, waits), group.stack, now, shared, group.state);
+      collector.add(rowOf(sharedName, 0, waits, pools), group.stack, now, shared, group.state);
     }
   }
 
-  private static SampledThread rowOf(String name, long id, Map<String, String> waits) {
-    return new FixedLocation(Virtual.PLAIN.toLocation(name, 0, id).withProperties(waits));
+  private static SampledThread rowOf(
+      String name, long id, Map<String, String> waits, Map<String, String> inspected) {
+    return new FixedLocation(
+        Virtual.PLAIN.toLocation(name, 0, id).withProperties(waits).withProperties(inspected));
   }
 
   private void noteLimits() {

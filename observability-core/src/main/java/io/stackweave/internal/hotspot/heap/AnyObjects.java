@@ -88,6 +88,7 @@ public final class AnyObjects {
       names.add(heap.nameOf(at));
       heap.fieldsOf(at).stream().filter(field -> !field.isStatic()).forEach(fields::add);
     }
+    Unreadable.within(names.size(), 1, Integer.MAX_VALUE);
     return new Shape(names, fields);
   }
 }

@@ -34,6 +34,7 @@ final class DumpedThread {
           .thenComparing(thread -> !thread.heldUpSafepoint())
           .thenComparing(thread -> -thread.heldUp)
           .thenComparing(thread -> !thread.waits.deadlocked())
+          .thenComparing(thread -> !thread.holdsPoolMember)
           .thenComparing(thread -> thread.owner == null);
 
   final Location location;
@@ -58,6 +59,11 @@ final class DumpedThread {
 
   /** The virtual thread on it, if that has an entry of its own. */
   @Nullable DumpedThread carried;
+
+  /** The pools that it waits for, or has borrowed from. */
+  final List<PoolText> pools = new ArrayList<>(0);
+
+  boolean holdsPoolMember;
 
   private DumpedThread(Location location) {
     this.location = location;
@@ -85,6 +91,7 @@ final class DumpedThread {
     List<DumpedThread> threads = new ArrayList<>(byLocation.values());
     threads.sort(JAVA_FIRST);
     link(threads);
+    PoolText.link(recording, byLocation);
     threads.sort(MOST_TELLING_FIRST);
     return threads;
   }

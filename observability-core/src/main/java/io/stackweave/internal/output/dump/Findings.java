@@ -68,6 +68,9 @@ final class Findings {
       out.append(Text.someNames(waiters));
       out.append(indirect > 0 ? ", with " + indirect + " waiting behind\n" : "\n");
     }
+    for (PoolText pool : PoolText.allOf(threads)) {
+      pool.writeSummary(out);
+    }
     writeVirtual(
         thread -> !thread.pinnedBy().isEmpty(), "pinned to a carrier, which can run no other", out);
     writeVirtual(DumpedThread::waitsForCarrier, "ready to run, but waiting for a carrier", out);

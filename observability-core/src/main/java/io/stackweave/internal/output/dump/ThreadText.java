@@ -117,6 +117,7 @@ final class ThreadText {
                     + Names.oneLine(held.describe())
                     + ", wanted by "
                     + Text.someNames(waiters)));
+    thread.pools.forEach(pool -> remarks.addAll(pool.remarksOn(thread)));
     if (!waits.kernelState().isEmpty() || !waits.systemCall().isEmpty()) {
       String state = waits.kernelState().isEmpty() ? "blocked" : waits.kernelState();
       String call = waits.systemCall().isEmpty() ? "" : " in " + waits.systemCall();

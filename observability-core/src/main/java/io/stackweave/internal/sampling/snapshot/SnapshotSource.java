@@ -26,6 +26,7 @@ import io.stackweave.internal.sampling.ThreadCatalog;
 import io.stackweave.internal.sampling.Unwinder;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.threads.DescriptorCensus;
+import io.stackweave.internal.values.Inspection;
 import io.stackweave.internal.virtual.LiveWaits;
 import io.stackweave.internal.virtual.TakenStack;
 import io.stackweave.internal.virtual.VirtualSnapshot;
@@ -64,6 +65,7 @@ public final class SnapshotSource implements EventSource, Receiver {
   private @Nullable Collector collector;
   private @Nullable StackRequests requests;
   private @Nullable VirtualSnapshot virtual;
+  private @Nullable Inspection inspection;
   private @Nullable LockGraph locks;
   private boolean complete;
   private long deadline;
@@ -92,18 +94,36 @@ public final class SnapshotSource implements EventSource, Receiver {
   public void start(Collector into) {
     collector = into;
     requests = new StackRequests(sampler, channel(), unwinder, into, waits, clock);
+    inspection =
+        new Inspection(
+            unwinder.vm(),
+            new Inspection.Scope(false, options.threads().isEmpty(), true, into.limitBytes()));
+    channel().open(ProbeCalls.SNAPSHOT, 0);
+    askAll();
+  }
+
+  /** Forgets the stacks that it has, and asks every thread for one. */
+  private void askAll() {
+    byTid.clear();
+    byJavaId.clear();
     ThreadFilter filter = new ThreadFilter(options.threads());
     if (waits.threads().hasVirtual()) {
       virtual =
           new VirtualSnapshot(
-              filter, into, unwinder.unmountedStacks(), waits, new Carriers(), unwinder.vm());
+              filter,
+              collector(),
+              unwinder.unmountedStacks(),
+              waits,
+              new Carriers(),
+              inspection(),
+              unwinder.vm());
     }
     List<SnapshotThread> asked = list(filter);
     HeapRoom.require(
         (long) HEAP_PER_THREAD * asked.size(),
         "A snapshot of " + asked.size() + " threads",
         "Pick fewer threads by name, or raise -Xmx.");
-    channel().open(ProbeCalls.SNAPSHOT, 0);
+    inspection().beforeCopies();
     for (SnapshotThread thread : asked) {
       requests().ask(thread, List.of(), (taken, walk, record) -> keep(thread, taken, walk, record));
     }
@@ -120,8 +140,12 @@ public final class SnapshotSource implements EventSource, Receiver {
     if (clock.now() - deadline >= 0) {
       requests().giveUp();
     }
-    if (requests().areAnswered()) {
-      complete = !locks().findHolders();
+    if (requests().areAnswered() && locks == null) {
+      endRound();
+    }
+    if (requests().areAnswered() && locks != null) {
+      inspection().beforeCopies();
+      complete = !locks.findHolders();
       waits.beginPass();
       requests().collect();
       deadline = clock.now() + DEADLINE;
@@ -149,7 +173,8 @@ public final class SnapshotSource implements EventSource, Receiver {
   public void stop() {
     channel().close();
     requests().giveUp();
-    LockGraph graph = locks();
+    LockGraph graph = locks != null ? locks : new LockGraph(allThreads(), this::holderOf);
+    inspection().finish(collector()::describeCapture, this::note);
     graph.finish(this::note);
     waits.noteLimits(this::note);
     byTid.values().forEach(thread -> thread.addTo(collector(), graph));
@@ -190,7 +215,8 @@ public final class SnapshotSource implements EventSource, Receiver {
     for (ThreadCatalog.Listed listed : sampler.listThreads()) {
       String name = listed.thread().name();
       SnapshotThread thread =
-          new SnapshotThread(listed, filter.takesAll() || filter.takes(name), requests());
+          new SnapshotThread(
+              listed, filter.takesAll() || filter.takes(name), requests(), inspection());
       byTid.put(listed.thread().tid, thread);
       byJavaId.put(listed.thread().javaId, thread);
       if (thread.wanted || (virtual != null && waits.threads().mayCarry(name))) {
@@ -211,21 +237,28 @@ public final class SnapshotSource implements EventSource, Receiver {
             && record.virtualThreadId() != 0
             && virtual.takeOver(thread.toLocation(), thread.wanted, taken, walk, record);
     if (!carries && thread.wanted) {
-      thread.keep(taken);
+      thread.keep(taken, walk, record);
     }
   }
 
-  /** It is made once every kernel thread has its first stack. */
-  private LockGraph locks() {
-    if (locks == null) {
-      List<DumpThread> threads = new ArrayList<>(byTid.values());
-      if (virtual != null) {
-        threads.addAll(virtual.readUnmounted(sampler::drainAll));
-      }
+  /** Every kernel thread has its stack. If threads wait for a pool, all are taken again. */
+  private void endRound() {
+    List<DumpThread> threads = allThreads();
+    pause = 0;
+    if (inspection().wantsAnotherRound()) {
+      waits.beginPass();
+      askAll();
+    } else {
       locks = new LockGraph(threads, this::holderOf);
-      pause = 0;
     }
-    return locks;
+  }
+
+  private List<DumpThread> allThreads() {
+    List<DumpThread> threads = new ArrayList<>(byTid.values());
+    if (virtual != null) {
+      threads.addAll(virtual.readUnmounted(sampler::drainAll));
+    }
+    return threads;
   }
 
   /** What a lock says of a carrier is true of the virtual thread on it. */
@@ -268,6 +301,10 @@ public final class SnapshotSource implements EventSource, Receiver {
 
   private Collector collector() {
     return Objects.requireNonNull(collector);
+  }
+
+  private Inspection inspection() {
+    return Objects.requireNonNull(inspection);
   }
 
   private StackRequests requests() {

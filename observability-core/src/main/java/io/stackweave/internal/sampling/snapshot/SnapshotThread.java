@@ -13,8 +13,13 @@ import io.stackweave.internal.locks.LockGraph;
 import io.stackweave.internal.locks.LockWait;
 import io.stackweave.internal.sampling.KnownThread;
 import io.stackweave.internal.sampling.ThreadCatalog;
+import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.values.Inspection;
+import io.stackweave.internal.values.frames.CopiedStack;
 import io.stackweave.internal.virtual.TakenStack;
+import io.stackweave.internal.walker.stack.Walk;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A kernel thread of a snapshot. */
@@ -26,6 +31,7 @@ final class SnapshotThread implements DumpThread, SampledThread {
   final boolean wanted;
 
   private final StackRequests requests;
+  private final Inspection inspection;
 
   /** Null until it has answered, and if its stack is a virtual thread's. */
   private @Nullable TakenStack taken;
@@ -33,8 +39,11 @@ final class SnapshotThread implements DumpThread, SampledThread {
   private boolean retaken;
   private long cpu = -1;
   private Waits waits = Waits.NONE;
+  private Map<String, String> inspected = Map.of();
 
-  SnapshotThread(ThreadCatalog.Listed listed, boolean wanted, StackRequests requests) {
+  SnapshotThread(
+      ThreadCatalog.Listed listed, boolean wanted, StackRequests requests, Inspection inspection) {
+    this.inspection = inspection;
     thread = listed.thread();
     java = listed.java();
     this.wanted = wanted;
@@ -46,8 +55,9 @@ final class SnapshotThread implements DumpThread, SampledThread {
     cpu = stack.cpuNanos();
   }
 
-  void keep(TakenStack stack) {
+  void keep(TakenStack stack, Walk walk, @Nullable SampleRecord record) {
     taken = stack;
+    inspection.see(thread.javaId, CopiedStack.of(walk, record, stack.isCurrent()));
   }
 
   boolean hasStack() {
@@ -57,6 +67,7 @@ final class SnapshotThread implements DumpThread, SampledThread {
   void addTo(Collector collector, LockGraph locks) {
     if (taken != null) {
       waits = locks.waitsOf(this, taken.inKernel());
+      inspected = inspection.propertiesOf(thread.javaId);
       taken.sample().addTo(collector, this);
     }
   }
@@ -94,7 +105,7 @@ final class SnapshotThread implements DumpThread, SampledThread {
         (stack, walk, record) -> {
           if (record != null) {
             timeAt(stack);
-            keep(stack);
+            keep(stack, walk, record);
             retaken = true;
           }
         });
@@ -122,6 +133,6 @@ final class SnapshotThread implements DumpThread, SampledThread {
 
   @Override
   public Location toLocation() {
-    return thread.toLocation(cpu).withProperties(waits.toProperties());
+    return thread.toLocation(cpu).withProperties(waits.toProperties()).withProperties(inspected);
   }
 }
