@@ -15,6 +15,7 @@
   </licenses>
 
   <modules>
+    <module>bom</module>
     <module>test-support</module>
     <module>linker</module>
     <module>observability-core</module>
@@ -34,6 +35,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+    <aircompressor.version>2.0.3</aircompressor.version>
     <asm.version>9.11.1</asm.version>
     <async-profiler.version>4.6</async-profiler.version>
     <caffeine.version>3.3.1</caffeine.version>
@@ -45,6 +47,8 @@
     <failsafe.useModulePath>false</failsafe.useModulePath>
     <skipTests>false</skipTests>
     <skipITs>${skipTests}</skipITs>
+    <!-- Only this pom, the libraries, the agent and the bill of materials are deployed. -->
+    <unpublished>true</unpublished>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/.*</errorprone.flags>
   </properties>
 
@@ -128,6 +132,13 @@
           <version>3.11.0</version>
         </plugin>
         <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.2.0</version>
+          <configuration>
+            <skip>${unpublished}</skip>
+          </configuration>
+        </plugin>
+        <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.2.0</version>
         </plugin>
@@ -157,6 +168,15 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <plugin>
+        <artifactId>maven-deploy-plugin</artifactId>
+        <inherited>false</inherited>
+        <configuration>
+          <skip>false</skip>
+        </configuration>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
@@ -210,7 +230,7 @@
       </build>
     </profile>
 
-    <!-- A library's public API must keep all that the last release had; scripts/release-api makes the baseline. -->
+    <!-- A library's public API must keep what the last release's manual showed; scripts/release-api makes the baseline. -->
     <profile>
       <id>released-api</id>
       <activation>
@@ -218,6 +238,9 @@
           <exists>${basedir}/released-api.jar</exists>
         </file>
       </activation>
+      <properties>
+        <unpublished>false</unpublished>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -242,6 +265,15 @@
                 <excludes>
                   <exclude>*.internal</exclude>
                 </excludes>
+                <!-- The manual shows how to call the interfaces, not how to implement them. -->
+                <overrideCompatibilityChangeParameters>
+                  <overrideCompatibilityChangeParameter>
+                    <compatibilityChange>METHOD_ADDED_TO_INTERFACE</compatibilityChange>
+                    <binaryCompatible>true</binaryCompatible>
+                    <sourceCompatible>true</sourceCompatible>
+                    <semanticVersionLevel>MINOR</semanticVersionLevel>
+                  </overrideCompatibilityChangeParameter>
+                </overrideCompatibilityChangeParameters>
                 <onlyModified>true</onlyModified>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
                 <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
@@ -250,6 +282,50 @@
                 <skipMarkdownReport>true</skipMarkdownReport>
               </parameter>
             </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- With -Drelease, each library gets jars of its sources and its Javadoc. -->
+    <profile>
+      <id>release</id>
+      <activation>
+        <property>
+          <name>release</name>
+        </property>
+        <file>
+          <exists>${basedir}/released-api.jar</exists>
+        </file>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+              <doclint>all,-missing</doclint>
+              <detectOfflineLinks>false</detectOfflineLinks>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
           </plugin>
         </plugins>
       </build>

@@ -9,6 +9,10 @@
   <artifactId>stackweave-agent</artifactId>
   <description>One jar for -javaagent, attach and the command line</description>
 
+  <properties>
+    <unpublished>false</unpublished>
+  </properties>
+
   <dependencies>
     <!-- These are inside the jar, so "optional" keeps them from projects that depend on it. -->
     <dependency>
@@ -45,6 +49,12 @@
       <groupId>commons-io</groupId>
       <artifactId>commons-io</artifactId>
       <version>2.22.0</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.airlift</groupId>
+      <artifactId>aircompressor</artifactId>
+      <version>${aircompressor.version}</version>
       <optional>true</optional>
     </dependency>
     <!-- Only for the build's last step. -->

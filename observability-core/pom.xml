@@ -25,6 +25,13 @@
       <artifactId>xz</artifactId>
       <version>1.12</version>
     </dependency>
+    <!-- Only the command unpacks zstd. -->
+    <dependency>
+      <groupId>io.airlift</groupId>
+      <artifactId>aircompressor</artifactId>
+      <version>${aircompressor.version}</version>
+      <optional>true</optional>
+    </dependency>
 
     <dependency>
       <groupId>org.ow2.asm</groupId>

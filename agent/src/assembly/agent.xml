@@ -42,6 +42,7 @@
           <exclude>META-INF/maven/**</exclude>
           <exclude>META-INF/native-image/**</exclude>
           <exclude>META-INF/versions/**</exclude>
+          <exclude>%regex[io/airlift/compress/(?!zstd)[^/.]+(/.*)?]</exclude>
           <exclude>module-info.class</exclude>
           <exclude>%regex[com/sun/jna/(?!linux-x86-64|linux-aarch64)[^/]*-[^/]*(/.*)?]</exclude>
         </excludes>

@@ -8,6 +8,7 @@ module stackweave.observability.core {
   requires com.sun.jna;
   requires java.management;
   requires org.tukaani.xz;
+  requires static aircompressor;
   requires static jdk.management;
   requires static org.jspecify;
 

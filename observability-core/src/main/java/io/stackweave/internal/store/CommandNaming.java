@@ -10,6 +10,7 @@ import io.stackweave.internal.walker.stack.Place;
 import io.stackweave.internal.walker.stack.Walk;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -40,12 +41,12 @@ public final class CommandNaming implements Naming {
     // Our own debug files come first, since they outlive a container. Build ids tell which fit.
     String folders = "/" + DEBUG_FILES + ":" + root.resolve(DEBUG_FILES);
     symbols =
-        new NativeSymbols(
+        NativeSymbols.ofCommand(
             settings.with(SYMBOLS_PATH, settings.text(SYMBOLS_PATH).orElse(folders)),
-            NativeSymbols.cacheBytesOfACommand(),
             Probe.load(settings)::demangle,
             locator,
-            root.resolveSibling("fd"));
+            root.resolveSibling("fd"),
+            allLines);
     budget = allLines ? ALL_THE_TIME : OwnNaming.BUDGET;
   }
 
@@ -78,13 +79,15 @@ public final class CommandNaming implements Naming {
       @Override
       public List<String> notes() {
         List<String> modules = batch.withoutLines();
-        return modules.isEmpty()
-            ? List.of()
-            : List.of(
-                "Some frames of "
-                    + String.join(", ", modules)
-                    + " have only their function's name, because the debug file takes seconds to"
-                    + " read. To get their lines and inlined functions, add --all-lines.");
+        List<String> notes = new ArrayList<>(symbols.fetchNotes());
+        if (!modules.isEmpty()) {
+          notes.add(
+              "Some frames of "
+                  + String.join(", ", modules)
+                  + " have only their function's name, because the debug file takes seconds to"
+                  + " read. To get their lines and inlined functions, add --all-lines.");
+        }
+        return notes;
       }
     };
   }

@@ -6,6 +6,7 @@ import io.stackweave.internal.symbols.bytes.Bytes;
 import io.stackweave.internal.symbols.bytes.Cursor;
 import io.stackweave.internal.symbols.bytes.InflatedBytes;
 import io.stackweave.internal.symbols.bytes.PartCache;
+import io.stackweave.internal.symbols.bytes.ZstdBytes;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,6 +25,7 @@ public final class ElfFile {
   private static final int LONGEST_SECTION_NAME = 64;
   private static final int HASHED_BYTES = 4096;
   private static final int ZLIB = 1;
+  private static final int ZSTD = 2;
   private static final long GNU = 0x554e47;
   private static final int BUILD_ID_NOTE = 3;
 
@@ -84,7 +86,7 @@ public final class ElfFile {
   }
 
   /** The uncompressed contents of {@code .debug_NAME}, which are empty if there is none. */
-  public Bytes debugSection(String name, PartCache pages, Allowance heap) {
+  public Bytes debugSection(String name, PartCache pages, Allowance heap, boolean inCommand) {
     Section section = section(".debug_" + name).orElse(null);
     if (section == null) {
       return section(".zdebug_" + name)
@@ -100,13 +102,18 @@ public final class ElfFile {
       return contents;
     }
     Cursor header = contents.at(0);
-    if (header.u32() != ZLIB) {
-      throw new BadFileException(
-          section.name()
-              + " is not compressed with zlib; convert it with objcopy"
-              + " --compress-debug-sections=zlib");
+    long method = header.u32();
+    long size = header.skip(4).u64();
+    if (method == ZLIB) {
+      return InflatedBytes.ofZlib(contents.from(24), size, pages, heap);
+    } else if (method == ZSTD && inCommand) {
+      return new ZstdBytes(contents.from(24), size, heap);
     }
-    return InflatedBytes.ofZlib(contents.from(24), header.skip(4).u64(), pages, heap);
+    throw new BadFileException(
+        section.name()
+            + " is compressed with "
+            + (method == ZSTD ? "zstd, which only the command line reads" : "an unknown method")
+            + "; convert it with objcopy --compress-debug-sections=zlib");
   }
 
   /** The file that MiniDebugInfo packs into {@code .gnu_debugdata}. */

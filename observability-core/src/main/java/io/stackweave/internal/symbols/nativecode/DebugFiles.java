@@ -4,6 +4,8 @@ import io.stackweave.Settings;
 import io.stackweave.internal.symbols.bytes.BadFileException;
 import io.stackweave.internal.symbols.bytes.Bytes;
 import io.stackweave.internal.symbols.bytes.Cursor;
+import io.stackweave.internal.symbols.debuginfod.ClientCache;
+import io.stackweave.internal.symbols.debuginfod.Debuginfod;
 import io.stackweave.internal.symbols.elf.ElfFile;
 import io.stackweave.internal.target.LoadedModule;
 import java.io.IOException;
@@ -12,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -27,8 +30,17 @@ final class DebugFiles {
   private record Link(String path, String id) {}
 
   private final List<Path> roots;
+  private final @Nullable ClientCache cache;
+  private final @Nullable Debuginfod servers;
 
-  DebugFiles(Settings settings) {
+  /** With no servers, as in an application, it only reads what others have fetched. */
+  DebugFiles(Settings settings, Map<String, String> environment, @Nullable Debuginfod servers) {
+    this.servers = servers;
+    // A path that is set replaces every default.
+    boolean cached =
+        settings.text("symbols.path").isEmpty()
+            || !environment.getOrDefault(Debuginfod.URLS, "").isBlank();
+    cache = cached ? ClientCache.of(environment) : null;
     roots =
         Pattern.compile("[:,\\r\\n]")
             .splitAsStream(settings.text("symbols.path").orElse(SYSTEM_ROOT))
@@ -50,6 +62,32 @@ final class DebugFiles {
 
   Optional<Located> byBuildId(String id, Resources resources) {
     return first(buildIdPaths(id), resources, elf -> requireBuildId(elf.buildId(), id));
+  }
+
+  /** From debuginfod's cache, and failing that from its servers. */
+  Optional<Located> byDebuginfod(String id, String library, Resources resources) {
+    return byDebuginfod(id, library, resources, elf -> requireBuildId(elf.buildId(), id));
+  }
+
+  private Optional<Located> byDebuginfod(
+      String id, String library, Resources resources, Consumer<ElfFile> check) {
+    if (cache == null || id.length() < 4) {
+      return Optional.empty();
+    }
+    Path file = cache.fileOf(id);
+    Optional<Located> found =
+        file.toFile().length() == 0 ? Optional.empty() : first(List.of(file), resources, check);
+    return found.isEmpty() && servers != null && servers.fetch(id, library, check)
+        ? first(List.of(file), resources, check)
+        : found;
+  }
+
+  boolean inCommand() {
+    return servers != null;
+  }
+
+  List<String> notes() {
+    return servers == null ? List.of() : servers.notes();
   }
 
   Optional<Located> byDebugLink(LoadedModule module, ElfFile original, Resources resources) {
@@ -111,11 +149,11 @@ final class DebugFiles {
           root -> candidates.add(root.resolve(link.path().substring(SYSTEM_ROOT.length() + 1))));
     }
     candidates.add(realPath(file.where()).resolveSibling(link.path()));
+    Consumer<ElfFile> check =
+        elf -> requireBuildId(link(elf).map(Link::id).orElseGet(elf::buildId), link.id());
     Optional<Located> found =
-        first(
-            candidates,
-            resources,
-            elf -> requireBuildId(link(elf).map(Link::id).orElseGet(elf::buildId), link.id()));
+        first(candidates, resources, check)
+            .or(() -> byDebuginfod(link.id(), link.path(), resources, check));
     if (found.isEmpty()) {
       throw new BadFileException(
           "its supplement " + link.path() + " is missing; install it, or set symbols.path");

@@ -177,7 +177,8 @@ final class ModuleSources implements AutoCloseable {
   private Optional<Located> separateDebugFile(DebugFiles debugFiles, Optional<Located> original) {
     return debugFiles
         .byBuildId(module.buildId(), resources)
-        .or(() -> original.flatMap(file -> debugFiles.byDebugLink(module, file.elf(), resources)));
+        .or(() -> original.flatMap(file -> debugFiles.byDebugLink(module, file.elf(), resources)))
+        .or(() -> debugFiles.byDebuginfod(module.buildId(), fileName(module.path()), resources));
   }
 
   private void openTables(Optional<Located> original, Optional<Located> debugFile) {
@@ -216,8 +217,11 @@ final class ModuleSources implements AutoCloseable {
   private Optional<Source<Lines>> openDwarf(
       Located file, Optional<Located> original, DebugFiles debugFiles, PartCache units) {
     DebugSections supplement =
-        debugFiles.supplementOf(file, resources).map(this::sections).orElse(DebugSections.NONE);
-    DebugSections sections = sections(file);
+        debugFiles
+            .supplementOf(file, resources)
+            .map(found -> sections(found, debugFiles))
+            .orElse(DebugSections.NONE);
+    DebugSections sections = sections(file, debugFiles);
     if (original.isPresent()
         && !original.get().equals(file)
         && DebugFiles.isIntact(file.elf(), original.get().elf())) {
@@ -227,8 +231,10 @@ final class ModuleSources implements AutoCloseable {
     return Optional.of(new Source<>(label("DWARF", file), lines));
   }
 
-  private DebugSections sections(Located file) {
-    return DebugSections.of(name -> file.elf().debugSection(name, resources.pages, resources.heap));
+  private DebugSections sections(Located file, DebugFiles debugFiles) {
+    return DebugSections.of(
+        name ->
+            file.elf().debugSection(name, resources.pages, resources.heap, debugFiles.inCommand()));
   }
 
   private String label(String kind, Located file) {

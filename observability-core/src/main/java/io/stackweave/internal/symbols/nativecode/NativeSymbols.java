@@ -9,6 +9,7 @@ import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.host.room.HeapRoom;
 import io.stackweave.internal.symbols.bytes.PartCache;
 import io.stackweave.internal.symbols.bytes.ZlibStream;
+import io.stackweave.internal.symbols.debuginfod.Debuginfod;
 import io.stackweave.internal.symbols.demangle.Demangler;
 import io.stackweave.internal.symbols.dwarf.DebugInfo.Call;
 import io.stackweave.internal.symbols.elf.AddressRange;
@@ -84,15 +85,16 @@ public final class NativeSymbols implements AutoCloseable {
       long cacheBytes,
       UnaryOperator<String> cxxDemangler,
       Function<String, Path> locator) {
-    this(settings, cacheBytes, cxxDemangler, locator, OWN_DESCRIPTORS);
+    this(
+        new DebugFiles(settings, System.getenv(), null),
+        cacheBytes,
+        cxxDemangler,
+        locator,
+        OWN_DESCRIPTORS);
   }
 
-  /**
-   * For another process, whose modules' files may lie elsewhere than their paths say. The
-   * descriptors are its folder of open files.
-   */
-  public NativeSymbols(
-      Settings settings,
+  NativeSymbols(
+      DebugFiles debugFiles,
       long cacheBytes,
       UnaryOperator<String> cxxDemangler,
       Function<String, Path> locator,
@@ -101,7 +103,7 @@ public final class NativeSymbols implements AutoCloseable {
     // Links the clock's native method now: later the loader's lock may be what is stuck.
     threadNanos();
     ZlibStream.prepare();
-    debugFiles = new DebugFiles(settings);
+    this.debugFiles = debugFiles;
     namer = new FrameNamer(new Demangler(cxxDemangler));
     long eighth = cacheBytes / 8;
     moduleBytes = 4 * eighth;
@@ -159,9 +161,31 @@ public final class NativeSymbols implements AutoCloseable {
     return new Batch(budget, false);
   }
 
-  /** For a process that does nothing else, and so can spare more than an application. */
-  public static long cacheBytesOfACommand() {
-    return Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 4);
+  /**
+   * For a command, which can spare more heap than an application, fetches debug files, and unpacks
+   * zstd.
+   *
+   * @param descriptors the folder of open files of the process that is read
+   * @param allLines whether large debug files are worth fetching
+   */
+  public static NativeSymbols ofCommand(
+      Settings settings,
+      UnaryOperator<String> cxxDemangler,
+      Function<String, Path> locator,
+      Path descriptors,
+      boolean allLines) {
+    Map<String, String> environment = System.getenv();
+    return new NativeSymbols(
+        new DebugFiles(settings, environment, new Debuginfod(environment, allLines)),
+        Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 4),
+        cxxDemangler,
+        locator,
+        descriptors);
+  }
+
+  /** Why debug files could not be fetched. */
+  public List<String> fetchNotes() {
+    return debugFiles.notes();
   }
 
   /** Failures of the work in the background go there from now on. */

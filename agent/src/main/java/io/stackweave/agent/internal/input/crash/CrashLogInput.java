@@ -52,6 +52,7 @@ public final class CrashLogInput implements InputKind {
     int context;
     try (Libraries libraries = new Libraries(log, wanted.root())) {
       context = definitions.stack(stack(log, libraries));
+      notes.addAll(libraries.notes());
       if (!libraries.missing.isEmpty()) {
         notes.add(
             "The frames of "

@@ -68,6 +68,10 @@ final class Libraries implements AutoCloseable {
     return Code.isNamed(frames.get(frames.size() - 1)) ? frames : List.of(logged.frame());
   }
 
+  List<String> notes() {
+    return symbols == null ? List.of() : symbols.fetchNotes();
+  }
+
   @Override
   public void close() {
     if (symbols != null) {
@@ -202,10 +206,12 @@ final class Libraries implements AutoCloseable {
       Settings settings = Settings.fromEnvironment();
       roots += settings.text("symbols.path").orElse("/" + DEBUG_FILES);
       symbols =
-          new NativeSymbols(
+          NativeSymbols.ofCommand(
               settings.with("symbols.path", roots),
-              NativeSymbols.cacheBytesOfACommand(),
-              demangler(settings));
+              demangler(settings),
+              Path::of,
+              Path.of("/proc/self/fd"),
+              true);
     }
     return symbols.frames(module, module.base() + offset, 0);
   }
