@@ -11,8 +11,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -30,9 +28,6 @@ class InstalledArtifactsIT {
   static void buildTheConsumer() throws IOException {
     Path root = Oracles.projectRoot();
     Path repository = scratch.resolve("repository");
-    Path cached = Path.of(System.getProperty("local.repository"));
-    linkAllBut("io", cached, repository);
-    linkAllBut("stackweave", cached.resolve("io"), repository.resolve("io"));
     install(repository, "stackweave-parent", root.resolve("pom.xml"), ".pom");
     for (String module : List.of("observability-core", "jmx-bridge", "otel-exporter")) {
       String artifact = "stackweave-" + module;
@@ -42,17 +37,12 @@ class InstalledArtifactsIT {
     }
 
     Command.of("cp", "-r", root.resolve("agent/src/it/consumer"), scratch).run();
-    Command.of(Oracles.program("mvn"), "-q", "-B", "-Dmaven.repo.local=" + repository)
-        .with("-Dstackweave.version=" + VERSION, "compiler:compile", "dependency:copy-dependencies")
-        .env("MAVEN_OPTS", System.getenv().getOrDefault("MAVEN_OPTS", "-XX:TieredStopAtLevel=1"))
-        .in(scratch.resolve("consumer"))
-        .run();
-  }
-
-  /** JUnit would warn of each link as it cleans up. */
-  @AfterAll
-  static void removeTheLinks() {
-    Command.of("find", scratch, "-type", "l", "-delete").run();
+    try (ScratchRepository local = ScratchRepository.in(repository)) {
+      local
+          .maven(scratch.resolve("consumer"), "-Dstackweave.version=" + VERSION)
+          .with("compiler:compile", "dependency:copy-dependencies")
+          .run();
+    }
   }
 
   @ParameterizedTest
@@ -97,16 +87,6 @@ class InstalledArtifactsIT {
         .with("-d", "module", descriptor, source)
         .in(scratch.resolve("consumer/target"))
         .start();
-  }
-
-  /** Everybody else's artifacts are shared with the real repository, and not downloaded again. */
-  private static void linkAllBut(String name, Path from, Path to) throws IOException {
-    Files.createDirectories(to);
-    try (Stream<Path> entries = Files.list(from)) {
-      for (Path entry : entries.filter(path -> !path.endsWith(name)).toList()) {
-        Files.createSymbolicLink(to.resolve(entry.getFileName()), entry);
-      }
-    }
   }
 
   private static void install(Path repository, String artifact, Path file, String extension)

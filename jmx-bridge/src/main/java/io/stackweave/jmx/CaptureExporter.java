@@ -1,6 +1,5 @@
 package io.stackweave.jmx;
 
-import io.stackweave.Capture;
 import io.stackweave.Exporter;
 import java.util.List;
 import java.util.function.Supplier;
@@ -20,33 +19,5 @@ public interface CaptureExporter extends Exporter {
   /** The same, with lines of the caller's own for the profiler's status. */
   static CaptureExporter of(Exporter exporter, Supplier<List<String>> moreStatusLines) {
     return new AdaptedExporter(exporter, moreStatusLines);
-  }
-
-  // These were released here, so they stay declared here.
-
-  @Override
-  String export(Capture capture);
-
-  @Override
-  boolean configured();
-
-  @Override
-  String status();
-
-  @Override
-  long sent();
-
-  @Override
-  long queued();
-
-  @Override
-  long dropped();
-
-  @Override
-  String lastError();
-
-  @Override
-  default List<String> statusLines() {
-    return List.of();
   }
 }

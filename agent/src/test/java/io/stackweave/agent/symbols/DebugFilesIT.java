@@ -123,7 +123,8 @@ class DebugFilesIT {
     Files.copy(debugFile, Files.createDirectory(cache.resolve(buildId())).resolve("debuginfo"));
     Path profile = shared.resolve("wall.collapsed");
     String agent = "-javaagent:" + AgentJar.path() + "=profile=wall,interval=1ms,output=" + profile;
-    Command application = Jdk.JDK17.java(agent, "-cp", "target/test-classes", Host.class.getName(), library);
+    Command application =
+        Jdk.JDK17.java(agent, "-cp", "target/test-classes", Host.class.getName(), library);
     try (Child child = withServers(application, serve(sending(debugFile))).start()) {
       child.awaitOutput("waiting");
       // The profile has no sign of progress; this is hundreds of its intervals.

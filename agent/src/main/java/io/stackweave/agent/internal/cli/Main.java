@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Collectors;
+import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -62,6 +63,10 @@ public final class Main {
   public static void run(Path jar, String[] arguments) {
     CommandLine parser = new CommandLine(new Main(jar));
     commandsFor(arguments).forEach(parser::addSubcommand);
+    if (List.of(arguments).equals(List.of("completion"))) {
+      System.out.print(AutoComplete.bash(parser.getCommandName(), parser));
+      return;
+    }
     parser
         .setExpandAtFiles(false)
         .setSubcommandsCaseInsensitive(true)
