@@ -68,7 +68,7 @@ class ArchiveIT {
       Command command = Command.of("env", "-i", "PATH=" + path, "HOME=" + home, "stackweave");
 
       assertThat(
-              ordinary(command.with("diagnose", stuck.process().pid(), "-d", "1s").in(home)).run())
+              ordinary(command.with("diagnose", stuck.process().pid(), "-d", "2s").in(home)).run())
           .containsIgnoringCase("deadlock")
           .contains("Stuck.cross");
     } finally {
