@@ -57,9 +57,8 @@ class DebugFilesIT {
   static void stripAndStart() throws IOException {
     Path built = NativeLibraries.build("symbols/stripped.c", "libstripped.so", "-Wl,--build-id");
     library = shared.resolve("libstripped.so");
-    debugFile = Files.createDirectory(shared.resolve("served")).resolve("stripped.debug");
-    Command.of("objcopy", "--only-keep-debug", "--compress-debug-sections=zlib", built, debugFile)
-        .run();
+    debugFile = shared.resolve("stripped.debug");
+    Command.of("objcopy", "--only-keep-debug", built, debugFile).run();
     Command.of("strip", "-o", library, built).run();
     host = Jdk.JDK17.main(List.of(), Host.class, library).start();
     host.awaitOutput("waiting");
@@ -82,19 +81,28 @@ class DebugFilesIT {
       port = free.getLocalPort();
     }
     String url = "http://127.0.0.1:" + port;
+    // As in Debian's packages, the names are in a supplement that has to be fetched too.
+    Path served = Files.createDirectory(shared.resolve("with-supplement"));
+    Path shrunk = Files.copy(debugFile, served.resolve("stripped.debug"));
+    Path twin = Files.copy(debugFile, shared.resolve("twin.debug"));
+    Command.of(Oracles.program("dwz"), "-m", served.resolve("common.debug"))
+        .with("-M", "/nowhere/common.debug", shrunk, twin)
+        .run();
     try (Child server =
         Command.of(Oracles.program("debuginfod"), "-d", ":memory:", "-p", port)
-            .with("-F", debugFile.getParent())
+            .with("-F", served)
             .env("DEBUGINFOD_URLS", "")
             .start()) {
       String probe = "until curl -sfo /dev/null $0; do sleep 0.1; done";
-      Command.of("bash", "-c", probe, url + "/buildid/" + buildId() + "/debuginfo").run();
+      for (Path file : List.of(shrunk, served.resolve("common.debug"))) {
+        Command.of("bash", "-c", probe, url + "/buildid/" + buildId(file) + "/debuginfo").run();
+      }
 
       assertThat(dump(url).run()).contains(NAMED).doesNotContain("did not come");
       assertThat(server.process().isAlive()).isTrue();
     }
     Command find = Command.of(Oracles.program("debuginfod-find"), "debuginfo", buildId());
-    assertThat(Path.of(withServers(find, url).run().strip())).hasSameBinaryContentAs(debugFile);
+    assertThat(Path.of(withServers(find, url).run().strip())).hasSameBinaryContentAs(shrunk);
   }
 
   @Test
@@ -110,6 +118,18 @@ class DebugFilesIT {
         .contains("libstripped.so did not come from " + wrong + ": refused: its build id is");
     assertThat(hung).hasValueLessThan(2);
     assertThat(cache).isEmptyDirectory();
+  }
+
+  @Test
+  void aDumpFromOutsideHasTheNotesToo() throws Exception {
+    String broken =
+        serve(
+            exchange -> {
+              exchange.sendResponseHeaders(503, -1);
+              exchange.close();
+            });
+
+    assertThat(dump(broken).with("--outside").run()).contains(UNNAMED, "it answered HTTP 503");
   }
 
   @Test
@@ -183,8 +203,10 @@ class DebugFilesIT {
   }
 
   private static String buildId() {
-    return Command.of("readelf", "-n", library)
-        .run()
-        .replaceFirst("(?s).*Build ID: (\\w+).*", "$1");
+    return buildId(library);
+  }
+
+  private static String buildId(Path file) {
+    return Command.of("readelf", "-n", file).run().replaceFirst("(?s).*Build ID: (\\w+).*", "$1");
   }
 }

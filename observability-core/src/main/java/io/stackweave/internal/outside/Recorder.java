@@ -22,6 +22,7 @@ import io.stackweave.internal.walker.stack.Walk;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What a dump and a profile share: the way from samples to a recording. */
 final class Recorder implements AutoCloseable {
@@ -102,7 +103,8 @@ final class Recorder implements AutoCloseable {
           /** Naming is what finds out that a library's file is missing. */
           @Override
           public List<String> notes() {
-            return jvm.notes();
+            return Stream.concat(jvm.notes().stream(), naming.symbols().fetchNotes().stream())
+                .toList();
           }
         };
     Recording named = collector.finish(1, generator, reason, jvm.origin()).name(names);

@@ -116,9 +116,9 @@ final class Download {
   private void requireRoomFor(long bytes) throws Refused {
     if (bytes > mostBytes) {
       throw new Refused(
-          "the file has over "
-              + mostBytes
-              + " bytes, which DEBUGINFOD_MAXSIZE, --all-lines and the free disk decide");
+          "it is over the limit of "
+              + (mostBytes >> 20)
+              + " MB. Add --all-lines, raise DEBUGINFOD_MAXSIZE, or make room for the cache");
     }
   }
 }
