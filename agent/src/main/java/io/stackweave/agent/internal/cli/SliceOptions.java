@@ -11,7 +11,7 @@ final class SliceOptions {
   @Option(
       names = "--from",
       paramLabel = "TIME",
-      description = "Leave out what came before this time, counted from the start, as in 5s.")
+      description = "Leave out what came before this time: 5s after the start, or 09:48:00.")
   private String from = "";
 
   @Option(names = "--to", paramLabel = "TIME", description = "Leave out what came after this time.")

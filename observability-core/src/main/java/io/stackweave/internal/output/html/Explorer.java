@@ -8,7 +8,10 @@ import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.analysis.IdleThreads;
 import io.stackweave.internal.output.diff.Comparison;
 import io.stackweave.internal.output.slice.Slice;
+import io.stackweave.internal.output.slice.TimeRange;
 import io.stackweave.internal.output.text.JsonObject;
+import io.stackweave.internal.output.text.VitalsJson;
+import io.stackweave.internal.output.text.VitalsWording;
 import io.stackweave.internal.output.text.WaitTable;
 import io.stackweave.internal.output.text.Wording;
 import java.io.IOException;
@@ -33,6 +36,7 @@ public final class Explorer {
       throws IOException {
     Header header = recording.header();
     Slice slice = start.slice();
+    TimeRange range = slice.range().in(whole);
     Recording threads = Queue.without(recording);
     ProfileData profile = new ProfileData(threads, IdleThreads.in(threads, whole));
     List<WaitTable> waits = WaitTable.allOf(recording, IdleThreads.in(recording, whole));
@@ -48,8 +52,8 @@ public final class Explorer {
             .put(
                 "slice",
                 new JsonObject()
-                    .put("fromNanos", slice.range().fromNanos())
-                    .put("ends", slice.range().toNanos() < whole.header().durationNanos())
+                    .put("fromNanos", range.fromNanos())
+                    .put("ends", range.toNanos() < whole.header().durationNanos())
                     .putTexts("threads", slice.threads())
                     .putTexts("waiters", slice.waiters())
                     .put("noIdle", slice.idle() == Slice.Idle.DROPPED)
@@ -59,8 +63,9 @@ public final class Explorer {
         Wording.title(header),
         header.isPart(),
         Wording.facts(recording),
-        Wording.remarks(recording),
+        VitalsWording.before(Wording.remarks(recording), recording),
         data);
+    VitalsJson.write(recording, out);
     profile.writeTo(page);
     page.end();
   }

@@ -19,6 +19,7 @@ import io.stackweave.internal.output.analysis.Interner;
 import io.stackweave.internal.output.analysis.Pools;
 import io.stackweave.internal.output.text.JsonObject;
 import io.stackweave.internal.output.text.Names;
+import io.stackweave.internal.output.text.VitalsWording;
 import io.stackweave.internal.output.text.WaitTable;
 import io.stackweave.internal.output.text.Wording;
 import java.io.IOException;
@@ -57,7 +58,7 @@ public final class ThreadView {
         title,
         recording.header().isPart(),
         Wording.facts(recording),
-        Wording.remarks(recording),
+        VitalsWording.before(Wording.remarks(recording), recording),
         new JsonObject());
     page.texts("queues", WaitTable.queuesOfDump(recording));
     page.array("frames", frames.size(), frames::get);

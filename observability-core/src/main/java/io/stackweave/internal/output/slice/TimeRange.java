@@ -14,17 +14,30 @@ import org.jspecify.annotations.Nullable;
  * A part of a capture, counted from its start: from one time to just before another.
  *
  * @param toNanos may lie past the capture's end
+ * @param fromClock takes the place of {@code fromNanos} once the capture is known; likewise the
+ *     next
  */
-public record TimeRange(long fromNanos, long toNanos) {
+public record TimeRange(
+    long fromNanos, long toNanos, @Nullable ClockTime fromClock, @Nullable ClockTime toClock) {
   public static final TimeRange ALL = new TimeRange(0, Long.MAX_VALUE);
 
-  /** Reads durations such as {@code 5s}. An empty one leaves that end open. */
+  public TimeRange(long fromNanos, long toNanos) {
+    this(fromNanos, toNanos, null, null);
+  }
+
+  /** Reads durations such as {@code 5s}, and clock times. An empty one leaves that end open. */
   public static TimeRange parse(String from, String to) {
-    Settings ends = Settings.empty().with(Map.of("from", from, "to", to));
+    ClockTime fromClock = ClockTime.parse("from", from);
+    ClockTime toClock = ClockTime.parse("to", to);
+    Settings ends =
+        Settings.empty()
+            .with(Map.of("from", fromClock == null ? from : "", "to", toClock == null ? to : ""));
     TimeRange range =
         new TimeRange(
             ends.duration("from", Duration.ZERO).toNanos(),
-            ends.duration("to", Duration.ofNanos(Long.MAX_VALUE)).toNanos());
+            ends.duration("to", Duration.ofNanos(Long.MAX_VALUE)).toNanos(),
+            fromClock,
+            toClock);
     if (range.fromNanos >= range.toNanos) {
       throw new IllegalArgumentException(
           "The range from "
@@ -49,7 +62,7 @@ public record TimeRange(long fromNanos, long toNanos) {
   }
 
   /** The part of this range that a capture has. */
-  TimeRange in(Recording recording) {
+  public TimeRange in(Recording recording) {
     Header header = recording.header();
     if (!equals(ALL) && !header.hasTimes()) {
       throw new IllegalArgumentException(
@@ -57,7 +70,16 @@ public record TimeRange(long fromNanos, long toNanos) {
               + " save the capture as otf2 or jfr");
     }
     checkWithin(header.durationNanos());
-    return new TimeRange(fromNanos, Math.min(toNanos, header.durationNanos()));
+    long from = fromClock == null ? fromNanos : Math.max(0, fromClock.since(header));
+    long to = Math.min(toClock == null ? toNanos : toClock.since(header), header.durationNanos());
+    ClockTime clock = fromClock == null ? toClock : fromClock;
+    if (clock != null && from >= to) {
+      throw new IllegalArgumentException(
+          "The range has no part in the capture, which ran from "
+              + clock.describe(header)
+              + "; give times within that, the earlier first. A Z after a time means UTC");
+    }
+    return new TimeRange(from, to);
   }
 
   /** The part of a sample that lies in the range, if any. */

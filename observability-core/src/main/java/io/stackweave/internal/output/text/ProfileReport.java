@@ -79,14 +79,7 @@ public final class ProfileReport {
     if (!Wording.origin(header).isEmpty()) {
       lines.line("# " + String.join(", ", Wording.origin(header)));
     }
-    for (String alert : VitalsWording.alerts(recording)) {
-      lines.line("# " + alert);
-    }
-    List<String> levels = VitalsWording.levels(recording);
-    if (!levels.isEmpty()) {
-      lines.line("# Vitals: " + String.join(", ", levels));
-    }
-    for (String remark : Wording.remarks(recording)) {
+    for (String remark : VitalsWording.before(Wording.remarks(recording), recording)) {
       lines.line("# " + remark);
     }
     if (header.event() == Event.LOCK && !recording.samples().isEmpty()) {

@@ -10,12 +10,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** The members {@code marks} and {@code counters} of the JSON format. */
-final class VitalsJson {
+/** The members {@code marks} and {@code counters} of the JSON format and of the explorer's data. */
+public final class VitalsJson {
   private VitalsJson() {}
 
   /** Appends them to an object that has members already. Times count from the capture's start. */
-  static void write(Recording recording, Appendable out) throws IOException {
+  public static void write(Recording recording, Appendable out) throws IOException {
     if (recording.vitals().isEmpty()) {
       return;
     }

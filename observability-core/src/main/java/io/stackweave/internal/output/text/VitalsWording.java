@@ -33,6 +33,17 @@ public final class VitalsWording {
     vitals = recording.vitals();
   }
 
+  /** What stands out and the levels, followed by a capture's other remarks. */
+  public static List<String> before(List<String> remarks, Recording recording) {
+    List<String> all = new ArrayList<>(alerts(recording));
+    List<String> levels = levels(recording);
+    if (!levels.isEmpty()) {
+      all.add("Vitals: " + String.join(", ", levels));
+    }
+    all.addAll(remarks);
+    return all;
+  }
+
   /** What stands out, in a sentence each. A healthy JVM has none. */
   public static List<String> alerts(Recording recording) {
     VitalsWording wording = new VitalsWording(recording);

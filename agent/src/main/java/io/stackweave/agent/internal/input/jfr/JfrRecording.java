@@ -99,7 +99,8 @@ final class JfrRecording {
     return new Recording(
         header(event, profile, notes(event, profile, present)),
         profile.definitions.build(),
-        samples);
+        samples,
+        JfrVitals.read(foreign).between(startNanos, startNanos + durationNanos));
   }
 
   private List<Event> present() {

@@ -10,10 +10,13 @@ import {STATE} from './model/profile.js';
 import {isOn} from './model/selection.js';
 import {amount, secondsText, ticksIn} from './model/units.js';
 import {penOf} from './parts.js';
+import {drawVitals} from './vitals.js';
 
 /** @import {Lane, More, Span} from './model/lanes.js' */
 /** @import {Selection} from './model/selection.js' */
 
+const vitals = Object.assign(element('div', ''), {id: 'vitals'});
+byId('tracks').before(vitals);
 const chosenRange = element('div', '');
 const brush = Object.assign(element('div', '', chosenRange), {
   id: 'brush',
@@ -104,6 +107,7 @@ function drawLanes(holders, showIdle, open, ..._others) {
     const colours = data.states.map(state => style.getPropertyValue(`--${state}`));
     lanes.forEach((lane, n) => drawLane(lane.canvas, ofLanes[n], binWidth, colours));
     drawAxis(windowOfView(), width);
+    keepingFocus(() => drawVitals(vitals, windowOfView()));
   }
   return lanes;
 }
