@@ -179,7 +179,25 @@ public final class PauseWatch {
   }
 
   private void add(Mark mark) {
-    if (mark.durationNanos() >= SHORT_NANOS || mark.kind() == Mark.Kind.GC) {
+    long reach = mark.reachNanos();
+    if (mark.kind() == Mark.Kind.GC && reach > 0) {
+      long start = mark.startNanos();
+      long span = mark.spanNanos() - reach;
+      long nanos = mark.durationNanos() - reach;
+      long waitSpan = span > nanos ? mark.spanNanos() : 0;
+      add(
+          new Mark(
+              Mark.Kind.SAFEPOINT,
+              start,
+              waitSpan,
+              reach,
+              mark.count(),
+              reach,
+              Mark.BEFORE_COLLECTION));
+      add(
+          new Mark(
+              Mark.Kind.GC, start + reach, span, nanos, mark.count(), 0, "concurrent collection"));
+    } else if (mark.durationNanos() >= SHORT_NANOS || mark.kind() == Mark.Kind.GC) {
       marks.accept(mark);
     } else if (mark.durationNanos() > 0) {
       shortOnes = shortOnes == null ? mark : shortOnes.plus(mark);
