@@ -98,6 +98,26 @@
       <scope>test</scope>
     </dependency>
 
+    <!-- The pools that a dump reads, in their last releases for JDK 8. -->
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+      <version>4.0.3</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-pool2</artifactId>
+      <version>2.12.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.tomcat</groupId>
+      <artifactId>tomcat-jdbc</artifactId>
+      <version>9.0.98</version>
+      <scope>test</scope>
+    </dependency>
+
     <!-- For span links: the Java agent's extension interface, and what the tests trace with. -->
     <dependency>
       <groupId>io.opentelemetry.javaagent</groupId>

@@ -20,7 +20,7 @@ public final class CaptureOptions {
   private static final long MAX_INTERVAL_EVENTS = 1_000_000_000;
   private static final int MAX_TEXT = 4096;
   private static final List<String> NAMES =
-      List.of("event", "duration", "interval", "threads", "reason", "gc", "kernel");
+      List.of("event", "duration", "interval", "threads", "reason", "gc", "kernel", "values");
   private static final Pattern TIME = Pattern.compile("(?i)[\\d.]+\\s*(us|ms|s|sec|min|h)");
   private static final Pattern SIZE = Pattern.compile("(?i)[\\d.]+\\s*(k|g|([kmg]i?)?b)");
 
@@ -34,6 +34,7 @@ public final class CaptureOptions {
   private final String reason;
   private final boolean gc;
   private final boolean kernel;
+  private final boolean values;
 
   private CaptureOptions(
       Event event,
@@ -42,7 +43,8 @@ public final class CaptureOptions {
       String threads,
       String reason,
       boolean gc,
-      boolean kernel) {
+      boolean kernel,
+      boolean values) {
     this.event = event;
     this.duration = duration;
     this.interval = interval;
@@ -50,6 +52,7 @@ public final class CaptureOptions {
     this.reason = limited("reason", reason);
     this.gc = gc;
     this.kernel = kernel;
+    this.values = values;
   }
 
   /**
@@ -64,7 +67,14 @@ public final class CaptureOptions {
                 ? usualEvents(event)
                 : TimeUnit.MILLISECONDS.toNanos(event == Event.WALL ? 50 : 10);
     return new CaptureOptions(
-        event, Duration.ofSeconds(30), countsEach(event) ? 0 : interval, "", "", false, false);
+        event,
+        Duration.ofSeconds(30),
+        countsEach(event) ? 0 : interval,
+        "",
+        "",
+        false,
+        false,
+        false);
   }
 
   /**
@@ -80,7 +90,8 @@ public final class CaptureOptions {
         .withThreads(given.text("threads").orElse(""))
         .withReason(given.text("reason").orElse(""))
         .withGc(given.flag("gc", false))
-        .withKernel(given.flag("kernel", false));
+        .withKernel(given.flag("kernel", false))
+        .withValues(given.flag("values", false));
   }
 
   /** Reads an event's name, in any letter case. {@code nativemem} means {@code native-alloc}. */
@@ -133,6 +144,11 @@ public final class CaptureOptions {
     return kernel;
   }
 
+  /** Whether a {@code snapshot} has the values of each frame's variables. */
+  public boolean values() {
+    return values;
+  }
+
   public String threads() {
     return threads;
   }
@@ -149,7 +165,7 @@ public final class CaptureOptions {
   /** Sets how long to sample: from 10 ms to 24 h. */
   public CaptureOptions withDuration(Duration value) {
     Duration checked = within("duration", value, MIN_DURATION, MAX_DURATION, "10ms to 24h");
-    return new CaptureOptions(event, checked, interval, threads, reason, gc, kernel);
+    return new CaptureOptions(event, checked, interval, threads, reason, gc, kernel, values);
   }
 
   /** Sets the time between samples: from 1 ms to 60 s. Not for an event that counts bytes. */
@@ -158,7 +174,7 @@ public final class CaptureOptions {
       throw wrongUnit(spell(value));
     }
     long nanos = within("interval", value, MIN_INTERVAL, MAX_INTERVAL, "1ms to 60s").toNanos();
-    return new CaptureOptions(event, duration, nanos, threads, reason, gc, kernel);
+    return new CaptureOptions(event, duration, nanos, threads, reason, gc, kernel, values);
   }
 
   /**
@@ -193,7 +209,7 @@ public final class CaptureOptions {
       throw new IllegalArgumentException(
           "interval is " + spellSize(bytes) + "; allowed: 1KB to 1GB");
     }
-    return new CaptureOptions(event, duration, bytes, threads, reason, gc, kernel);
+    return new CaptureOptions(event, duration, bytes, threads, reason, gc, kernel, values);
   }
 
   /**
@@ -209,7 +225,7 @@ public final class CaptureOptions {
       throw new IllegalArgumentException(
           "interval is " + events + "; allowed: " + least + " to " + MAX_INTERVAL_EVENTS);
     }
-    return new CaptureOptions(event, duration, events, threads, reason, gc, kernel);
+    return new CaptureOptions(event, duration, events, threads, reason, gc, kernel, values);
   }
 
   /**
@@ -223,17 +239,29 @@ public final class CaptureOptions {
               + " out for "
               + event);
     }
-    return new CaptureOptions(event, duration, interval, threads, reason, gc, value);
+    return new CaptureOptions(event, duration, interval, threads, reason, gc, value, values);
+  }
+
+  /**
+   * Adds the arguments and local variables of each Java frame to a {@code snapshot}. It is refused
+   * unless the setting {@code allow-values} is on.
+   */
+  public CaptureOptions withValues(boolean value) {
+    if (value && event != Event.SNAPSHOT) {
+      throw new IllegalArgumentException(
+          "values is only for the event snapshot; leave it out for " + event);
+    }
+    return new CaptureOptions(event, duration, interval, threads, reason, gc, kernel, value);
   }
 
   /** Picks threads by name, with comma-separated globs. Empty means all. */
   public CaptureOptions withThreads(String globs) {
-    return new CaptureOptions(event, duration, interval, globs, reason, gc, kernel);
+    return new CaptureOptions(event, duration, interval, globs, reason, gc, kernel, values);
   }
 
   /** Records why the capture is taken. */
   public CaptureOptions withReason(String value) {
-    return new CaptureOptions(event, duration, interval, threads, value, gc, kernel);
+    return new CaptureOptions(event, duration, interval, threads, value, gc, kernel, values);
   }
 
   /**
@@ -245,7 +273,7 @@ public final class CaptureOptions {
       throw new IllegalArgumentException(
           "gc is only for the event live; leave it out for " + event);
     }
-    return new CaptureOptions(event, duration, interval, threads, reason, value, kernel);
+    return new CaptureOptions(event, duration, interval, threads, reason, value, kernel, values);
   }
 
   /** The options in the form that {@link #parse} reads, without the reason. */
@@ -261,6 +289,7 @@ public final class CaptureOptions {
         + (event == Event.SNAPSHOT || countsEach(event) ? "" : " interval=" + every)
         + (gc ? " gc=true" : "")
         + (kernel ? " kernel=true" : "")
+        + (values ? " values=true" : "")
         + (threads.isEmpty() ? "" : " threads=" + threads);
   }
 

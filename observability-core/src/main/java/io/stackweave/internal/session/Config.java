@@ -36,7 +36,10 @@ record Config(
     Duration retention,
     @Nullable HistorySettings historyOnDisk,
     Duration stallThreshold,
+    boolean allowsValues,
     List<String> problems) {
+  static final String ALLOW_VALUES = "allow-values";
+
   private static final long MB = 1 << 20;
 
   static Config read(Settings settings) {
@@ -60,6 +63,7 @@ record Config(
         retention,
         onDisk,
         reader.durationOrOff("stall.threshold", "0", "50ms", "1h"),
+        reader.orDefault(false, () -> settings.flag(ALLOW_VALUES, false)),
         reader.problems());
   }
 

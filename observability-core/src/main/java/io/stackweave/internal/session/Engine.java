@@ -200,6 +200,13 @@ final class Engine implements Stackweave, Diagnostics {
   @Override
   public long start(CaptureOptions options) {
     requireOpen();
+    if (options.values() && !config.allowsValues()) {
+      throw new IllegalStateException(
+          "Values are not given out, since they may be confidential. To allow them, start the JVM"
+              + " with the setting "
+              + Config.ALLOW_VALUES
+              + "=true; or use the command: dump --values");
+    }
     return onDemand.start(options).id();
   }
 

@@ -9,7 +9,6 @@ import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.locks.DumpThread;
 import io.stackweave.internal.locks.LockWait;
 import io.stackweave.internal.values.Inspection;
-import io.stackweave.internal.values.frames.CopiedStack;
 import io.stackweave.internal.walker.stack.Walk;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -90,9 +89,7 @@ final class UnmountedGroups {
         // It has got onto a carrier since the carriers were sampled.
         walk = stacks.askJdk(thread, false);
       }
-      if (walk != null
-          && (last || stayed)
-          && !inspection.see(thread.id(), CopiedStack.of(walk, null, () -> false))) {
+      if (walk != null && (last || stayed) && !inspection.see(thread.id(), stacks.copyOf(walk))) {
         inspection.beforeCopies();
         stayed &= last;
       }

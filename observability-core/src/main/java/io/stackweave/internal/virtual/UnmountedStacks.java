@@ -11,11 +11,13 @@ import io.stackweave.internal.target.FrozenStack;
 import io.stackweave.internal.target.SampleBuilder;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.target.Unreadable;
+import io.stackweave.internal.values.frames.CopiedStack;
 import io.stackweave.internal.walker.SampleWalker;
 import io.stackweave.internal.walker.stack.Gap;
 import io.stackweave.internal.walker.stack.VirtualWalks;
 import io.stackweave.internal.walker.stack.Walk;
 import java.lang.invoke.VarHandle;
+import java.nio.LongBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +38,10 @@ public final class UnmountedStacks {
   private long[] words = new long[1024];
   private long[] firstCopy = new long[words.length];
   private boolean cut;
+
+  /** How many words the last walk was made of; {@link #TORN} if the JDK was asked for it. */
+  private int walked = TORN;
+
   private int walkedWords;
   private @Nullable ThreadObjects objects;
   private @Nullable SampleRecord stamped;
@@ -95,6 +101,7 @@ public final class UnmountedStacks {
         || thread.carrierId() != 0) {
       return null;
     }
+    walked = length;
     if (length == 0) {
       return runnable && thread.state() != ThreadState.UNKNOWN ? walks.notStarted() : null;
     }
@@ -127,8 +134,17 @@ public final class UnmountedStacks {
     }
   }
 
+  /** The last walk, with the copy that it was made of. */
+  CopiedStack copyOf(Walk last) {
+    return walked == TORN
+        ? new CopiedStack(last, null, null, () -> false)
+        : new CopiedStack(
+            last, stamped, new FrozenStack(LongBuffer.wrap(words, 0, walked), cut), () -> false);
+  }
+
   /** Java frames alone, or a gap where the JDK cannot be asked; null if the thread has ended. */
   @Nullable Walk askJdk(JavaThread thread, boolean waitsForCarrier) {
+    walked = TORN;
     StackTraceElement[] trace = thread.trace();
     if (trace == null) {
       return thread.state() == ThreadState.UNKNOWN ? null : new Walk().only(Gap.FROZEN_FRAMES);

@@ -153,7 +153,7 @@ final class VirtualEntry implements DumpThread {
       taken = TakenStack.unmounted(sample, look.wait, held);
       retaken = true;
       facts = Virtual.PLAIN;
-      snapshot.inspection.see(id, CopiedStack.of(walk, null, () -> false));
+      snapshot.inspection.see(id, snapshot.stacks.copyOf(walk));
       parkedOnCarrier = null;
     }
   }

@@ -27,24 +27,32 @@ final class DumpCommand implements Callable<Integer> {
       description = "Show threads that have the same stack once, with their number and names.")
   private boolean grouped;
 
+  @Option(
+      names = "--values",
+      description =
+          "Show each Java frame's arguments and local variables. Passwords and tokens are masked,"
+              + " but other data of the application's users is not.")
+  private boolean values;
+
   @Mixin private SharedOptions shared;
   @Mixin private AppOption app;
 
   @Override
   public Integer call() throws Exception {
     Destination destination = shared.destination().with((grouped ? "grouped" : "") + app.option());
-    String globs = CaptureOptions.of(Event.SNAPSHOT).withThreads(shared.threads()).threads();
-    destination.write(subject.isFile() ? dumpCore(globs) : dumpProcess(globs));
+    CaptureOptions options =
+        CaptureOptions.of(Event.SNAPSHOT).withThreads(shared.threads()).withValues(values);
+    destination.write(subject.isFile() ? dumpCore(options) : dumpProcess(options));
     return 0;
   }
 
-  private Recording dumpProcess(String globs) throws IOException, InterruptedException {
-    return jvm.capture(subject.pid(), main.jar, Event.SNAPSHOT, source -> source.dump(globs));
+  private Recording dumpProcess(CaptureOptions options) throws IOException, InterruptedException {
+    return jvm.capture(subject.pid(), main.jar, Event.SNAPSHOT, source -> source.dump(options));
   }
 
-  private Recording dumpCore(String globs) throws IOException {
+  private Recording dumpCore(CaptureOptions options) throws IOException {
     try (Outside reader = Outside.ofCore(subject.file(), subject.root(), jvm.ownSettings())) {
-      return reader.dump(globs);
+      return reader.dump(options.threads(), options.values());
     }
   }
 }

@@ -8,6 +8,7 @@ import java.util.stream.IntStream;
 final class SettingNames {
   static final List<String> ALL =
       List.of(
+          "allow-values",
           "command-socket",
           "continuous.alloc-interval",
           "continuous.cpu-interval",

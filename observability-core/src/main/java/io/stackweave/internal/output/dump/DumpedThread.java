@@ -1,10 +1,12 @@
 package io.stackweave.internal.output.dump;
 
+import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.definitions.Troubles;
+import io.stackweave.internal.definitions.Values;
 import io.stackweave.internal.definitions.Virtual;
 import io.stackweave.internal.definitions.Waits;
 import io.stackweave.internal.definitions.Waits.Lock;
@@ -82,11 +84,18 @@ final class DumpedThread {
       thread.samples.add(sample);
       // A crowd's stacks differ in what the JIT had inlined when each thread stopped.
       boolean marksInlining = !thread.isUnmounted();
+      if (Values.areIn(thread.location)) {
+        List<Frame> stack = recording.definitions().stack(sample.context());
+        thread.stacks.add(StackText.of(stack, marksInlining, Values.along(stack, thread.location)));
+        continue;
+      }
       thread.stacks.add(
           (marksInlining ? stacks : sourceStacks)
               .computeIfAbsent(
                   sample.context(),
-                  context -> StackText.of(recording.definitions().stack(context), marksInlining)));
+                  context ->
+                      StackText.of(
+                          recording.definitions().stack(context), marksInlining, List.of())));
     }
     List<DumpedThread> threads = new ArrayList<>(byLocation.values());
     threads.sort(JAVA_FIRST);

@@ -30,7 +30,7 @@ final class PoolText {
     for (Map.Entry<String, List<Sample>> place : PoolWording.places(pool, recording).entrySet()) {
       List<DumpedThread> there =
           place.getValue().stream().map(holder -> threadOf(holder, byLocation)).toList();
-      holdersByPlace.put(place.getKey(), there);
+      holdersByPlace.put(PoolWording.holders(pool, place.getValue(), place.getKey()), there);
       holders.addAll(there);
     }
   }
@@ -63,8 +63,7 @@ final class PoolText {
     long elsewhere = 0;
     for (Map.Entry<String, List<DumpedThread>> place : holdersByPlace.entrySet()) {
       if (places++ < MAX_PLACES) {
-        out.append("#   ").append(PoolWording.holders(pool, DumpedThread.count(place.getValue())));
-        out.append(place.getKey().isEmpty() ? "" : " in " + place.getKey());
+        out.append("#   ").append(place.getKey());
         out.append(": ").append(Text.someNames(place.getValue())).append('\n');
       } else {
         elsewhere += DumpedThread.count(place.getValue());

@@ -2,6 +2,7 @@ package io.stackweave.internal.output.dump;
 
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Mapping;
+import io.stackweave.internal.definitions.Values;
 import io.stackweave.internal.output.text.Names;
 import java.util.List;
 import java.util.StringJoiner;
@@ -12,12 +13,15 @@ import java.util.StringJoiner;
  * @param topMethod that frame's name, or empty
  */
 record StackText(String head, String tail, String topMethod) {
-  static StackText of(List<Frame> leafFirst, boolean marksInlining) {
+  /** There is a list of values for each frame, or for none. */
+  static StackText of(
+      List<Frame> leafFirst, boolean marksInlining, List<List<Values.Variable>> values) {
     StringBuilder lines = new StringBuilder();
     String topMethod = "";
     int cut = -1;
     int inlined = 0;
-    for (Frame frame : leafFirst) {
+    for (int at = 0; at < leafFirst.size(); at++) {
+      Frame frame = leafFirst.get(at);
       boolean java = frame.kind().isJava();
       // An "at" line takes no suffix, since analyzers read it. The mark gets a line of its own.
       if (inlined > 0 && !(java && frame.inlined())) {
@@ -26,6 +30,10 @@ record StackText(String head, String tail, String topMethod) {
       }
       inlined = marksInlining && java && frame.inlined() ? inlined + 1 : 0;
       lines.append('\t').append(Names.oneLine(line(frame))).append('\n');
+      for (Values.Variable variable :
+          values.isEmpty() ? List.<Values.Variable>of() : values.get(at)) {
+        lines.append("\t#   ").append(Names.oneLine(variable.describe())).append('\n');
+      }
       if (java && cut < 0) {
         topMethod = frame.name();
         cut = lines.length();

@@ -36,7 +36,12 @@ public final class PoolWording {
         : title(pool) + " has a size of " + stock.size() + ", and " + waiting;
   }
 
-  /** What some of its holders are. A place may follow. */
+  /** What some of its holders are, and where, if that is not empty. */
+  public static String holders(Pool pool, List<Sample> some, String place) {
+    return holders(pool, some.stream().mapToLong(Sample::weight).sum())
+        + (place.isEmpty() ? "" : " in " + place);
+  }
+
   public static String holders(Pool pool, long count) {
     return pool.isSemaphore()
         ? count

@@ -94,10 +94,11 @@ public final class SnapshotSource implements EventSource, Receiver {
   public void start(Collector into) {
     collector = into;
     requests = new StackRequests(sampler, channel(), unwinder, into, waits, clock);
+    long room = options.values() ? HeapRoom.spare(into.limitBytes()) : into.limitBytes();
     inspection =
         new Inspection(
             unwinder.vm(),
-            new Inspection.Scope(false, options.threads().isEmpty(), true, into.limitBytes()));
+            new Inspection.Scope(options.values(), options.threads().isEmpty(), true, room));
     channel().open(ProbeCalls.SNAPSHOT, 0);
     askAll();
   }

@@ -18,8 +18,8 @@ record FromOutside(Outside reader, long pid) implements Source {
   }
 
   @Override
-  public Recording dump(String threads) throws IOException {
-    return reader.dump(threads);
+  public Recording dump(CaptureOptions options) throws IOException {
+    return reader.dump(options.threads(), options.values());
   }
 
   @Override

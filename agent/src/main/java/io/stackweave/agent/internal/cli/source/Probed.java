@@ -30,8 +30,8 @@ final class Probed implements Source, AutoCloseable {
   }
 
   @Override
-  public Recording dump(String threads) {
-    return RecordedCapture.recordingOf(engine.snapshot(threads));
+  public Recording dump(CaptureOptions options) {
+    return RecordedCapture.recordingOf(engine.await(engine.start(options)));
   }
 
   @Override

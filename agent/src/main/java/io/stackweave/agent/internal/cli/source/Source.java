@@ -12,8 +12,8 @@ public interface Source {
   /** The same JVM, for a diagnosis. */
   Subject subject();
 
-  /** One stack from each thread whose name matches the globs. */
-  Recording dump(String threads) throws IOException, InterruptedException;
+  /** One stack from each thread that the options of a snapshot choose. */
+  Recording dump(CaptureOptions options) throws IOException, InterruptedException;
 
   /**
    * Samples until the duration has passed, the JVM exits, or {@link Interrupt#catchSignals}
