@@ -56,6 +56,7 @@ int sw_channel_open(int channel, int kind, int64_t interval) {
   channels[channel].paced_until = monotonic_time() - interval / 2;
   channels[channel].lost = channels[channel].failed_timers = channels[channel].skipped = 0;
   channels[channel].kind = kind;
+  spans_update();
   pthread_mutex_unlock(&sweep_lock);
   if (kind == CHANNEL_CPU) threads_set_timers(channel, true);
   return kind != CHANNEL_WALL || update_pacer();
@@ -77,6 +78,7 @@ void sw_channel_close(int channel) {
   silent_flush(channel);
   watches_clear(channel);
   int kind = atomic_exchange(&channels[channel].kind, CHANNEL_CLOSED);
+  spans_update();
   if (kind == CHANNEL_CPU) {
     threads_set_timers(channel, false);
     channels[channel].lost += brief_take_unsampled(channel);

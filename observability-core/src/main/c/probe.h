@@ -226,6 +226,7 @@ bool pacer_update(void);        // not under sweep_lock; false if its thread can
 void pacer_flush(int channel);  // of a wall channel, under sweep_lock
 
 // spans.c
+void spans_update(void);                            // under sweep_lock, once a channel has opened or closed
 void read_span(int64_t java_id, uint64_t span[3]);  // signal-safe
 
 // thread_hook.c; under the clients' lock.

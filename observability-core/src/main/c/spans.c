@@ -8,12 +8,27 @@ struct span_slot {
   _Atomic uint64_t trace_high, trace_low, span;
 };
 
-enum { SPAN_SLOTS = 1 << 16, PROBES = 8 };
+enum {
+  SPAN_SLOTS = 1 << 16,
+  PROBES = 8,
+  LOG_BYTES = 128 + 256 * 128 + (1 << 14) * 16,
+  LOG_WANTED = 0x53575251
+};
 
-/* The slot after the last holds a count that only SpanTable.java uses. */
-static struct span_slot table[SPAN_SLOTS + 1] __attribute__((aligned(PAGE_BYTES)));
+/* The slot after the last holds a count that only SpanTable.java uses, and whether the log of
+   requests is wanted. That log follows; RequestLog.java has its layout. */
+static struct span_slot table[SPAN_SLOTS + LOG_BYTES / sizeof(struct span_slot)]
+    __attribute__((aligned(PAGE_BYTES)));
 
 void *sw_span_table(void) { return table; }
+
+void spans_update(void) {
+  bool wanted = false;
+  for (int channel = 0; channel < CHANNEL_COUNT; channel++) {
+    wanted |= channels[channel].kind != CHANNEL_CLOSED && channels[channel].kind != CHANNEL_SNAPSHOT;
+  }
+  table[SPAN_SLOTS].trace_high = wanted ? LOG_WANTED : 0;
+}
 
 void read_span(int64_t java_id, uint64_t span[3]) {
   for (int i = 0; java_id != 0 && i < PROBES; i++) {

@@ -72,7 +72,8 @@ public final class Backlogs {
 
     ExecutorService priority =
         pool("priority", new PriorityBlockingQueue<>(4, Comparator.comparing(Object::hashCode)));
-    repeat(6, () -> priority.execute(Backlogs::price));
+    Runnable annotated = LibraryExecutors.annotated(mailer, "mail");
+    repeat(6, () -> priority.execute(annotated));
 
     ExecutorService million = pool("million", new LinkedBlockingQueue<>());
     repeat(1_000_000, () -> million.execute(Backlogs::price));

@@ -9,6 +9,14 @@ import java.util.concurrent.TimeUnit;
 final class LibraryExecutors {
   private LibraryExecutors() {}
 
+  /** What Spring's scheduler runs for an annotated method. */
+  static Runnable annotated(Object bean, String method) throws ReflectiveOperationException {
+    return Class.forName("org.springframework.scheduling.support.ScheduledMethodRunnable")
+        .asSubclass(Runnable.class)
+        .getConstructor(Object.class, String.class)
+        .newInstance(bean, method);
+  }
+
   static Executor make(String library, ThreadFactory threads) throws ReflectiveOperationException {
     if (library.equals("netty")) {
       return Class.forName("io.netty.channel.nio.NioEventLoopGroup")

@@ -36,7 +36,7 @@ class QueuesIT {
           "11 tasks queued in \"forked-*\": 9 Backlogs$Split.compute, 2 Backlogs$Report.call",
           TIMER,
           "7 tasks queued in \"array-*\": 7 Backlogs$Post.mail",
-          "6 tasks queued in \"priority-*\": 6 Backlogs.price",
+          "6 tasks queued in \"priority-*\": 6 Backlogs$Post.mail",
           "4 tasks queued in \"transfer-*\": 4 Backlogs.price",
           "3 tasks queued in \"deque-*\": 3 Backlogs.tax");
 

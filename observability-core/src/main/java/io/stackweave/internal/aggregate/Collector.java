@@ -43,6 +43,7 @@ public final class Collector {
   private final StackTree.Memo sharedMemo = new StackTree.Memo();
   private final Set<String> notes = new LinkedHashSet<>();
   private final Map<String, String> ownProperties = new HashMap<>();
+  private final Requests requests = new Requests();
   private final Counters counters;
   private final long startNanos;
   private final Instant start;
@@ -127,7 +128,10 @@ public final class Collector {
 
   /** About how much heap it holds. */
   public long bytes() {
-    return stacks.bytes() + samples.bytes() + (long) THREAD_BYTES * threads.size();
+    return stacks.bytes()
+        + samples.bytes()
+        + (long) THREAD_BYTES * threads.size()
+        + requests.bytes();
   }
 
   /** Says when sampling stopped. Without it, the capture ends with its last sample. */
@@ -173,6 +177,10 @@ public final class Collector {
   public void lose(long weight, Counters.Loss reason) {
     lost.addAndGet(weight);
     counters.lose((weight + weightPerSample - 1) / weightPerSample, reason);
+  }
+
+  public Requests requests() {
+    return requests;
   }
 
   public VirtualRows virtualRows() {
@@ -263,6 +271,11 @@ public final class Collector {
   public void tagLast(long traceHigh, long traceLow, long span, long virtualThreadId) {
     if (lastHasOwnEntry) {
       samples.tagLast(traceHigh, traceLow, span, virtualThreadId);
+      if (span != 0 && !requests.sampled(traceLow, limitBytes / 8)) {
+        note(
+            "The capture reached its share of memory-limit: later traces have no root span's"
+                + " name.");
+      }
     }
   }
 
@@ -403,8 +416,8 @@ public final class Collector {
                 origin.host(),
                 origin.pid(),
                 origin.vm(),
-                ownProperties);
-        return new Recording(header, definitions.build(), samples);
+                requests.rootSpans().replaceIn(ownProperties));
+        return new Recording(header, definitions.build(), samples, requests.vitals(epoch));
       }
     };
   }

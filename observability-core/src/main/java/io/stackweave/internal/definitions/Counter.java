@@ -61,7 +61,9 @@ public enum Counter {
   /** With the time to reach them. */
   SAFEPOINT_TIME(Scale.NANOS, true),
   SAFEPOINT_REACH_TIME(Scale.NANOS, true),
-  UPTIME(Scale.NANOS, true);
+  UPTIME(Scale.NANOS, true),
+  /** The traces that threads have entered during captures. Absent without span links. */
+  REQUESTS(Scale.COUNT, true);
 
   /** What a value counts. */
   public enum Scale {

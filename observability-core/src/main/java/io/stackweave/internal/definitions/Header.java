@@ -86,6 +86,14 @@ public record Header(
   public Header withProperties(Map<String, String> added) {
     Map<String, String> merged = new TreeMap<>(properties);
     merged.putAll(added);
+    return withOnly(merged);
+  }
+
+  public Header withRootSpans(RootSpans roots) {
+    return withOnly(roots.replaceIn(properties));
+  }
+
+  private Header withOnly(Map<String, String> merged) {
     return new Header(
         id,
         generator,

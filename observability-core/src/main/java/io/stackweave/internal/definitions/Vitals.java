@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -32,6 +33,12 @@ public record Vitals(List<Mark> marks, Map<Counter, Series> counters) {
 
   public @Nullable Series series(Counter counter) {
     return counters.get(counter);
+  }
+
+  public Vitals without(Counter counter) {
+    Map<Counter, Series> others = new HashMap<>(counters);
+    others.remove(counter);
+    return new Vitals(marks, others);
   }
 
   /** The latest value. */

@@ -61,6 +61,7 @@ public record FormatRequest(
           IDLE,
           NO_IDLE,
           NO_QUEUES,
+          "root-span=GLOB",
           "slower-than=TIME");
 
   /** What may follow a number after a space. */
@@ -157,6 +158,7 @@ public record FormatRequest(
     String carried =
         option("focus", slice.focus())
             + option("trace", slice.traceId())
+            + option("root-span", slice.rootSpan())
             + (slice.slowerThanNanos() == 0
                 ? ""
                 : " " + SLOWER_THAN + "=" + slice.slowerThanNanos() / 1_000 + "us")
@@ -240,6 +242,7 @@ public record FormatRequest(
         lists.getOrDefault(THREAD, List.of()),
         lists.getOrDefault(WAITERS, List.of()),
         trace == null ? "" : Slice.checkedTraceId(trace),
+        values.getOrDefault("root-span", "").strip(),
         values.getOrDefault("focus", "").strip(),
         slow.duration(SLOWER_THAN, Duration.ZERO).toNanos(),
         idle);

@@ -49,7 +49,7 @@ public final class Probe {
                 + " sandbox.");
       }
       loaded = new Probe();
-      SpanTable.connect(view(loaded.calls.spanTable(), SpanTable.BYTES_WITH_COUNT));
+      SpanTable.connect(view(loaded.calls.spanTable(), RequestLog.END));
     }
     return loaded;
   }

@@ -29,7 +29,6 @@ public final class SpanTable {
    */
   private static final int DISPLACED_AT = BYTES;
 
-  static final int BYTES_WITH_COUNT = DISPLACED_AT + Long.BYTES;
   static final int SLOT_WORDS = 4;
   private static final int PROBES = 8;
   private static final int TRACE_HIGH = 1;

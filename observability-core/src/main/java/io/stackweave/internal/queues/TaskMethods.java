@@ -35,9 +35,10 @@ final class TaskMethods {
 
   private static final String FORK_JOIN_TASK = "java.util.concurrent.ForkJoinTask";
 
-  private static final Pattern TASK =
-      Pattern.compile("java\\.(lang\\.Runnable|util\\.concurrent\\.Callable)");
-  private static final Pattern FUNCTION = Pattern.compile(TASK + "|java\\.util\\.function\\.\\w+");
+  private static final Set<String> TASK =
+      Set.of("java.lang.Runnable", "java.util.concurrent.Callable");
+  private static final String FUNCTIONS = "java.util.function.";
+  private static final String REFLECTED = "java.lang.reflect.Method";
 
   /** What a lambda's class calls besides its body: its superclass, and boxing. */
   private static final Pattern GLUE =
@@ -99,7 +100,7 @@ final class TaskMethods {
         // This is what was submitted, so all around it only carries it.
         frames.clear();
       }
-      Step step = stepOf(at, type);
+      Step step = type.equals(REFLECTED) ? reflected(at) : stepOf(at, type);
       DeclaredField field = step.inner;
       at = field == null || depth == MOST_WRAPPERS ? 0 : heap.reference(at + field.offset());
       Owner owner = step.frame.origin().owner();
@@ -126,7 +127,8 @@ final class TaskMethods {
   private Step stepOf(long task, String type) {
     long klass = heap.klass(task);
     if (!objects.shape(task).classNames().get(0).contains("$$Lambda")) {
-      return steps.computeIfAbsent(new Key(klass, type), first -> step(task, entryOf(task, type)));
+      return steps.computeIfAbsent(
+          new Key(klass, type), first -> step(task, entryOf(task, type), type));
     }
     Lambda lambda = lambdas.computeIfAbsent(klass, first -> readLambda(task));
     Call body = lambda.body;
@@ -137,10 +139,10 @@ final class TaskMethods {
     long receiver = lambda.bound ? objects.follow(task, CAPTURED) : 0;
     long owner = receiver == 0 ? body.klass() : heap.klass(receiver);
     return steps.computeIfAbsent(
-        new Key(klass, Long.toString(owner)), first -> lambdaStep(task, body, owner));
+        new Key(klass, Long.toString(owner)), first -> lambdaStep(task, body, owner, type));
   }
 
-  private Step lambdaStep(long task, Call body, long owner) {
+  private Step lambdaStep(long task, Call body, long owner, String type) {
     Frame frame = bodyOf(body, owner, heap.klass(task));
     List<Call> calls =
         owner != 0 && body.name().startsWith("lambda$")
@@ -154,7 +156,7 @@ final class TaskMethods {
             : null;
     return callee != null && callee.origin().owner() == Owner.APPLICATION
         ? new Step(frame, null, callee)
-        : step(task, frame);
+        : step(task, frame, type);
   }
 
   private static List<Call> withoutGlue(List<Call> calls) {
@@ -169,14 +171,32 @@ final class TaskMethods {
   }
 
   /** A wrapper holds just one function. With more, nothing says which it is for. */
-  private Step step(long task, Frame frame) {
-    Pattern wrapped = frame.origin().owner() == Owner.APPLICATION ? TASK : FUNCTION;
+  private Step step(long task, Frame frame, String type) {
+    Owner owner = frame.origin().owner();
     boolean untyped = objects.shape(task).classNames().stream().anyMatch(UNTYPED::contains);
     List<DeclaredField> held =
         objects.shape(task).fields().stream()
-            .filter(f -> untyped ? f.name().equals("task") : wrapped.matcher(typeOf(f)).matches())
+            .filter(
+                field -> untyped ? field.name().equals("task") : wraps(owner, type, typeOf(field)))
             .toList();
     return new Step(frame, held.size() == 1 ? held.get(0) : null, null);
+  }
+
+  /** The JDK adapts any function. Others may hold one for another purpose, such as to log. */
+  private static boolean wraps(Owner owner, String ownType, String heldType) {
+    return TASK.contains(heldType)
+        || (heldType.startsWith(FUNCTIONS) && (owner == Owner.JDK || heldType.equals(ownType)))
+        || (heldType.equals(REFLECTED) && owner == Owner.LIBRARY);
+  }
+
+  /** As a framework holds it for an annotated method. */
+  private Step reflected(long method) {
+    long klass = methods.classOf(objects.follow(method, "clazz"));
+    String name = heap.text(objects.follow(method, "name"));
+    return steps.computeIfAbsent(
+        new Key(klass, "." + name),
+        first ->
+            new Step(named(heap.nameOf(klass) + "." + name, methods.originOf(klass)), null, null));
   }
 
   private Lambda readLambda(long task) {

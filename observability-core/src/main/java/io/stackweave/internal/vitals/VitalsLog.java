@@ -59,6 +59,7 @@ public final class VitalsLog {
     for (String note : notes) {
       noted = noted.withNote(note);
     }
-    return PausedStacks.apply(recording.withHeader(noted).withVitals(dated.build()));
+    return PausedStacks.apply(
+        recording.withHeader(noted).withVitals(dated.add(recording.vitals()).build()));
   }
 }

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class SpanTableTest {
-  private final ByteBuffer table = ByteBuffer.allocateDirect(SpanTable.BYTES_WITH_COUNT);
+  private final ByteBuffer table = ByteBuffer.allocateDirect(RequestLog.END);
   private final LongBuffer words = table.order(ByteOrder.nativeOrder()).asLongBuffer();
 
   @Test

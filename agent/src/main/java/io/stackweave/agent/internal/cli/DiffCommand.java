@@ -37,6 +37,11 @@ final class DiffCommand implements Callable<Integer> {
   private boolean total;
 
   @Option(
+      names = "--per-second",
+      description = "Compare rates, even if both captures know their requests.")
+  private boolean perSecond;
+
+  @Option(
       names = {"-n", "--limit"},
       paramLabel = "ROWS",
       description = "The most rows in each table. The default is 20.")
@@ -97,6 +102,7 @@ final class DiffCommand implements Callable<Integer> {
     Recording current = both.get(1);
     return new Comparison(
         ofBefore.select(Inputs.withEventOf(current, old)),
-        ofAfter.select(Inputs.withEventOf(old, current)));
+        ofAfter.select(Inputs.withEventOf(old, current)),
+        !perSecond);
   }
 }

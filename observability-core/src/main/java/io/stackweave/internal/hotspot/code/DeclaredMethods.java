@@ -63,6 +63,11 @@ public final class DeclaredMethods {
         .frame(FrameKind.INTERPRETED, 0, false, 0);
   }
 
+  /** The class that a {@code java.lang.Class} stands for. */
+  public long classOf(long mirror) {
+    return memory.word(mirror + memory.i32(structs.get("java_lang_Class::_klass_offset")));
+  }
+
   public ClassOrigin originOf(long klass) {
     return origins.of(klass, reader.readClass(poolOf(klass)));
   }

@@ -18,6 +18,7 @@ import io.stackweave.internal.output.analysis.Owners;
 import io.stackweave.internal.output.analysis.Tally;
 import io.stackweave.internal.output.text.Wording;
 import io.stackweave.internal.output.waits.Backlog;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -62,11 +63,17 @@ public final class Comparison {
 
   private final Event event;
   private final boolean inShares;
+  private final boolean perRequest;
   private final Side before;
   private final Side after;
   private final List<List<Backlog>> queues;
 
   public Comparison(Recording before, Recording after) {
+    this(before, after, true);
+  }
+
+  /** With {@code byRequests}, it compares one request's share if both know how many there were. */
+  public Comparison(Recording before, Recording after, boolean byRequests) {
     event = before.header().event();
     if (event != after.header().event()) {
       throw new IllegalArgumentException(
@@ -77,6 +84,12 @@ public final class Comparison {
               + "; give two captures of the same event");
     }
     inShares = isRate() && !(hasRate(before.header()) && hasRate(after.header()));
+    perRequest =
+        byRequests
+            && isRate()
+            && !inShares
+            && Throughput.requestsIn(before) > 0
+            && Throughput.requestsIn(after) > 0;
     this.before = side(Queue.without(before));
     this.after = side(Queue.without(after));
     queues = List.of(Backlog.allOf(before), Backlog.allOf(after));
@@ -88,6 +101,19 @@ public final class Comparison {
 
   public Side after() {
     return after;
+  }
+
+  public boolean isPerRequest() {
+    return perRequest;
+  }
+
+  /** What a reader should know before the rows. */
+  public List<String> remarks() {
+    List<String> remarks = new ArrayList<>(queues());
+    if (isRate() && !inShares && !perRequest) {
+      Throughput.warning(this).ifPresent(remarks::add);
+    }
+    return remarks;
   }
 
   /** A line for each pool that had a backlog. Their tasks are no part of the threads' weights. */
@@ -119,9 +145,9 @@ public final class Comparison {
     return switch (event.unit()) {
       case THREADS -> "Threads";
       case DESCRIPTORS -> "Descriptors";
-      case EVENTS -> "Events of " + event + " per second";
-      case INTERVALS, NANOSECONDS -> "Milliseconds of " + event + " time per second";
-      case BYTES -> "Megabytes of " + event + " memory" + (isRate() ? " per second" : "");
+      case EVENTS -> "Events of " + event + " per " + per();
+      case INTERVALS, NANOSECONDS -> "Milliseconds of " + event + " time per " + per();
+      case BYTES -> "Megabytes of " + event + " memory" + (isRate() ? " per " + per() : "");
     };
   }
 
@@ -132,9 +158,9 @@ public final class Comparison {
     }
     return switch (event.unit()) {
       case THREADS, DESCRIPTORS -> event.unit().toString();
-      case INTERVALS, NANOSECONDS -> "ms/s";
-      case EVENTS -> "events/s";
-      case BYTES -> isRate() ? "MB/s" : "MB";
+      case INTERVALS, NANOSECONDS -> "ms/" + perInShort();
+      case EVENTS -> "events/" + perInShort();
+      case BYTES -> isRate() ? "MB/" + perInShort() : "MB";
     };
   }
 
@@ -179,7 +205,9 @@ public final class Comparison {
   public String summary(Side side) {
     Header header = side.recording().header();
     long weight = side.recording().count();
-    String text = String.format(Locale.ROOT, "%.1f in all", weight * side.scale());
+    String text =
+        String.format(
+            Locale.ROOT, perRequest ? "%.3f in all" : "%.1f in all", weight * side.scale());
     if (event == Event.SNAPSHOT) {
       return text;
     }
@@ -192,7 +220,10 @@ public final class Comparison {
             ? String.format(Locale.ROOT, "%,d", header.lost())
             : Wording.amount(event, header.lost());
     return text
-        + String.format(Locale.ROOT, " in %.1f s, %s lost", header.durationNanos() / 1e9, lost);
+        + String.format(Locale.ROOT, " in %.1f s, %s lost", header.durationNanos() / 1e9, lost)
+        + (perRequest
+            ? ", " + Wording.count(Math.round(Throughput.requestsIn(side.recording())), "request")
+            : "");
   }
 
   private static Frame stable(Frame frame) {
@@ -202,6 +233,14 @@ public final class Comparison {
             : HIDDEN_CLASS_SUFFIX.matcher(frame.name()).replaceAll("");
     Region region = new Region(name, name, frame.region().mapping(), frame.origin());
     return new Frame(region, frame.source(), frame.kind(), frame.inlined(), -1, 0, 0);
+  }
+
+  private String per() {
+    return perRequest ? "request" : "second";
+  }
+
+  private String perInShort() {
+    return perRequest ? "request" : "s";
   }
 
   private boolean isRate() {
@@ -219,12 +258,13 @@ public final class Comparison {
   private Side side(Recording recording) {
     Header header = recording.header();
     double seconds = isRate() ? header.durationNanos() / 1e9 : 1;
+    double divisor = perRequest ? Throughput.requestsIn(recording) : seconds;
     double scale =
         switch (event.unit()) {
           case THREADS, DESCRIPTORS -> 1;
-          case INTERVALS, NANOSECONDS -> header.generator().periodNanos() / 1e6 / seconds;
-          case EVENTS -> 1 / seconds;
-          case BYTES -> 1 / MEGABYTE / seconds;
+          case INTERVALS, NANOSECONDS -> header.generator().periodNanos() / 1e6 / divisor;
+          case EVENTS -> 1 / divisor;
+          case BYTES -> 1 / MEGABYTE / divisor;
         };
     long interval = header.generator().interval();
     double grain =

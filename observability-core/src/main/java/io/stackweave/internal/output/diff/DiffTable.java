@@ -89,8 +89,9 @@ public final class DiffTable {
     rank(ownMethods);
   }
 
-  private static void rank(List<Row> rows) {
-    rows.removeIf(row -> Math.abs(row.change()) < SMALLEST_SHOWN);
+  private void rank(List<Row> rows) {
+    double smallest = comparison.isPerRequest() ? SMALLEST_SHOWN / 100 : SMALLEST_SHOWN;
+    rows.removeIf(row -> Math.abs(row.change()) < smallest);
     rows.sort(
         Comparator.comparing(Row::noise)
             .thenComparingDouble(row -> -Math.abs(row.change()))
@@ -146,7 +147,7 @@ public final class DiffTable {
         + (total ? ", in each method and all that it calls\n" : ", in each method itself\n")
         + summary("before", comparison.before())
         + summary("after", comparison.after())
-        + comparison.queues().stream()
+        + comparison.remarks().stream()
             .map(line -> "# " + Names.oneLine(line) + "\n")
             .collect(joining())
         + (gapsBefore + gapsAfter == 0
@@ -175,7 +176,7 @@ public final class DiffTable {
     return text.toString();
   }
 
-  private static String section(String title, List<Row> rows, int limit) {
+  private String section(String title, List<Row> rows, int limit) {
     if (rows.isEmpty()) {
       return "\n" + title + ": nothing\n";
     }
@@ -184,7 +185,9 @@ public final class DiffTable {
       text.append(
           String.format(
               Locale.ROOT,
-              "%s%+8.1f %9.1f %9.1f  %s\n",
+              comparison.isPerRequest()
+                  ? "%s%+8.3f %9.3f %9.3f  %s\n"
+                  : "%s%+8.1f %9.1f %9.1f  %s\n",
               row.noise() ? "~" : " ",
               row.change(),
               row.before(),

@@ -4,6 +4,7 @@ import io.stackweave.Event;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Queue;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.RootSpans;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.definitions.Virtual;
@@ -16,16 +17,19 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** The attributes of samples. A store makes a series of each set of them, so they are rationed. */
 final class SampleLabels {
   static final int BUSIEST = 200;
+  static final int BUSIEST_ROOT_SPANS = 50;
   private static final int NO_THREAD = -1;
 
   /** All that a sample's attributes depend on. */
-  record Subject(int location, ThreadState state, long virtualThreadId) {}
+  record Subject(int location, ThreadState state, long virtualThreadId, String rootSpan) {}
 
   private final Recording recording;
   private final Threads threads;
@@ -35,6 +39,8 @@ final class SampleLabels {
   /** For each location, the one whose labels it gets. */
   private final int[] rows;
 
+  private final RootSpans roots;
+  private final Set<String> namedRoots;
   private int unnamed;
 
   SampleLabels(Recording recording, Shape shape) {
@@ -42,6 +48,11 @@ final class SampleLabels {
     threads = shape.threads();
     common = shape.resourceOnSamples() ? new TreeMap<>(shape.resource()) : Map.of();
     rows = rowsOf(recording.definitions().locations());
+    roots = RootSpans.of(recording.header());
+    namedRoots =
+        roots.weightsIn(recording).keySet().stream()
+            .limit(BUSIEST_ROOT_SPANS)
+            .collect(Collectors.toSet());
     if (threads == Threads.ALL) {
       named.set(0, recording.definitions().locations().size());
     } else if (threads == Threads.BUSIEST) {
@@ -55,12 +66,16 @@ final class SampleLabels {
     return new Subject(
         named.get(row) || queued ? row : NO_THREAD,
         sample.state(),
-        threads == Threads.ALL ? sample.virtualThreadId() : 0);
+        threads == Threads.ALL ? sample.virtualThreadId() : 0,
+        rootSpanOf(sample));
   }
 
   Map<String, Object> of(Subject subject) {
     Map<String, Object> labels = new LinkedHashMap<>(common);
     Event event = recording.header().event();
+    if (!subject.rootSpan().isEmpty()) {
+      labels.put("stackweave.root_span", subject.rootSpan());
+    }
     String memory = ProfileType.of(event).memory();
     Location thread =
         subject.location() == NO_THREAD
@@ -109,6 +124,11 @@ final class SampleLabels {
                 + " busiest threads are named; "
                 + unnamed
                 + " more are shown as one.");
+  }
+
+  private String rootSpanOf(Sample sample) {
+    String name = roots.nameOf(sample);
+    return name.isEmpty() || namedRoots.contains(name) ? name : RootSpans.OTHERS;
   }
 
   /** Each request has a new virtual thread, so its name and id would each time be a new series. */

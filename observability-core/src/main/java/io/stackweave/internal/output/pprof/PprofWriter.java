@@ -9,6 +9,7 @@ import io.stackweave.internal.definitions.Mapping;
 import io.stackweave.internal.definitions.Queue;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Region;
+import io.stackweave.internal.definitions.RootSpans;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.definitions.ThreadState;
@@ -42,10 +43,12 @@ public final class PprofWriter {
   private final Recording recording;
   private final Header header;
   private final boolean hasQueues;
+  private final RootSpans roots;
   private final PhysicalStacks stacks;
 
   private PprofWriter(Recording recording) {
     this.recording = recording;
+    roots = RootSpans.of(recording.header());
     hasQueues = Queue.weightIn(recording) > 0;
     this.header = recording.header();
     this.stacks = new PhysicalStacks(recording.definitions(), this::location);
@@ -159,6 +162,9 @@ public final class PprofWriter {
     if (span != null) {
       label(message, "trace_id", span.traceId());
       label(message, "span_id", span.spanId());
+      if (!roots.nameOf(span).isEmpty()) {
+        label(message, "root_span", roots.nameOf(span));
+      }
     }
     return message;
   }

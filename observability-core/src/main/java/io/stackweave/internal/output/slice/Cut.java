@@ -1,7 +1,10 @@
 package io.stackweave.internal.output.slice;
 
+import io.stackweave.internal.definitions.Counter;
+import io.stackweave.internal.definitions.Globs;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.RootSpans;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.output.analysis.Focus;
@@ -38,7 +41,7 @@ final class Cut {
     timed = !slice.range().equals(TimeRange.ALL);
     range = slice.range().in(whole);
     ticks = new Ticks(whole);
-    wanted = ofThreads().and(ofWaiters()).and(ofTrace());
+    wanted = ofThreads().and(ofWaiters()).and(ofTrace()).and(ofRootSpan());
     boolean named = !slice.threads().isEmpty() || !header.property(Header.THREADS).isEmpty();
     boolean keepsIdle =
         slice.idle().keeps() || (named && slice.idle() == Slice.Idle.DROPPED_BY_DEFAULT);
@@ -79,11 +82,15 @@ final class Cut {
     long[] latest = new long[whole.definitions().locations().size()];
     Recording cut =
         whole.changing(sample -> kept.test(sample) ? inOrder(chosenPart(sample), latest) : null);
-    Recording part = cut.withHeader(headerWith(notes));
+    Recording part =
+        cut.withHeader(headerWith(notes).withRootSpans(RootSpans.of(header).usedBy(cut.samples())));
+    if (!(slice.traceId() + slice.rootSpan()).isEmpty() || slow != null) {
+      // The count of requests is of all traces, and would be taken for that of these.
+      part = part.withVitals(part.vitals().without(Counter.REQUESTS));
+    }
     long start = header.startNanos();
     return timed
-        ? part.withVitals(
-            whole.vitals().between(start + range.fromNanos(), start + range.toNanos()))
+        ? part.withVitals(part.vitals().between(start + range.fromNanos(), start + range.toNanos()))
         : part;
   }
 
@@ -151,6 +158,12 @@ final class Cut {
               + String.join(",", slice.waiters())
               + "\" waited for are shown. A holder has the time of all who waited.");
     }
+    if (!slice.rootSpan().isEmpty()) {
+      notes.add(
+          whole.samples().stream().anyMatch(ofRootSpan())
+              ? "Only traces whose root span matches \"" + slice.rootSpan() + "\" are shown."
+              : "No root span of the capture matches \"" + slice.rootSpan() + "\".");
+    }
     if (!slice.traceId().isEmpty()) {
       notes.add("Only the samples of trace " + slice.traceId() + " are shown.");
     }
@@ -206,6 +219,16 @@ final class Cut {
       SpanLink span = sample.span();
       return span != null && span.traceHigh() == high && span.traceLow() == low;
     };
+  }
+
+  private Predicate<Sample> ofRootSpan() {
+    if (slice.rootSpan().isEmpty()) {
+      return sample -> true;
+    }
+    RootSpans roots = RootSpans.of(header);
+    Set<String> names = new HashSet<>(roots.names().values());
+    names.removeIf(name -> !Globs.matches(slice.rootSpan(), name));
+    return sample -> names.contains(roots.nameOf(sample));
   }
 
   private Predicate<Sample> ofFocus() {

@@ -12,6 +12,7 @@ import java.util.Locale;
  * @param threads the terms of a {@link ThreadChoice}; none for all threads
  * @param waiters likewise, in a lock profile: their waits, and the holders of those locks
  * @param traceId the trace to keep, or empty for all
+ * @param rootSpan a glob for the name of the root spans to keep, or empty for all
  * @param focus a glob for the function that stacks must pass through, or empty
  * @param slowerThanNanos the least length of the waits and traces to keep, or 0 for all samples
  */
@@ -20,6 +21,7 @@ public record Slice(
     List<String> threads,
     List<String> waiters,
     String traceId,
+    String rootSpan,
     String focus,
     long slowerThanNanos,
     Idle idle) {
@@ -44,13 +46,13 @@ public record Slice(
 
   public static Slice ofTrace(String traceId) {
     return new Slice(
-        TimeRange.ALL, List.of(), List.of(), checkedTraceId(traceId), "", 0, Idle.KEPT);
+        TimeRange.ALL, List.of(), List.of(), checkedTraceId(traceId), "", "", 0, Idle.KEPT);
   }
 
   /** A recording without its last stretch of time. */
   public static Recording withoutEnd(Recording whole, long nanos) {
     TimeRange range = new TimeRange(0, Math.max(1, whole.header().durationNanos() - nanos));
-    return new Slice(range, List.of(), List.of(), "", "", 0, Idle.KEPT).apply(whole);
+    return new Slice(range, List.of(), List.of(), "", "", "", 0, Idle.KEPT).apply(whole);
   }
 
   public static String checkedTraceId(String traceId) {
@@ -77,7 +79,7 @@ public record Slice(
             && whole.samples().stream()
                 .noneMatch(ThreadChoice.of(threads, whole).and(Sample::holder));
     return onlyWaited
-        ? new Slice(range, List.of(), threads, traceId, focus, slowerThanNanos, idle)
+        ? new Slice(range, List.of(), threads, traceId, rootSpan, focus, slowerThanNanos, idle)
         : this;
   }
 
@@ -90,6 +92,7 @@ public record Slice(
         && threads.isEmpty()
         && waiters.isEmpty()
         && traceId.isEmpty()
+        && rootSpan.isEmpty()
         && focus.isEmpty()
         && slowerThanNanos == 0);
   }

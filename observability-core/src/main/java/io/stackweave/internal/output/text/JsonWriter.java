@@ -8,6 +8,7 @@ import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Mapping;
 import io.stackweave.internal.definitions.Queue;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.RootSpans;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.SingleWaits;
 import io.stackweave.internal.definitions.SourceCodeLocation;
@@ -72,6 +73,7 @@ public final class JsonWriter {
       }
     }
     Definitions definitions = recording.definitions();
+    RootSpans roots = RootSpans.of(recording.header());
     FrameTexts frames = new FrameTexts(definitions.frames());
     out.append(header(recording).unclosed());
     VitalsJson.write(recording, out);
@@ -87,6 +89,9 @@ public final class JsonWriter {
       SpanLink span = stack.span();
       if (span != null) {
         head.put("traceId", span.traceId()).put("spanId", span.spanId());
+        if (!roots.nameOf(span).isEmpty()) {
+          head.put("rootSpan", roots.nameOf(span));
+        }
       }
       out.append(separator).append(head.unclosed());
       StringBuilder own = waits.get(entry);

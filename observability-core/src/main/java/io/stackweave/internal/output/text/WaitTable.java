@@ -3,6 +3,7 @@ package io.stackweave.internal.output.text;
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.RootSpans;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.output.waits.Backlog;
@@ -23,6 +24,10 @@ import java.util.stream.Stream;
 public record WaitTable(String title, List<Row> rows) {
   private static final int ROWS = 5;
   private static final int PARTS = 3;
+
+  /** A healthy pool's queue has a task in it now and then. The totals count those. */
+  private static final double LEAST_TASKS = 0.05;
+
   private static final String QUEUES = "Queued tasks, apart from threads' time";
   private static final DateTimeFormatter CLOCK =
       DateTimeFormatter.ofPattern("HH:mm:ss", Locale.ROOT).withZone(ZoneOffset.UTC);
@@ -35,18 +40,27 @@ public record WaitTable(String title, List<Row> rows) {
    */
   public record Row(long nanos, String text, String method, List<String> details) {}
 
-  /** Those that have rows. Only a wall profile has any. */
+  /** Those that have rows. A CPU profile has only the one by root span. */
   public static List<WaitTable> allOf(Recording recording, Predicate<Sample> idle) {
     if (recording.header().event() != Event.WALL) {
-      return List.of();
+      boolean timed = recording.header().event() == Event.CPU;
+      return Stream.of(byRootSpan(recording))
+          .filter(table -> timed && !table.rows.isEmpty())
+          .toList();
     }
     return Stream.of(
-            of(QUEUES, Backlog.allOf(recording), WaitTable::row),
+            of(
+                QUEUES,
+                Backlog.allOf(recording).stream()
+                    .filter(queue -> queue.length() >= LEAST_TASKS)
+                    .toList(),
+                WaitTable::row),
             of(
                 "Longest waits",
                 WaitSite.allOf(recording, idle),
                 site -> row(site, recording.header())),
-            of("Slowest traces", SlowTrace.slowestOf(recording, PARTS), WaitTable::row))
+            of("Slowest traces", SlowTrace.slowestOf(recording, PARTS), WaitTable::row),
+            byRootSpan(recording))
         .filter(table -> !table.rows.isEmpty())
         .toList();
   }
@@ -98,6 +112,14 @@ public record WaitTable(String title, List<Row> rows) {
                         .putTexts("details", row.details.stream().map(Names::oneLine).toList()))
             .toList();
     return new JsonObject().put("title", title).putArray("rows", all);
+  }
+
+  private static WaitTable byRootSpan(Recording recording) {
+    long period = recording.header().generator().periodNanos();
+    return of(
+        "By root span",
+        List.copyOf(RootSpans.of(recording.header()).weightsIn(recording).entrySet()),
+        name -> new Row(name.getValue() * period, name.getKey(), "", List.of()));
   }
 
   private static <T> WaitTable of(String title, List<T> all, Function<T, Row> row) {
@@ -169,7 +191,11 @@ public record WaitTable(String title, List<Row> rows) {
             .toList();
     return new Row(
         slow.trace().nanos(),
-        "trace=" + slow.trace().id().traceId() + ", usually " + Wording.time(slow.ordinaryNanos()),
+        "trace="
+            + slow.trace().id().traceId()
+            + (slow.rootSpan().isEmpty() ? "" : " " + slow.rootSpan())
+            + ", usually "
+            + Wording.time(slow.ordinaryNanos()),
         slow.parts().isEmpty() ? "" : slow.parts().get(0).method(),
         parts);
   }

@@ -4,6 +4,7 @@ import static io.stackweave.internal.definitions.Definitions.NO_CONTEXT;
 
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.RootSpans;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.SpanLink;
 import java.util.Comparator;
@@ -13,12 +14,15 @@ import java.util.Map;
 
 /**
  * One of a profile's slowest traces, beside the ordinary ones: those that lasted no longer than the
- * median.
+ * median, among those with its root span's name if there are enough.
  *
+ * @param rootSpan its name, or empty
  * @param ordinaryNanos the median
  * @param parts where its time went, over all its threads; what it has most in excess first
  */
-public record SlowTrace(Trace trace, long ordinaryNanos, List<Part> parts) {
+public record SlowTrace(Trace trace, String rootSpan, long ordinaryNanos, List<Part> parts) {
+  private static final int LEAST_PEERS = 5;
+
   /**
    * A trace's time under one call of the application.
    *
@@ -31,26 +35,23 @@ public record SlowTrace(Trace trace, long ordinaryNanos, List<Part> parts) {
   /** For a profile of time, with its code's owners settled. */
   public static List<SlowTrace> slowestOf(Recording recording, int limit) {
     List<Trace> all = Trace.allOf(recording);
-    if (all.isEmpty()) {
-      return List.of();
-    }
-    long median = all.get(all.size() / 2).nanos();
-    List<Trace> slowest = all.stream().limit(limit).toList();
-    List<Trace> ordinary = all.stream().filter(trace -> trace.nanos() <= median).toList();
-    Map<SpanLink, Map<Call, Long>> ofSlowest = new HashMap<>();
-    slowest.forEach(trace -> ofSlowest.put(trace.id(), new HashMap<>()));
-    Map<SpanLink, Map<Call, Long>> ofOrdinary = new HashMap<>();
+    RootSpans roots = RootSpans.of(recording.header());
+    return all.stream().limit(limit).map(trace -> of(trace, all, roots, recording)).toList();
+  }
+
+  private static SlowTrace of(Trace trace, List<Trace> all, RootSpans roots, Recording recording) {
+    String name = roots.nameOf(trace.id());
+    List<Trace> alike = all.stream().filter(one -> roots.nameOf(one.id()).equals(name)).toList();
+    List<Trace> peers = name.isEmpty() || alike.size() < LEAST_PEERS ? all : alike;
+    long median = peers.get(peers.size() / 2).nanos();
+    Map<Call, Long> own = new HashMap<>();
     Map<Call, Long> usual = new HashMap<>();
-    ordinary.forEach(trace -> ofOrdinary.put(trace.id(), usual));
-    sum(recording, List.of(ofSlowest, ofOrdinary));
-    return slowest.stream()
-        .map(
-            trace ->
-                new SlowTrace(
-                    trace,
-                    median,
-                    parts(ofSlowest.getOrDefault(trace.id(), Map.of()), usual, ordinary.size())))
-        .toList();
+    Map<SpanLink, Map<Call, Long>> ordinary = new HashMap<>();
+    peers.stream()
+        .filter(one -> one.nanos() <= median)
+        .forEach(one -> ordinary.put(one.id(), usual));
+    sum(recording, List.of(Map.of(trace.id(), own), ordinary));
+    return new SlowTrace(trace, name, median, parts(own, usual, ordinary.size()));
   }
 
   private static List<Part> parts(Map<Call, Long> own, Map<Call, Long> usual, int traces) {

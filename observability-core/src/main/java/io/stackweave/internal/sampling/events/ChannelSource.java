@@ -6,6 +6,7 @@ import io.stackweave.internal.aggregate.Counters;
 import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.aggregate.ThreadFilter;
 import io.stackweave.internal.probe.ProbeCalls;
+import io.stackweave.internal.probe.RequestLog;
 import io.stackweave.internal.sampling.Channel;
 import io.stackweave.internal.sampling.EventSource;
 import io.stackweave.internal.sampling.KnownThread;
@@ -35,6 +36,7 @@ abstract class ChannelSource implements EventSource, Receiver {
 
   private final Sampler sampler;
   private final ThreadFilter filter;
+  private final RequestReader requests;
   private @Nullable Channel channel;
   private @Nullable Collector collector;
   private @Nullable ThreadPicker picker;
@@ -46,6 +48,8 @@ abstract class ChannelSource implements EventSource, Receiver {
     this.unwinder = unwinder;
     probe = sampler.probe();
     filter = new ThreadFilter(options.threads());
+    requests =
+        new RequestReader(new RequestLog.Reader(sampler.process().memory(), probe.spanTable()));
   }
 
   /** Makes the probe write samples. */
@@ -139,6 +143,7 @@ abstract class ChannelSource implements EventSource, Receiver {
 
   @Override
   public long tick() {
+    requests.tick(collector());
     if (picker == null) {
       return Long.MAX_VALUE;
     }
@@ -171,6 +176,7 @@ abstract class ChannelSource implements EventSource, Receiver {
   private void collectInto(Collector into) {
     collector = into;
     renamed.clear();
+    requests.begin(into);
     into.virtualRows().take(filter);
   }
 
@@ -184,6 +190,7 @@ abstract class ChannelSource implements EventSource, Receiver {
     ended.stoppedAt(end);
     ended.lose(channel().takeLost(), Counters.Loss.UNSAMPLED);
     conclude(ended);
+    requests.settle(ended);
     if (filter.takesAll()) {
       // For the names that threads have by now.
       sampler.listThreads();

@@ -6,6 +6,7 @@ import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.InterruptGenerator;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.RootSpans;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.Samples;
 import io.stackweave.internal.definitions.SingleWaits;
@@ -35,6 +36,7 @@ public final class PeriodJoiner {
   private final Map<Integer, Long> lastTimes = new HashMap<>();
   private final Set<String> notes = new LinkedHashSet<>();
   private final List<String> merged = new ArrayList<>();
+  private final Map<Long, String> rootSpans = new HashMap<>();
   private final SplitWaits split = new SplitWaits(samples);
   private final long wantedStart;
   private @Nullable Header last;
@@ -69,6 +71,7 @@ public final class PeriodJoiner {
     if (!header.property(SingleWaits.MERGED).isEmpty()) {
       merged.add(header.property(SingleWaits.MERGED));
     }
+    rootSpans.putAll(RootSpans.of(header).names());
     split.begin(period);
     addSamples(period);
     vitals.add(period.vitals().between(wantedStart, Long.MAX_VALUE));
@@ -91,6 +94,7 @@ public final class PeriodJoiner {
     if (holes > MAX_HOLE_NOTES) {
       note((holes - MAX_HOLE_NOTES) + " later stretches of time are missing too.");
     }
+    newest = newest.withRootSpans(new RootSpans(rootSpans).usedBy(samples));
     if (!merged.isEmpty()) {
       newest = newest.withProperties(Map.of(SingleWaits.MERGED, String.join(",", merged)));
     }

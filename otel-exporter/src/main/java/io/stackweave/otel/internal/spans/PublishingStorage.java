@@ -6,6 +6,7 @@ import io.opentelemetry.context.Context;
 import io.opentelemetry.context.ContextStorage;
 import io.opentelemetry.context.Scope;
 import io.stackweave.internal.bridge.CurrentSpans;
+import io.stackweave.internal.bridge.RootSpanWatch;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 public final class PublishingStorage implements ContextStorage {
   private final ContextStorage storage;
   private final CurrentSpans writer = new CurrentSpans();
+  private final RootSpanWatch roots =
+      new RootSpanWatch(new SdkSpans(span -> ((Span) span).getSpanContext().getTraceId()));
 
   private PublishingStorage(ContextStorage storage) {
     this.storage = storage;
@@ -47,6 +50,9 @@ public final class PublishingStorage implements ContextStorage {
       }
     }
     publish(ids);
+    if (ids != null) {
+      roots.entered(Span.fromContext(context == null ? before : context));
+    }
     return () -> {
       try {
         scope.close();
