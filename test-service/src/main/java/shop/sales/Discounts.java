@@ -7,7 +7,11 @@ package shop.sales;
 public final class Discounts {
   private static final int SETTLED_KINDS = 4;
 
-  static {
+  private static boolean opened;
+
+  private Discounts() {}
+
+  private static void replayLastYear() {
     for (int kinds = 1; kinds <= SETTLED_KINDS; kinds++) {
       for (int i = 0; i < 300_000; i++) {
         rate(i % kinds, i);
@@ -15,12 +19,14 @@ public final class Discounts {
     }
   }
 
-  private Discounts() {}
-
   public static long apply() {
+    if (!opened) {
+      opened = true;
+      replayLastYear();
+    }
     long total = 0;
-    for (int i = 0; i < 2_000; i++) {
-      total += rate(SETTLED_KINDS + i % 2, i);
+    for (int i = 0; i < 10_000; i++) {
+      total += rate(i % (SETTLED_KINDS + 1), i);
     }
     return total;
   }
@@ -38,9 +44,6 @@ public final class Discounts {
     }
     if (kind == 4) {
       rate -= amount / 5;
-    }
-    if (kind == 5) {
-      rate -= amount / 3;
     }
     return rate;
   }

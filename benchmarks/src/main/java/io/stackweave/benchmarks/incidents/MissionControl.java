@@ -25,7 +25,7 @@ import java.util.stream.Stream;
  */
 final class MissionControl {
   private static final Pattern RESULT =
-      Pattern.compile("<id>([^<]+)</id>\\s*<severity>(Information|Warning)</severity>");
+      Pattern.compile("<id>([^<]+)</id>\\s*<name>[^<]*</name>\\s*<severity>(Information|Warning)</severity>");
 
   /** By kind, the rules' ids. A kind that is absent has no rule that comes near. */
   private static final Map<String, String> RULES =
@@ -48,10 +48,8 @@ final class MissionControl {
           entry("pool-exhausted", "JavaBlocking"),
           entry("slow-downstream", "SocketRead SocketWrite"),
           entry("stuck-threads", "JavaBlocking SocketRead"),
-          entry("pinned-threads", "VirtualThreadPinned"),
           entry("deadlock", "JavaBlocking"),
-          entry("safepoint-stall", "VMOperations ApplicationHalts LongGcPause"),
-          entry("crash", "FatalError"));
+          entry("safepoint-stall", "VMOperations ApplicationHalts LongGcPause"));
 
   private MissionControl() {}
 

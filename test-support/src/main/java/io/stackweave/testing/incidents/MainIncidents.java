@@ -23,7 +23,7 @@ final class MainIncidents {
               .with("-XX:PerMethodRecompilationCutoff=4", "-XX:CompileCommand=quiet")
               .with("-XX:CompileCommand=dontinline,shop.sales.Discounts::rate")
               .with("-XX:CompileCommand=BackgroundCompilation,shop.sales.Discounts::rate,false")
-              .asking("sales.Discounts/apply", 1, 20)
+              .asking("sales.Discounts/apply", 1, 10)
               .has("deoptimization-storm", "Discounts.rate"),
           incident("pages", KIOSK)
               .with("-XX:ReservedCodeCacheSize=3500k", "-XX:-UseCodeCacheFlushing")
@@ -76,7 +76,7 @@ final class MainIncidents {
               .has("stuck-threads", "Payments.confirm"),
           incident("audit", KIOSK)
               .since(21)
-              .with("-Dshop.virtual=true")
+              .with("-Dshop.virtual=true", "-Djdk.pollerMode=1")
               .asking("sales.Audit/record", 32, 20)
               .has("pinned-threads", "Audit.send", "Audit.record"),
           incident("exports", SHOP)
