@@ -21,6 +21,9 @@ public class Leaky {
   /** Leaks 14 descriptors and 2 threads, and ends as many again. */
   static native void natively();
 
+  /** Leaks 50 descriptors without the C library's functions for that. */
+  static native void bySystemCall();
+
   public static void main(String[] arguments) throws Exception {
     folder = new File(arguments[0]);
     file = new File(folder, "ledger.txt");
@@ -32,6 +35,16 @@ public class Leaky {
       Thread.sleep(10);
     }
     System.load(arguments[1]);
+    if (arguments[2].equals("unseen")) {
+      bySystemCall();
+    } else {
+      leak();
+    }
+    System.out.println("leaked to port " + server.getLocalPort() + ".");
+    Thread.sleep(Long.MAX_VALUE);
+  }
+
+  static void leak() throws Exception {
     for (int i = 0; i < 20; i++) {
       forgetFiles();
       forgetSocket();
@@ -42,9 +55,7 @@ public class Leaky {
     }
     natively();
     // On JDK 8 the child closes every descriptor while it shares this process's memory.
-    new ProcessBuilder("true").inheritIO().start().waitFor();
-    System.out.println("leaked to port " + server.getLocalPort() + ".");
-    Thread.sleep(Long.MAX_VALUE);
+    new ProcessBuilder("/bin/true").inheritIO().start().waitFor();
   }
 
   static void forgetFiles() throws Exception {

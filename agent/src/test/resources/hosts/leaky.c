@@ -34,6 +34,10 @@ static __attribute__((noinline)) int tidy(void) {
   return failed + (int)syscall(SYS_close, dup2(0, 902));
 }
 
+void Java_Leaky_bySystemCall(void) {
+  for (int i = 0; i < 50; i++) syscall(SYS_dup, 0);
+}
+
 void Java_Leaky_natively(void) {
   if (forget() + tidy() != 0) _exit(3);
 }

@@ -22,13 +22,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Every event of the real service, through every way in and into every format, has the same totals
@@ -54,6 +55,7 @@ class EveryWayIT {
   private static final Map<Unit, Map<String, Double>> UNITS =
       Map.of(
           Unit.THREADS, Map.of("threads", 1.0),
+          Unit.DESCRIPTORS, Map.of("descriptors", 1.0),
           Unit.INTERVALS, Map.of("samples", 1.0),
           Unit.BYTES, Map.of("KB", 0x1p10, "MB", 0x1p20, "GB", 0x1p30),
           Unit.NANOSECONDS, Map.of("ms", 1e6, "s", 1e9));
@@ -66,6 +68,12 @@ class EveryWayIT {
   private static Way.Actuator actuator;
   private static Way.MBean mbean;
   private static List<Way> ways;
+
+  /** {@code -Dways.scenes} picks some by a pattern. The short run leaves out those of handles. */
+  static List<Scene> scenes() {
+    String wanted = System.getProperty("ways.scenes", EVERY_PAIR ? ".*" : "(?!THREAD_|FD_).*");
+    return Stream.of(Scene.values()).filter(scene -> scene.name().matches(wanted)).toList();
+  }
 
   @BeforeAll
   static void openTheShop() throws Exception {
@@ -91,6 +99,7 @@ class EveryWayIT {
   @AfterEach
   void forgetTheLeaks() {
     shop.get("/forget");
+    shop.get("/report/forget");
   }
 
   @AfterAll
@@ -101,7 +110,7 @@ class EveryWayIT {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("scenes")
   void fromInside(Scene scene) throws Exception {
     for (Way way : inTurn(ways, scene)) {
       Map<String, Object> options = new HashMap<>(Map.of("event", scene.event.toString()));
@@ -125,7 +134,7 @@ class EveryWayIT {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("scenes")
   void byTheCommand(Scene scene) throws Exception {
     for (String format : inTurn(Readers.FORMATS, scene)) {
       Path file = newFile(format);

@@ -223,7 +223,7 @@ final class Readers {
   private long byAsyncProfiler(Path file) throws IOException {
     String flags =
         switch (scene.event) {
-          case SNAPSHOT -> "--dot";
+          case SNAPSHOT, THREAD_LIVE, FD_LIVE -> "--dot";
           case CPU, WALL -> "--" + scene.event;
           case NATIVE_ALLOC -> "--nativemem --total";
           case NATIVE_LIVE -> "--nativemem --leak --total";

@@ -17,7 +17,9 @@ enum Scene {
   NATIVE_ALLOC(
       Event.NATIVE_ALLOC, "Uploads.keep", "nativeBytes", 256, 1, "/upload/leak?kilobytes=40000"),
   NATIVE_LIVE(
-      Event.NATIVE_LIVE, "Uploads.keep", "nativeBytes", 256, 1, "/upload/leak?kilobytes=40000");
+      Event.NATIVE_LIVE, "Uploads.keep", "nativeBytes", 256, 1, "/upload/leak?kilobytes=40000"),
+  THREAD_LIVE(Event.THREAD_LIVE, "Reports.start", "threads", 0, 2, "/report/leak-threads"),
+  FD_LIVE(Event.FD_LIVE, "Reports.open", "descriptors", 0, 2, "/report/leak-files");
 
   final Event event;
   private final String method;
@@ -46,6 +48,9 @@ enum Scene {
   }
 
   String interval() {
+    if (interval == 0) {
+      return "";
+    }
     return interval + (event.unit() == Unit.BYTES ? "KB" : "ms");
   }
 

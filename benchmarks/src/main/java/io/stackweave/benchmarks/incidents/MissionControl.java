@@ -25,7 +25,8 @@ import java.util.stream.Stream;
  */
 final class MissionControl {
   private static final Pattern RESULT =
-      Pattern.compile("<id>([^<]+)</id>\\s*<name>[^<]*</name>\\s*<severity>(Information|Warning)</severity>");
+      Pattern.compile(
+          "<id>([^<]+)</id>\\s*<name>[^<]*</name>\\s*<severity>(Information|Warning)</severity>");
 
   /** By kind, the rules' ids. A kind that is absent has no rule that comes near. */
   private static final Map<String, String> RULES =
