@@ -30,7 +30,9 @@ public final class RequestLog {
   private static final int NAMES = 256, NAME_BYTES = 128;
   private static final int ENTRIES_AT = NAMES_AT + NAMES * NAME_BYTES;
   private static final int ENTRIES = 1 << 14, ENTRY_BYTES = 16;
-  static final int END = ENTRIES_AT + ENTRIES * ENTRY_BYTES;
+
+  /** The size of the span table and the log together. */
+  public static final int END = ENTRIES_AT + ENTRIES * ENTRY_BYTES;
 
   /** The number of every name that finds no room. */
   public static final int OTHER_NAME = NAMES;

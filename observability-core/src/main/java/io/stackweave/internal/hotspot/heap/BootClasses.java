@@ -61,13 +61,17 @@ public final class BootClasses {
     long boot = memory.word(heap.anyJdkClass() + structs.get("Klass::_class_loader_data"));
     long newest = memory.word(boot + structs.get("ClassLoaderData::_klasses"));
     long klass = newest;
+    // An agent that changes a class leaves a newer one of its name, whose statics are all null.
+    long oldest = 0;
     for (int left = MAX_CLASSES; left > 0 && klass != search.reached; left--) {
       if (symbols.is(memory.word(klass + nameAt), name)) {
-        search.statics = fields.statics(klass);
-        search.klass = klass;
-        return;
+        oldest = klass;
       }
       klass = memory.word(klass + next);
+    }
+    if (oldest != 0) {
+      search.statics = fields.statics(oldest);
+      search.klass = oldest;
     }
     search.reached = newest;
   }

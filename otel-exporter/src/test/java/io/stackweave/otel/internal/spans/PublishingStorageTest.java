@@ -10,6 +10,7 @@ import io.opentelemetry.context.Context;
 import io.opentelemetry.context.ContextStorage;
 import io.opentelemetry.context.Scope;
 import io.stackweave.internal.definitions.SpanLink;
+import io.stackweave.internal.probe.RequestLog;
 import io.stackweave.internal.probe.SpanTable;
 import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
@@ -25,7 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @SuppressWarnings("try") // Scopes only have to be open.
 class PublishingStorageTest {
   private final ByteBuffer table =
-      ByteBuffer.allocateDirect((1 << 21) + Long.BYTES).order(ByteOrder.nativeOrder());
+      ByteBuffer.allocateDirect(RequestLog.END).order(ByteOrder.nativeOrder());
 
   @BeforeEach
   void connect() throws ReflectiveOperationException {
