@@ -106,6 +106,12 @@ class RemoteConsoleIT {
   }
 
   @Test
+  void memoryIsAccountedFor() {
+    assertThat(profiler.memory()).contains(" resident\n", "java-heap", "malloc-used");
+    assertThat(profiler.memoryGrowth(1, "json")).contains("\"growthBytes\"", "\"growing\"");
+  }
+
+  @Test
   void theContractsOperationsWork() throws IOException {
     assertThat(contract.threadDump())
         .contains("\"compressor\"", "\tnative ", "RemoteHost.compress");

@@ -130,6 +130,17 @@ record PageIT(BrowserKind kind, int boot, String webStack, int width) {
   }
 
   @Test
+  @Order(2)
+  void memoryIsAClickAwayAndALiveProfileCanCollect() {
+    assertThat(browser.sees("#gc")).isFalse();
+    browser.click("#event option[value=live]");
+    assertThat(browser.sees("#gc")).isTrue();
+    assertThat(browser.text("#memory-growth")).endsWith("in 10s");
+    browser.click("#memory");
+    awaitText("body", "java-heap");
+  }
+
+  @Test
   @Order(3)
   void everyFormatDownloadsUnderItsOwnName() throws Exception {
     long id = profile();

@@ -17,6 +17,7 @@ import io.stackweave.internal.target.Unreadable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 public final class Accountant implements AutoCloseable {
   /** No method is looked up, so the caches stay empty. */
   private static final long CACHE_BYTES = 1 << 16;
+
+  private static final AtomicBoolean REHEARSED = new AtomicBoolean();
 
   private final Subject subject;
   private final Runnable release;
@@ -55,7 +58,12 @@ public final class Accountant implements AutoCloseable {
               libjvm.symbols(memory, Path.of(libjvm.mapping().path())),
               ProcessFacts::ownMaps);
       HotSpot vm = HotSpot.read(memory, facts, CACHE_BYTES);
-      return new Accountant(LiveSubject.own(vm), () -> {});
+      Accountant accountant = new Accountant(LiveSubject.own(vm), () -> {});
+      // Loading the classes that take an account would otherwise show as growth.
+      if (!REHEARSED.getAndSet(true)) {
+        accountant.take();
+      }
+      return accountant;
     } catch (UnsupportedVmException e) {
       throw new IOException(e.getMessage(), e);
     } catch (Unreadable | BadFileException e) {

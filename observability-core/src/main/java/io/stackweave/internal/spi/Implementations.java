@@ -27,6 +27,11 @@ public final class Implementations {
     return create("io.stackweave.internal.tooling.Diagnoses", DiagnosisTaker.class);
   }
 
+  @SuppressWarnings("unchecked")
+  public static <S> MemoryReporter<S> memoryReports() {
+    return create("io.stackweave.internal.tooling.MemoryReports", MemoryReporter.class);
+  }
+
   private static <T> T create(String name, Class<T> type) {
     try {
       return Class.forName(name).asSubclass(type).getConstructor().newInstance();

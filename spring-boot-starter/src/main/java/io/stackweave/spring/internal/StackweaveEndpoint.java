@@ -14,12 +14,14 @@ import io.stackweave.UnknownCaptureException;
 import io.stackweave.internal.bridge.Diagnostics;
 import io.stackweave.internal.bridge.Download;
 import io.stackweave.internal.bridge.Formats;
+import io.stackweave.internal.bridge.ResidentMemory;
 import io.stackweave.jmx.CaptureExporter;
 import io.stackweave.jmx.JmxBridge;
 import io.stackweave.jmx.internal.beans.CaptureRow;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
@@ -75,27 +77,44 @@ public final class StackweaveEndpoint {
     return new WebEndpointResponse<>(Pages.list(), HTML);
   }
 
-  /** {@code GET /threaddump}. */
+  /** {@code GET /threaddump} and {@code GET /memory}, which Boot makes one operation. */
   @ReadOperation(produces = ALL_VALUE)
-  public WebEndpointResponse<Object> threadDump(
+  public WebEndpointResponse<Object> look(
       @Selector String name,
       @Nullable View view,
       @Nullable String format,
-      @Nullable String threads) {
+      @Nullable String threads,
+      @Nullable String duration) {
     return answer(
-        () -> {
-          expect(name, "threaddump");
-          String request = request(view, format);
-          Formats.checkForDump(request);
-          Capture dump = stackweave.snapshot(orEmpty(threads));
-          InputStream body = Download.of(dump, request);
-          if (view == View.BROWSER && Formats.extension(request).equals("html")) {
-            body =
-                new SequenceInputStream(
-                    body, new ByteArrayInputStream(Pages.keptAt(dump.id(), run, request)));
-          }
-          return streamed(body, request);
-        });
+        () ->
+            switch (name) {
+              case "threaddump" -> threadDump(view, format, threads);
+              case "memory" -> memory(view, format, duration);
+              default -> throw new UnknownPathException(name, "threaddump, memory");
+            });
+  }
+
+  private WebEndpointResponse<Object> threadDump(
+      @Nullable View view, @Nullable String format, @Nullable String threads) {
+    String request = request(view, format);
+    Formats.checkForDump(request);
+    Capture dump = stackweave.snapshot(orEmpty(threads));
+    InputStream body = Download.of(dump, request);
+    if (view == View.BROWSER && Formats.extension(request).equals("html")) {
+      body =
+          new SequenceInputStream(
+              body, new ByteArrayInputStream(Pages.keptAt(dump.id(), run, request)));
+    }
+    return streamed(body, request);
+  }
+
+  private WebEndpointResponse<Object> memory(
+      @Nullable View view, @Nullable String format, @Nullable String duration) {
+    String request =
+        given("format", format).text("format").orElse(view == View.JSON ? "json" : "text");
+    Duration watched = given("duration", duration).duration("duration", Duration.ZERO);
+    String report = ResidentMemory.report(stackweave, watched, request);
+    return streamed(new ByteArrayInputStream(report.getBytes(StandardCharsets.UTF_8)), request);
   }
 
   /** {@code GET /captures/{id}}. */

@@ -6,6 +6,7 @@ import io.stackweave.CaptureSummary;
 import io.stackweave.Event;
 import io.stackweave.Exporter;
 import io.stackweave.Stackweave;
+import io.stackweave.internal.bridge.ResidentMemory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -98,6 +99,16 @@ final class ProfilerBean implements ProfilerMXBean {
   @Override
   public String flameGraphWall() {
     return write(take(CaptureOptions.of(Event.WALL).withDuration(ONE_CLICK)), "html");
+  }
+
+  @Override
+  public String memory() {
+    return memoryGrowth(0, "text");
+  }
+
+  @Override
+  public String memoryGrowth(int seconds, String format) {
+    return ResidentMemory.report(stackweave, Duration.ofSeconds(seconds), format);
   }
 
   @Override

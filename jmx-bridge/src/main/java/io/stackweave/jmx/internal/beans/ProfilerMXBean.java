@@ -56,6 +56,14 @@ public interface ProfilerMXBean {
       rank = 4)
   String flameGraphWall();
 
+  @Described(value = "Says where the process's resident memory is", impact = INFO)
+  String memory();
+
+  @Described(value = "Like memory, and says which part of it grows", impact = INFO)
+  String memoryGrowth(
+      @Described("For how long to watch, up to 600; 0 looks only once") int seconds,
+      @Described("text or json") String format);
+
   @Described(value = "Returns the latest finished capture as text", impact = INFO)
   String renderLatest();
 

@@ -30,6 +30,10 @@ public record Needs(
   /** The classes of a format's writer, and the JIT's work on them. */
   public static final Needs WRITING = new Needs("Writing a format", 0, 3 * MB, 8 * MB, 0, 0);
 
+  /** The account of resident memory, with its classes. */
+  public static final Needs ACCOUNTING =
+      new Needs("An account of memory", 8 * MB, 2 * MB, 16 * MB, 0, 3);
+
   /** The probe alone, for a command. Most of the addresses are for its table of threads. */
   public static final Needs PROBING = new Needs("The probe", 0, 0, 8 * MB, 256 * MB, 6);
 

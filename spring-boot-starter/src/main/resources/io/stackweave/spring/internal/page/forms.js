@@ -1,7 +1,7 @@
 // Starting a profile, and opening a part of continuous mode's history.
 
 import {awaitProfile} from './awaited.js';
-import {find, setChoices, valueOf} from './dom.js';
+import {find, setChoices, setText, valueOf} from './dom.js';
 import {BASE, capture} from './endpoint.js';
 import {captureUrl, withOwnCode} from './own-code.js';
 
@@ -33,18 +33,29 @@ const eventChoices = events => events.map(event => [event, EVENT_LABELS[event] ?
 export function showForms(state) {
   find('#threads').setAttribute('href', `${BASE}/threaddump?format=${encodeURIComponent(withOwnCode('html'))}`);
   setChoices(find('#event'), eventChoices(state.events.filter(event => !find(`#profile-${event}`))));
+  showDependents();
   setChoices(find('#history-event'), eventChoices(state.historyEvents));
   find('#range').hidden = !state.continuous;
   find('#no-history').hidden = state.continuous;
 }
 
+/** What depends on the chosen event and duration. */
+function showDependents() {
+  find('#collecting').hidden = valueOf('#event') !== 'live';
+  find('#memory').setAttribute('href', `${BASE}/memory`);
+  find('#memory-growth').setAttribute('href', `${BASE}/memory?duration=${valueOf('#duration')}`);
+  setText(find('#memory-growth'), `Show which part of it grows in ${valueOf('#duration')}`);
+}
+
 /** @param {Act} act */
 export function tieForms(act) {
+  find('#start').onchange = showDependents;
   find('#start').onsubmit = submit => {
     submit.preventDefault();
     const event = submit.submitter?.getAttribute('value') || valueOf('#event');
     const kernel = String(find('#kernel').matches(':checked'));
-    act(async () => awaitProfile(await capture('', {event, duration: valueOf('#duration'), kernel})));
+    const gc = String(event === 'live' && find('#gc').matches(':checked'));
+    act(async () => awaitProfile(await capture('', {event, duration: valueOf('#duration'), kernel, gc})));
   };
   find('#history').onsubmit = submit => {
     submit.preventDefault();
