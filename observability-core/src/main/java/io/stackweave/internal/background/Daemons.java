@@ -27,9 +27,7 @@ public final class Daemons {
    */
   public static Thread start(String name, Runnable body) {
     Thread thread = create(name, body);
-    if (ProcessLimits.OWN.spareThreads() <= THREADS_LEFT_FREE) {
-      throw noThread(name);
-    }
+    requireRoomFor(name);
     try {
       thread.start();
     } catch (OutOfMemoryError refused) {
@@ -37,6 +35,13 @@ public final class Daemons {
       throw noThread(name);
     }
     return thread;
+  }
+
+  /** Throws as {@link #start} does, if the process is near its limit of threads. */
+  public static void requireRoomFor(String name) {
+    if (ProcessLimits.OWN.spareThreads() <= THREADS_LEFT_FREE) {
+      throw noThread(name);
+    }
   }
 
   /** The same thread, not started. */

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * here. A thread of ours comes back to it until it has ended.
  */
 public final class RootSpanWatch {
+  private static final String THREAD = "stackweave-spans";
   private static final int SLOTS = 1 << 12;
   private static final int MOST_OPEN = 1 << 12;
   private static final int MOST_RECENT = 1 << 13;
@@ -65,7 +66,8 @@ public final class RootSpanWatch {
     }
     if (running.compareAndSet(false, true)) {
       try {
-        Daemons.start("stackweave-spans", this::watch);
+        // The look at the limit on threads reads files, which a request must not wait for.
+        Daemons.create(THREAD, this::watch).start();
       } catch (RuntimeException | OutOfMemoryError | LinkageError noRoom) {
         failedAt = System.nanoTime();
         running.set(false);
@@ -78,6 +80,7 @@ public final class RootSpanWatch {
     Set<String> recent = new LinkedHashSet<>();
     Map<String, Object> open = new LinkedHashMap<>();
     try {
+      Daemons.requireRoomFor(THREAD);
       for (int idle = 0; RequestLog.isWanted() && idle < IDLE_PERIODS_TO_END; ) {
         LockSupport.parkNanos(PERIOD);
         idle = offered.get() == taken && open.isEmpty() ? idle + 1 : 0;

@@ -58,7 +58,11 @@ final class LastingWaits {
                   && (next.fingerprint == old.fingerprint || (moved && old.sample >= 0));
           int sample = old.sample;
           if (goesOn && sample < 0) {
-            old.entry.addTo(collector, timeBefore, intervalsBefore, id);
+            // A late look stands for many intervals, of which this wait may have had only the last.
+            if (intervalsBefore > 1) {
+              old.entry.addTo(collector, timeBefore, intervalsBefore - 1, 0);
+            }
+            old.entry.addTo(collector, timeBefore, 1, id);
             sample = collector.lastAdded();
           } else if (sample < 0) {
             countedBefore.merge(old.entry, 1L, Long::sum);
