@@ -106,7 +106,6 @@ final class OutsideProfile {
       visitAll(threads, first, lastVisit, Math.min(now - start, end - start) + start);
       lastCpu = Math.max(lastCpu, access.files().cpuNanos());
       lastVisit = now;
-      recorder.vitals.tick();
       if (unmounted != null && !last) {
         unmounted.tick(collector);
       }
@@ -148,6 +147,7 @@ final class OutsideProfile {
   private void visitAll(List<OutsideThread> threads, boolean first, long lastVisit, long now) {
     Set<OutsideThread> gone = new HashSet<>(accounts.keySet());
     for (OutsideThread thread : threads) {
+      recorder.vitals.tick();
       boolean justBorn = !seenTids.contains(thread.tid) && !first;
       Activity activity = filter.takes(thread.name()) ? access.activity(thread.tid) : null;
       if (activity != null) {

@@ -58,6 +58,7 @@ public final class VitalSigns {
   private String jvmProblem = "";
   private @Nullable PauseWatch pauses;
   private long alertUntil = System.nanoTime();
+  private long lastLook = alertUntil;
   private long throttlingReadAt;
   private long throttledPeriods;
 
@@ -130,7 +131,8 @@ public final class VitalSigns {
     }
     long now = System.nanoTime();
     PauseWatch watch = pauses;
-    if (watch != null && jvm != null) {
+    if (watch != null && jvm != null && now - lastLook >= STOPPED_LOOK_NANOS / 2) {
+      lastLook = now;
       try {
         jvm.look(now);
         watch.look(now);
@@ -147,7 +149,10 @@ public final class VitalSigns {
     for (int i = 0; i < logs.size(); i++) {
       alert |= logs.get(i).use == VitalsLog.Use.PROFILE;
     }
-    return watch == null || !alert ? NO_HURRY : watch.isStopped() ? STOPPED_LOOK_NANOS : LOOK_NANOS;
+    if (watch == null || !alert) {
+      return NO_HURRY;
+    }
+    return lastLook + (watch.isStopped() ? STOPPED_LOOK_NANOS : LOOK_NANOS) - now;
   }
 
   private void begin(VitalsLog log) {

@@ -134,7 +134,7 @@ class VitalsTest {
                 "allocating",
                 2001,
                 60,
-                ThreadState.RUNNABLE,
+                ThreadState.WAITING,
                 inVm("libjvm.so+0x12", "app.A.innocent"))
             .add("asleep", 1000, 300, ThreadState.TIMED_WAITING, inVm("JVM_Sleep", "app.A.nap"))
             .add("asking", 2000, 61, ThreadState.RUNNABLE, inVm("JVM_GC", "java.lang.Runtime.gc"))

@@ -1,5 +1,7 @@
 package io.stackweave.internal.hotspot.threads;
 
+import io.stackweave.internal.hotspot.tables.Statics;
+import java.util.concurrent.locks.LockSupport;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.hotspot.heap.BootClasses;
@@ -24,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class ThreadObjects {
   private static final String THREAD = "java.lang.Thread";
   private static final int ATTEMPTS = 3;
+  private static final long LONGEST_COMPACTION = 5_000_000_000L, PAUSE = 2_000_000;
 
   /** JVMTI's bits for a thread's state. */
   private static final int RUNNABLE = 0x4, WAITING = 0x10, TIMED = 0x20, BLOCKED = 0x400;
@@ -34,7 +37,7 @@ public final class ThreadObjects {
   private final JavaHeap heap;
   private final boolean hidden;
   private final LongUnaryOperator threadSlot, monitorSlot;
-  private final long collections, mountedHandle;
+  private final long collections, safepoint, mountedHandle;
   private long collectionsBefore;
 
   /** A java.lang.Thread. */
@@ -53,6 +56,7 @@ public final class ThreadObjects {
     hidden = usesZ && z == null;
     threadSlot = ledger.reader(Varying.THREAD_OBJECT_SLOT);
     monitorSlot = ledger.reader(Varying.MONITOR_OBJECT_SLOT);
+    safepoint = vm.facts().symbol(Statics.SAFEPOINT_STATE);
     mountedHandle = structs.getOrZero("JavaThread::_vthread");
     collections =
         memory.word(structs.get("Universe::_collectedHeap"))
@@ -79,10 +83,21 @@ public final class ThreadObjects {
 
   /** The fields of the probe's {@code struct object_layout}, as any of these threads shows them. */
   public ProbeStruct forProbe(List<ThreadTable.Entry> threads) {
-    return threads.stream()
-        .flatMap(entry -> read(() -> layoutOf(threadOf(entry))).stream())
-        .findFirst()
-        .orElseGet(() -> layout(Map.of(), Map.of(), Map.of()));
+    // The heap makes no sense while it is compacted, and the probe is told only once.
+    for (long end = System.nanoTime() + LONGEST_COMPACTION; ; LockSupport.parkNanos(PAUSE)) {
+      boolean mayHaveMoved = isStopped();
+      Optional<ProbeStruct> layout =
+          threads.stream()
+              .flatMap(entry -> read(() -> layoutOf(threadOf(entry))).stream())
+              .findFirst();
+      if (layout.isPresent() || !(mayHaveMoved || isStopped()) || System.nanoTime() - end > 0) {
+        return layout.orElseGet(() -> layout(Map.of(), Map.of(), Map.of()));
+      }
+    }
+  }
+
+  private boolean isStopped() {
+    return safepoint != 0 && memory.counter(safepoint, Integer.BYTES) != 0;
   }
 
   private ProbeStruct layoutOf(Instance thread) {

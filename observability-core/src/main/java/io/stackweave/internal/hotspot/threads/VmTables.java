@@ -14,7 +14,6 @@ import io.stackweave.internal.target.Unreadable;
  */
 public record VmTables(
     HotSpot hotSpot,
-    VmStructs structs,
     ThreadTable threads,
     ThreadWords words,
     ThreadObjects objects,
@@ -26,7 +25,6 @@ public record VmTables(
     Ledger ledger = new Ledger(memory, structs, facts.release());
     return new VmTables(
         vm,
-        structs,
         new ThreadTable(vm),
         new ThreadWords(vm, structs, ledger),
         new ThreadObjects(vm),

@@ -1,5 +1,7 @@
 package io.stackweave.internal.output.analysis;
 
+import io.stackweave.internal.definitions.SourceCodeLocation;
+import java.util.Objects;
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
@@ -26,21 +28,32 @@ public final class PausedStacks {
   /** A sample may be dated this much before its pause. */
   private static final long SLACK_NANOS = 1_000_000;
 
-  private static final Pattern HELD =
-      Pattern.compile("SafepointSynchronize::(block|handle_polling_page_exception)");
+  private static final Pattern ALLOCATES =
+      Pattern.compile("MemAllocator::.*|\\w*Heap::.*allocat.*");
 
-  /** Those who ask for a collection are to blame for it. */
-  private static final Pattern ASKS = Pattern.compile("java\\.lang\\.Runtime\\.gc");
-
-  /** What a stack ends in, below its last Java frame. */
-  private static final byte NO_JAVA = 0, OUTSIDE_VM = 1, IN_VM = 2, AT_SAFEPOINT = 3, ASKING = 4;
+  /** Where a stack ends, below its last Java frame. */
+  private enum End {
+    /** No pause stops such a thread, or it is not stopped yet. */
+    NO_JAVA,
+    JAVA,
+    NATIVE_METHOD,
+    /** It waits for a collection or another operation that it has asked for by name. */
+    ASKING,
+    /** In the VM, where it may be held or not. */
+    VM_FROM_JAVA,
+    VM_FROM_NATIVE_METHOD,
+    ALLOCATING,
+    /** Surely held. */
+    COLLECTING,
+    AT_SAFEPOINT
+  }
 
   private final Recording recording;
   private final Definitions definitions;
   private final long interval;
-  private final byte[] ends;
+  private final End[] ends;
 
-  /** The pauses whose place is known well enough, in order. */
+  /** In order. */
   private final List<Mark> pauses;
 
   private PausedStacks(Recording recording, List<Mark> pauses) {
@@ -48,17 +61,11 @@ public final class PausedStacks {
     this.pauses = pauses;
     definitions = recording.definitions();
     interval = recording.header().generator().periodNanos();
-    byte[] ofFrames = new byte[definitions.frames().size()];
-    for (int id = 0; id < ofFrames.length; id++) {
-      ofFrames[id] = endOf(definitions.frames().get(id));
-    }
-    ends = new byte[definitions.contextCount()];
+    ends = new End[definitions.contextCount()];
     for (int context = 0; context < ends.length; context++) {
       int parent = definitions.parent(context);
-      byte above = parent == Definitions.NO_CONTEXT ? NO_JAVA : ends[parent];
-      byte own = ofFrames[definitions.frameId(context)];
-      boolean inJava = definitions.frame(context).kind().isJava();
-      ends[context] = inJava ? own : above == NO_JAVA ? NO_JAVA : (byte) Math.max(above, own);
+      End above = parent == Definitions.NO_CONTEXT ? End.NO_JAVA : ends[parent];
+      ends[context] = endOf(definitions.frame(context), above);
     }
   }
 
@@ -67,10 +74,7 @@ public final class PausedStacks {
     if (recording.header().event() != Event.WALL) {
       return recording;
     }
-    List<Mark> pauses =
-        recording.vitals().marks().stream()
-            .filter(mark -> mark.isPause() && 2 * mark.durationNanos() >= mark.spanNanos())
-            .toList();
+    List<Mark> pauses = recording.vitals().marks().stream().filter(Mark::isPause).toList();
     return new PausedStacks(recording, pauses).apply();
   }
 
@@ -79,13 +83,31 @@ public final class PausedStacks {
     return frame.kind() == FrameKind.STUB && frame.name().startsWith(PREFIX);
   }
 
-  private static byte endOf(Frame frame) {
+  private static End endOf(Frame frame, End above) {
     if (frame.kind().isJava()) {
-      return ASKS.matcher(frame.name()).matches() ? ASKING : OUTSIDE_VM;
-    } else if (!Code.module(frame).equals("libjvm.so")) {
-      return OUTSIDE_VM;
+      boolean isNative = frame.source().line() == SourceCodeLocation.NATIVE_METHOD;
+      return frame.name().equals("java.lang.Runtime.gc")
+          ? End.ASKING
+          : isNative ? End.NATIVE_METHOD : End.JAVA;
     }
-    return HELD.matcher(frame.name()).matches() ? AT_SAFEPOINT : IN_VM;
+    if (above == End.NO_JAVA || above == End.ASKING || !Code.module(frame).equals("libjvm.so")) {
+      return above;
+    }
+    if (frame.name().equals("SafepointSynchronize::block")) {
+      return above == End.COLLECTING ? above : End.AT_SAFEPOINT;
+    }
+    boolean asks = frame.name().equals("VMThread::execute");
+    return switch (above) {
+      case COLLECTING, AT_SAFEPOINT -> above;
+      case ALLOCATING -> asks ? End.COLLECTING : above;
+      default -> {
+        if (ALLOCATES.matcher(frame.name()).matches()) {
+          yield End.ALLOCATING;
+        }
+        boolean fromJava = above == End.JAVA || above == End.VM_FROM_JAVA;
+        yield fromJava ? End.VM_FROM_JAVA : asks ? End.ASKING : End.VM_FROM_NATIVE_METHOD;
+      }
+    };
   }
 
   private Recording apply() {
@@ -126,15 +148,25 @@ public final class PausedStacks {
     return new Recording(recording.header(), more.build(), samples, recording.vitals());
   }
 
-  /**
-   * The kind of pause that held a sample's thread, if one did. A thread must run to be stopped, so
-   * such a sample begins within its pause. It lasts until the thread runs again.
-   */
+  /** The kind of pause that held a sample's thread, if one did. */
   private @Nullable String pauseOf(Sample sample) {
-    byte end = ends[sample.context()];
-    if (end != AT_SAFEPOINT && (end != IN_VM || sample.state() != ThreadState.RUNNABLE)) {
-      return null;
-    }
+    return switch (ends[sample.context()]) {
+      case NO_JAVA, JAVA, NATIVE_METHOD, ASKING -> null;
+      case COLLECTING -> Objects.requireNonNullElse(pauseDuring(sample, true), "collection");
+      case AT_SAFEPOINT -> Objects.requireNonNullElse(pauseDuring(sample, true), "safepoint");
+      case VM_FROM_NATIVE_METHOD ->
+          sample.state() == ThreadState.RUNNABLE ? pauseDuring(sample, false) : null;
+      case VM_FROM_JAVA, ALLOCATING ->
+          sample.state() == ThreadState.BLOCKED ? null : pauseDuring(sample, false);
+    };
+  }
+
+  /**
+   * The pause that takes most of a sample's time. Where the stack leaves it open whether the thread
+   * is held, the times must tell: it must run to be stopped, so such a sample begins within a pause
+   * whose place is known, and lasts not much longer.
+   */
+  private @Nullable String pauseDuring(Sample sample, boolean surelyHeld) {
     long from = sample.timeNanos();
     long to = from + sample.weight() * interval;
     Mark longest = null;
@@ -143,19 +175,17 @@ public final class PausedStacks {
     boolean beginsWithin = false;
     for (int i = firstNear(from); i < pauses.size() && pauses.get(i).startNanos() < to; i++) {
       Mark pause = pauses.get(i);
-      long nanos = Math.min(to, pause.endNanos()) - Math.max(from, pause.startNanos());
-      if (nanos > 0) {
+      // The thread may wait for a core after the pause, and be sampled only then.
+      Mark part = pause.between(surelyHeld ? from - interval / 4 : from, to);
+      if (part != null && (surelyHeld || 2 * pause.durationNanos() >= pause.spanNanos())) {
         beginsWithin |= pause.startNanos() - SLACK_NANOS <= from;
-        covered += nanos;
-        longest = nanos > longestNanos ? pause : longest;
-        longestNanos = Math.max(nanos, longestNanos);
+        covered += part.durationNanos();
+        longest = part.durationNanos() > longestNanos ? pause : longest;
+        longestNanos = Math.max(part.durationNanos(), longestNanos);
       }
     }
-    // A short stop at a safepoint's check may be a handshake, which stops nobody else.
-    boolean mostly = to - from <= 2 * (covered + interval);
-    return longest != null && mostly && (beginsWithin || end == AT_SAFEPOINT)
-        ? longest.name()
-        : null;
+    boolean held = surelyHeld || (beginsWithin && to - from <= 2 * (covered + interval));
+    return longest != null && held ? longest.name() : null;
   }
 
   /** The index of the first pause that may reach to a time. */

@@ -1,5 +1,6 @@
 package io.stackweave.internal.output.html;
 
+import java.util.stream.Stream;
 import io.stackweave.Event;
 import io.stackweave.Unit;
 import io.stackweave.internal.definitions.Header;
@@ -63,7 +64,7 @@ public final class Explorer {
         Wording.title(header),
         header.isPart(),
         Wording.facts(recording),
-        VitalsWording.before(Wording.remarks(recording), recording),
+        Stream.concat(VitalsWording.alerts(recording).stream(), Wording.remarks(recording).stream()).toList(),
         data);
     VitalsJson.write(recording, out);
     profile.writeTo(page);

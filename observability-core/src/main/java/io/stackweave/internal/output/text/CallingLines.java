@@ -2,6 +2,7 @@ package io.stackweave.internal.output.text;
 
 import static io.stackweave.internal.definitions.Definitions.NO_CONTEXT;
 
+import io.stackweave.internal.output.analysis.PausedStacks;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Recording;
@@ -33,7 +34,12 @@ final class CallingLines {
     for (Sample sample : recording.samples()) {
       int caller = callers.of(sample.context());
       if (caller == NO_CONTEXT) {
-        others += sample.weight();
+        Frame leaf = definitions.frame(sample.context());
+        if (PausedStacks.isPause(leaf)) {
+          calls.add(texts.idOf(leaf.name()), -1, sample.weight());
+        } else {
+          others += sample.weight();
+        }
         continue;
       }
       int frame = definitions.frameId(caller);

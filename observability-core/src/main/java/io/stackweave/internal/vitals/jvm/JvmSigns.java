@@ -27,7 +27,7 @@ public final class JvmSigns implements Gauge {
   public JvmSigns(VmTables tables, LongSupplier timeOfDayMillis) {
     this.timeOfDayMillis = timeOfDayMillis;
     HotSpot hotSpot = tables.hotSpot();
-    vm = new VmView(hotSpot.memory().process(), tables.structs(), hotSpot.facts());
+    vm = new VmView(hotSpot.memory().process(), hotSpot.threads().structs(), hotSpot.facts());
     heap = new HeapGauge(vm);
     Gauge code = new CodeGauge(vm, CodeCache.heapAddresses(vm.memory, vm.structs));
     cycles = new CycleTime(vm);
