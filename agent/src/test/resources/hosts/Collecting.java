@@ -1,6 +1,7 @@
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.util.Random;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Keeps a heap of small arrays, churns in one thread, and does what each line of its input says.
@@ -24,12 +25,21 @@ public class Collecting {
     for (String line; (line = in.readLine()) != null; ) {
       if (line.equals("churn")) {
         churns = true;
+      } else if (line.equals("spiral")) {
+        new Thread(Collecting::collectForEver, "collector").start();
       } else if (line.startsWith("collect")) {
         System.gc();
       } else {
         Thread.getAllStackTraces();
       }
       System.out.println("did " + line);
+    }
+  }
+
+  static void collectForEver() {
+    while (true) {
+      System.gc();
+      LockSupport.parkNanos(20_000_000);
     }
   }
 

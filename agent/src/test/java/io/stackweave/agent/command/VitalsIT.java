@@ -204,6 +204,18 @@ class VitalsIT {
     }
   }
 
+  @Tag("matrix")
+  @Test
+  void aDumpOfAJvmThatHardlyStopsCollectingKnowsItsThreads() throws Exception {
+    try (Child host = host(Jdk.JDK17, 3_000_000, "-XX:+UseSerialGC")) {
+      tell(host, "spiral");
+      for (int round = 0; round < 6; round++) {
+        assertThat(take("dump", pid(host)).definitions().locations())
+            .anyMatch(thread -> thread.name().equals("main") && thread.javaId() == 1);
+      }
+    }
+  }
+
   private static boolean is(Mark mark, Mark logged) {
     return mark.count() == 1
         && Math.abs(mark.durationNanos() - logged.durationNanos()) < logged.durationNanos() / 10

@@ -14,6 +14,14 @@ public interface JavaThreadList {
   /** By their ids. It takes no safepoint. */
   Map<Long, JavaThread> platform();
 
+  /** The same by the kernel's ids, as the process knows them; empty where those are not known. */
+  default Map<Integer, JavaThread> platformByTid() {
+    return Map.of();
+  }
+
+  /** Waits a little if a collection hides the threads just now. */
+  default void awaitReadable() {}
+
   /** Whether the JDK has virtual threads at all. */
   default boolean supportsVirtual() {
     return false;

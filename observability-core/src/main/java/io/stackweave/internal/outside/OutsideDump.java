@@ -75,6 +75,9 @@ final class OutsideDump {
     this.recorder = recorder;
     access = jvm.access;
     collector = recorder.collector;
+    if (access.isLive() && !access.isStopped()) {
+      recorder.javaThreads.awaitReadable();
+    }
     if (jvm.roster.refresh(true).isEmpty()) {
       throw new IOException(access.name() + " has ended");
     }

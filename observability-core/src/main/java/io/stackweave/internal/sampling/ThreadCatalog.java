@@ -42,11 +42,19 @@ public final class ThreadCatalog {
       listing = new long[2 * count * FIELDS];
     }
     Map<Long, JavaThread> javaThreads = process.threads().platform();
+    int identified = 0;
+    for (int at = 0; at < count * FIELDS; at += FIELDS) {
+      identified += listing[at + 3] == 0 ? 0 : 1;
+    }
+    // The probe reads no ids while the JVM is paused, which one that is short of heap mostly is.
+    Map<Integer, JavaThread> byTid =
+        identified < javaThreads.size() ? process.threads().platformByTid() : Map.of();
     List<Listed> threads = new ArrayList<>(count);
     for (int at = 0; at < count * FIELDS; at += FIELDS) {
       KnownThread thread =
           of((int) listing[at], (int) listing[at + 1], (int) listing[at + 2], listing[at + 3]);
-      JavaThread java = javaThreads.get(listing[at + 3]);
+      JavaThread java =
+          listing[at + 3] == 0 ? byTid.get(thread.tid) : javaThreads.get(listing[at + 3]);
       if (java != null) {
         thread.describe(java.id(), java.name(), java.isDaemon(), java.priority());
       }

@@ -1,7 +1,5 @@
 package io.stackweave.internal.hotspot.threads;
 
-import io.stackweave.internal.hotspot.tables.Statics;
-import java.util.concurrent.locks.LockSupport;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.hotspot.heap.BootClasses;
@@ -10,6 +8,7 @@ import io.stackweave.internal.hotspot.heap.JavaHeap.Instance;
 import io.stackweave.internal.hotspot.heap.ZPointers;
 import io.stackweave.internal.hotspot.tables.Ledger;
 import io.stackweave.internal.hotspot.tables.ProbeStruct;
+import io.stackweave.internal.hotspot.tables.Statics;
 import io.stackweave.internal.hotspot.tables.UnsupportedVmException;
 import io.stackweave.internal.hotspot.tables.Varying;
 import io.stackweave.internal.hotspot.tables.VmStructs;
@@ -18,6 +17,7 @@ import io.stackweave.internal.target.Unreadable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
 /** What only the Java heap knows of a thread. Every answer is empty if the heap does not tell. */
 public final class ThreadObjects {
   private static final String THREAD = "java.lang.Thread";
-  private static final int ATTEMPTS = 3;
-  private static final long LONGEST_COMPACTION = 5_000_000_000L, PAUSE = 2_000_000;
+  private static final int ATTEMPTS = 3, THREADS_TRIED = 4;
+  private static final long LONGEST_COMPACTION = 2_000_000_000, PAUSE = 2_000_000;
 
   /** JVMTI's bits for a thread's state. */
   private static final int RUNNABLE = 0x4, WAITING = 0x10, TIMED = 0x20, BLOCKED = 0x400;
@@ -83,21 +83,32 @@ public final class ThreadObjects {
 
   /** The fields of the probe's {@code struct object_layout}, as any of these threads shows them. */
   public ProbeStruct forProbe(List<ThreadTable.Entry> threads) {
-    // The heap makes no sense while it is compacted, and the probe is told only once.
-    for (long end = System.nanoTime() + LONGEST_COMPACTION; ; LockSupport.parkNanos(PAUSE)) {
-      boolean mayHaveMoved = isStopped();
-      Optional<ProbeStruct> layout =
-          threads.stream()
-              .flatMap(entry -> read(() -> layoutOf(threadOf(entry))).stream())
-              .findFirst();
-      if (layout.isPresent() || !(mayHaveMoved || isStopped()) || System.nanoTime() - end > 0) {
-        return layout.orElseGet(() -> layout(Map.of(), Map.of(), Map.of()));
-      }
+    // The probe is told only once.
+    awaitReadable(threads);
+    return threads.stream()
+        .flatMap(entry -> read(() -> layoutOf(threadOf(entry))).stream())
+        .findFirst()
+        .orElseGet(() -> layout(Map.of(), Map.of(), Map.of()));
+  }
+
+  /** The heap makes no sense while it is compacted. This waits for that, but not for long. */
+  public void awaitReadable(List<ThreadTable.Entry> threads) {
+    long end = System.nanoTime() + LONGEST_COMPACTION;
+    List<ThreadTable.Entry> oldest = threads.subList(0, Math.min(threads.size(), THREADS_TRIED));
+    while (!hidden
+        && isStopped()
+        && oldest.stream().anyMatch(entry -> describe(entry).isEmpty())
+        && System.nanoTime() - end < 0) {
+      LockSupport.parkNanos(PAUSE);
     }
   }
 
   private boolean isStopped() {
-    return safepoint != 0 && memory.counter(safepoint, Integer.BYTES) != 0;
+    try {
+      return safepoint != 0 && memory.counter(safepoint, Integer.BYTES) != 0;
+    } catch (Unreadable ended) {
+      return false;
+    }
   }
 
   private ProbeStruct layoutOf(Instance thread) {

@@ -5,6 +5,7 @@ import io.stackweave.internal.hotspot.heap.BootClasses;
 import io.stackweave.internal.hotspot.heap.JavaHeap;
 import io.stackweave.internal.hotspot.heap.JavaHeap.Instance;
 import io.stackweave.internal.hotspot.threads.ThreadObjects;
+import io.stackweave.internal.hotspot.threads.ThreadTable;
 import io.stackweave.internal.hotspot.threads.VmTables;
 import io.stackweave.internal.javathreads.ContainerSearch;
 import io.stackweave.internal.javathreads.JavaThread;
@@ -74,6 +75,22 @@ public final class HeapThreads implements JavaThreadList {
   public Map<Long, JavaThread> platform() {
     return platformThreads().stream()
         .collect(Collectors.toMap(HeapThread::id, thread -> thread, (one, sameId) -> one));
+  }
+
+  @Override
+  public Map<Integer, JavaThread> platformByTid() {
+    Map<Integer, JavaThread> threads = new HashMap<>();
+    for (ThreadTable.Entry entry : vm.threads().read()) {
+      objects
+          .read(() -> HeapThread.of(this, entry))
+          .ifPresent(it -> threads.put(entry.ownTid(), it));
+    }
+    return threads;
+  }
+
+  @Override
+  public void awaitReadable() {
+    objects.awaitReadable(vm.threads().read());
   }
 
   @Override

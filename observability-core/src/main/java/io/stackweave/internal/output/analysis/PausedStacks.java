@@ -1,7 +1,5 @@
 package io.stackweave.internal.output.analysis;
 
-import io.stackweave.internal.definitions.SourceCodeLocation;
-import java.util.Objects;
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
@@ -10,9 +8,11 @@ import io.stackweave.internal.definitions.Mark;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.Samples;
+import io.stackweave.internal.definitions.SourceCodeLocation;
 import io.stackweave.internal.definitions.ThreadState;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

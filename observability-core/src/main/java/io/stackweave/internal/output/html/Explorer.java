@@ -1,6 +1,5 @@
 package io.stackweave.internal.output.html;
 
-import java.util.stream.Stream;
 import io.stackweave.Event;
 import io.stackweave.Unit;
 import io.stackweave.internal.definitions.Header;
@@ -18,6 +17,7 @@ import io.stackweave.internal.output.text.Wording;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Writes the page that shows a profile, or the difference between two. */
 public final class Explorer {
@@ -64,7 +64,8 @@ public final class Explorer {
         Wording.title(header),
         header.isPart(),
         Wording.facts(recording),
-        Stream.concat(VitalsWording.alerts(recording).stream(), Wording.remarks(recording).stream()).toList(),
+        Stream.concat(VitalsWording.alerts(recording).stream(), Wording.remarks(recording).stream())
+            .toList(),
         data);
     VitalsJson.write(recording, out);
     profile.writeTo(page);

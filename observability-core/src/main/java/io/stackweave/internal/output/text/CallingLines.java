@@ -2,7 +2,6 @@ package io.stackweave.internal.output.text;
 
 import static io.stackweave.internal.definitions.Definitions.NO_CONTEXT;
 
-import io.stackweave.internal.output.analysis.PausedStacks;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Recording;
@@ -10,6 +9,7 @@ import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.output.analysis.Callers;
 import io.stackweave.internal.output.analysis.Code;
 import io.stackweave.internal.output.analysis.Interner;
+import io.stackweave.internal.output.analysis.PausedStacks;
 import io.stackweave.internal.output.analysis.Tally;
 import java.io.IOException;
 import java.util.Arrays;

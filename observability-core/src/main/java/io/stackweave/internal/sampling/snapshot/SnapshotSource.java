@@ -213,6 +213,7 @@ public final class SnapshotSource implements EventSource, Receiver {
   /** Returns the threads to ask. The others are kept for the names of holders. */
   private List<SnapshotThread> list(ThreadFilter filter) {
     List<SnapshotThread> asked = new ArrayList<>();
+    sampler.process().threads().awaitReadable();
     for (ThreadCatalog.Listed listed : sampler.listThreads()) {
       String name = listed.thread().name();
       SnapshotThread thread =

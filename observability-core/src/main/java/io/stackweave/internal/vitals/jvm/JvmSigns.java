@@ -42,7 +42,7 @@ public final class JvmSigns implements Gauge {
     return Optional.of(
         vm.isOn("UsePerfData")
             ? "The JVM's counters cannot be read, so its pauses and the use of its heap are"
-                  + " unknown."
+                + " unknown."
             : "The JVM runs with -XX:-UsePerfData, so its pauses and the use of its heap are"
                 + " unknown. -XX:+PerfDisableSharedMem avoids the file in /tmp and keeps them.");
   }
