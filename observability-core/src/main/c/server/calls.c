@@ -8,6 +8,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "../copy/copy.h"
 #include "server.h"
 
 static const int64_t MAX_RING_BYTES = (int64_t)1 << 30, MIN_STACK_BYTES = 1 << 12;
@@ -23,6 +24,17 @@ static bool is_slot(int64_t index) { return slots != NULL && in_range(index, 0, 
 
 static bool is_text(const char *buffer, size_t bytes) {
   return bytes > 0 && memchr(buffer, 0, bytes) != NULL;
+}
+
+static bool is_readable(uintptr_t address) {
+  int32_t word;
+  return read_memory(&word, address, sizeof word) == sizeof word;
+}
+
+// Stands for this process too, which has no connection.
+static const void *owner_of(const struct connection *from) {
+  static const char this_process;
+  return from == NULL ? (const void *)&this_process : from;
 }
 
 // A command may use only the channels that it was given.
@@ -141,6 +153,12 @@ int64_t call_serve(struct connection *from, const char *name, const int64_t *a, 
   RUN(handles_shares_left, active && in_range(a[0], 0, HANDLE_KINDS - 1),
       sw_handles_shares_left(a[0], buffer, bytes / sizeof(int64_t)));
 
+  CALL(copy_freeze, bytes == sizeof(struct copy_plan) && (a[0] == 0 || is_readable(a[0])),
+       sw_copy_freeze(owner_of(from), a[0], buffer));
+  CALL(copy_read, bytes > 0, sw_copy_read(owner_of(from), a[0], buffer, bytes));
+  CALL(copy_drop, true, sw_copy_drop(owner_of(from), a[0], a[1]));
+  CALL(copy_end, true, sw_copy_end(owner_of(from)));
+
   CALL(activate,
        (from == NULL || !active) && in_range(a[1], MIN_STACK_BYTES, a[0] / 2) && a[0] <= MAX_RING_BYTES,
        activate(from, a[0], a[1]));
@@ -167,6 +185,7 @@ int64_t call_serve(struct connection *from, const char *name, const int64_t *a, 
 }
 
 void call_hang_up(struct connection *connection) {
+  sw_copy_end(connection);
   if (connection->first_channel >= 0) deactivate(connection, connection->first_channel);
   if (connection->may_trace) prctl(PR_SET_PTRACER, 0);
   jvm_detach();

@@ -110,7 +110,7 @@ public final class CaptureOptions {
             + name
             + "\"; allowed: cpu, wall, snapshot, alloc, live, lock, native-alloc, native-live,"
             + " thread-live, fd-live, page-faults, context-switches, cycles, instructions,"
-            + " cache-misses, branch-misses");
+            + " cache-misses, branch-misses, retained");
   }
 
   public Event event() {
@@ -285,12 +285,16 @@ public final class CaptureOptions {
             : countsEvents() ? Long.toString(interval) : spell(interval());
     return "event="
         + event
-        + (event == Event.SNAPSHOT ? "" : " duration=" + spell(duration))
-        + (event == Event.SNAPSHOT || countsEach(event) ? "" : " interval=" + every)
+        + (isInstant() ? "" : " duration=" + spell(duration))
+        + (isInstant() || countsEach(event) ? "" : " interval=" + every)
         + (gc ? " gc=true" : "")
         + (kernel ? " kernel=true" : "")
         + (values ? " values=true" : "")
         + (threads.isEmpty() ? "" : " threads=" + threads);
+  }
+
+  private boolean isInstant() {
+    return event == Event.SNAPSHOT || event == Event.RETAINED;
   }
 
   private boolean countsBytes() {

@@ -33,7 +33,12 @@ public enum Event {
   INSTRUCTIONS(Unit.EVENTS),
   /** Reads and writes that missed the last level of cache. */
   CACHE_MISSES(Unit.EVENTS),
-  BRANCH_MISSES(Unit.EVENTS);
+  BRANCH_MISSES(Unit.EVENTS),
+  /**
+   * Bytes of the Java heap that are reachable now, by the chain of fields that keeps them. It
+   * samples nothing, so it has no duration and no interval.
+   */
+  RETAINED(Unit.BYTES);
 
   private final Unit unit;
 

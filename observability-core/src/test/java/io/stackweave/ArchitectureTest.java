@@ -41,6 +41,7 @@ class ArchitectureTest {
           "virtual",
           "queues",
           "sampling",
+          "heap",
           "store",
           "session",
           "outside",

@@ -68,6 +68,8 @@ class LeftBehindTest {
           CaptureOptions options = CaptureOptions.of(event);
           if (event == Event.SNAPSHOT) {
             stackweave.snapshot("");
+          } else if (event == Event.RETAINED) {
+            stackweave.await(stackweave.start(options));
           } else if (event.unit() != Unit.EVENTS) {
             // KernelCountersIT looks at the counters, which not every machine has.
             stackweave.stop(stackweave.start(options.withDuration(Duration.ofMinutes(1))));

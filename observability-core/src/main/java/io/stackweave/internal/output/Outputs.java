@@ -6,6 +6,7 @@ import io.stackweave.Event;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.output.dump.ThreadDump;
+import io.stackweave.internal.output.heap.HeapReport;
 import io.stackweave.internal.output.html.Explorer;
 import io.stackweave.internal.output.html.ThreadView;
 import io.stackweave.internal.output.jfr.JfrWriter;
@@ -51,6 +52,8 @@ public final class Outputs {
       case TEXT -> {
         if (snapshot) {
           ThreadDump.write(recording, request.has("grouped"), text);
+        } else if (HeapReport.suits(recording) && !request.has("tree")) {
+          HeapReport.write(recording, text);
         } else {
           ProfileReport.write(recording, request.has("tree"), request.slice().focus(), text);
         }

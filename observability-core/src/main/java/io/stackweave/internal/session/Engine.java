@@ -72,6 +72,7 @@ final class Engine implements Stackweave, Diagnostics {
   private final Sessions sessions;
   private final WalkerThread walker;
   private final OnDemand onDemand;
+  private final HeapCaptures heaps;
   private final ContinuousMode continuous;
   private final SymbolCaches caches;
   private volatile boolean closed;
@@ -109,6 +110,7 @@ final class Engine implements Stackweave, Diagnostics {
     Job walking = supervisor.job(WalkerThread.NAME);
     walker = new WalkerThread(sessions, vitals, walking);
     onDemand = new OnDemand(walker, sessions, factory, store);
+    heaps = new HeapCaptures(process, origin, store, finisher);
     continuous =
         new ContinuousMode(config.continuousEvents(), walker, sessions, factory, store, walking);
     JdkNatives.link();
@@ -207,7 +209,8 @@ final class Engine implements Stackweave, Diagnostics {
               + Config.ALLOW_VALUES
               + "=true; or use the command: dump --values");
     }
-    return onDemand.start(options).id();
+    return (options.event() == Event.RETAINED ? heaps.start(options) : onDemand.start(options))
+        .id();
   }
 
   @Override
@@ -218,7 +221,12 @@ final class Engine implements Stackweave, Diagnostics {
 
   private static Capture await(RunningCapture running) {
     CaptureOptions options = running.options();
-    Duration sampling = options.event() == Event.SNAPSHOT ? Duration.ZERO : options.duration();
+    Duration sampling =
+        switch (options.event()) {
+          case SNAPSHOT -> Duration.ZERO;
+          case RETAINED -> HeapCaptures.DEADLINE;
+          default -> options.duration();
+        };
     return Daemons.await(
         running.result(), sampling.plus(WalkerThread.DEADLINE), "Capture " + running.id());
   }
@@ -229,7 +237,11 @@ final class Engine implements Stackweave, Diagnostics {
     if (running == null) {
       return capture(id);
     }
-    onDemand.stop(id);
+    if (running.options().event() == Event.RETAINED) {
+      heaps.stop();
+    } else {
+      onDemand.stop(id);
+    }
     return Daemons.await(running.result(), WalkerThread.DEADLINE, "Capture " + id);
   }
 
@@ -355,6 +367,7 @@ final class Engine implements Stackweave, Diagnostics {
   @Override
   public void close() {
     closed = true;
+    heaps.stop();
     try {
       walker.close(CLOSE_DEADLINE);
       finisher.close(CLOSE_DEADLINE);

@@ -61,6 +61,11 @@ public final class Finisher {
     keep(capture, () -> name(gathered), List.of(Announcer.News.CAPTURE));
   }
 
+  /** For a capture that has no frames to name. */
+  public void finish(RunningCapture capture, Recording whole) {
+    keep(capture, () -> whole, List.of(Announcer.News.CAPTURE));
+  }
+
   public void finishStall(RunningCapture capture, UnnamedRecording gathered) {
     keep(capture, () -> name(gathered), List.of(Announcer.News.CAPTURE, Announcer.News.STALL));
   }

@@ -40,7 +40,11 @@ final class Overview {
     body.put("service", service);
     body.put("run", run);
     body.put("exports", exports);
-    body.put("events", names(Stream.of(Event.values()).filter(event -> event != Event.SNAPSHOT)));
+    body.put(
+        "events",
+        names(
+            Stream.of(Event.values())
+                .filter(event -> event != Event.SNAPSHOT && event != Event.RETAINED)));
     body.put(
         "historyEvents",
         names(Stream.of(Event.values()).filter(Diagnostics.of(stackweave)::continuous)));

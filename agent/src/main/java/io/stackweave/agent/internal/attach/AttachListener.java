@@ -115,13 +115,30 @@ final class AttachListener implements AutoCloseable {
     }
   }
 
-  private String ask(String... words) throws IOException {
+  /** For what stops the JVM for long. Returns what it says, whether or not it worked. */
+  String executePatiently(String... words) throws IOException {
+    try (SocketChannel channel = send(words)) {
+      return new String(Channels.newInputStream(channel).readNBytes(LONGEST_REPLY), UTF_8);
+    }
+  }
+
+  private SocketChannel send(String... words) throws IOException {
     StringBuilder request = new StringBuilder("1\0");
     for (String word : Arrays.copyOf(words, 1 + ARGUMENTS)) {
       request.append(Objects.requireNonNullElse(word, "")).append('\0');
     }
-    try (SocketChannel channel = tmp.connect(socket)) {
+    SocketChannel channel = tmp.connect(socket);
+    try {
       channel.write(ByteBuffer.wrap(request.toString().getBytes(UTF_8)));
+      return channel;
+    } catch (IOException e) {
+      channel.close();
+      throw e;
+    }
+  }
+
+  private String ask(String... words) throws IOException {
+    try (SocketChannel channel = send(words)) {
       byte[] reply = inTime(() -> Channels.newInputStream(channel).readNBytes(LONGEST_REPLY));
       if (reply.length == 0) {
         throw new IOException("it hung up");

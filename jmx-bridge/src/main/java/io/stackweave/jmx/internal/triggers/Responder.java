@@ -113,7 +113,7 @@ final class Responder {
         switch (action.capture().event()) {
           case CPU, NATIVE_ALLOC, NATIVE_LIVE, THREAD_LIVE, FD_LIVE -> List.of();
           case PAGE_FAULTS, CYCLES, INSTRUCTIONS, CACHE_MISSES, BRANCH_MISSES -> List.of();
-          case ALLOC, LIVE -> List.of(Event.ALLOC);
+          case ALLOC, LIVE, RETAINED -> List.of(Event.ALLOC);
           case LOCK -> List.of(Event.LOCK, Event.WALL);
           case SNAPSHOT, WALL, CONTEXT_SWITCHES -> List.of(Event.WALL);
         };

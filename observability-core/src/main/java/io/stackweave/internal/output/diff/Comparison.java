@@ -246,6 +246,7 @@ public final class Comparison {
   private boolean isRate() {
     return event.unit() != Unit.THREADS
         && event != Event.FD_LIVE
+        && event != Event.RETAINED
         && event != Event.LIVE
         && event != Event.NATIVE_LIVE;
   }

@@ -79,7 +79,7 @@ public final class JfrWriter {
       switch (header.event()) {
         case SNAPSHOT, THREAD_LIVE, FD_LIVE, CPU, WALL -> executionSamples(sample, chunk);
         case ALLOC -> chunk.write(object(JfrType.ALLOCATION_SAMPLE, sample));
-        case LIVE -> {
+        case LIVE, RETAINED -> {
           // Mission Control shows the first, and async-profiler's converter the second.
           chunk.write(object(JfrType.ALLOCATION_SAMPLE, sample));
           chunk.write(object(JfrType.LIVE_OBJECT, sample).number(ticks.first(sample)));

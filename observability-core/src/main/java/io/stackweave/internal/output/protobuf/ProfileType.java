@@ -22,6 +22,7 @@ public record ProfileType(
       }
       case ALLOC -> space("alloc_space", "heap");
       case LIVE -> space("inuse_space", "heap");
+      case RETAINED -> space("retained_space", "heap");
       case NATIVE_ALLOC -> space("alloc_space", "native");
       case NATIVE_LIVE -> space("inuse_space", "native");
       case THREAD_LIVE -> new ProfileType("inuse_threads", "count", "threads", "count", "");

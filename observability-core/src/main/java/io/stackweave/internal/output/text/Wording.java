@@ -30,6 +30,7 @@ public final class Wording {
       case SNAPSHOT -> "Thread snapshot";
       case ALLOC -> "Heap allocation profile";
       case LIVE -> "Live heap profile";
+      case RETAINED -> "Retained heap";
       case LOCK -> "Lock profile";
       case NATIVE_ALLOC -> "Native allocation profile";
       case NATIVE_LIVE -> "Live native memory profile";
@@ -59,12 +60,14 @@ public final class Wording {
     }
     if (header.event() != Event.SNAPSHOT) {
       totals.add(total(generator, recording.count()));
-      if (header.durationNanos() > 0) {
+      if (header.durationNanos() > 0 && header.event() != Event.RETAINED) {
         totals.add("ran " + time(header.durationNanos()));
       }
     }
     String threads = count(threadCount(recording), "thread");
-    totals.add(header.event() == Event.THREAD_LIVE ? "started by " + threads : threads);
+    if (header.event() != Event.RETAINED) {
+      totals.add(header.event() == Event.THREAD_LIVE ? "started by " + threads : threads);
+    }
     long queued = Queue.weightIn(recording);
     if (queued > 0) {
       totals.add("and " + measure(generator, queued) + " in queues");
@@ -86,7 +89,7 @@ public final class Wording {
   }
 
   /** A file of another tool may tell none of these. */
-  static List<String> origin(Header header) {
+  public static List<String> origin(Header header) {
     List<String> origin = new ArrayList<>();
     if (header.startNanos() != 0) {
       Instant start = Instant.EPOCH.plusNanos(header.startNanos());

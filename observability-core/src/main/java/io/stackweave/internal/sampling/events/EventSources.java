@@ -28,6 +28,7 @@ public final class EventSources {
               : new CpuSource(options, sampler, unwinder);
       case PAGE_FAULTS, CONTEXT_SWITCHES, CYCLES, INSTRUCTIONS, CACHE_MISSES, BRANCH_MISSES ->
           new CounterSource(options, sampler, unwinder);
+      case RETAINED -> throw new IllegalArgumentException("retained is not sampled");
       case WALL -> new WallSource(options, sampler, unwinder);
       case ALLOC -> AllocationSource.ofHeap(options, sampler, unwinder);
       case LIVE -> LiveHeapSource.of(options, sampler, unwinder);

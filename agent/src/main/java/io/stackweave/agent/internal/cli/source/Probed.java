@@ -2,6 +2,7 @@ package io.stackweave.agent.internal.cli.source;
 
 import io.stackweave.Capture;
 import io.stackweave.CaptureOptions;
+import io.stackweave.Event;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
 import io.stackweave.agent.internal.cli.terminal.Interrupt;
@@ -39,8 +40,13 @@ final class Probed implements Source, AutoCloseable {
     long id = engine.start(options);
     CompletableFuture<Void> interrupted = Interrupt.catchSignals();
     CompletableFuture<Capture> result = CompletableFuture.supplyAsync(() -> engine.await(id));
-    String title = options.event() + " profile of process " + link.pid();
-    Progress.await(title, options.duration(), CompletableFuture.anyOf(interrupted, result));
+    CompletableFuture<Object> ended = CompletableFuture.anyOf(interrupted, result);
+    if (options.event() == Event.RETAINED) {
+      Progress.await("Reading the heap of process " + link.pid(), ended);
+    } else {
+      Progress.await(
+          options.event() + " profile of process " + link.pid(), options.duration(), ended);
+    }
     Capture capture = interrupted.isDone() ? engine.stop(id) : engine.await(id);
     // Some formats have no place for a note.
     if (capture.notes().contains(Engines.CUT_SHORT)) {

@@ -1,6 +1,7 @@
 package io.stackweave.agent.internal.cli.terminal;
 
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
@@ -27,6 +28,12 @@ public final class Progress {
     if (terminal) {
       System.err.print(CLEAR_LINE);
     }
+  }
+
+  /** For work whose length is not known, and which has no part of a result. */
+  public static void await(String doing, CompletableFuture<?> end) {
+    System.err.println(doing + "; Ctrl-C gives up");
+    end.exceptionally(failure -> null).join();
   }
 
   private static String bar(long spentNanos, long totalNanos) {
