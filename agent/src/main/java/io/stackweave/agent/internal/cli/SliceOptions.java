@@ -44,6 +44,12 @@ final class SliceOptions {
       description = "Show only the waits and traces that lasted so long, as in 300ms.")
   private String slowerThan = "";
 
+  @Option(
+      names = "--root-span",
+      paramLabel = "GLOB",
+      description = "Show only traces whose root span has this name, as in \"GET /order*\".")
+  private String rootSpan = "";
+
   @Option(names = "--no-queues", description = "In a wall profile, leave out queued tasks.")
   private boolean noQueues;
 
@@ -65,6 +71,7 @@ final class SliceOptions {
         + FormatRequest.option("focus", focus)
         + FormatRequest.option("waiters", waiters)
         + FormatRequest.option("slower-than", slowerThan)
+        + FormatRequest.option("root-span", rootSpan)
         + (noQueues ? " no-queues" : "")
         + app.option()
         + (holders ? " holders" : "")

@@ -5,7 +5,9 @@ import io.stackweave.Unit;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Queue;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.RootSpans;
 import io.stackweave.internal.output.analysis.IdleThreads;
+import io.stackweave.internal.output.analysis.Interner;
 import io.stackweave.internal.output.diff.Comparison;
 import io.stackweave.internal.output.slice.Slice;
 import io.stackweave.internal.output.slice.TimeRange;
@@ -69,14 +71,30 @@ public final class Explorer {
         data);
     VitalsJson.write(recording, out);
     profile.writeTo(page);
+    writeRootSpans(threads, page);
     page.end();
+  }
+
+  /** Their names, and for each sample the place of its own among them, from 1; 0 for none. */
+  private static void writeRootSpans(Recording recording, Page page) throws IOException {
+    RootSpans roots = RootSpans.of(recording.header());
+    Interner<String> names = new Interner<>();
+    names.idOf("");
+    roots.weightsIn(recording).keySet().forEach(names::idOf);
+    if (names.values().size() > 1) {
+      page.texts("rootSpans", names.values());
+      page.array(
+          "rootSpanOf",
+          recording.samples().size(),
+          index -> Integer.toString(names.idOf(roots.nameOf(recording.samples().get(index)))));
+    }
   }
 
   /** A differential flame graph. The two captures take the place of threads. */
   public static void write(Comparison comparison, Appendable out) throws IOException {
     Recording both = comparison.merged();
     List<String> facts = new ArrayList<>(List.of(comparison.measure()));
-    List<String> remarks = new ArrayList<>(comparison.queues());
+    List<String> remarks = new ArrayList<>(comparison.remarks());
     JsonObject diff =
         new JsonObject()
             .put("unit", comparison.unit())

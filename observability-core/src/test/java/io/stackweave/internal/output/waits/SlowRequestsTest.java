@@ -24,10 +24,16 @@ import io.stackweave.internal.output.RecordedCapture;
 import io.stackweave.internal.output.diff.Comparison;
 import io.stackweave.internal.output.diff.DiffTable;
 import io.stackweave.internal.store.history.PeriodJoiner;
+import io.stackweave.testing.Browser;
+import io.stackweave.testing.BrowserKind;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class SlowRequestsTest {
   private static final long MILLI = 1_000_000;
@@ -172,6 +178,28 @@ class SlowRequestsTest {
     assertThat(render(profile, "json slower-than=300ms"))
         .contains("GET /quote")
         .doesNotContain("GET /\"");
+  }
+
+  @Test
+  void thePageListsWaitsAsTextAndSplitsByRootSpan(@TempDir Path folder) throws IOException {
+    String name = "GET /<b>x</b>";
+    Recording plain =
+        requests(20, 50, 20, true)
+            .waits("http-2", "app.Mail.send", 800, 99)
+            .queued("<i>-*", "app.Job.run", 500)
+            .build();
+    Recording profile =
+        plain.withHeader(plain.header().withRootSpans(new RootSpans(Map.of(99L, name))));
+    Path page = Files.writeString(folder.resolve("wall.html"), render(profile, "html"));
+    try (Browser browser = Browser.start(BrowserKind.CHROMIUM, folder)) {
+      browser.open(page.toUri() + "#q=app.");
+      assertThat(browser.text("#matches")).startsWith("220 samples");
+      browser.click("#fold-waits");
+      assertThat(browser.text("#wait-tables"))
+          .contains("[queued in <i>-*]", "to run app.Job.run", "1 wait of about 800 ms", name);
+      browser.click("#root-span option:last-child");
+      assertThat(browser.text("#matches")).startsWith("80 samples");
+    }
   }
 
   @Test

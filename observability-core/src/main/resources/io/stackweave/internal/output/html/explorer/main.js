@@ -48,6 +48,7 @@ const fillControls = [
   tieBox('by-thread', 'threads', () => currentSelection().byThread),
   tieBox('plumbing', 'plumbing', () => isOn(view.plumbing, false)),
   () => field('width').value = view.width,
+  () => field('root-span').value = data.rootSpans?.[currentSelection().rootSpan] ?? '',
 ];
 
 /** @param {Range} range */
@@ -131,6 +132,9 @@ addEventListener('keydown', event => {
 
 byId('timeline').hidden = Boolean(data.diff) || profile.samples.size === 0;
 byId('range').hidden = !data.timed;
+byId('root-span-option').hidden = !data.rootSpans;
+byId('root-span').append(...data.rootSpans?.slice(1).map(name => new Option(name, name)) ?? []);
+byId('root-span').addEventListener('change', () => change({root: field('root-span').value, zoom: ''}));
 byId('width-option').hidden = !data.diff;
 byId('by-thread-option').hidden = Boolean(data.diff);
 byId('holders-option').hidden = data.event !== 'lock' || Boolean(data.diff);

@@ -21,7 +21,7 @@ function listOption(name, threads, chosen, ofSlice) {
 }
 
 /** @param {Selection} selection */
-export function sliceOptions({profile, range, threads, waiters, holders, idle, showIdle}) {
+export function sliceOptions({profile, range, threads, waiters, holders, idle, showIdle, rootSpan}) {
   const {slice, clockNanos} = profile.data;
   if (!slice) return '';
   /** @param {number} ticks */
@@ -31,6 +31,7 @@ export function sliceOptions({profile, range, threads, waiters, holders, idle, s
     (range.to < profile.duration || slice.ends) && `to=${seconds(range.to)}`,
     listOption('thread', profile.data.threads, threads, slice.threads),
     listOption('waiters', profile.data.threads, waiters, slice.waiters),
+    rootSpan > 0 && !slice.carried.includes('root-span=') && `root-span="${profile.data.rootSpans?.[rootSpan].replaceAll('"', '?')}"`,
     slice.carried,
     slice.noIdle ? 'no-idle' : idle > 0 && (showIdle ? 'idle' : 'no-idle'),
     holders && 'holders',

@@ -30,6 +30,8 @@
  * @property {boolean} [holders]
  * @property {boolean} [idle]
  * @property {Slice} [slice]
+ * @property {string[]} [rootSpans] the first is empty, for samples that have none
+ * @property {number[]} [rootSpanOf] by sample
  * @property {{unit: string, noiseDeviations: number, scale: number[], grain: number[]}} [diff]
  * @property {string} numbers
  * @property {string[]} kinds

@@ -29,7 +29,7 @@ import {secondsText, ticksIn} from './units.js';
  */
 
 /** The names in the view that a selection is made from. */
-export const SELECTING = ['from', 'to', 'thread', 'waiters', 'idle', 'holders', 'threads', 'plumbing', 'width'];
+export const SELECTING = ['from', 'to', 'thread', 'waiters', 'idle', 'holders', 'threads', 'plumbing', 'width', 'root'];
 
 /** @param {string} text @param {unknown} byDefault */
 export const isOn = (text, byDefault) => text ? text === '1' : Boolean(byDefault);
@@ -64,6 +64,7 @@ function filterOf(profile, view) {
     threads,
     waiters,
     holders,
+    rootSpan: Math.max(0, data.rootSpans?.indexOf(view.root) ?? 0),
     chosen: chosenBy(data.threads, threads),
     showIdle: isOn(view.idle, data.idle || threads.some(isTyped)),
     byThread: !data.diff && isOn(view.threads, data.byThread),
@@ -100,6 +101,7 @@ function sumSamples(profile, filter) {
     const thread = threadOf[i];
     const stack = stackOf[i];
     if (((flags[i] & STATE) === holding) !== holders || (ofLocks && !ofLocks[stack])) continue;
+    if (filter.rootSpan && profile.data.rootSpanOf?.[i] !== filter.rootSpan) continue;
     let weight = weightOf[i];
     if (partial && weight > 1) weight = profile.weightBefore(i, to) - profile.weightBefore(i, from);
     else if (partial && (timeOf[i] < from || timeOf[i] >= to)) weight = 0;
