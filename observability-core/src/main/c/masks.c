@@ -12,6 +12,8 @@
 
 enum { FIRST_REAL_TIME_SIGNAL = 32, LAST_SIGNAL = 64, STATUS_BYTES = 4096 };
 
+_Atomic uint64_t counter_signals;
+
 // The system call is used directly: libjsig and the sanitizers interpose libc's function.
 struct kernel_action {
   void *handler;

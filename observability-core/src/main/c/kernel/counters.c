@@ -14,8 +14,6 @@ enum { TRAP_BY_COUNTER = 6 };
 // The weights of the records. The engine gives them their true ones.
 enum { UNWEIGHED = 0, UNWEIGHED_AFTER_A_SKIP = -1 };
 
-_Atomic uint64_t counter_signals;
-
 static void copy_for(struct slot *slot, int channel, const ucontext_t *context) {
   if (!slot_wanted(slot, channel) || !ring_enter(channel)) return;
   uint64_t bit = channel_bit(channel);
