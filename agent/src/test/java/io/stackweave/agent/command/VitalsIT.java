@@ -85,8 +85,8 @@ class VitalsIT {
       assertThat(dump.header().notes()).anyMatch(note -> note.contains("-XX:-UsePerfData"));
       assertThat(dump.vitals().counters())
           .containsKeys(
-              Counter.RESIDENT, Counter.HEAP_MAX, Counter.DESCRIPTORS, Counter.CODE_CACHE_USED)
-          .doesNotContainKeys(Counter.HEAP_USED, Counter.SAFEPOINTS, Counter.CLASSES_LOADED);
+              Counter.RESIDENT, Counter.HEAP_USED, Counter.DESCRIPTORS, Counter.CODE_CACHE_USED)
+          .doesNotContainKeys(Counter.SAFEPOINTS, Counter.CLASSES_LOADED);
     }
   }
 

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A figure of a JVM or its container that is read again and again. */
 public enum Counter {
-  /** As jstat has it. ZGC, and in JDK 25 Serial and Parallel, update it only as they collect. */
+  /** With the garbage, and with what threads have reserved to allocate from. */
   HEAP_USED(Scale.BYTES, false),
   HEAP_COMMITTED(Scale.BYTES, false),
   HEAP_MAX(Scale.BYTES, false),

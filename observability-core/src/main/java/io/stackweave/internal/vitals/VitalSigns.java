@@ -46,6 +46,10 @@ public final class VitalSigns {
   private static final long ALERT_NANOS = TimeUnit.MINUTES.toNanos(1);
   private static final Duration SECOND = Duration.ofSeconds(1), MINUTE = Duration.ofMinutes(1);
 
+  private static final String HIDDEN =
+      "The JVM runs with -XX:-UsePerfData, so its pauses and its counts of threads and classes are"
+          + " unknown. -XX:+PerfDisableSharedMem avoids the file in /tmp and keeps them.";
+
   private final @Nullable VmTables tables;
   private final @Nullable Path process;
   private final ProcessLimits limits;
@@ -172,7 +176,7 @@ public final class VitalSigns {
     prepared = true;
     try {
       jvm = tables == null ? null : new JvmSigns(tables, timeOfDayMillis);
-      jvmProblem = jvm == null ? "" : jvm.problem().orElse("");
+      jvmProblem = jvm != null && jvm.hidesCounters() ? HIDDEN : "";
     } catch (Unreadable | UnsupportedVmException | LinkLostException e) {
       jvmProblem = "The JVM's vital signs cannot be read from its memory.";
     }
@@ -246,9 +250,6 @@ public final class VitalSigns {
   private void noteWhatIsMissing(VitalsLog log) {
     if (!jvmProblem.isEmpty()) {
       log.notes.add(jvmProblem);
-    }
-    if (process != null && !latest.containsKey(Counter.RESIDENT)) {
-      log.notes.add("The process's files in /proc cannot be read, so its limits are unknown.");
     }
   }
 

@@ -63,6 +63,7 @@ public final class VitalsWording {
     } else {
       wording.levelsOfProfile(levels);
     }
+    wording.unknown(levels);
     return levels;
   }
 
@@ -193,6 +194,23 @@ public final class VitalsWording {
     level(levels, "container", Counter.CONTAINER_MEMORY, Counter.CONTAINER_LIMIT);
     level(levels, "cores", Counter.CORES_ALLOWED, null);
     level(levels, "throttled", Counter.THROTTLED_TIME, null);
+  }
+
+  /** A core has no /proc, and may lack the JVM's counters. Other tools' files have neither. */
+  private void unknown(List<String> levels) {
+    if (vitals.series(Counter.CODE_CACHE_SIZE) == null && vitals.series(Counter.RESIDENT) == null) {
+      return;
+    }
+    if (vitals.series(Counter.SAFEPOINTS) == null) {
+      levels.add("pauses unknown");
+    }
+    if (vitals.series(Counter.RESIDENT) == null) {
+      levels.add("the kernel's figures unknown");
+    } else if (header.event() != Event.SNAPSHOT
+        && !header.isPart()
+        && vitals.series(Counter.RUN_QUEUE_TIME) == null) {
+      levels.add("waits for a core unknown");
+    }
   }
 
   private void level(List<String> levels, String what, Counter counter, @Nullable Counter limit) {

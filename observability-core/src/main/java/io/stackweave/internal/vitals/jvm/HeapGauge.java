@@ -18,6 +18,7 @@ final class HeapGauge implements Gauge {
   private final List<CollectorPauses> collectors;
   private final long max;
   private final long heap;
+  private final HeapUse use;
 
   /** What the heap held after the last collection, and its old generation; negative if unknown. */
   private long afterCollection = -1, oldAfterCollection = -1;
@@ -30,17 +31,18 @@ final class HeapGauge implements Gauge {
     max = vm.size("MaxHeapSize");
     long heapAt = vm.structs.getOrZero("Universe::_collectedHeap");
     heap = heapAt == 0 ? 0 : vm.memory.word(heapAt);
+    use = new HeapUse(vm, heap);
   }
 
   @Override
   public void read(Reading into) {
     noteCollection();
     into.putIfKnown(Counter.HEAP_MAX, max);
-    long used = sum(YOUNG + "space.0.used") + kept();
-    if (used > 0) {
-      into.put(Counter.HEAP_USED, used);
-      into.put(Counter.HEAP_COMMITTED, sum(YOUNG + "capacity", OLD + "capacity"));
-    }
+    long used = use.bytes();
+    used = used > 0 && used <= max ? used : sum(YOUNG + "space.0.used") + kept();
+    long committed = sum(YOUNG + "capacity", OLD + "capacity");
+    into.putIfKnown(Counter.HEAP_USED, used > 0 ? used : -1);
+    into.putIfKnown(Counter.HEAP_COMMITTED, committed > 0 ? committed : -1);
     long pauseNanos = 0;
     for (CollectorPauses collector : collectors) {
       pauseNanos += collector.time();

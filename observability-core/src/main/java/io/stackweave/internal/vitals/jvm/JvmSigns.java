@@ -7,7 +7,6 @@ import io.stackweave.internal.hotspot.code.CodeCache;
 import io.stackweave.internal.hotspot.threads.VmTables;
 import io.stackweave.internal.vitals.gauge.Gauge;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
@@ -34,17 +33,9 @@ public final class JvmSigns implements Gauge {
     gauges = List.of(heap, cycles, new ClassGauge(vm), code, this::readRuntime);
   }
 
-  /** Why the pauses and most counters are missing, if they are. */
-  public Optional<String> problem() {
-    if (!vm.perf.isEmpty()) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        vm.isOn("UsePerfData")
-            ? "The JVM's counters cannot be read, so its pauses and the use of its heap are"
-                + " unknown."
-            : "The JVM runs with -XX:-UsePerfData, so its pauses and the use of its heap are"
-                + " unknown. -XX:+PerfDisableSharedMem avoids the file in /tmp and keeps them.");
+  /** Whether the JVM was told to keep no counters. */
+  public boolean hidesCounters() {
+    return vm.perf.isEmpty() && !vm.isOn("UsePerfData");
   }
 
   public boolean collectsConcurrently() {
