@@ -1,5 +1,7 @@
 package io.stackweave.jmx;
 
+import java.util.function.Supplier;
+import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
@@ -69,6 +71,21 @@ public final class JmxBridge implements AutoCloseable {
     lines.addAll(triggers.statusLines());
     registration.problem().ifPresent(problem -> lines.add("MBeans: " + problem));
     return String.join("\n", lines);
+  }
+
+  /** Where single events of timers are reported, so that a rule on a maximum misses none. */
+  public TimerEvents timerEvents() {
+    return new TimerEvents() {
+      @Override
+      public boolean wanted() {
+        return triggers.hasRules();
+      }
+
+      @Override
+      public void ended(String timer, long nanos, Supplier<List<Tag>> tags) {
+        triggers.hear(timer, nanos, tags);
+      }
+    };
   }
 
   /** Stops the triggers and unregisters the MBeans. */

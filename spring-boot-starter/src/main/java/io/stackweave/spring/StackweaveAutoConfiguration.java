@@ -1,5 +1,7 @@
 package io.stackweave.spring;
 
+import io.micrometer.observation.ObservationRegistry;
+import io.stackweave.spring.internal.ObservedEvents;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.opentelemetry.sdk.resources.Resource;
 import io.stackweave.Settings;
@@ -58,6 +60,20 @@ public final class StackweaveAutoConfiguration {
     return registry == null
         ? JmxBridge.start(installation.stackweave(), settings, installation.exporter())
         : JmxBridge.start(installation.stackweave(), settings, installation.exporter(), registry);
+  }
+
+  /** Not as a handler bean, which would turn on a registry that has nothing to do. */
+  @Bean
+  @Lazy(false)
+  SmartInitializingSingleton stackweaveObservedEvents(
+      JmxBridge bridge, ObjectProvider<ObservationRegistry> registries) {
+    return () ->
+        registries.ifUnique(
+            registry -> {
+              if (!registry.isNoop()) {
+                registry.observationConfig().observationHandler(new ObservedEvents(bridge.timerEvents()));
+              }
+            });
   }
 
   @Bean

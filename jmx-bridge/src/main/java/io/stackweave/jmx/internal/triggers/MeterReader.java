@@ -1,5 +1,8 @@
 package io.stackweave.jmx.internal.triggers;
 
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.LongTaskTimer;
 import io.micrometer.core.instrument.Meter;
@@ -16,7 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 
-/** Takes a rule's figure from all the meters that match it. Used by one thread. */
+/** Takes a rule's figure from all the meters that match it. One thread reads. */
 final class MeterReader {
   /**
    * One reading.
@@ -33,8 +36,23 @@ final class MeterReader {
   private long previousNanos;
   private boolean polled;
 
+  /** The slowest event past the threshold that was reported since the last reading. */
+  private final AtomicReference<@Nullable Reading> heard = new AtomicReference<>();
+
   MeterReader(Rule rule) {
     this.rule = rule;
+  }
+
+  /** For any thread. */
+  void hear(String timer, long nanos, Supplier<List<Tag>> tags) {
+    double seconds = nanos / 1e9;
+    if (rule.threshold().above() && rule.threshold().passedBy(seconds) && isNamed(timer)) {
+      List<Tag> all = tags.get();
+      if (isTagged(all)) {
+        Reading event = new Reading(seconds, true, spell(all));
+        heard.updateAndGet(old -> old == null || old.value() < seconds ? event : old);
+      }
+    }
   }
 
   /**
@@ -43,6 +61,7 @@ final class MeterReader {
    * @throws IllegalStateException if none matches, or they cannot give what the rule asks
    */
   Reading read(Poll poll) {
+    Reading event = heard.getAndSet(null);
     Map<Meter.Id, Figures> before = previous;
     double seconds = polled ? (poll.nanos() - previousNanos) / 1e9 : Double.NaN;
     polled = true;
@@ -57,7 +76,8 @@ final class MeterReader {
     Statistic statistic = Objects.requireNonNullElse(rule.statistic(), allowed.get(0));
     check(first, allowed, statistic);
     if (statistic == Statistic.MAX) {
-      return maximum(now, before);
+      Reading shown = maximum(now, before);
+      return shown.news() || event == null ? shown : event;
     }
 
     double level = 0;
@@ -120,7 +140,7 @@ final class MeterReader {
       throw new NoMeterYetException(
           "no meter named " + rule.meter() + " has appeared" + similarNames(all));
     }
-    List<Meter> tagged = named.stream().filter(meter -> isTagged(meter.getId())).toList();
+    List<Meter> tagged = named.stream().filter(meter -> isTagged(meter.getId().getTags())).toList();
     if (tagged.isEmpty()) {
       throw new NoMeterYetException(
           "no meter named "
@@ -135,11 +155,11 @@ final class MeterReader {
     return name.equalsIgnoreCase(rule.meter());
   }
 
-  private boolean isTagged(Meter.Id id) {
+  private boolean isTagged(List<Tag> tags) {
     return rule.tags().entrySet().stream()
         .allMatch(
             wanted ->
-                id.getTags().stream()
+                tags.stream()
                     .anyMatch(
                         tag ->
                             tag.getKey().equalsIgnoreCase(wanted.getKey())

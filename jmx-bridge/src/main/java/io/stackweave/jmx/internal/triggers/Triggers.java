@@ -1,5 +1,7 @@
 package io.stackweave.jmx.internal.triggers;
 
+import java.util.function.Supplier;
+import io.micrometer.core.instrument.Tag;
 import io.stackweave.Capture;
 import io.stackweave.CaptureListener;
 import io.stackweave.Exporter;
@@ -124,6 +126,17 @@ public final class Triggers {
       timer.cancel(false);
       timer = null;
       thread.execute(this::releaseMeters);
+    }
+  }
+
+  public boolean hasRules() {
+    return !watches.isEmpty();
+  }
+
+  /** An event of a timer has ended, on any thread. */
+  public void hear(String name, long nanos, Supplier<List<Tag>> tags) {
+    for (Watch watch : watches) {
+      watch.hear(name, nanos, tags);
     }
   }
 

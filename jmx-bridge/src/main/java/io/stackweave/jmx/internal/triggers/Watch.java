@@ -1,5 +1,8 @@
 package io.stackweave.jmx.internal.triggers;
 
+import java.util.function.Supplier;
+import java.util.List;
+import io.micrometer.core.instrument.Tag;
 import io.stackweave.jmx.internal.meters.Poll;
 import io.stackweave.jmx.internal.triggers.MeterReader.Reading;
 import java.lang.System.Logger.Level;
@@ -45,6 +48,11 @@ final class Watch {
 
   RuleRow row() {
     return row;
+  }
+
+  /** An event of a timer has ended, on any thread. */
+  void hear(String timer, long nanos, Supplier<List<Tag>> tags) {
+    reader.hear(timer, nanos, tags);
   }
 
   /** Reads the meter and, if the rule fires and the hourly cap admits it, returns why. */

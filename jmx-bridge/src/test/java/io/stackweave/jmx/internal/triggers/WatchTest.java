@@ -13,6 +13,7 @@ import io.micrometer.core.instrument.MockClock;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleConfig;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.micrometer.core.instrument.Tag;
 import io.stackweave.jmx.internal.meters.Poll;
 import java.util.ArrayList;
 import java.util.List;
@@ -136,6 +137,26 @@ class WatchTest {
     assertThat(run(5)).isEmpty();
     registry.timer("requests").record(3, SECONDS);
     assertThat(run(5)).singleElement().asString().endsWith("it was 3s");
+  }
+
+  @Test
+  void aReportedRequestFiresAmongManyFastOnes() {
+    watch("requests{uri=/api/*} > 2s then cooldown=0s");
+    request("/api/a", 9_000);
+    assertThat(run(5)).hasSize(1);
+    request("/other", 5_000);
+    request("/api/a", 1_999);
+    assertThat(run(5)).isEmpty();
+    request("/api/a", 3_000);
+    for (int i = 0; i < 100; i++) {
+      request("/api/a", 10);
+    }
+    assertThat(run(5)).singleElement().asString().endsWith("it was 3s for {uri=/api/a}");
+  }
+
+  private void request(String uri, long millis) {
+    watch.hear("requests", MILLISECONDS.toNanos(millis), () -> List.of(Tag.of("uri", uri)));
+    registry.timer("requests", "uri", uri).record(millis, MILLISECONDS);
   }
 
   /** The JDK's loads cover the time since anybody last read them. */
