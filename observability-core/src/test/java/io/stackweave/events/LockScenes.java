@@ -68,6 +68,7 @@ final class LockScenes {
     try (Stackweave stackweave = Ways.open()) {
       aWaitWithoutBeginningOrEndCountsAndIdlingDoesNot(stackweave);
       waitsAreTrueOnBothSides(stackweave);
+      theJvmsOwnWaitsAreCountedApart(stackweave);
     }
   }
 
@@ -168,6 +169,21 @@ final class LockScenes {
           .isEqualTo(capture.count());
     }
     pool.shutdown();
+  }
+
+  /** No test can make the real compilers collide, so a thread takes the name of one. */
+  private static void theJvmsOwnWaitsAreCountedApart(Stackweave stackweave) throws Exception {
+    Natives.lock();
+    Scenes.startThread("C2 CompilerThread99", () -> inMutex(() -> {}));
+    Capture all;
+    do {
+      all = during(stackweave, "event=lock threads=*", () -> Thread.sleep(50));
+    } while (!all.render("collapsed threads").contains("CompilerThread99"));
+    Capture usual = during(stackweave, "event=lock", () -> Thread.sleep(50));
+    Natives.unlock();
+
+    assertThat(usual.render("collapsed threads")).doesNotContain("CompilerThread");
+    assertThat(usual.notes()).anyMatch(note -> note.contains("waited for its own locks"));
   }
 
   private static void inMonitor(Runnable body) {

@@ -1,5 +1,6 @@
 package io.stackweave.internal.sampling.lock;
 
+import org.jspecify.annotations.Nullable;
 import io.stackweave.CaptureOptions;
 import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.aggregate.ThreadFilter;
@@ -62,6 +63,10 @@ public final class LockPolls {
   private final Map<Object, Queue> queues = new HashMap<>();
   private final PlatformWaiters waiters;
   private final LockStacks stacks;
+
+  /** Null if threads were chosen by name. */
+  private final @Nullable VmWaits vmWaits;
+
   private final LockLeaves leaves = new LockLeaves();
   private final SplittableRandom random = new SplittableRandom(System.nanoTime());
   private final PollPace platformPace = new PollPace(PLATFORM_SHARE);
@@ -79,6 +84,7 @@ public final class LockPolls {
     waiters = new PlatformWaiters(sampling, waits);
     virtuals = new VirtualWaiters(unmounted, waits.threads());
     stacks = new LockStacks(sampling);
+    vmWaits = options.threads().isBlank() ? new VmWaits() : null;
   }
 
   /** Loads what a poll needs. */
@@ -119,6 +125,9 @@ public final class LockPolls {
   public void conclude() {
     stacks.flush();
     leaves.clear();
+    if (vmWaits != null) {
+      vmWaits.conclude(sampling.collector());
+    }
     waits.threads().noteUnlisted(sampling.collector()::note);
     waits.noteLimits(sampling.collector()::note);
   }
@@ -132,7 +141,7 @@ public final class LockPolls {
           polledAt = System.nanoTime();
           waiters.forEach(
               (thread, wait) -> {
-                if (thread.isTakenBy(filter)) {
+                if (thread.isTakenBy(filter) && (vmWaits == null || !vmWaits.takes(thread, wait, elapsed))) {
                   chargeWaiter(thread, wait, elapsed);
                 }
               });
