@@ -29,6 +29,7 @@ final class DefeatedScenes {
         case "NO_TLABS" -> whatTheSamplerMissesIsAGap(stackweave);
         case "GC_REFUSED" -> aRefusedCollectionProvesNothing(stackweave);
         case "YOUNG_HELD" -> {
+          aLeakShowsThoughNoMajorCollectionIsDue(stackweave);
           followedGarbageDoesNotFillTheHeap(stackweave, () -> new byte[MB], 128 * MB);
           followedGarbageDoesNotFillTheHeap(stackweave, DefeatedScenes::document, 300 * MB);
         }
@@ -105,6 +106,28 @@ final class DefeatedScenes {
     assertThat(capture.notes()).anyMatch(note -> note.contains("-XX:+DisableExplicitGC"));
   }
 
+  private static void aLeakShowsThoughNoMajorCollectionIsDue(Stackweave stackweave)
+      throws Exception {
+    List<byte[]> leaked = new ArrayList<>();
+    // The first three collections are major ones.
+    for (int i = 0; i < 3; i++) {
+      System.gc();
+    }
+    Capture capture =
+        during(
+            stackweave,
+            "event=live interval=64KB",
+            () -> {
+              for (int i = 0; i < 32 << 10; i++) {
+                leaked.add(new byte[1024 - 16]);
+              }
+              allocate(32 * MB);
+            });
+    String stacks = capture.render("collapsed");
+    assertNear(stacks, "aLeakShowsThough[^;]*;byte", leaked.size() * 1024L, 25);
+    assertThat(sum(stacks, "DefeatedScenes.allocate")).as(stacks).isLessThan(MB);
+  }
+
   /** Nearly every piece is sampled, and minor collections free none that is followed. */
   private static void followedGarbageDoesNotFillTheHeap(
       Stackweave stackweave, Supplier<Object> megabyte, int mostHeld) throws Exception {
@@ -113,10 +136,7 @@ final class DefeatedScenes {
             .filter(bean -> bean.getName().equals("ZGC Minor Cycles"))
             .findFirst()
             .orElseThrow();
-    // The first three collections are major ones.
-    for (int i = 0; i < 3; i++) {
-      System.gc();
-    }
+    System.gc();
     long before = usedHeap();
     Capture capture =
         during(

@@ -42,6 +42,11 @@ public final class HeapSampling {
     return generationalZ;
   }
 
+  /** Whether the operator has said that nobody is to ask for a collection. */
+  public boolean forbidsCollecting() {
+    return flags.isOn("DisableExplicitGC");
+  }
+
   public long maxBytes() {
     return size("MaxHeapSize");
   }

@@ -1,5 +1,6 @@
 package io.stackweave.internal.sampling.events;
 
+import io.stackweave.internal.sampling.memory.Survivors.Kept;
 import io.stackweave.CaptureOptions;
 import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.definitions.Header;
@@ -55,8 +56,18 @@ final class LiveHeapSource extends LiveSource {
 
   @Override
   void beforeCounting() {
-    collected = options.gc() && probe.heapCollect();
+    collected = (options.gc() || needsCollection()) && probe.heapCollect();
     heap.watch();
+  }
+
+  /** Under generational ZGC, most captures would otherwise end with nothing known. */
+  private boolean needsCollection() {
+    if (!heap.mayCollectUnasked()) {
+      return false;
+    }
+    heap.watch();
+    survivors().sweep();
+    return survivors().notKnown() > survivors().left().stream().mapToLong(Kept::liveBytes).sum();
   }
 
   /** It may all be garbage. */
@@ -72,6 +83,9 @@ final class LiveHeapSource extends LiveSource {
       note(
           "The JVM did not run the garbage collection that was asked for. Shenandoah refuses under"
               + " -XX:+DisableExplicitGC, and other collectors while native code holds an array.");
+    }
+    if (collected && !options.gc()) {
+      note("It ended with one of ZGC's major collections, during which the application runs on.");
     }
     leaveOut(notExamined, whyNotExamined());
     leaveOut(

@@ -56,6 +56,11 @@ public final class HeapAllocator implements Allocator {
     return guard != null;
   }
 
+  /** Whether it needs one, which pauses nothing there, and may have it without being asked. */
+  public boolean mayCollectUnasked() {
+    return guard != null && heap != null && !heap.forbidsCollecting() && guard.allowsCollection(usedBytes());
+  }
+
   /** Counts a sample that the probe follows. */
   public void follows(long weight) {
     if (guard != null) {

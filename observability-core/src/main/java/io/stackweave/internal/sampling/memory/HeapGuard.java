@@ -10,6 +10,9 @@ final class HeapGuard {
   /** A collection has three pauses, so the heap is at its emptiest somewhere among four. */
   private static final int PAUSES_PER_LOOK = 4;
 
+  /** A collection of so much takes a few seconds, during which other captures wait. */
+  private static final long QUICK_BYTES = 4L << 30;
+
   private final long maxBytes;
 
   /** The least that has been in use. */
@@ -58,6 +61,11 @@ final class HeapGuard {
     boolean givesUp = full && followed > 0 && !givenUp;
     givenUp |= givesUp;
     return givesUp;
+  }
+
+  /** Whether a major collection would be short, and could not make the application wait for room. */
+  boolean allowsCollection(long usedBytes) {
+    return !givenUp && usedBytes <= Math.min(maxBytes / 2, QUICK_BYTES);
   }
 
   private long room() {
