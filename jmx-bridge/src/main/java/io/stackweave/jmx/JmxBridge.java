@@ -1,8 +1,7 @@
 package io.stackweave.jmx;
 
-import java.util.function.Supplier;
-import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tag;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
 import io.stackweave.jmx.internal.beans.Registration;
@@ -10,6 +9,7 @@ import io.stackweave.jmx.internal.triggers.MeterSource;
 import io.stackweave.jmx.internal.triggers.Triggers;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * Registers the {@code stackweave:*} MBeans on the platform MBean server, and runs the triggers.

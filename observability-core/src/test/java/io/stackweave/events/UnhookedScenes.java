@@ -26,6 +26,7 @@ final class UnhookedScenes {
     try (Stackweave stackweave = Stackweave.open()) {
       anAddressFromTheCaptureIsHooked(stackweave);
       anOlderAddressLeavesAGap(stackweave, malloc);
+      theGapIsOnlyThatOfTheChosenThreads(stackweave, malloc);
       if (System.getenv("LD_PRELOAD") == null) {
         aBlockThatIsFreedByAddressIsNotLive(stackweave, free);
       }
@@ -53,6 +54,25 @@ final class UnhookedScenes {
     Capture capture = during(stackweave, "event=native-live", () -> leakThrough(malloc, 8 * COUNT));
     assertNear(capture.render("collapsed"), GAP + ";likely malloc called by", 8 * BYTES, 35);
     assertThat(capture.notes()).anyMatch(note -> note.contains("by its address"));
+  }
+
+  private static void theGapIsOnlyThatOfTheChosenThreads(Stackweave stackweave, long malloc)
+      throws Exception {
+    Capture own =
+        during(stackweave, "event=native-live threads=main", () -> leakThrough(malloc, 8 * COUNT));
+    assertNear(own.render("collapsed"), GAP, 8 * BYTES, 35);
+
+    Thread other = new Thread(() -> leakThrough(malloc, 8 * COUNT));
+    Capture others =
+        during(
+            stackweave,
+            "event=native-live threads=main",
+            () -> {
+              other.start();
+              other.join();
+            });
+    assertThat(sum(others.render("collapsed"), GAP)).isZero();
+    assertThat(others.notes()).anyMatch(note -> note.contains("may be that of other threads"));
   }
 
   /** Every other block stays, so that no allocation elsewhere has to take the freed addresses. */

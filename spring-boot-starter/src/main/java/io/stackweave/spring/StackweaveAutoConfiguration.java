@@ -1,14 +1,14 @@
 package io.stackweave.spring;
 
-import io.micrometer.observation.ObservationRegistry;
-import io.stackweave.spring.internal.ObservedEvents;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.observation.ObservationRegistry;
 import io.opentelemetry.sdk.resources.Resource;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
 import io.stackweave.jmx.JmxBridge;
 import io.stackweave.jmx.StackweaveMetrics;
 import io.stackweave.spring.internal.Installation;
+import io.stackweave.spring.internal.ObservedEvents;
 import io.stackweave.spring.internal.SpringSettings;
 import io.stackweave.spring.internal.StackweaveEndpoint;
 import java.util.HashMap;
@@ -71,7 +71,9 @@ public final class StackweaveAutoConfiguration {
         registries.ifUnique(
             registry -> {
               if (!registry.isNoop()) {
-                registry.observationConfig().observationHandler(new ObservedEvents(bridge.timerEvents()));
+                registry
+                    .observationConfig()
+                    .observationHandler(new ObservedEvents(bridge.timerEvents()));
               }
             });
   }

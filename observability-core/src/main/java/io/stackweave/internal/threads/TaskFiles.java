@@ -21,7 +21,7 @@ public final class TaskFiles {
   public static final TaskFiles NONE = of(0);
 
   private static final int ARGUMENTS = 6;
-  private static final int USER_TIME = 11, SYSTEM_TIME = 12, THREAD_COUNT = 17;
+  private static final int MINOR_FAULTS = 7, USER_TIME = 11, SYSTEM_TIME = 12, THREAD_COUNT = 17;
   private static final long TICK_NANOS = 10_000_000;
 
   final ProcFolder folder;
@@ -72,11 +72,18 @@ public final class TaskFiles {
     return cpuNanos(read("stat"));
   }
 
+  /** How often a thread has touched a page that it then got from memory; -1 if it is gone. */
+  public long minorFaults(int tid) {
+    return field(read(tid, "stat"), MINOR_FAULTS).orElse(-1);
+  }
+
+  /** Likewise of the whole process, with its threads that have ended. */
+  public long minorFaults() {
+    return field(read("stat"), MINOR_FAULTS).orElse(-1);
+  }
+
   public OptionalLong threadCount() {
-    String[] words = afterName(read("stat")).split(" ", -1);
-    return words.length <= THREAD_COUNT
-        ? OptionalLong.empty()
-        : OptionalLong.of(Long.parseLong(words[THREAD_COUNT]));
+    return field(read("stat"), THREAD_COUNT);
   }
 
   /** The call that a thread sleeps in. */
@@ -113,6 +120,13 @@ public final class TaskFiles {
     } catch (IOException ended) {
       return Optional.empty();
     }
+  }
+
+  private static OptionalLong field(Optional<String> stat, int index) {
+    String[] words = afterName(stat).split(" ", -1);
+    return words.length <= index
+        ? OptionalLong.empty()
+        : OptionalLong.of(Long.parseLong(words[index]));
   }
 
   private static long cpuNanos(Optional<String> stat) {

@@ -40,7 +40,9 @@ public final class ObservedEvents implements ObservationHandler<Observation.Cont
     Throwable error = context.getError();
     List<Tag> tags = new ArrayList<>();
     tags.add(Tag.of("error", error == null ? "none" : error.getClass().getSimpleName()));
-    context.getLowCardinalityKeyValues().forEach(one -> tags.add(Tag.of(one.getKey(), one.getValue())));
+    context
+        .getLowCardinalityKeyValues()
+        .forEach(one -> tags.add(Tag.of(one.getKey(), one.getValue())));
     return tags;
   }
 }

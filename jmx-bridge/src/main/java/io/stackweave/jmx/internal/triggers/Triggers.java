@@ -1,6 +1,5 @@
 package io.stackweave.jmx.internal.triggers;
 
-import java.util.function.Supplier;
 import io.micrometer.core.instrument.Tag;
 import io.stackweave.Capture;
 import io.stackweave.CaptureListener;
@@ -19,6 +18,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,14 +1,14 @@
 package io.stackweave.jmx.internal.triggers;
 
-import java.util.function.Supplier;
-import java.util.List;
 import io.micrometer.core.instrument.Tag;
 import io.stackweave.jmx.internal.meters.Poll;
 import io.stackweave.jmx.internal.triggers.MeterReader.Reading;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.LongPredicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One rule through time. One thread polls it; any thread may read its row. */

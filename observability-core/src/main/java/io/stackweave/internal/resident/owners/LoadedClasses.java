@@ -1,25 +1,21 @@
 package io.stackweave.internal.resident.owners;
 
 import io.stackweave.internal.hotspot.HotSpot;
+import io.stackweave.internal.hotspot.code.ClassTree;
 import io.stackweave.internal.hotspot.tables.Ledger;
 import io.stackweave.internal.hotspot.tables.Symbols;
 import io.stackweave.internal.hotspot.tables.Varying;
 import io.stackweave.internal.hotspot.tables.VmStructs;
 import io.stackweave.internal.target.Memory;
-import io.stackweave.internal.target.Unreadable;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 
-/** One walk over the tree of all classes, which every release has, and which needs no symbols. */
+/** What one walk over all classes tells of where memory is. */
 public final class LoadedClasses {
   /** The least that Metaspace commits at a time. */
   private static final long GRAIN = 64 << 10;
-
-  private static final int MAX_CLASSES = 2_000_000;
 
   final Ledger ledger;
   private final Memory memory;
@@ -49,26 +45,14 @@ public final class LoadedClasses {
   }
 
   private void walk() {
-    long subclass = structs.get("Klass::_subklass");
-    long sibling = structs.get("Klass::_next_sibling");
-    long layout = structs.get("Klass::_layout_helper");
     long constants = structs.get("InstanceKlass::_constants");
     long loader = structs.get("Klass::_class_loader_data");
     long name = structs.get("Klass::_name");
     Symbols symbols = new Symbols(memory, structs);
-    long object = memory.word(structs.get(Ledger.OBJECT_CLASS));
-    long boot = memory.word(object + loader);
-    Deque<Long> open = new ArrayDeque<>();
-    open.push(object);
-    for (int left = MAX_CLASSES; left > 0 && !open.isEmpty(); left--) {
-      long klass = open.pop();
-      try {
-        for (long next : new long[] {memory.word(klass + sibling), memory.word(klass + subclass)}) {
-          if (next != 0) {
-            open.push(next);
-          }
-        }
-        if (memory.i32(klass + layout) > 0) {
+    ClassTree tree = new ClassTree(memory, structs);
+    long boot = memory.word(tree.root() + loader);
+    tree.forEach(
+        klass -> {
           long pool = memory.word(klass + constants);
           metadata.putIfAbsent(klass / GRAIN, klass);
           metadata.putIfAbsent(pool / GRAIN, pool);
@@ -80,10 +64,6 @@ public final class LoadedClasses {
               }
             }
           }
-        }
-      } catch (Unreadable unloadedMeanwhile) {
-        // The others are likely to lie in the same stretches.
-      }
-    }
+        });
   }
 }

@@ -50,7 +50,8 @@ class AllocationSource extends ChannelSource {
   }
 
   static EventSource ofNative(CaptureOptions options, Sampler sampler, Unwinder unwinder) {
-    Allocator hooks = new NativeAllocator(sampler.probe(), unwinder.vm(), options);
+    Allocator hooks =
+        new NativeAllocator(sampler.probe(), sampler.process().files(), unwinder.vm(), options);
     return new AllocationSource(options, sampler, unwinder, hooks);
   }
 

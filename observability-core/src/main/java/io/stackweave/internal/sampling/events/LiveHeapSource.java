@@ -1,6 +1,5 @@
 package io.stackweave.internal.sampling.events;
 
-import io.stackweave.internal.sampling.memory.Survivors.Kept;
 import io.stackweave.CaptureOptions;
 import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.definitions.Header;
@@ -11,6 +10,7 @@ import io.stackweave.internal.sampling.Sampler;
 import io.stackweave.internal.sampling.Unwinder;
 import io.stackweave.internal.sampling.memory.Followed;
 import io.stackweave.internal.sampling.memory.HeapAllocator;
+import io.stackweave.internal.sampling.memory.Survivors.Kept;
 import io.stackweave.internal.sampling.memory.Total;
 import io.stackweave.internal.target.SampleRecord;
 import java.util.concurrent.TimeUnit;

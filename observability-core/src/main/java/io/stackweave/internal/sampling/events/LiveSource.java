@@ -37,7 +37,8 @@ class LiveSource extends AllocationSource {
   }
 
   static EventSource of(CaptureOptions options, Sampler sampler, Unwinder unwinder) {
-    Allocator hooks = new NativeAllocator(sampler.probe(), unwinder.vm(), options);
+    Allocator hooks =
+        new NativeAllocator(sampler.probe(), sampler.process().files(), unwinder.vm(), options);
     return new LiveSource(options, sampler, unwinder, hooks);
   }
 

@@ -1,6 +1,5 @@
 package io.stackweave.internal.sampling.lock;
 
-import org.jspecify.annotations.Nullable;
 import io.stackweave.CaptureOptions;
 import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.aggregate.ThreadFilter;
@@ -21,6 +20,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
 
 /**
  * About once in each interval it looks who waits for a lock, and charges the time since its last
@@ -141,7 +141,8 @@ public final class LockPolls {
           polledAt = System.nanoTime();
           waiters.forEach(
               (thread, wait) -> {
-                if (thread.isTakenBy(filter) && (vmWaits == null || !vmWaits.takes(thread, wait, elapsed))) {
+                if (thread.isTakenBy(filter)
+                    && (vmWaits == null || !vmWaits.takes(thread, wait, elapsed))) {
                   chargeWaiter(thread, wait, elapsed);
                 }
               });

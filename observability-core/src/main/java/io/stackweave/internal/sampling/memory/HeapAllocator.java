@@ -58,7 +58,10 @@ public final class HeapAllocator implements Allocator {
 
   /** Whether it needs one, which pauses nothing there, and may have it without being asked. */
   public boolean mayCollectUnasked() {
-    return guard != null && heap != null && !heap.forbidsCollecting() && guard.allowsCollection(usedBytes());
+    return guard != null
+        && heap != null
+        && !heap.forbidsCollecting()
+        && guard.allowsCollection(usedBytes());
   }
 
   /** Counts a sample that the probe follows. */

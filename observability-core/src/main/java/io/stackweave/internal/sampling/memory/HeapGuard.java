@@ -63,7 +63,9 @@ final class HeapGuard {
     return givesUp;
   }
 
-  /** Whether a major collection would be short, and could not make the application wait for room. */
+  /**
+   * Whether a major collection would be short, and could not make the application wait for room.
+   */
   boolean allowsCollection(long usedBytes) {
     return !givenUp && usedBytes <= Math.min(maxBytes / 2, QUICK_BYTES);
   }

@@ -4,9 +4,13 @@ import io.stackweave.CaptureOptions;
 import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.hotspot.HeapRange;
 import io.stackweave.internal.hotspot.HotSpot;
+import io.stackweave.internal.hotspot.code.ClassTree;
 import io.stackweave.internal.hotspot.code.CodeCache;
+import io.stackweave.internal.hotspot.tables.UnsupportedVmException;
 import io.stackweave.internal.hotspot.tables.VmFlags;
 import io.stackweave.internal.probe.ProbeCalls;
+import io.stackweave.internal.target.Unreadable;
+import io.stackweave.internal.threads.TaskFiles;
 import io.stackweave.internal.walker.stack.Walk;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -17,7 +21,13 @@ import org.jspecify.annotations.Nullable;
 public final class NativeAllocator implements Allocator {
   private static final int MAX_NAMES_BYTES = 2048;
 
+  /** Netty has it from this release on, and loads it with the first such buffer. */
+  private static final String NETTYS_BUFFER = "CleanerJava24Linker$CleanableDirectBufferImpl";
+
+  private static final int NETTYS_RELEASE = 24;
+
   private final ProbeCalls probe;
+  private final TaskFiles files;
   private final @Nullable HotSpot vm;
   private final CaptureOptions options;
   private HeapRange javaHeap = HeapRange.UNKNOWN;
@@ -28,8 +38,10 @@ public final class NativeAllocator implements Allocator {
 
   private String unseen = "";
 
-  public NativeAllocator(ProbeCalls probe, @Nullable HotSpot vm, CaptureOptions options) {
+  public NativeAllocator(
+      ProbeCalls probe, TaskFiles files, @Nullable HotSpot vm, CaptureOptions options) {
     this.probe = probe;
+    this.files = files;
     this.vm = vm;
     this.options = options;
   }
@@ -83,12 +95,12 @@ public final class NativeAllocator implements Allocator {
     probe.nativeDrop(keys);
   }
 
-  /** The kernel does not know which thread took a page. */
   @Override
   public Optional<Total> total(int channel) {
-    return vm == null || !options.threads().isBlank()
+    ChosenThreads chosen = options.threads().isBlank() ? null : new ChosenThreads(files);
+    return vm == null
         ? Optional.empty()
-        : Optional.of(new NativeTotal(new Kernel(vm, channel), options.intervalBytes()));
+        : Optional.of(new NativeTotal(new Kernel(vm, channel), chosen, options.intervalBytes()));
   }
 
   @Override
@@ -109,6 +121,23 @@ public final class NativeAllocator implements Allocator {
               + unseen
               + ". Memory that such an allocator takes with mmap is shown under the call that made"
               + " it grow.");
+    }
+    if (nettyPassesTheHooks()) {
+      ended.note(
+          "Netty's direct buffers are missing, because it calls malloc by its address in this JVM."
+              + " Only what they add to the resident size can show, as a gap. With"
+              + " --sun-misc-unsafe-memory-access=allow, Netty takes them in a way that is seen.");
+    }
+  }
+
+  /** A buffer that reuses freed memory adds nothing to the kernel's total, and so leaves no gap. */
+  private boolean nettyPassesTheHooks() {
+    try {
+      return vm != null
+          && vm.facts().release() >= NETTYS_RELEASE
+          && new ClassTree(vm.memory(), vm.threads().structs()).hasClass(NETTYS_BUFFER);
+    } catch (Unreadable | UnsupportedVmException endedOrUnknown) {
+      return false;
     }
   }
 

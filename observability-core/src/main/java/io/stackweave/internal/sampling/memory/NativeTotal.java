@@ -3,10 +3,12 @@ package io.stackweave.internal.sampling.memory;
 import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.output.text.Wording;
+import io.stackweave.internal.sampling.memory.ChosenThreads.Faults;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The kernel's count of the process's anonymous memory, less the Java heap and compiled code.
@@ -14,6 +16,7 @@ import java.util.function.Predicate;
  */
 final class NativeTotal implements Total {
   private static final Row PROCESS = new Row("(whole process)");
+  private static final Row CHOSEN = new Row("(the chosen threads)");
 
   /** Stacks, the collector's tables and the probe's own grow by a few megabytes with no call. */
   private static final long USUAL_GROWTH = 8 << 20;
@@ -36,24 +39,30 @@ final class NativeTotal implements Total {
   }
 
   /** The heap may grow or shrink while the other is read. */
-  private record Reading(long anonymous, long leastManaged, long mostManaged, int threads) {
+  private record Reading(
+      long anonymous, long leastManaged, long mostManaged, int threads, Faults faults) {
     boolean isKnown() {
       return anonymous >= 0 && leastManaged >= 0;
     }
   }
 
   private final Readings readings;
+  private final @Nullable ChosenThreads chosen;
   private final long interval;
-  private Reading first = new Reading(-1, -1, -1, 0);
+  private Predicate<SampledThread> counted = thread -> true;
+  private Reading first = new Reading(-1, -1, -1, 0, Faults.NONE);
   private Reading last = first;
 
-  NativeTotal(Readings readings, long interval) {
+  /** With no chosen threads, all are sampled. */
+  NativeTotal(Readings readings, @Nullable ChosenThreads chosen, long interval) {
+    this.chosen = chosen;
     this.readings = readings;
     this.interval = interval;
   }
 
   @Override
   public void begin(List<? extends SampledThread> threads, Predicate<SampledThread> counted) {
+    this.counted = counted;
     first = take(threads);
   }
 
@@ -79,13 +88,22 @@ final class NativeTotal implements Total {
     if (growth - shown <= slack) {
       return Optional.empty();
     }
+    long theirs = chosen == null ? growth : last.faults().shareOf(growth, before.faults());
+    boolean attributed = chosen != null && theirs - shown > slack;
     String facts =
         "Outside the Java heap the process grew by "
             + Wording.size(growth)
+            + (attributed
+                ? ", at least " + Wording.size(theirs) + " of it in the chosen threads"
+                : "")
             + ", and the samples stand for "
             + Wording.size(shown)
             + ". ";
-    long missing = growth - shown - readings.belowPeak();
+    if (chosen != null && !attributed) {
+      ended.note(facts + "The rest may be that of other threads; a profile of all would tell.");
+      return Optional.empty();
+    }
+    long missing = theirs - shown - readings.belowPeak();
     if (missing <= slack) {
       ended.note(
           facts + "The rest is most likely memory that the allocator has kept after a free.");
@@ -93,7 +111,8 @@ final class NativeTotal implements Total {
     }
     Cause cause = causeOf(missing, last.threads() - before.threads());
     ended.note(facts + cause.advice());
-    return Optional.of(new Shortfall(Map.of(PROCESS, missing), cause.name()));
+    return Optional.of(
+        new Shortfall(Map.of(chosen == null ? PROCESS : CHOSEN, missing), cause.name()));
   }
 
   private record Cause(String name, String advice) {}
@@ -120,6 +139,11 @@ final class NativeTotal implements Total {
     long before = readings.managedBytes();
     long anonymous = readings.anonymousBytes();
     long after = readings.managedBytes();
-    return new Reading(anonymous, Math.min(before, after), Math.max(before, after), threads.size());
+    return new Reading(
+        anonymous,
+        Math.min(before, after),
+        Math.max(before, after),
+        threads.size(),
+        chosen == null ? Faults.NONE : chosen.read(threads, counted));
   }
 }
