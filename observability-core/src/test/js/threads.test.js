@@ -13,7 +13,7 @@ const frames = [
 
 /** Stack 2 sleeps in line 12, and stack 3 is in line 120. */
 function dumpOf(threads) {
-  return readDump({
+  return readDump({pools: [], 
     frames, parent: [-1, 0, 1, -1], frame: [0, 1, 2, 3],
     threads: threads.map((thread, id) => ({tid: 900 + id, javaId: id + 1, pool: thread.name.replace(/\d+$/, '*'), ...thread})),
     samples: threads.map(({stack = 3, state = 'WAITING'}, thread) => ({thread, stack, state, weight: 1})),

@@ -27,6 +27,8 @@ public final class Jmx implements AutoCloseable {
 
     String threadDump();
 
+    String threadDumpWithValues(String threads);
+
     long snapshot(String threads);
 
     long profile(String event, int seconds, int intervalMillis);

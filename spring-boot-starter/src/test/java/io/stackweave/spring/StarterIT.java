@@ -140,6 +140,7 @@ class StarterIT {
     assertAnswer(host.get("stackweave/captures/last"), 400, "json", "0 for the latest");
     assertAnswer(host.get("stackweave/captures/9999", "Accept", "text/plain"), 404, "json", "9999");
     assertAnswer(host.get("stackweave/dump"), 404, "json", "threaddump");
+    assertAnswer(host.get("stackweave/threaddump?values=true"), 409, "json", "allow-values");
     assertAnswer(host.post("stackweave/recent", "{}"), 409, "json", "ontinuous");
   }
 

@@ -22,7 +22,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Compares a dump's values with those that generated programs are known to have. */
 class KnownValuesIT {
-  private static final Pattern VARIABLE = Pattern.compile("\t#   (\\w+) = (.*)");
+  private static final Pattern VARIABLE = Pattern.compile("\t#   ([\\w, ]+) = (.*)");
+
+  /** 60 threads stand in 9 chains of 5 methods. */
+  private static final int WAITING_FRAMES = 60 * 9 * 5;
 
   @TempDir static Path classes;
 
@@ -91,9 +94,10 @@ class KnownValuesIT {
   private static final class Tally {
     final List<String> wrong = new ArrayList<>();
     final Map<String, Integer> unknown = new TreeMap<>();
-    long known, live, liveKnown, inlined, ofRunning;
+    long dumps, frames, known, live, liveKnown, inlined, ofRunning;
 
     void add(String dump) {
+      dumps++;
       for (String thread : dump.split("\n\n", -1)) {
         boolean waits = thread.startsWith("\"waiting-");
         if (waits || thread.startsWith("\"running-")) {
@@ -108,20 +112,22 @@ class KnownValuesIT {
 
     /** A running thread's number is -1. Its frames may be anywhere in their methods. */
     private void add(String frame, int thread) {
+      frames += thread >= 0 ? 1 : 0;
       inlined += frame.contains("# inlined") ? 1 : 0;
       Matcher variable = VARIABLE.matcher(frame);
       boolean seeded = variable.find() && variable.group().matches(".*seed = \\d+");
       if (thread >= 0 && (!seeded || Integer.parseInt(variable.group(2)) / 100 != thread)) {
         wrong.add(frame);
       }
-      if (!seeded || (thread < 0 && !frame.contains("sum = "))) {
+      if (!seeded) {
         return;
       }
       int seed = Integer.parseInt(variable.group(2));
       while (variable.find()) {
-        String[] name = variable.group(1).split("_", -1);
-        if (name.length == 3) {
-          add(name, variable.group(2), seed, thread >= 0, frame);
+        for (String name : variable.group(1).split(", ", -1)) {
+          if (name.contains("_")) {
+            add(name.split("_", -1), variable.group(2), seed, thread >= 0, frame);
+          }
         }
       }
     }
@@ -141,14 +147,15 @@ class KnownValuesIT {
       }
     }
 
+    /** A frame that is missing counts against it. */
     double shareKnown() {
-      return (double) liveKnown / live;
+      return (double) liveKnown / live * frames / (dumps * WAITING_FRAMES);
     }
 
     @Override
     public String toString() {
-      return "%d right (%d in running threads), %d wrong; %d of %d live ones known; %s"
-          .formatted(known, ofRunning, wrong.size(), liveKnown, live, unknown);
+      return "%d right (%d in running threads), %d wrong; %.1f%% of the live ones known; %s"
+          .formatted(known, ofRunning, wrong.size(), 100 * shareKnown(), unknown);
     }
   }
 }

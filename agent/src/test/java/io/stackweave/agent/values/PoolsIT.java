@@ -48,9 +48,11 @@ class PoolsIT {
   @Test
   void aPlainDumpTellsEachKindOfPoolAlsoOnceItIsSaved() {
     try (Child jvm = borrowers(Jdk.JDK17, "-XX:+UseG1GC")) {
-      Path saved = folder.resolve("dump.json");
-      Programs.command("dump", jvm.process().pid(), "-o", saved);
-      tellsAll(Programs.command("convert", saved, "-", "-f", "text"));
+      Path json = folder.resolve("dump.json");
+      Path text = folder.resolve("dump.txt");
+      Programs.command("dump", jvm.process().pid(), "-o", json);
+      Programs.command("convert", json, text);
+      tellsAll(Programs.command("convert", text, "-", "-f", "text"));
 
       assertThat(Programs.command("dump", jvm.process().pid(), "--threads", "hikari-*r-1"))
           .contains("has lent 6 of 6, and 1 thread waits", "leaks are not counted")

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 
 /** Builds the programs that these tests look into, and looks. */
-final class Programs {
+public final class Programs {
   /** gcore would write out all that is only reserved. */
   static final Object[] SMALL_CORE = {
     "-XX:CompressedClassSpaceSize=64m", "-XX:ReservedCodeCacheSize=32m", "-Xmx64m", "-Xss256k"
@@ -24,7 +24,7 @@ final class Programs {
   private Programs() {}
 
   /** Compiles a resource, and the other sources in the folder, for JDK 8. */
-  static void compile(String name, Path folder, String... flags) throws IOException {
+  public static void compile(String name, Path folder, String... flags) throws IOException {
     try (InputStream source = Programs.class.getResourceAsStream("/values/" + name + ".java")) {
       Files.copy(Objects.requireNonNull(source), folder.resolve(name + ".java"));
     }

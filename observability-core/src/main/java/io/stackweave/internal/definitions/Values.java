@@ -3,6 +3,7 @@ package io.stackweave.internal.definitions;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -13,6 +14,9 @@ import java.util.Map;
  * @param scopes one for each Java frame, the innermost first
  */
 public record Values(List<Scope> scopes) {
+  /** Begins the text of a value that is not known. */
+  public static final String UNKNOWN = "<unknown: ";
+
   private static final String PREFIX = "values.";
   private static final String FRAMES = PREFIX + "frames";
   private static final String EQUALS = "\t";
@@ -21,10 +25,21 @@ public record Values(List<Scope> scopes) {
   public record Scope(String method, List<Variable> variables) {}
 
   /** Neither part has a tab or a line break. */
-  public record Variable(String name, String value) {
-    public String describe() {
-      return name + " = " + value;
+  public record Variable(String name, String value) {}
+
+  /** A line for each variable. Those that are unknown for one reason share a line at the end. */
+  public static List<String> describe(List<Variable> variables) {
+    List<String> lines = new ArrayList<>();
+    Map<String, String> namesByReason = new LinkedHashMap<>();
+    for (Variable variable : variables) {
+      if (variable.value.startsWith(UNKNOWN)) {
+        namesByReason.merge(variable.value, variable.name, (first, next) -> first + ", " + next);
+      } else {
+        lines.add(variable.name + " = " + variable.value);
+      }
     }
+    namesByReason.forEach((reason, names) -> lines.add(names + " = " + reason));
+    return lines;
   }
 
   public static boolean areIn(Location thread) {

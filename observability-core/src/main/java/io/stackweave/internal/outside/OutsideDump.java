@@ -170,10 +170,13 @@ final class OutsideDump {
         batch.put(dumped, look);
         bytes += look.copy() == null ? 0 : look.copy().sample().stackLength();
       }
-      if (bytes > BATCH_BYTES) {
+      if (bytes > BATCH_BYTES || batch.size() >= inspection.batchSize()) {
         batch.forEach((one, its) -> one.keep(its, List.of()));
         batch.clear();
         bytes = 0;
+        if (running.isEmpty()) {
+          inspection.beforeCopies();
+        }
       }
     }
     batch.forEach((one, its) -> one.keep(its, List.of()));

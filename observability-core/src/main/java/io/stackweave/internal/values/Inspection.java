@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * waits for a pool, it reads only the names of each stack's top frames.
  */
 public final class Inspection {
+  private static final int SMALL_BATCH = 4;
+
   private final @Nullable HotSpot vm;
   private final Scope scope;
   private @Nullable Stillness stillness;
@@ -62,8 +64,15 @@ public final class Inspection {
     copiedIn = stillness == null ? Stillness.MOVING : stillness.now();
   }
 
-  /** Whether every stack is read, so that it matters how soon after its copy that is. */
-  public boolean readsAll() {
+  /**
+   * How many stacks may be copied before it sees them. Variables take time to read, and a copy that
+   * waits loses its objects and its code to the collector.
+   */
+  public int batchSize() {
+    return readsAll() ? SMALL_BATCH : Integer.MAX_VALUE;
+  }
+
+  private boolean readsAll() {
     return problem.isEmpty() && (scope.values() || (readers != null && readers.pools.wantsAll()));
   }
 

@@ -84,21 +84,29 @@ public final class StackweaveEndpoint {
       @Nullable View view,
       @Nullable String format,
       @Nullable String threads,
+      @Nullable String values,
       @Nullable String duration) {
     return answer(
         () ->
             switch (name) {
-              case "threaddump" -> threadDump(view, format, threads);
+              case "threaddump" -> threadDump(view, format, threads, values);
               case "memory" -> memory(view, format, duration);
               default -> throw new UnknownPathException(name, "threaddump, memory");
             });
   }
 
   private WebEndpointResponse<Object> threadDump(
-      @Nullable View view, @Nullable String format, @Nullable String threads) {
+      @Nullable View view,
+      @Nullable String format,
+      @Nullable String threads,
+      @Nullable String values) {
     String request = request(view, format);
     Formats.checkForDump(request);
-    Capture dump = stackweave.snapshot(orEmpty(threads));
+    CaptureOptions options =
+        CaptureOptions.of(Event.SNAPSHOT)
+            .withThreads(orEmpty(threads))
+            .withValues(given("values", values).flag("values", false));
+    Capture dump = stackweave.await(stackweave.start(options));
     InputStream body = Download.of(dump, request);
     if (view == View.BROWSER && Formats.extension(request).equals("html")) {
       body =

@@ -92,6 +92,12 @@ final class ProfilerBean implements ProfilerMXBean {
   }
 
   @Override
+  public String threadDumpWithValues(String threads) {
+    return take(CaptureOptions.of(Event.SNAPSHOT).withThreads(threads).withValues(true))
+        .render("text");
+  }
+
+  @Override
   public String flameGraphCpu() {
     return write(take(CaptureOptions.of(Event.CPU).withDuration(ONE_CLICK)), "html");
   }

@@ -73,6 +73,11 @@ public interface ProfilerMXBean {
   @Described("Queues the latest finished capture for the collector, and says how it stands")
   String exportLatest();
 
+  @Described(
+      "Like threadDump, with each frame's arguments and locals; needs the setting allow-values")
+  String threadDumpWithValues(
+      @Described("Comma-separated globs on thread names; empty means all") String threads);
+
   @Described("Takes one stack from each matching thread, and returns the capture's id")
   long snapshot(
       @Described("Comma-separated globs on thread names; empty means all") String threads);

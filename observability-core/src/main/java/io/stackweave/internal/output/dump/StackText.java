@@ -30,9 +30,9 @@ record StackText(String head, String tail, String topMethod) {
       }
       inlined = marksInlining && java && frame.inlined() ? inlined + 1 : 0;
       lines.append('\t').append(Names.oneLine(line(frame))).append('\n');
-      for (Values.Variable variable :
-          values.isEmpty() ? List.<Values.Variable>of() : values.get(at)) {
-        lines.append("\t#   ").append(Names.oneLine(variable.describe())).append('\n');
+      for (String variable :
+          values.isEmpty() ? List.<String>of() : Values.describe(values.get(at))) {
+        lines.append("\t#   ").append(Names.oneLine(variable)).append('\n');
       }
       if (java && cut < 0) {
         topMethod = frame.name();

@@ -7,22 +7,27 @@ import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Mapping;
+import io.stackweave.internal.definitions.Pool;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.SourceCodeLocation;
 import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.definitions.Troubles;
+import io.stackweave.internal.definitions.Values;
 import io.stackweave.internal.definitions.Virtual;
 import io.stackweave.internal.definitions.Waits;
+import io.stackweave.internal.output.analysis.AwaitedPools;
 import io.stackweave.internal.output.analysis.Code;
 import io.stackweave.internal.output.analysis.Interner;
 import io.stackweave.internal.output.analysis.Pools;
 import io.stackweave.internal.output.text.JsonObject;
 import io.stackweave.internal.output.text.Names;
+import io.stackweave.internal.output.text.PoolWording;
 import io.stackweave.internal.output.text.VitalsWording;
 import io.stackweave.internal.output.text.WaitTable;
 import io.stackweave.internal.output.text.Wording;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -61,11 +66,16 @@ public final class ThreadView {
         VitalsWording.before(Wording.remarks(recording), recording),
         new JsonObject());
     page.texts("queues", WaitTable.queuesOfDump(recording));
+    List<Pool> pools = AwaitedPools.in(recording);
+    page.array("pools", pools.size(), index -> pool(pools.get(index), recording));
     page.array("frames", frames.size(), frames::get);
     page.array("parent", stacks.size(), stack -> Integer.toString(stacks.parent(stack)));
     page.array("frame", stacks.size(), stack -> Integer.toString(stacks.value(stack)));
     page.array("threads", threads.size(), id -> thread(threads.get(id)));
-    page.array("samples", samples.size(), index -> sample(samples.get(index), stackOfContext));
+    page.array(
+        "samples",
+        samples.size(),
+        index -> sample(samples.get(index), stackOfContext, definitions));
     page.end();
   }
 
@@ -152,13 +162,48 @@ public final class ThreadView {
     return json.toString();
   }
 
-  private static String sample(Sample sample, int[] stackOfContext) {
+  private static String pool(Pool pool, Recording recording) {
+    List<JsonObject> places = new ArrayList<>();
+    PoolWording.places(pool, recording)
+        .forEach(
+            (place, holders) ->
+                places.add(
+                    new JsonObject()
+                        .put("text", PoolWording.holders(pool, holders, place))
+                        .putArray("threads", holders.stream().map(Sample::location).toList())));
+    return new JsonObject()
+        .put("title", pool.isSemaphore() ? "" : PoolWording.title(pool))
+        .put("state", PoolWording.state(pool))
+        .put("leaks", PoolWording.leaks(pool))
+        .putArray("waiters", pool.waiters().stream().map(Sample::location).toList())
+        .putArray("holders", places)
+        .toString();
+  }
+
+  /** The lines of each frame that has any, by its place from the leaf. */
+  private static JsonObject values(List<List<Values.Variable>> ofFrames) {
+    JsonObject json = new JsonObject();
+    for (int frame = 0; frame < ofFrames.size(); frame++) {
+      if (!ofFrames.get(frame).isEmpty()) {
+        json.putTexts(
+            Integer.toString(frame),
+            Values.describe(ofFrames.get(frame)).stream().map(Names::oneLine).toList());
+      }
+    }
+    return json;
+  }
+
+  private static String sample(Sample sample, int[] stackOfContext, Definitions definitions) {
     JsonObject json =
         new JsonObject()
             .put("thread", sample.location())
             .put("stack", stackOfContext[sample.context()])
             .put("state", sample.state().name())
             .put("weight", sample.weight());
+    Location thread = definitions.locations().get(sample.location());
+    if (Values.areIn(thread)) {
+      json.put("values", values(Values.along(definitions.stack(sample.context()), thread)));
+    }
     SpanLink span = sample.span();
     if (span != null) {
       json.put("traceId", span.traceId()).put("spanId", span.spanId());

@@ -125,7 +125,14 @@ public final class SnapshotSource implements EventSource, Receiver {
         "A snapshot of " + asked.size() + " threads",
         "Pick fewer threads by name, or raise -Xmx.");
     inspection().beforeCopies();
+    int count = 0;
     for (SnapshotThread thread : asked) {
+      if (++count % inspection().batchSize() == 0) {
+        requests().collect();
+        if (requests().areAnswered()) {
+          inspection().beforeCopies();
+        }
+      }
       requests().ask(thread, List.of(), (taken, walk, record) -> keep(thread, taken, walk, record));
     }
     requests().collect();

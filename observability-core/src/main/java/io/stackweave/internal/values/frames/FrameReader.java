@@ -124,7 +124,9 @@ public final class FrameReader {
     boolean wide = "JDL".indexOf(local.type()) >= 0 && !local.home().narrow();
     long word = words.word(position & -Long.BYTES);
     long bits = wide ? word : word >>> (Byte.SIZE * (position % Long.BYTES)) & 0xffff_ffffL;
-    return bits == 0 && local.home().place() == Local.Place.DEAD_LOCALS
+    // ZGC gives colours to a null in a frozen frame.
+    boolean zero = bits >>> (local.isReference() ? Short.SIZE : 0) == 0;
+    return zero && local.home().place() == Local.Place.DEAD_LOCALS
         ? new Variable(local, Unknown.NO_LONGER_USED, 0, 0)
         : new Variable(local, null, bits, words.isFrozen() ? 0 : position);
   }

@@ -1,5 +1,6 @@
 package io.stackweave.internal.values.frames;
 
+import io.stackweave.internal.definitions.Values;
 import io.stackweave.internal.hotspot.locals.Local;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,7 @@ public record Variable(Local local, @Nullable Unknown unknown, long bits, long a
     NOT_READABLE;
 
     public String describe() {
-      return "<unknown: " + name().toLowerCase(Locale.ROOT).replace('_', ' ') + ">";
+      return Values.UNKNOWN + name().toLowerCase(Locale.ROOT).replace('_', ' ') + ">";
     }
   }
 

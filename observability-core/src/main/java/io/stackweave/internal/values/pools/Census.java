@@ -16,11 +16,17 @@ import java.util.function.LongUnaryOperator;
 
 /** One look at the pools that threads wait for, and at who holds their members. */
 final class Census {
+  /** From a thread-local to the connection of a JPA transaction there are eight. */
+  private static final int MOST_STEPS = 10;
+
   /** One pool. Threads are given by Java's ids. */
   static final class Entry {
     final PoolContents contents;
     final Set<Long> waiters = new HashSet<>(), holders = new HashSet<>();
     int leaked = Pool.UNKNOWN;
+
+    /** Whether members changed hands while the stacks were taken. */
+    boolean isBusy;
 
     Entry(PoolContents contents) {
       this.contents = contents;
@@ -35,8 +41,12 @@ final class Census {
   private final Map<Long, List<Long>> objects = new HashMap<>();
   private final Set<Long> closed = new HashSet<>();
 
+  /** Its addresses hold while the heap has this one. */
+  final long edition;
+
   /** For use within {@link HeapLook#read}. With no roots, it reads nothing. */
   Census(Map<Long, PoolKind> waiters, Map<Long, Roots> roots, HeapLook look) {
+    edition = look.edition();
     roots.forEach(
         (thread, its) -> {
           List<Long> reached = its.objects(look);
@@ -87,7 +97,7 @@ final class Census {
           Roots.threadLocals(self != 0 ? self : Roots.threadAmong(own, thread, fields), fields)
               .forEach(object -> reach.start(thread, object));
         });
-    boolean thorough = reach.search() && complete && !isUnsettled;
+    boolean thorough = reach.search(MOST_STEPS) && complete && !isUnsettled;
     for (Entry pool : pools) {
       boolean counted = thorough && pool.contents.loans() != null;
       int leaked = 0;
@@ -100,11 +110,28 @@ final class Census {
         } else if (holders.isEmpty() && earlierLoans.contains(loan.time())) {
           leaked++;
         } else {
-          isUnsettled |= holders.isEmpty();
+          pool.isBusy |= holders.isEmpty();
         }
       }
+      isUnsettled |= pool.isBusy;
       pool.leaked = counted ? leaked : Pool.UNKNOWN;
     }
+  }
+
+  /** The pools that have lent one of some objects, or one that a field of those points to. */
+  List<Entry> lendersOf(List<Long> own, Fields fields) {
+    Set<Long> wanted = new HashSet<>();
+    pools.forEach(pool -> loansOf(pool).forEach(loan -> wanted.addAll(loan.handles())));
+    Reach reach = new Reach(fields, wanted, closed);
+    own.forEach(object -> reach.start(0, object));
+    reach.search(1);
+    return pools.stream()
+        .filter(
+            pool ->
+                loansOf(pool).stream()
+                    .flatMap(loan -> loan.handles().stream())
+                    .anyMatch(handle -> !reach.threadsAt(handle).isEmpty()))
+        .toList();
   }
 
   List<String> loanTimes() {

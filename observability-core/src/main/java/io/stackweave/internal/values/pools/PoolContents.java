@@ -47,6 +47,10 @@ record PoolContents(
     return new PoolContents(kind, "", Pool.UNKNOWN, List.of(), null);
   }
 
+  boolean isLike(PoolContents other) {
+    return kind.equals(other.kind) && name.equals(other.name);
+  }
+
   Pool.Stock toStock(int leaked) {
     return new Pool.Stock(
         kind.name(), name, size, loans == null ? Pool.UNKNOWN : loans.size(), leaked);

@@ -2,6 +2,7 @@ package io.stackweave.internal.values.pools;
 
 import io.stackweave.internal.definitions.Pool;
 import io.stackweave.internal.hotspot.HotSpot;
+import io.stackweave.internal.hotspot.locals.Local;
 import io.stackweave.internal.hotspot.threads.ThreadObjects;
 import io.stackweave.internal.hotspot.threads.ThreadTable;
 import io.stackweave.internal.target.Unreadable;
@@ -49,6 +50,11 @@ public final class PoolSearch {
   private final Map<Long, Integer> stacks = new HashMap<>();
   private final Set<String> earlierLoans = new HashSet<>();
   private List<Census.Entry> pools = List.of();
+  private @Nullable Census last;
+
+  /** The threads that had a member in hand when their stacks were read. */
+  private final Map<Long, List<Census.Entry>> caught = new HashMap<>();
+
   private int round = 1;
   private long rootCount;
   private boolean blind;
@@ -91,12 +97,19 @@ public final class PoolSearch {
     if (awaited != null) {
       waiters.put(thread, awaited);
     }
-    List<Variable> pointers = new ArrayList<>();
+    List<Variable> all = new ArrayList<>();
     for (JavaFrame frame : frames.get()) {
-      frame.variables().stream().filter(Variable::isPointer).forEach(pointers::add);
+      frame.variables().stream().filter(Variable::isPointer).forEach(all::add);
     }
-    rootCount += pointers.size();
-    roots.put(thread, new Roots(pointers, copiedIn, stack.standsStill()));
+    rootCount += all.size();
+    roots.put(thread, new Roots(all, copiedIn, stack.standsStill()));
+    if (awaited == null && last != null) {
+      List<Variable> live =
+          all.stream()
+              .filter(one -> one.local().home().place() != Local.Place.DEAD_LOCALS)
+              .toList();
+      catchHolder(thread, new Roots(live, copiedIn, stack.standsStill()), last);
+    }
     blind |= stack.record() == null;
     for (int frame = 0; frame < stack.walk().size(); frame++) {
       blind |= BLIND.contains(stack.walk().place(frame));
@@ -112,6 +125,9 @@ public final class PoolSearch {
     }
     earlierLoans.addAll(census.loanTimes());
     pools = census.pools;
+    last = census;
+    caught.forEach(this::addCaught);
+    caught.clear();
     boolean mayRepeat = census.isUnsettled && round < MOST_ROUNDS && roots.size() <= SMALL_ROUND;
     done = waiters.isEmpty() || !(round == 1 || mayRepeat);
     roots.clear();
@@ -145,6 +161,29 @@ public final class PoolSearch {
       }
     }
     return properties;
+  }
+
+  /** By the end of the round, a short loan is over, and the thread's references lead nowhere. */
+  private void catchHolder(long thread, Roots live, Census earlier) {
+    List<Census.Entry> lenders =
+        look.read(
+            () -> {
+              List<Long> own = earlier.edition == look.edition() ? live.objects(look) : null;
+              return own == null ? null : earlier.lendersOf(own, look.fields());
+            });
+    if (lenders != null && !lenders.isEmpty()) {
+      caught.put(thread, lenders);
+    }
+  }
+
+  private void addCaught(long thread, List<Census.Entry> lenders) {
+    for (Census.Entry lender : lenders) {
+      List<Census.Entry> same =
+          pools.stream().filter(pool -> pool.contents.isLike(lender.contents)).toList();
+      if (same.size() == 1 && same.get(0).isBusy) {
+        same.get(0).holders.add(thread);
+      }
+    }
   }
 
   private Census count() {

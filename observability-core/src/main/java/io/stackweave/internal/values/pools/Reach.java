@@ -18,7 +18,6 @@ import java.util.Set;
  * further. Neither does a collection in an application's object, which is where leaks pile up.
  */
 final class Reach {
-  private static final int MOST_STEPS = 10;
   private static final int MOST_OBJECTS = 200_000;
   private static final int LONGEST_ARRAY = 1024;
 
@@ -78,8 +77,8 @@ final class Reach {
   }
 
   /** Returns false if it gave up early. */
-  boolean search() {
-    while (++step <= MOST_STEPS && !next.isEmpty() && found.size() < wanted.size()) {
+  boolean search(int mostSteps) {
+    while (++step <= mostSteps && !next.isEmpty() && found.size() < wanted.size()) {
       List<Node> nodes = next;
       next = new ArrayList<>();
       for (Node node : nodes) {

@@ -13,11 +13,13 @@ import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.FrameKind;
 import io.stackweave.internal.definitions.Location;
+import io.stackweave.internal.definitions.Pool;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.Samples;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.definitions.Troubles;
+import io.stackweave.internal.definitions.Values;
 import io.stackweave.internal.definitions.Virtual;
 import io.stackweave.internal.definitions.Waits;
 import io.stackweave.internal.output.Examples;
@@ -32,6 +34,7 @@ class ThreadViewTest extends PageTest {
 
   private final Definitions.Builder definitions = new Definitions.Builder();
   private final Samples samples = new Samples();
+  private Map<String, String> facts = Map.of();
 
   @Test
   void equalStacksAreGroupedAndCanBeFiltered() throws IOException {
@@ -53,6 +56,45 @@ class ThreadViewTest extends PageTest {
     browser.type("#name", "");
     browser.type("#frame", "libz");
     assertThat(browser.texts(".title")).containsExactly("pool-3");
+  }
+
+  @Test
+  void valuesAreTextUnderTheirFramesAndCanBeSearched() throws IOException {
+    for (String sql : List.of("\"SELECT 1\"", "\"<img src=x>\"")) {
+      Values.Scope query =
+          new Values.Scope("app.Dao.query", List.of(new Values.Variable("sql", sql)));
+      Values values = new Values(List.of(new Values.Scope("app.Dao.read", List.of()), query));
+      Location thread =
+          thread("web-" + sql.length(), sql.length()).withProperties(values.toProperties());
+      add(thread, WAITING, zlib("read"), java("app.Dao.read"), java("app.Dao.query"));
+    }
+    open();
+
+    assertThat(browser.texts(".frame:nth-child(3) + .value"))
+        .containsExactly("sql = \"SELECT 1\"", "sql = \"<img src=x>\"");
+    browser.type("#frame", "select");
+    assertThat(browser.texts(".title")).containsExactly("web-10");
+    assertThat(browser.texts("mark")).containsExactly("sql = \"SELECT 1\"");
+  }
+
+  @Test
+  void aPoolComesFirstAndLeadsToItsHolders() throws IOException {
+    add(
+        thread("waiter", 1).withProperties(Map.of(Pool.awaitedKey(0), "true")),
+        WAITING,
+        java("app.Dao.open"));
+    add(
+        thread("holder", 2).withProperties(Map.of(Pool.heldKey(0), "true")),
+        WAITING,
+        java("app.Dao.query"));
+    facts = new Pool.Stock("HikariCP", "<b>", 3, 3, 2).toProperties(0);
+    open();
+
+    assertThat(browser.text("#findings .pool"))
+        .contains("HikariCP \"<b>\" has lent 3 of 3, and 1 thread waits: waiter")
+        .contains("held by 1 thread in app.Dao.query(App.java:7): holder", "2 probably leaked");
+    browser.click("#findings .pool div a");
+    assertThat(browser.texts(".target .title")).containsExactly("holder");
   }
 
   @Test
@@ -310,7 +352,9 @@ class ThreadViewTest extends PageTest {
 
   private Recording snapshot() {
     return new Recording(
-        Examples.header(Event.SNAPSHOT, "", List.of()), definitions.build(), samples);
+        Examples.header(Event.SNAPSHOT, "", List.of()).withProperties(facts),
+        definitions.build(),
+        samples);
   }
 
   private void open() throws IOException {

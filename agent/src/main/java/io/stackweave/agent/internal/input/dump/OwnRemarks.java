@@ -3,9 +3,11 @@ package io.stackweave.agent.internal.input.dump;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.definitions.Troubles;
+import io.stackweave.internal.definitions.Values;
 import io.stackweave.internal.definitions.Waits.Kind;
 import io.stackweave.internal.definitions.Waits.Lock;
 import io.stackweave.internal.definitions.Waits.Owner;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -36,6 +38,12 @@ final class OwnRemarks {
           new Remark(
               "holds: (.*?), wanted by .*",
               (parts, thread) -> Locks.addLocked(lock(parts.group(1)), thread)),
+          new Remark("  (.+?) = (.*)", OwnRemarks::variable),
+          new Remark(
+              "pool: waits for (.*)", (parts, thread) -> thread.awaitedPool = parts.group(1)),
+          new Remark(
+              "pool: has borrowed from (.*)",
+              (parts, thread) -> thread.heldPools.add(parts.group(1))),
           new Remark("kernel: (.*?)(?: in (\\w+))?(?:, (.*))?", OwnRemarks::kernel),
           new Remark(
               "crashed: (.*)",
@@ -71,6 +79,8 @@ final class OwnRemarks {
       dump.descriptors.add(remark.substring("descriptors: ".length()));
     } else if (dump.ours && remark.startsWith("note: ")) {
       dump.notes.add(remark.substring("note: ".length()));
+    } else if (dump.ours) {
+      dump.pools.read(remark);
     }
   }
 
@@ -110,6 +120,15 @@ final class OwnRemarks {
     Kind kind = words[0].equals("monitor") ? Kind.MONITOR : Kind.SYNCHRONIZER;
     Lock one = Locks.of(kind, rest);
     return one == null ? new Lock(kind, 0, rest) : one;
+  }
+
+  private static void variable(Matcher parts, SavedThread thread) {
+    for (String name : parts.group(1).split(", ", -1)) {
+      thread
+          .variables
+          .computeIfAbsent(thread.frames.size() - 1, first -> new ArrayList<>())
+          .add(new Values.Variable(name, parts.group(2)));
+    }
   }
 
   private static void kernel(Matcher parts, SavedThread thread) {

@@ -33,6 +33,7 @@ final class SavedDump {
 
   final List<SavedThread> threads = new ArrayList<>();
   final List<String> descriptors = new ArrayList<>();
+  final SavedPools pools = new SavedPools();
   final Set<String> notes = new LinkedHashSet<>();
 
   /** By a lock's id, the name that jstack's list of deadlocks gives for its owner. */
@@ -81,6 +82,8 @@ final class SavedDump {
     for (SavedThread thread : threads) {
       Map<String, String> properties = new HashMap<>(thread.properties);
       properties.putAll(locks.waitsOf(thread).toProperties());
+      properties.putAll(pools.propertiesOf(thread));
+      properties.putAll(thread.values().toProperties());
       samples.add(
           new Sample(
               timeNanos,
@@ -94,6 +97,7 @@ final class SavedDump {
     InterruptGenerator generator = new InterruptGenerator(Event.SNAPSHOT, 0);
     Header header =
         new Header(id, generator, timeNanos, 1, 0, -1, reason, allNotes(locks), host, pid, vm)
+            .withProperties(pools.headerProperties())
             .withProperties(
                 DescriptorLines.read(descriptors).map(Descriptors::toProperties).orElse(Map.of()));
     return new Recording(

@@ -3,6 +3,7 @@ package io.stackweave.agent.internal.input.dump;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.definitions.Values;
 import io.stackweave.internal.definitions.Waits;
 import io.stackweave.internal.definitions.Waits.Lock;
 import java.util.ArrayList;
@@ -20,6 +21,14 @@ final class SavedThread {
   final List<Lock> locked = new ArrayList<>(0);
 
   final Map<String, String> properties = new HashMap<>(0);
+
+  /** By the place of their frame. */
+  final Map<Integer, List<Values.Variable>> variables = new HashMap<>(0);
+
+  /** Pools go by their titles. */
+  final List<String> heldPools = new ArrayList<>(0);
+
+  String awaitedPool = "";
   long javaId;
   int tid;
   boolean daemon;
@@ -57,6 +66,16 @@ final class SavedThread {
       }
     }
     return "";
+  }
+
+  Values values() {
+    List<Values.Scope> scopes = new ArrayList<>();
+    for (int at = 0; at < frames.size() && !variables.isEmpty(); at++) {
+      if (frames.get(at).kind().isJava()) {
+        scopes.add(new Values.Scope(frames.get(at).name(), variables.getOrDefault(at, List.of())));
+      }
+    }
+    return new Values(scopes);
   }
 
   /** Whether its last frame is one that threads begin in. */

@@ -8,7 +8,8 @@ import {framesOf, headCount} from './model.js';
 import {remarkView, some, viewLink} from './names.js';
 import {byName, byPool, cardText, identity, linesOf, ownCall} from './text.js';
 
-/** @import {Frame, Group, Thread} from './model.js' */
+/** @import {Found} from './filter.js' */
+/** @import {Frame, Group, Thread, Values} from './model.js' */
 /** @import {Name} from './text.js' */
 
 /** A deeper stack scrolls inside its card. */
@@ -47,8 +48,10 @@ function membersView(group) {
   return Object.assign(list, {className: 'members'});
 }
 
-/** Runs of native frames fold. The one that starts a Java thread says little, so it starts folded. @param {Frame[]} frames @param {Set<Frame>} found */
-function stackView(frames, found) {
+/** Runs of native frames fold. The one that starts a Java thread says little, so it starts folded. @param {Frame[]} frames @param {Values} values @param {Found} found */
+function stackView(frames, values, found) {
+  /** @param {string} line */
+  const valueView = line => element('div', 'value', found.has(line) ? element('mark', '', line) : line);
   /** @param {Frame} frame */
   const frameView = frame => element('div', `frame ${frame.kind}${frame.own ? ' own' : ''}`,
     found.has(frame) ? element('mark', '', frame.name) : frame.name, ' ', element('span', 'faint', frame.place));
@@ -62,9 +65,11 @@ function stackView(frames, found) {
   }
   const hasJava = runs.some(run => run[0].kind === 'java');
   const stack = element('div', frames.length > DEEP ? 'stack deep' : 'stack');
+  let passed = 0;
   for (const run of runs) {
+    passed += run.length;
     if (!folds(run[0])) {
-      stack.append(frameView(run[0]));
+      stack.append(frameView(run[0]), ...values[passed - 1]?.map(valueView) ?? []);
       continue;
     }
     const preview = element('span', 'preview', `: ${run[0].name}`, run.length > 1 ? ' …' : '');
@@ -113,7 +118,7 @@ document.addEventListener('copy', event => {
   }
 });
 
-/** @param {Group} group @param {Set<Frame>} found the frames to mark */
+/** @param {Group} group @param {Found} found */
 export function card(group, found) {
   const [first] = group.shown;
   const size = headCount(group.shown);
@@ -126,6 +131,6 @@ export function card(group, found) {
     element('span', 'state', swatch(group.state), group.state));
   const made = element('section', targetGroup() === group ? 'group target' : 'group',
     element('div', 'actions', copyButton(group), Object.assign(viewLink(addressWith(here), () => here, 'Link'), {className: 'self'})),
-    title, element('p', 'call', ownCall(frames)), membersView(group), stackView(frames, found));
+    title, element('p', 'call', ownCall(frames)), membersView(group), stackView(frames, first.values ?? {}, found));
   return Object.assign(made, {id: `card-${group.id}`, tabIndex: -1});
 }

@@ -5,6 +5,7 @@ import {isPattern, matcher} from '../matcher.js';
 import {stacksWith} from './model.js';
 
 /** @import {Dump, Frame, Thread} from './model.js' */
+/** @typedef {{has: (part: Frame | string) => boolean}} Found Tells the frames and the variables that match. */
 
 /** Ids may be typed as any tool prints them: 4711, tid=4711, nid=0x1267, or #13 for Java's. @param {Thread} thread @param {string} query */
 function hasId(thread, query) {
@@ -31,8 +32,9 @@ export function plainQuery(query) {
   return `/(^|\\.)${literal(name)} ${line ? `${literal(line)}\\b` : ''}/`;
 }
 
-/** What a thread waits for and holds. @param {Thread} thread */
-const waitsOf = thread => present([thread.awaited, thread.holds, thread.systemCall]);
+/** What a thread waits for and holds, and its variables. @param {Thread} thread */
+const waitsOf = thread => present([thread.awaited, thread.holds, thread.systemCall, thread.awaitedPool,
+  ...thread.heldPools ?? [], ...Object.values(thread.values ?? {}).flat()]);
 
 /** The frames that match, and a test for a thread in a stack. Null if the query is malformed. @param {Dump} dump @param {string} query */
 function contentFilter({data}, query) {
@@ -42,14 +44,14 @@ function contentFilter({data}, query) {
   const stacks = stacksWith(data, frame => frames.has(frame));
   /** @param {Thread} thread @param {number} stack */
   const takes = (thread, stack) => !query.trim() || stacks[stack] || waitsOf(thread).some(matches);
-  return {frames, takes};
+  return {frames, takes, marks: (/** @type {string} */ text) => query.trim() !== '' && matches(text)};
 }
 
 /**
  * Gives each group the threads that the two fields let through. What fits no thread's name is
  * taken for a frame, a lock or a port, since it was pasted into the first field that there is.
  * @param {Dump} dump @param {string} name @param {string} content
- * @returns {Set<Frame> | null} the frames to mark, or null if a field is malformed
+ * @returns {Found | null} what to mark, or null if a field is malformed
  */
 export function applyFilters(dump, name, content) {
   const nameMatches = matcher(name);
@@ -65,5 +67,6 @@ export function applyFilters(dump, name, content) {
     group.shown = [...group.seen.keys()]
       .filter(thread => (pasted ? pasted.takes(thread, group.stack) : named(thread)) && inStack.takes(thread, group.stack));
   }
-  return new Set([...inStack.frames, ...pasted?.frames ?? []]);
+  const filters = present([inStack, pasted]);
+  return {has: part => filters.some(({frames, marks}) => typeof part === 'string' ? marks(part) : frames.has(part))};
 }

@@ -11,7 +11,7 @@ import {link, links, remarkView, some} from './names.js';
 import {waitOf} from './text.js';
 
 /** @import {Child} from '../dom.js' */
-/** @import {Thread} from './model.js' */
+/** @import {Pool, Thread} from './model.js' */
 
 const MOST_HOLDERS = 3;
 
@@ -37,6 +37,17 @@ function holderView(holder) {
   const behind = holder.heldUp - headCount(holder.waiters);
   return element('div', '', link(holder), ` holds up ${count(holder.heldUp, 'thread')}: `, links(holder.waiters),
     behind > 0 ? `, with ${digits(behind)} behind` : '');
+}
+
+/** @param {number[]} ids */
+const threadsOf = ids => ids.map(id => dump.threads[id]);
+
+/** @param {Pool} pool */
+function poolView({state, leaks, waiters, holders}) {
+  const places = holders.map(({text, threads}) => ({text, threads: threadsOf(threads)}));
+  return element('li', 'pool', element('b', '', state), ...waiters.length > 0 ? [': ', links(threadsOf(waiters))] : [],
+    some('div', places, MOST_HOLDERS, '', ({text, threads}) => element('div', '', `${text}: `, links(threads))),
+    element('div', '', leaks));
 }
 
 /** @param {Thread[]} shown */
@@ -68,6 +79,9 @@ export function showFindings(shown) {
       alarm(`Deadlock of ${count(cycle.length, 'thread')}`,
         some('div', singly(cycle), 6, '', ({threads: [thread]}) => element('div', '', link(thread), ' ', remarkView(waitOf(thread)))))),
     ...holders.length > 0 ? [element('li', '', some('div', singly(holders), MOST_HOLDERS, '', ({threads}) => holderView(threads[0])))] : [],
+    ...dump.data.pools
+      .filter(pool => threadsOf([...pool.waiters, ...pool.holders.flatMap(place => place.threads)]).some(thread => shown.has(thread)))
+      .map(poolView),
     ...pageData.queues.map((/** @type {string} */ queue) => element('li', '', queue)),
     ...virtualFindings([...shown]));
 }

@@ -5,7 +5,8 @@ import {count} from '../words.js';
 import {card, groupOf, targetGroup} from './cards.js';
 import {dump} from './loaded.js';
 
-/** @import {Frame, Group} from './model.js' */
+/** @import {Found} from './filter.js' */
+/** @import {Group} from './model.js' */
 
 const BATCH = 40;
 const FRAMES_IN_BATCH = 5000;
@@ -17,7 +18,7 @@ const bar = find('nav');
 /** @type {Group[]} */
 let listed = [];
 
-/** @type {Set<Frame>} */
+/** @type {Found} */
 let found = new Set();
 let nextListed = 0;
 let settling = 0;
@@ -68,7 +69,7 @@ function rememberPlace() {
   if (JSON.stringify(place) !== JSON.stringify(history.state ?? {})) history.replaceState(place, '');
 }
 
-/** @param {Group[]} groups @param {Set<Frame>} marked @param {boolean} changed by a control, and not by the history */
+/** @param {Group[]} groups @param {Found} marked @param {boolean} changed by a control, and not by the history */
 export function showCards(groups, marked, changed) {
   clearTimeout(settling);
   [listed, found] = [groups, marked];

@@ -2,7 +2,9 @@
 
 /**
  * @typedef {{name: string, kind: string, place: string, own: boolean}} Frame
- * @typedef {{thread: number, stack: number, state: string, weight: number, traceId?: string, spanId?: string, virtualThreadId?: number}} Sample
+ * @typedef {{thread: number, stack: number, state: string, weight: number, traceId?: string, spanId?: string, virtualThreadId?: number, values?: Values}} Sample
+ * @typedef {Record<number, string[]>} Values The variables of frames, by their places from the leaf.
+ * @typedef {{title: string, state: string, leaks: string, waiters: number[], holders: {text: string, threads: number[]}[]}} Pool A semaphore has no title.
  *
  * @typedef {object} Written A thread as ThreadView.java wrote it. What is false or empty is left out.
  * @property {string} name
@@ -26,7 +28,7 @@
  * @property {number} [ownerId]
  * @property {string} [ownerName]
  *
- * @typedef {Written & {id: number, weight: number, heldUp: number, waiters: Thread[], owner?: Thread, group?: Group, starved?: boolean}} Thread
+ * @typedef {Written & {id: number, weight: number, heldUp: number, waiters: Thread[], owner?: Thread, group?: Group, starved?: boolean, values?: Values, awaitedPool?: string, heldPools?: string[]}} Thread
  *
  * @typedef {object} Group
  * @property {number} id its place among all groups
@@ -35,7 +37,7 @@
  * @property {Map<Thread, Sample>} seen
  * @property {Thread[]} shown those that the filters let through
  *
- * @typedef {{frames: Frame[], parent: number[], frame: number[], threads: Written[], samples: Sample[]}} Data
+ * @typedef {{frames: Frame[], parent: number[], frame: number[], threads: Written[], samples: Sample[], pools: Pool[]}} Data
  * @typedef {ReturnType<typeof readDump>} Dump
  */
 
@@ -66,6 +68,12 @@ function linkOwners(sampled) {
   sampled.forEach(thread => chain(thread).slice(1).forEach(owner => owner.heldUp += headCount([thread])));
 }
 
+/** @param {Pool} pool @param {Thread[]} threads */
+function linkPool({title, waiters, holders}, threads) {
+  waiters.forEach(id => threads[id].awaitedPool = title);
+  holders.flatMap(place => place.threads).forEach(id => (threads[id].heldPools ??= []).push(title));
+}
+
 /** The groups that tell most come first. @param {Group} group @param {boolean} inOwnCode */
 function rankOf(group, inOwnCode) {
   const members = [...group.seen.keys()];
@@ -73,7 +81,7 @@ function rankOf(group, inOwnCode) {
   const most = measure => members.reduce((best, t) => Math.max(best, Number(measure(t) ?? 0)), 0);
   return [
     most(t => 'crash' in t), most(t => t.heldUpSafepoint), most(t => t.deadlocked), most(t => t.heldUp),
-    most(t => 'pinnedBy' in t), most(t => 'ownerTid' in t), most(t => t.starved), Number(inOwnCode),
+    most(t => 'heldPools' in t), most(t => 'pinnedBy' in t), most(t => 'ownerTid' in t), most(t => t.starved), Number(inOwnCode),
     most(t => t.javaId !== 0 || t.virtual), headCount(members), -STATES.indexOf(group.state),
   ];
 }
@@ -99,13 +107,15 @@ export function readDump(data) {
   const threads = data.threads.map((thread, id) => ({...thread, id, weight: 0, heldUp: 0, waiters: []}));
   data.samples.forEach(sample => threads[sample.thread].weight += sample.weight);
   linkOwners(threads.filter(thread => thread.weight > 0));
+  data.pools.filter(pool => pool.title).forEach(pool => linkPool(pool, threads));
   /** @type {Map<string, Group>} */
   const byKey = new Map();
   for (const sample of data.samples) {
     const thread = threads[sample.thread];
     thread.starved = thread.virtual && !thread.tid && sample.state === 'RUNNABLE';
     const alone = thread.virtual && (thread.carrier || thread.heldUp > 0);
-    const key = `${sample.stack} ${sample.state} ${alone ? thread.id : ''}`;
+    const key = `${sample.stack} ${sample.state} ${alone ? thread.id : ''} ${JSON.stringify(sample.values)}`;
+    thread.values = sample.values;
     const group = thread.group = byKey.get(key) ?? {id: 0, stack: sample.stack, state: sample.state, seen: new Map(), shown: []};
     byKey.set(key, group);
     group.seen.set(thread, {...sample, weight: (group.seen.get(thread)?.weight ?? 0) + sample.weight});

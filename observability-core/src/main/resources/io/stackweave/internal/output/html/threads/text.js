@@ -44,6 +44,8 @@ function remarksOf(thread, sample) {
     thread.deadlocked && [ALARMS[0]],
     thread.heldUpSafepoint && [ALARMS[1]],
     thread.awaited && waitOf(thread),
+    thread.awaitedPool && [`waits for a member of ${thread.awaitedPool}`],
+    ...thread.heldPools?.map(title => [`has borrowed from ${title}`]) ?? [],
     thread.holds && [`holds ${thread.holds}`],
     thread.waiters.length > 0 && ['holds up ', thread.waiters],
     !thread.awaited && thread.systemCall && [`in ${thread.systemCall}`],
@@ -103,5 +105,6 @@ export function cardText(group, frames) {
     ...remarks.map(remark => `\t# ${remarkText(remark)}`),
   ]);
   const lines = frames.map(({kind, name, place}) => `\t${PREFIXES[kind]}${name}${place && `${kind === 'java' ? '' : ' '}(${place})`}`);
-  return `${[...heads, ...lines].join('\n')}\n`;
+  const withValues = lines.flatMap((line, at) => [line, ...group.shown[0].values?.[at]?.map(value => `\t#   ${value}`) ?? []]);
+  return `${[...heads, ...withValues].join('\n')}\n`;
 }
