@@ -104,7 +104,11 @@ public final class Owners {
 
   private Owner byItself(Frame frame) {
     Owner owner = frame.origin().owner();
-    return owner == Owner.APPLICATION && packed && !isPacked(frame) ? Owner.LIBRARY : owner;
+    // A fat jar's main class is Spring Boot's launcher, whose root package its libraries share.
+    boolean launches =
+        (packed && !isPacked(frame))
+            || (isPacked(frame) && rootOf(frame).equals("org.springframework.boot"));
+    return owner == Owner.APPLICATION && launches ? Owner.LIBRARY : owner;
   }
 
   /** A native library is named after its Java package, as librocksdbjni.so is after org.rocksdb. */

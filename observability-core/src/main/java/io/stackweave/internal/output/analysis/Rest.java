@@ -43,6 +43,7 @@ final class Rest {
           "sun.nio.ch.ServerSocketChannelImpl.accept",
           "java.net.ServerSocket.accept",
           "StandardServer.await",
+          "io.stackweave.internal.session.Engine.await",
           "VirtualThread.takeVirtualThreadListToUnblock");
 
   private static final Pattern FOR_WORK =

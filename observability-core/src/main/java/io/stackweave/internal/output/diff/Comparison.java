@@ -117,7 +117,7 @@ public final class Comparison {
   }
 
   /** A line for each pool that had a backlog. Their tasks are no part of the threads' weights. */
-  public List<String> queues() {
+  private List<String> queues() {
     Map<String, double[]> lengths = new TreeMap<>();
     for (int side = 0; side < queues.size(); side++) {
       for (Backlog backlog : queues.get(side)) {

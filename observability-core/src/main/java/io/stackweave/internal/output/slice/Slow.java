@@ -58,7 +58,8 @@ final class Slow implements Predicate<Sample> {
                     ? ""
                     : ", with " + traces.size() + " of " + Wording.count(allTraces, "trace")));
     if (!wall && allTraces == 0) {
-      notes.add("No sample has a span, and only a wall profile knows single waits. Take one.");
+      notes.add(
+          "No sample has a span, and only a wall profile knows single waits: use the event wall.");
     } else if (wall && nanos < least) {
       notes.add(
           "A wait of less than two intervals, "

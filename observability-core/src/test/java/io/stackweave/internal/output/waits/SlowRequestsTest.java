@@ -3,6 +3,9 @@ package io.stackweave.internal.output.waits;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.opentelemetry.proto.profiles.v1development.Profile;
+import io.opentelemetry.proto.profiles.v1development.ProfilesData;
+import io.opentelemetry.proto.profiles.v1development.ResourceProfiles;
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Counter;
 import io.stackweave.internal.definitions.Definitions;
@@ -23,12 +26,17 @@ import io.stackweave.internal.output.ProfileBuilder;
 import io.stackweave.internal.output.RecordedCapture;
 import io.stackweave.internal.output.diff.Comparison;
 import io.stackweave.internal.output.diff.DiffTable;
+import io.stackweave.internal.output.otlp.OtlpWriter;
+import io.stackweave.internal.output.otlp.Parts;
+import io.stackweave.internal.output.otlp.Shape;
 import io.stackweave.internal.store.history.PeriodJoiner;
 import io.stackweave.testing.Browser;
 import io.stackweave.testing.BrowserKind;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -222,6 +230,41 @@ class SlowRequestsTest {
       Recording kept = FormatRequest.parse(format).select(profile);
       assertThat(kept.samples().totalWeight()).isEqualTo(100);
       assertThat(kept.header().notes()).singleElement().asString().endsWith(": 40 s.");
+    }
+  }
+
+  @Test
+  void otlpHasQueuesAsATypeApartAndRootSpansAsAnAttribute() throws IOException {
+    Recording plain = requests(10, 50, 50, true).queued("http-*", "app.Mail.send", 4_000).build();
+    Recording profile =
+        plain.withHeader(plain.header().withRootSpans(new RootSpans(Map.of(1L, "GET /"))));
+    ByteArrayOutputStream file = new ByteArrayOutputStream();
+    OtlpWriter.write(profile, file);
+    Parts parts =
+        new Parts(
+            profile,
+            new Shape(
+                Map.of(), 0, false, Shape.Threads.NONE, false, Parts.FULL_BYTES, time -> time));
+    List<byte[]> requests = new ArrayList<>();
+    while (parts.hasNext()) {
+      requests.add(parts.next());
+    }
+
+    for (List<byte[]> messages : List.of(List.of(file.toByteArray()), requests)) {
+      Map<String, Long> millis = new HashMap<>();
+      List<String> texts = new ArrayList<>();
+      for (byte[] message : messages) {
+        ProfilesData data = ProfilesData.parseFrom(message);
+        texts.add(data.getDictionary().toString());
+        for (ResourceProfiles resource : data.getResourceProfilesList()) {
+          Profile one = resource.getScopeProfiles(0).getProfiles(0);
+          String type = data.getDictionary().getStringTable(one.getSampleType().getTypeStrindex());
+          one.getSamplesList().forEach(s -> millis.merge(type, s.getValues(0) / MILLI, Long::sum));
+        }
+      }
+      assertThat(millis).isEqualTo(Map.of("wall", 1_000L, "queued", 40_000L));
+      assertThat(String.join("", texts))
+          .contains("stackweave.root_span", "GET /", "[queued in http-*]");
     }
   }
 
