@@ -16,9 +16,9 @@ import java.util.concurrent.locks.ReentrantLock;
 import one.profiler.AsyncProfiler;
 
 /**
- * How much a memory or lock event slows a program that does little else, in alternating windows
- * with and without it. Each tool has a JVM of its own, since both patch the same import tables.
- * Arguments: the tool, the event and the number of rounds.
+ * How much an event slows a program that does little else, in alternating windows with and without
+ * it. Each tool has a JVM of its own, since both patch the same import tables. Arguments: the tool,
+ * the event and the number of rounds.
  */
 public final class EventCost {
   private static final int WINDOW_MILLIS = 300;
@@ -30,7 +30,10 @@ public final class EventCost {
           "live", "alloc=512k,live",
           "lock", "lock=10ms",
           "native-alloc", "nativemem=512k,nofree",
-          "native-live", "nativemem=512k,jfr");
+          "native-live", "nativemem=512k,jfr",
+          "cpu", "event=cpu,interval=10ms",
+          "page-faults", "event=page-faults,interval=97",
+          "context-switches", "event=context-switches,interval=23");
 
   private static final OperatingSystemMXBean SYSTEM =
       ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
@@ -49,9 +52,14 @@ public final class EventCost {
         arguments[0].equals("stackweave") ? ours(event) : peers(event);
     for (int i = 0; i < (event.equals("lock") ? 4 : 1); i++) {
       Runnable step =
-          event.equals("lock")
-              ? EventCost::contend
-              : event.startsWith("native") ? EventCost::takeBlocks : EventCost::fillMap;
+          switch (event) {
+            case "lock" -> EventCost::contend;
+            case "native-alloc", "native-live" -> EventCost::takeBlocks;
+            case "cpu" -> KernelWork.readingRandomBytes();
+            case "page-faults" -> KernelWork.touchingPages();
+            case "context-switches" -> KernelWork.askingAnEcho();
+            default -> EventCost::fillMap;
+          };
       Workloads.start("worker-" + i, () -> repeat(step));
     }
     String what = arguments[0] + " " + event;
@@ -77,8 +85,11 @@ public final class EventCost {
 
   private static Callable<AutoCloseable> ours(String event) {
     Stackweave stackweave = Stackweave.open();
+    // The peer always shows the kernel's frames for these.
+    CaptureOptions options = CaptureOptions.parse("duration=1h event=" + event);
     return () -> {
-      long id = stackweave.start(CaptureOptions.parse("duration=1h event=" + event));
+      long id =
+          stackweave.start(options.withKernel(event.equals("cpu") || options.intervalEvents() > 0));
       return () -> sink = stackweave.stop(id).count();
     };
   }
