@@ -27,6 +27,9 @@ public final class Agent {
   /** The system property in which a start that failed leaves its cause, for the command line. */
   public static final String FAILURE = "io.stackweave.agent.failure";
 
+  /** The launcher sets it when it runs a flat copy of the jar, which needs no loader of ours. */
+  private static final String ORIGINAL_JAR = "io.stackweave.agent.original";
+
   private static final String NAME = "stackweave";
   private static final long LONGEST_WAIT_SECONDS = 30;
   private static final String LIFECYCLE = "io.stackweave.agent.internal.runtime.Lifecycle";
@@ -81,11 +84,11 @@ public final class Agent {
   }
 
   static void runCommandLine(String[] arguments) throws ReflectiveOperationException {
-    LOADER
-        .get()
+    String original = System.getProperty(ORIGINAL_JAR);
+    (original == null ? LOADER.get() : Agent.class.getClassLoader())
         .loadClass(COMMAND_LINE)
         .getMethod("run", Path.class, String[].class)
-        .invoke(null, ownJar(), arguments);
+        .invoke(null, original == null ? ownJar() : Path.of(original), arguments);
   }
 
   /**
