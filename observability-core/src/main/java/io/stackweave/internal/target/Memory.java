@@ -6,6 +6,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Typed reads of a process, which throw {@link Unreadable}. Blocks are kept until {@link #forget},
@@ -25,6 +26,10 @@ public final class Memory implements Code {
   private final long[] addresses = new long[BLOCKS];
   private final byte[] word = new byte[Long.BYTES];
   private long filled;
+  private @Nullable SteadyPages steady;
+
+  /** The same pages, while they answer reads. */
+  private @Nullable SteadyPages answering;
 
   public Memory(ProcessMemory process) {
     this.process = process;
@@ -39,9 +44,37 @@ public final class Memory implements Code {
     filled = 0;
   }
 
+  /** Runs a trial of the reads for many {@link #replay}s. What it reads must count for nothing. */
+  public void rehearse(Runnable reads) {
+    steady = steady != null ? steady : new SteadyPages(process);
+    steady.beginRehearsal();
+    answering = steady;
+    try {
+      reads.run();
+    } finally {
+      steady.endRehearsal();
+      endReplay();
+    }
+  }
+
+  /**
+   * Lets reads see one moment of the last rehearsal, whatever {@link #forget} says. The first that
+   * cannot ends the replay, so time never goes back during it.
+   */
+  public void replay() {
+    answering = steady;
+  }
+
+  public void endReplay() {
+    if (answering != null) {
+      answering = null;
+      forget();
+    }
+  }
+
   @Override
   public int u8(long address) {
-    return blocks[index(address)] & 0xff;
+    return answering != null ? (int) unsigned(address, 1) : blocks[index(address)] & 0xff;
   }
 
   public int u16(long address) {
@@ -58,6 +91,9 @@ public final class Memory implements Code {
 
   @Override
   public long unsigned(long address, int size) {
+    if (answering != null && answering.find(address, size)) {
+      return answering.value;
+    }
     if ((address & (BLOCK - 1)) + size <= BLOCK) {
       return (long) LONG.get(blocks, index(address)) & (-1L >>> (64 - 8 * size));
     }
@@ -70,6 +106,10 @@ public final class Memory implements Code {
 
   /** Reads a counter as it is now, after all earlier reads. */
   public long counter(long address, int size) {
+    if (answering != null && answering.find(address, size)) {
+      return answering.value;
+    }
+    leaveReplay();
     return counter(process, address, size, word);
   }
 
@@ -114,8 +154,18 @@ public final class Memory implements Code {
     return new String(bytes(address, length), StandardCharsets.UTF_8);
   }
 
+  private void leaveReplay() {
+    if (answering != null && !answering.rehearses()) {
+      endReplay();
+    }
+  }
+
   private int index(long address) {
     long start = address & -BLOCK;
+    // A null pointer is unreadable at any time.
+    if (start != 0) {
+      leaveReplay();
+    }
     int block = (int) (start / BLOCK) & (BLOCKS - 1);
     if ((filled >>> block & 1) == 0 || addresses[block] != start) {
       load(block, start);

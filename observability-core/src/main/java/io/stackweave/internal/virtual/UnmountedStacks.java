@@ -8,6 +8,7 @@ import io.stackweave.internal.hotspot.threads.ThreadObjects;
 import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.javathreads.JavaThread.HeapObject;
 import io.stackweave.internal.target.FrozenStack;
+import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.SampleBuilder;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.target.Unreadable;
@@ -19,6 +20,8 @@ import io.stackweave.internal.walker.stack.Walk;
 import java.lang.invoke.VarHandle;
 import java.nio.LongBuffer;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -101,6 +104,8 @@ public final class UnmountedStacks {
         || thread.carrierId() != 0) {
       return null;
     }
+    // The walker proves what it reads by the stamps as they are now.
+    chunks.vm().memory().endReplay();
     walked = length;
     if (length == 0) {
       return runnable && thread.state() != ThreadState.UNKNOWN ? walks.notStarted() : null;
@@ -113,6 +118,37 @@ public final class UnmountedStacks {
     // Where no monitor preempts a thread, any other top is what a running one has not yet thawed.
     boolean preempts = !chunks.vm().continuations().monitorsPin();
     return preempts || VirtualWalks.startsAtYield(frozen) ? walks.waiting(frozen, runnable) : null;
+  }
+
+  /**
+   * Gives threads of another process to an action that walks them. What their walks need is read
+   * for all at once, since each read is a system call.
+   */
+  void together(List<JavaThread> threads, Consumer<JavaThread> action) {
+    Chunks layout = chunks;
+    if (layout == null) {
+      threads.forEach(action);
+      return;
+    }
+    Memory memory = layout.vm().memory();
+    memory.rehearse(() -> threads.forEach(thread -> rehearse(layout, thread)));
+    for (JavaThread thread : threads) {
+      memory.replay();
+      try {
+        action.accept(thread);
+      } finally {
+        memory.endReplay();
+      }
+    }
+  }
+
+  private void rehearse(Chunks layout, JavaThread thread) {
+    if (thread.carrierId() == 0) {
+      thread.parked(thread.state());
+      thread.span();
+      copy(layout, thread);
+      stamp(layout.vm());
+    }
   }
 
   /** A hash of the frames that were walked last, with their variables; 0 if the JDK was asked. */

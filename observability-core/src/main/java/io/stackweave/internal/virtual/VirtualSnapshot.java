@@ -31,6 +31,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +48,9 @@ public final class VirtualSnapshot {
   private static final long LEAST_ROOM = 1 << 20;
 
   private static final int PAUSE_EVERY = 4096;
+
+  /** So few are read within the moment for which the address of a moving object is trusted. */
+  private static final int BATCH = 64;
 
   /** A caller waits a minute for a snapshot, and another process is slow to read. */
   private static final Duration LONGEST_READING = Duration.ofSeconds(40);
@@ -146,9 +150,15 @@ public final class VirtualSnapshot {
     long deadline = System.nanoTime() + LONGEST_READING.toNanos();
     list(pause);
     inspection.beforeCopies();
-    for (int i = 0; i < unmounted.size() && System.nanoTime() - deadline < 0; i++) {
-      groupOfEach.add(groups.add(unmounted.get(i)));
-      step(pause);
+    Consumer<JavaThread> read = thread -> groupOfEach.add(groups.add(thread));
+    for (int from = 0; from < unmounted.size() && System.nanoTime() - deadline < 0; from += BATCH) {
+      List<JavaThread> batch = unmounted.subList(from, Math.min(unmounted.size(), from + BATCH));
+      if (waits.threads().costFactor() > 1) {
+        stacks.together(batch, read);
+      } else {
+        batch.forEach(read);
+      }
+      batch.forEach(thread -> step(pause));
     }
     List<DumpThread> all = new ArrayList<>(entries.values());
     all.addAll(groups.all());
@@ -299,7 +309,7 @@ public final class VirtualSnapshot {
           "There was no time for the newest "
               + JavaThreadList.counted(unmounted.size() - groupOfEach.size())
               + ", which are left out. Ask for fewer threads by name, or run the attach command and"
-              + " take the dump by the MBean, which reads them ten times as fast.");
+              + " take the dump by the MBean, which reads them faster.");
     }
     if (uncounted > 0) {
       collector.note(
