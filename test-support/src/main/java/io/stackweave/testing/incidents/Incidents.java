@@ -4,13 +4,14 @@ import java.util.List;
 
 /** The suite, by its sets. */
 public final class Incidents {
-  public static final List<String> SETS = List.of("main", "healthy");
+  public static final List<String> SETS = List.of("main", "held-out", "healthy");
 
   private Incidents() {}
 
   public static List<Incident> of(String set) {
     return switch (set) {
       case "main" -> MainIncidents.ALL;
+      case "held-out" -> HeldOutIncidents.ALL;
       case "healthy" -> HealthyJvms.ALL;
       default ->
           throw new IllegalArgumentException(
