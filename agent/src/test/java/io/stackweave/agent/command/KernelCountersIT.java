@@ -87,6 +87,24 @@ class KernelCountersIT {
   }
 
   @Test
+  void aSleeperShowsItsKernelStack() throws Exception {
+    try (Child host = host(Jdk.JDK17, true, 1)) {
+      String read = "pipe_read";
+      Jmx.await("main reads", () -> launcher("dump", pid(host), "-t", "main").run().contains(read));
+
+      assertThat(launcher("dump", pid(host), "-t", "idle-0").run()).doesNotContain("\tkernel ");
+      assertThat(launcher("dump", pid(host), "-t", "idle-0", "--kernel").run())
+          .containsPattern("\tkernel \\w*futex");
+      assertThat(launcher("dump", pid(host), "-t", "main", "--outside").run()).contains(read);
+      assertThat(
+              launcher("profile", pid(host), "-e", "wall", "--kernel", "-d", "500ms")
+                  .with("-f", "collapsed")
+                  .run())
+          .containsPattern("Kernelward.main;.*;vfs_read_\\[k];\\w*pipe_read_\\[k]");
+    }
+  }
+
+  @Test
   void withNoRightTheMessageNamesCauseAndCure() throws Exception {
     int paranoid = Integer.parseInt(setting("perf_event_paranoid"));
     assumeTrue(paranoid >= 2, "everybody may see the kernel's frames here");

@@ -61,6 +61,7 @@ public final class SingleWaits {
     Frame leaf = definitions.frame(sample.context());
     return sample.state() == ThreadState.RUNNABLE
         && leaf.kind() != FrameKind.NATIVE
+        && leaf.kind() != FrameKind.KERNEL
         && leaf.source().line() != SourceCodeLocation.NATIVE_METHOD;
   }
 }

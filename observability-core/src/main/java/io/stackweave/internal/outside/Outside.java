@@ -45,14 +45,20 @@ public final class Outside implements AutoCloseable {
 
   /** The same, and with the values of each frame's variables if they are asked for. */
   public Recording dump(String threads, boolean values) throws IOException {
+    return dump(CaptureOptions.of(Event.SNAPSHOT).withThreads(threads).withValues(values));
+  }
+
+  public Recording dump(CaptureOptions options) throws IOException {
+    String threads = options.threads();
     try (Recorder recorder = new Recorder(jvm, settings)) {
       Inspection.Scope scope =
           new Inspection.Scope(
-              values,
+              options.values(),
               threads.isBlank(),
               jvm.access.isLive() && !jvm.access.isStopped(),
               recorder.collector.limitBytes());
-      return new OutsideDump(jvm, recorder, new Inspection(jvm.hotSpot(), scope)).take(threads);
+      return new OutsideDump(jvm, recorder, new Inspection(jvm.hotSpot(), scope), options.kernel())
+          .take(threads);
     }
   }
 

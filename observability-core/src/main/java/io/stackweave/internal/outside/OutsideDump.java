@@ -21,6 +21,7 @@ import io.stackweave.internal.outside.access.Access;
 import io.stackweave.internal.outside.access.Activity;
 import io.stackweave.internal.queues.QueueSnapshot;
 import io.stackweave.internal.threads.DescriptorCensus;
+import io.stackweave.internal.threads.KernelStacks;
 import io.stackweave.internal.threads.KernelWaits;
 import io.stackweave.internal.threads.SystemCall;
 import io.stackweave.internal.values.Inspection;
@@ -28,6 +29,7 @@ import io.stackweave.internal.virtual.LiveWaits;
 import io.stackweave.internal.virtual.TakenStack;
 import io.stackweave.internal.virtual.VirtualSnapshot;
 import io.stackweave.internal.walker.stack.Gap;
+import io.stackweave.internal.walker.stack.Place;
 import io.stackweave.internal.walker.stack.Walk;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -57,6 +59,8 @@ final class OutsideDump {
   private final Collector collector;
   private final WaitReader.@Nullable Vm readers;
   private final KernelWaits kernel;
+  private final KernelStacks kernelStacks;
+  private final boolean allKernelStacks;
   private final @Nullable OutsideThread crashed;
   private final Map<OutsideThread, DumpedThread> threads = new LinkedHashMap<>();
   private final Map<Integer, DumpedThread> byOwnTid = new HashMap<>();
@@ -69,7 +73,10 @@ final class OutsideDump {
   private @Nullable VirtualSnapshot virtual;
   private int pausesLeft = PAUSES;
 
-  OutsideDump(OutsideJvm jvm, Recorder recorder, Inspection inspection) throws IOException {
+  OutsideDump(OutsideJvm jvm, Recorder recorder, Inspection inspection, boolean allKernelStacks)
+      throws IOException {
+    this.allKernelStacks = allKernelStacks;
+    kernelStacks = jvm.access.files().kernelStacks();
     this.inspection = inspection;
     this.jvm = jvm;
     this.recorder = recorder;
@@ -112,7 +119,7 @@ final class OutsideDump {
       all.addAll(virtual.readUnmounted(() -> {}));
     }
     if (inspection.wantsAnotherRound()) {
-      return new OutsideDump(jvm, recorder, inspection).take(globs);
+      return new OutsideDump(jvm, recorder, inspection, allKernelStacks).take(globs);
     }
     LockGraph locks = new LockGraph(all, this::holderOf);
     inspection.beforeCopies();
@@ -190,7 +197,7 @@ final class OutsideDump {
   /** Notes all that a thread's newest copy tells. */
   DeferredSample record(OutsideThread thread, Walk walk, Look look) {
     ThreadSample copy = look.copy();
-    int stack = collector.stackOf(walk);
+    int stack = collector.stackOf(withKernelFrames(thread, walk, look));
     if (thread.equals(crashed)) {
       crash = Crash.describe(jvm, thread, walk);
     }
@@ -205,6 +212,21 @@ final class OutsideDump {
     mounted.add(look.mountedId());
     long time = copy != null && access.isLive() ? copy.sample().time() : collector.startNanos();
     return new DeferredSample(stack, time, look.state(), null, look.mountedId());
+  }
+
+  /** Adds where the thread sleeps in the kernel, if it has not run since its copy. */
+  private Walk withKernelFrames(OutsideThread thread, Walk walk, Look look) {
+    ThreadSample copy = look.copy();
+    SystemCall call = copy == null ? null : copy.call();
+    // One that could not be stopped is in a sleep that nothing ends, such as a wait for a page.
+    Activity before = copy == null ? access.activity(thread.tid) : look.asleepAt();
+    if (before == null || !(allKernelStacks || call == null || KernelStacks.isTelling(call))) {
+      return walk;
+    }
+    List<Place> frames = kernelStacks.of(thread.tid);
+    return frames.isEmpty() || !before.equals(access.activity(thread.tid))
+        ? walk
+        : KernelStacks.join(frames, walk, 0, new Walk());
   }
 
   /** Our own stop may have woken a thread, so it gets time to find a core and sleep again. */

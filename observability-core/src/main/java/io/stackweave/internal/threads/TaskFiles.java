@@ -110,6 +110,16 @@ public final class TaskFiles {
             hex(words[words.length - 1])));
   }
 
+  /** A new reader of where its threads sleep in the kernel. */
+  public KernelStacks kernelStacks() {
+    return new KernelStacks(
+        tid -> {
+          try (InputStream in = folder.open("task/" + tid + "/stack")) {
+            return new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);
+          }
+        });
+  }
+
   public Optional<String> read(int tid, String file) {
     return read("task/" + tid + "/" + file);
   }

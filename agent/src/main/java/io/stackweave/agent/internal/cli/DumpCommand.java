@@ -34,6 +34,13 @@ final class DumpCommand implements Callable<Integer> {
               + " but other data of the application's users is not.")
   private boolean values;
 
+  @Option(
+      names = "--kernel",
+      description =
+          "Show the kernel's frames of parked and sleeping threads too, not only of those in I/O."
+              + " Either needs root.")
+  private boolean kernel;
+
   @Mixin private SharedOptions shared;
   @Mixin private AppOption app;
 
@@ -41,7 +48,10 @@ final class DumpCommand implements Callable<Integer> {
   public Integer call() throws Exception {
     Destination destination = shared.destination().with((grouped ? "grouped" : "") + app.option());
     CaptureOptions options =
-        CaptureOptions.of(Event.SNAPSHOT).withThreads(shared.threads()).withValues(values);
+        CaptureOptions.of(Event.SNAPSHOT)
+            .withThreads(shared.threads())
+            .withValues(values)
+            .withKernel(kernel);
     destination.write(subject.isFile() ? dumpCore(options) : dumpProcess(options));
     return 0;
   }

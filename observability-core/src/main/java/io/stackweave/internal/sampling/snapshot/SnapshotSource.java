@@ -93,7 +93,8 @@ public final class SnapshotSource implements EventSource, Receiver {
   @Override
   public void start(Collector into) {
     collector = into;
-    requests = new StackRequests(sampler, channel(), unwinder, into, waits, clock);
+    requests =
+        new StackRequests(sampler, channel(), unwinder, into, waits, clock, options.kernel());
     long room = options.values() ? HeapRoom.spare(into.limitBytes()) : into.limitBytes();
     inspection =
         new Inspection(

@@ -14,7 +14,9 @@ import io.stackweave.internal.sampling.Channel;
 import io.stackweave.internal.sampling.KnownThread;
 import io.stackweave.internal.sampling.Sampler;
 import io.stackweave.internal.sampling.Unwinder;
+import io.stackweave.internal.sampling.kernel.SleepingStacks;
 import io.stackweave.internal.target.SampleRecord;
+import io.stackweave.internal.threads.KernelStacks;
 import io.stackweave.internal.threads.KernelWaits;
 import io.stackweave.internal.threads.Sleep;
 import io.stackweave.internal.threads.SystemCall;
@@ -57,6 +59,8 @@ final class StackRequests {
   private final LiveWaits waits;
   private final KernelWaits kernel;
   private final Clock clock;
+  private final @Nullable SleepingStacks kernelStacks;
+  private final boolean allKernelStacks;
   private final Map<Integer, Request> unanswered = new LinkedHashMap<>();
   private int pausesLeft = PAUSES;
 
@@ -99,7 +103,13 @@ final class StackRequests {
       Unwinder unwinder,
       Collector collector,
       LiveWaits waits,
-      Clock clock) {
+      Clock clock,
+      boolean allKernelStacks) {
+    this.allKernelStacks = allKernelStacks;
+    kernelStacks = KernelStacks.areReadable() ? new SleepingStacks(sampler.process()) : null;
+    if (allKernelStacks && kernelStacks == null) {
+      collector.note(SleepingStacks.NO_RIGHT);
+    }
     this.sampler = sampler;
     probe = sampler.probe();
     this.channel = channel;
@@ -141,6 +151,9 @@ final class StackRequests {
 
   void askAgain() {
     sampler.drainAll();
+    if (kernelStacks != null && !unanswered.isEmpty()) {
+      kernelStacks.lookForFaults(channel);
+    }
     List.copyOf(unanswered.values()).forEach(this::send);
     collect();
   }
@@ -295,7 +308,11 @@ final class StackRequests {
     Walk walk = new Walk().only(Gap.NO_ANSWER);
     DeferredSample sample =
         new DeferredSample(
-            collector.stackOf(walk), System.nanoTime(), ThreadState.RUNNABLE, null, 0);
+            collector.stackOf(inKernel(request, walk, null)),
+            System.nanoTime(),
+            ThreadState.RUNNABLE,
+            null,
+            0);
     int tid = request.thread.thread.tid;
     long cpu = probe.threadCpuTime(tid);
     request.answer.accept(
@@ -318,7 +335,11 @@ final class StackRequests {
             : new SpanLink(record.traceHigh(), record.traceLow(), record.span());
     DeferredSample sample =
         new DeferredSample(
-            collector.stackOf(walk), record.time(), state, span, record.virtualThreadId());
+            collector.stackOf(inKernel(request, walk, record)),
+            record.time(),
+            state,
+            span,
+            record.virtualThreadId());
     int tid = request.thread.thread.tid;
     TakenStack taken =
         sleep == null
@@ -333,6 +354,25 @@ final class StackRequests {
                 describeCall(request),
                 request.held);
     request.answer.accept(taken, walk, record);
+  }
+
+  /** The walk, with the kernel's frames if the thread sleeps there. */
+  private Walk inKernel(Request request, Walk walk, @Nullable SampleRecord record) {
+    SleepingStacks stacks = kernelStacks;
+    if (stacks == null) {
+      return walk;
+    }
+    int tid = request.thread.thread.tid;
+    Sleep sleep = request.sleep;
+    if (record == null) {
+      return stacks.join(stacks.ofSleeper(tid, probe.threadCpuTime(tid)), walk);
+    }
+    if (sleep == null) {
+      return stacks.join(stacks.ofFaultBefore(record), walk);
+    }
+    return allKernelStacks || (sleep.call() != null && KernelStacks.isTelling(sleep.call()))
+        ? stacks.join(stacks.ofSleeper(tid, sleep.cpu()), walk)
+        : walk;
   }
 
   /** Returns the locks that the thread held whenever the probe took its stack while it ran. */

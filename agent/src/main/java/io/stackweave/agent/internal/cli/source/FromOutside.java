@@ -19,11 +19,15 @@ record FromOutside(Outside reader, long pid) implements Source {
 
   @Override
   public Recording dump(CaptureOptions options) throws IOException {
-    return reader.dump(options.threads(), options.values());
+    return reader.dump(options);
   }
 
   @Override
   public Recording profile(CaptureOptions options) throws IOException, InterruptedException {
+    if (options.kernel()) {
+      throw new IllegalArgumentException(
+          "A profile from outside has no kernel frames; leave out --kernel");
+    }
     reader.requireStopping();
     CompletableFuture<Void> ended = Interrupt.catchSignals();
     Thread progress = new Thread(() -> showProgress(options, ended), "stackweave-progress");

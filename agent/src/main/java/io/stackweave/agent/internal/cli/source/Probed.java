@@ -37,8 +37,8 @@ final class Probed implements Source, AutoCloseable {
 
   @Override
   public Recording profile(CaptureOptions options) throws InterruptedException {
-    long id = engine.start(options);
     CompletableFuture<Void> interrupted = Interrupt.catchSignals();
+    long id = engine.start(options);
     CompletableFuture<Capture> result = CompletableFuture.supplyAsync(() -> engine.await(id));
     CompletableFuture<Object> ended = CompletableFuture.anyOf(interrupted, result);
     if (options.event() == Event.RETAINED) {
