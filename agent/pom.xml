@@ -98,6 +98,20 @@
       <scope>test</scope>
     </dependency>
 
+    <!-- The oracle for retained sizes. It runs in a JVM of its own. -->
+    <dependency>
+      <groupId>org.netbeans.modules</groupId>
+      <artifactId>org-netbeans-lib-profiler</artifactId>
+      <version>RELEASE250</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+
     <!-- The pools that a dump reads, in their last releases for JDK 8. -->
     <dependency>
       <groupId>com.zaxxer</groupId>

@@ -115,6 +115,9 @@ public class Hoarder {
       case "churn":
         inThread("churner", Hoarder::churn);
         break;
+      case "scribble":
+        inThread("scribbler", Hoarder::scribble);
+        break;
       case "mark":
         inThread("marker", Hoarder::collectForEver);
         break;
@@ -180,7 +183,7 @@ public class Hoarder {
     Knot[] knots = new Knot[count];
     for (int i = 0; i < count; i++) {
       knots[i] = new Knot();
-      knots[i].load = i % 3 == 0 ? new int[random.nextInt(100)] : "knot " + i;
+      knots[i].load = i % 3 == 0 ? new long[random.nextInt(50)] : new Object[] {new Object()};
     }
     for (int i = 0; i < count; i++) {
       knots[i].left = knots[Math.min(count - 1, i + 1 + random.nextInt(3))];
@@ -199,6 +202,17 @@ public class Hoarder {
         }
       }
       sink = new byte[4096];
+    }
+  }
+
+  /** Writes to every page of the map as fast as it can. */
+  static void scribble(CountDownLatch ready) {
+    Visit[] visits = CACHE.values().toArray(new Visit[0]);
+    ready.countDown();
+    while (true) {
+      for (int i = 0; i < visits.length; i += 3) {
+        visits[i].page[0]++;
+      }
     }
   }
 

@@ -1,6 +1,7 @@
 package io.stackweave.agent.internal.attach;
 
 import io.stackweave.agent.internal.control.LinuxProcess;
+import io.stackweave.internal.heap.copy.FrozenCopy;
 import io.stackweave.internal.output.text.Names;
 import java.io.IOException;
 import java.util.List;
@@ -86,6 +87,7 @@ public record RunningJvm(LinuxProcess process, String version, String command, S
       // The kernel's own threads have no command line.
       return process.isAccessible()
           && !process.optional("cmdline").isEmpty()
+          && !process.optional("comm").strip().equals(FrozenCopy.NAME)
           && ProcessCheck.isJvm(process);
     } catch (IOException ended) {
       return false;

@@ -25,7 +25,6 @@ final class ForeignInput implements InputKind {
           new Format("a speedscope file", "\\{.{0,200}speedscope\\.app/file-format"),
           new Format("a javacore file of OpenJ9", "0SECTION "),
           new Format("a report for the terminal", "[\\w -]{3,30} profile: "),
-          new Format("a heap dump", "JAVA PROFILE 1\\."),
           new Format("a perf.data file", "PERFILE2"),
           new Format(CORE, "\\x7fELF.{12}\\x04\\x00"),
           new Format("a program or library", "\\x7fELF"),

@@ -24,15 +24,16 @@ import java.util.zip.ZipException;
 /** Reads a capture from whatever kind of file or folder holds it. */
 public final class Inputs {
   public static final String HELP =
-      "A saved capture: OTF2 (its anchor file, folder or zip), JFR, JSON or collapsed stacks."
-          + " Or thread dumps, an hs_err log or a continuous.history-dir folder. It may be"
-          + " gzipped.";
+      "A saved capture: OTF2 (its anchor file, folder or zip), JFR, JSON or collapsed stacks. Or"
+          + " thread dumps, a heap dump, an hs_err log or a continuous.history-dir folder. It may"
+          + " be gzipped.";
 
   /** The first that recognises an input reads it. A new kind is one more line here. */
   private static final List<InputKind> KINDS =
       List.of(
           new Otf2Input(),
           new JfrInput(),
+          new HprofInput(),
           new ForeignInput(),
           new JsonDumpInput(),
           new JsonInput(),

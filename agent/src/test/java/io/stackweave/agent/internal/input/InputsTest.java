@@ -123,7 +123,6 @@ class InputsTest {
         "`` | it is empty",
         "hello | in no format that Stackweave knows",
         "`2026-01-01 10:00:00\nFull thread dump OpenJDK 17` | a thread dump that is cut short",
-        "JAVA PROFILE 1.0.2 | a heap dump",
         "{\"name\": 1} | not a capture in Stackweave's format",
         "{\"version\": 2, \"stacks\": []} | use a later Stackweave",
         "{\"event\": \"cpu\", \"stacks\": [{\"count\": | damaged or cut short at line 1",

@@ -16,6 +16,9 @@ import java.util.List;
  * passes our reads on, so they need no right to trace. {@code copy/copy.h} is the other end.
  */
 public final class FrozenCopy implements StillMemory, AutoCloseable {
+  /** Of its process, which otherwise looks like the JVM. */
+  public static final String NAME = "stackweave-copy";
+
   private static final int GAUGE_BYTES = 512, LABEL_AT = 480, ALLOWANCE_AT = 504;
   private static final long DONE = 1, NO_SAFEPOINT = -1001;
   private static final long SHORT_OF_MEMORY = 1, CANNOT_WATCH = 2;

@@ -49,6 +49,7 @@ public final class Retained {
     graph = new ObjectGraph(source, scratch);
     garbageBytes = source.garbageBytes(graph.totalBytes());
     notes = source.notes(graph.dangling());
+    source.release();
   }
 
   public Recording record(Taking taking) {

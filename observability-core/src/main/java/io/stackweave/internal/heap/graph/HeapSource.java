@@ -45,4 +45,7 @@ public interface HeapSource {
 
   /** What a reader should know about all that was read, given how many references led nowhere. */
   List<String> notes(long dangling);
+
+  /** Nothing more will be asked. Files that are cut off now need not be written to disk. */
+  default void release() {}
 }

@@ -104,6 +104,11 @@ final class HprofHeap implements HeapSource {
                 + ".");
   }
 
+  @Override
+  public void release() {
+    index.close();
+  }
+
   /** Returns false, having said nothing, if the object cannot be understood. */
   private boolean describe(long address, long place, Visitor visitor) {
     int tag = in.u1(place);

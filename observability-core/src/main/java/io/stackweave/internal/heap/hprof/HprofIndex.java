@@ -112,6 +112,11 @@ final class HprofIndex {
     return Catalog.spell(loadRecord == null ? "?" : text(in.id(loadRecord + 8 + in.idBytes)));
   }
 
+  void close() {
+    entries.close();
+    buckets.file().close();
+  }
+
   /** Neighbours in the heap stay neighbours in the table, which spares the processor's cache. */
   private long bucket(long address) {
     return ((address >>> 4) + (((address >>> 16) * 0x9E3779B97F4A7C15L) >>> 32)) & mask;

@@ -151,6 +151,11 @@ public final class VmHeap implements HeapSource {
     return notes;
   }
 
+  @Override
+  public void release() {
+    file.close();
+  }
+
   private boolean holds(long address) {
     return address >= start && address - start < bytes && (address & (alignment - 1)) == 0;
   }

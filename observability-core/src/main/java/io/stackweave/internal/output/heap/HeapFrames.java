@@ -94,8 +94,10 @@ public final class HeapFrames {
     return field.substring(field.lastIndexOf('.', field.lastIndexOf('.') - 1) + 1);
   }
 
+  /** A nested class loses its outer one, unless it is the JDK's or has no name of its own. */
   public static String shortType(String type) {
-    return type.endsWith(".") ? type : type.substring(type.lastIndexOf('.') + 1);
+    String simple = type.endsWith(".") ? type : type.substring(type.lastIndexOf('.') + 1);
+    return type.startsWith("java.") ? simple : simple.replaceFirst("^(\\w+\\$)+(?=\\p{L})", "");
   }
 
   private static String within(String frame, String start) {

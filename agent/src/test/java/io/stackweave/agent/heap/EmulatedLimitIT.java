@@ -1,0 +1,58 @@
+package io.stackweave.agent.heap;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.stackweave.agent.AgentJar;
+import io.stackweave.testing.EmulatedJdk;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A JVM under a real limit on its memory, which writes to all of its heap all the time. */
+class EmulatedLimitIT {
+  private static final String QUICK = "-XX:TieredStopAtLevel=1";
+
+  @Tag("matrix")
+  @Test
+  @EnabledIfSystemProperty(named = EmulatedJdk.LONG_RUN, matches = "true")
+  void itSurvivesEveryAmountOfHeadroom(@TempDir Path folder) throws IOException {
+    EmulatedJdk jdk = EmulatedJdk.JDK17;
+    String script =
+        """
+        export STACKWEAVE_SYMBOLS_PATH=/none
+        groups=/sys/fs/cgroup
+        mount -t cgroup2 none $groups && echo +memory >$groups/cgroup.subtree_control
+        mkdir $groups/app && mkfifo input
+        echo $$ >$groups/app/cgroup.procs
+        %s <>input >host.log &
+        pid=$!
+        echo $$ >$groups/cgroup.procs
+        until grep -q ready host.log; do sleep 1; done
+        echo 1 >$groups/app/memory.oom.group
+        for room in %s; do
+          anon=$(sed -n 's/^anon //p' $groups/app/memory.stat)
+          cached=$(sed -n 's/^file //p' $groups/app/memory.stat)
+          echo $(($(cat $groups/app/memory.current) - cached + room * 1048576)) >$groups/app/memory.max
+          echo "$room MB over $anon: $(%s heap $pid 2>&1 | grep -v '^Reading' | head -1)"
+        done
+        kill -0 $pid && echo survived
+        grep oom_kill $groups/app/memory.events
+        """
+            .formatted(
+                jdk.java(QUICK, "-Xms200m", "-Xmx200m", "-XX:+AlwaysPreTouch", "-XX:+UseSerialGC")
+                    + " -cp "
+                    + Heaps.hoarderClasses()
+                    + " Hoarder map=100 scribble",
+                System.getProperty("rooms", "400 140 100 75 50 20"),
+                jdk.java(QUICK, "-jar", AgentJar.path()));
+
+    String output = jdk.boot(folder, script).run();
+
+    System.out.print(output);
+    assertThat(output)
+        .contains("survived", "oom_kill 0", "Hoarder.CACHE", "memory ran short", "there is only");
+  }
+}
