@@ -143,6 +143,17 @@ class PlantedMemoryIT {
   }
 
   @Test
+  void theProbeCanReadForTheCommand() throws IOException {
+    try (Child jvm = AgentJar.ready(planter(Jdk.JDK17))) {
+      plant(jvm, "buffers");
+      String json = Account.command(jvm.process().pid(), "--probe", "-f", "json").run();
+
+      assertThat(Account.parse(json).bytes("direct-buffers"))
+          .isCloseTo(200 * MB, withinPercentage(1));
+    }
+  }
+
+  @Test
   void badInputIsExplained() {
     try (Child format = Account.command(1, "-f", "html").start();
         Child file = Account.command(classes.resolve("Planter.class")).start()) {

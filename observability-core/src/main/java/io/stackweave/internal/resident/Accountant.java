@@ -1,23 +1,35 @@
 package io.stackweave.internal.resident;
 
 import io.stackweave.Settings;
+import io.stackweave.internal.arch.Architecture;
 import io.stackweave.internal.arch.all.Architectures;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.hotspot.tables.UnsupportedVmException;
+import io.stackweave.internal.hotspot.tables.VmStructs;
+import io.stackweave.internal.hotspot.tables.VmVersion;
 import io.stackweave.internal.outside.OutsideJvm;
 import io.stackweave.internal.outside.core.CoreFile;
+import io.stackweave.internal.probe.LinkLostException;
 import io.stackweave.internal.probe.Probe;
+import io.stackweave.internal.probe.SocketLink;
 import io.stackweave.internal.process.Libjvm;
 import io.stackweave.internal.resident.account.MemoryAccount;
 import io.stackweave.internal.symbols.bytes.BadFileException;
 import io.stackweave.internal.target.CodeMapping;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.ProcessFacts;
+import io.stackweave.internal.target.ProcessRoot;
 import io.stackweave.internal.target.Unreadable;
+import io.stackweave.internal.threads.TaskFiles;
+import io.stackweave.walker.ProcessMemory;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,30 +57,26 @@ public final class Accountant implements AutoCloseable {
         LiveSubject.other(pid, Objects.requireNonNull(jvm.hotSpot())), jvm::close);
   }
 
-  public static Accountant ofThisProcess(Settings settings) throws IOException {
-    Memory memory = new Memory(Probe.load(settings).memory());
+  /** Of a process that has the probe, which needs no right to trace it. Closing ends the link. */
+  public static Accountant through(SocketLink link) throws IOException {
+    long pid = link.pid();
     try {
-      Libjvm libjvm =
-          Libjvm.among(CodeMapping.parse(ProcessFacts.ownMaps()))
-              .orElseThrow(() -> new UnsupportedVmException("it has no libjvm.so"));
-      ProcessFacts facts =
-          new ProcessFacts(
-              Architectures.ofThisProcess(),
-              Runtime.version().feature(),
-              libjvm.symbols(memory, Path.of(libjvm.mapping().path())),
-              ProcessFacts::ownMaps);
-      HotSpot vm = HotSpot.read(memory, facts, CACHE_BYTES);
-      Accountant accountant = new Accountant(LiveSubject.own(vm), () -> {});
-      // Loading the classes that take an account would otherwise show as growth.
-      if (!REHEARSED.getAndSet(true)) {
-        accountant.take();
-      }
-      return accountant;
-    } catch (UnsupportedVmException e) {
-      throw new IOException(e.getMessage(), e);
-    } catch (Unreadable | BadFileException e) {
-      throw new IOException("The tables of this JVM cannot be read", e);
+      HotSpot vm = read(link.memory(), TaskFiles.of(pid)::maps, new ProcessRoot(pid)::locate);
+      return new Accountant(LiveSubject.other(pid, vm), link::close);
+    } catch (IOException | RuntimeException e) {
+      link.close();
+      throw e;
     }
+  }
+
+  public static Accountant ofThisProcess(Settings settings) throws IOException {
+    HotSpot vm = read(Probe.load(settings).memory(), ProcessFacts::ownMaps, Path::of);
+    Accountant accountant = new Accountant(LiveSubject.own(vm), () -> {});
+    // Loading the classes that take an account would otherwise show as growth.
+    if (!REHEARSED.getAndSet(true)) {
+      accountant.take();
+    }
+    return accountant;
   }
 
   /** The root is a folder with the libraries of the machine that the core comes from, or null. */
@@ -92,7 +100,7 @@ public final class Accountant implements AutoCloseable {
       return subject.take();
     } catch (UnsupportedVmException e) {
       throw new IOException(e.getMessage(), e);
-    } catch (Unreadable e) {
+    } catch (Unreadable | LinkLostException e) {
       throw new IOException("The JVM's tables cannot be read: it has ended, or is damaged", e);
     }
   }
@@ -100,5 +108,26 @@ public final class Accountant implements AutoCloseable {
   @Override
   public void close() {
     release.run();
+  }
+
+  private static HotSpot read(
+      ProcessMemory process, Supplier<List<String>> maps, Function<String, Path> locator)
+      throws IOException {
+    Memory memory = new Memory(process);
+    try {
+      Libjvm libjvm =
+          Libjvm.among(CodeMapping.parse(maps.get()))
+              .orElseThrow(() -> new UnsupportedVmException("it has no libjvm.so"));
+      Map<String, Long> symbols = libjvm.symbols(memory, locator.apply(libjvm.mapping().path()));
+      Architecture architecture = Architectures.ofThisProcess();
+      VmStructs structs = VmStructs.read(memory, new ProcessFacts(architecture, 0, symbols, maps));
+      int release = VmVersion.read(memory, structs).release();
+      return HotSpot.read(
+          memory, new ProcessFacts(architecture, release, symbols, maps), structs, CACHE_BYTES);
+    } catch (UnsupportedVmException e) {
+      throw new IOException(e.getMessage(), e);
+    } catch (Unreadable | BadFileException e) {
+      throw new IOException("The JVM's tables cannot be read", e);
+    }
   }
 }

@@ -3,6 +3,7 @@ package io.stackweave.agent.internal.cli;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
 import io.stackweave.Settings;
+import io.stackweave.agent.internal.cli.source.SourceChoice;
 import io.stackweave.agent.internal.cli.terminal.Interrupt;
 import io.stackweave.agent.internal.cli.terminal.Progress;
 import io.stackweave.internal.resident.Accountant;
@@ -15,12 +16,14 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParentCommand;
 
 @Command(
     name = "memory",
     description = "Shows where a JVM's resident memory is, and which part of it grows.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class MemoryCommand implements Callable<Integer> {
+  @ParentCommand private Main main;
   @Mixin private ProcessOrCore subject;
 
   @Option(
@@ -41,6 +44,14 @@ final class MemoryCommand implements Callable<Integer> {
       description = "text or json.")
   private String format = "";
 
+  @Option(
+      names = "--probe",
+      order = 90,
+      description =
+          "Load the probe into the JVM, as dump does, and read through that. Then no right to trace"
+              + " it is needed.")
+  private boolean probe;
+
   @Override
   public Integer call() throws Exception {
     boolean byName = format.isBlank() && output.toLowerCase(Locale.ROOT).endsWith(".json");
@@ -51,7 +62,7 @@ final class MemoryCommand implements Callable<Integer> {
     return 0;
   }
 
-  private String once(AccountFormat chosen) throws IOException {
+  private String once(AccountFormat chosen) throws IOException, InterruptedException {
     try (Accountant accountant = open()) {
       return chosen.write(accountant.take());
     }
@@ -77,10 +88,20 @@ final class MemoryCommand implements Callable<Integer> {
     }
   }
 
-  private Accountant open() throws IOException {
+  private Accountant open() throws IOException, InterruptedException {
     Settings settings = Settings.fromEnvironment();
-    return subject.isFile()
-        ? Accountant.ofCore(subject.file(), subject.root(), settings)
-        : Accountant.ofProcess(subject.pid(), settings);
+    if (subject.isFile()) {
+      return Accountant.ofCore(subject.file(), subject.root(), settings);
+    }
+    long pid = subject.pid();
+    try {
+      return probe
+          ? Accountant.through(SourceChoice.probe(pid, main.jar))
+          : Accountant.ofProcess(pid, settings);
+    } catch (IOException e) {
+      boolean denied = !probe && String.valueOf(e.getMessage()).startsWith("Cannot trace");
+      String cure = "\nAs the JVM's own user, --probe needs no such right. It loads the probe.";
+      throw denied ? new IOException(e.getMessage() + cure, e) : e;
+    }
   }
 }

@@ -23,6 +23,39 @@ class ProcessLimitsTest {
   }
 
   @Test
+  void theChargeIsThatOfTheGroupWithTheLeastToSpare() throws IOException {
+    ProcessLimits second =
+        with(
+            "proc/cgroup",
+            "0::/pod/app",
+            "groups/pod/memory.max",
+            "1000",
+            "groups/pod/memory.current",
+            "900",
+            "groups/pod/memory.stat",
+            "kernel_stack 5\nkernel 30\nsock 2\ninactive_file 40\nactive_file 10",
+            "groups/pod/app/memory.max",
+            "800",
+            "groups/pod/app/memory.current",
+            "100");
+    assertThat(second.memoryCharge()).contains(new MemoryCharge(1000, 900, 50, 32));
+
+    ProcessLimits first =
+        with(
+            "proc/cgroup",
+            "4:memory:/",
+            "groups/memory/memory.limit_in_bytes",
+            "500",
+            "groups/memory/memory.usage_in_bytes",
+            "400",
+            "groups/memory/memory.kmem.usage_in_bytes",
+            "7",
+            "groups/memory/memory.stat",
+            "inactive_file 1\ntotal_inactive_file 20");
+    assertThat(first.memoryCharge()).contains(new MemoryCharge(500, 400, 20, 7));
+  }
+
+  @Test
   void aLoadIsAShareOfTheQuotaInEitherVersionOfControlGroups() throws IOException {
     String stat = "7 (a b) S 1 1 1 0 -1 0 0 0 0 0 %d 10 0";
     for (String[] files :

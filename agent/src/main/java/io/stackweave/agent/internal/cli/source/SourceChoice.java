@@ -83,6 +83,14 @@ public final class SourceChoice extends JvmChoice {
     }
   }
 
+  /** Loads the probe and starts no engine, for a command that only reads the JVM's memory. */
+  public static SocketLink probe(long pid, Path jar) throws IOException, InterruptedException {
+    SourceChoice plain = new SourceChoice();
+    ModuleClient module = plain.module(pid, jar);
+    ProcessCheck.requireRunning(module.process());
+    return link(module, plain.settingsFor(module.process()));
+  }
+
   /** The history of continuous mode, which only the module has. */
   public Recording recent(long pid, Path jar, CaptureOptions options)
       throws IOException, InterruptedException {
