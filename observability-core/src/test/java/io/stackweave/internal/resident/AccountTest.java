@@ -27,7 +27,8 @@ import org.junit.jupiter.api.Test;
 class AccountTest {
   private static final long MB = 1 << 20;
   private static final int PAGE = 4096, PAGES = 2000;
-  private static final List<Part> OWNERS = List.of(Part.JAVA_HEAP, Part.METASPACE, Part.MALLOC_USED, Part.LIBRARIES);
+  private static final List<Part> OWNERS =
+      List.of(Part.JAVA_HEAP, Part.METASPACE, Part.MALLOC_USED, Part.LIBRARIES);
 
   @Test
   void eachResidentPageGoesToTheFirstThatClaimsIt() {
@@ -96,6 +97,20 @@ class AccountTest {
     assertThat(AccountFormat.TEXT.write(account(400, container)))
         .contains("does not fit: it is 148 MB too much", "-Xmx well below 252 MB");
     assertThat(AccountFormat.JSON.write(account(400, container))).contains("\"fits\":false");
+  }
+
+  @Test
+  void aFillingHeapHidesNoLeakAndALeakHidesTheCompilersWork() {
+    MemoryAccount after =
+        account(
+            Map.of(Part.JAVA_HEAP, 500 * MB, Part.MALLOC_USED, 20 * MB, Part.CODE_CACHE, 2 * MB));
+
+    assertThat(after.since(account(Map.of())).growing())
+        .containsExactly(Part.JAVA_HEAP, Part.MALLOC_USED);
+  }
+
+  private static MemoryAccount account(Map<Part, Long> parts) {
+    return new MemoryAccount("", 7, Instant.EPOCH, parts, 0, "", 1, List.of(), null, List.of());
   }
 
   private static MemoryAccount account(long maxHeap, Container container) {

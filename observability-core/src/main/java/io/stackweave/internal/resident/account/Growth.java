@@ -32,8 +32,13 @@ public record Growth(MemoryAccount before, MemoryAccount after) {
             .filter(part -> part != Part.JAVA_HEAP_ALIASES && bytes(part) >= NOTABLE_BYTES)
             .sorted(Comparator.comparingLong(this::bytes).reversed())
             .toList();
-    return parts.stream()
-        .filter(part -> bytes(part) >= bytes(parts.get(0)) / NOTABLE_SHARE)
-        .toList();
+    // A heap that is still filling must not hide a leak beside it.
+    long most =
+        parts.stream()
+            .filter(part -> part != Part.JAVA_HEAP)
+            .mapToLong(this::bytes)
+            .max()
+            .orElse(0);
+    return parts.stream().filter(part -> bytes(part) >= most / NOTABLE_SHARE).toList();
   }
 }
