@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 /** What a thread is doing, as its stack tells. The first that fits a stack counts. */
 public enum Doing {
   /** The JVM had stopped it, so its stack is innocent. */
-  PAUSED("\\[(paused|pause|throttled).*"),
+  PAUSED("\\[pause: .*"),
   BORROWING(
       ".*(Semaphore\\.(try)?[aA]cquire\\w*|ConcurrentBag\\.borrow|\\.borrow(Object|Connection))"),
   LOCKING(

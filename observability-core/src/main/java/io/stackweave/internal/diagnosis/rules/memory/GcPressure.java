@@ -138,7 +138,7 @@ public final class GcPressure implements Rule {
 
   private static Optional<Mark> longest(Evidence evidence) {
     return evidence.vitals().marks(Mark.Kind.GC).stream()
-        .filter(mark -> mark.count() == 1)
+        .filter(mark -> mark.count() == 1 && 2 * mark.reachNanos() < mark.durationNanos())
         .max(Comparator.comparingLong(Mark::durationNanos));
   }
 }

@@ -1,0 +1,74 @@
+package io.stackweave.internal.diagnosis;
+
+import io.stackweave.internal.definitions.Counter;
+import io.stackweave.Event;
+import io.stackweave.internal.diagnosis.finding.Finding;
+import io.stackweave.internal.diagnosis.finding.Kind;
+import java.util.Map;
+import io.stackweave.internal.definitions.Mark;
+import io.stackweave.internal.resident.account.MemoryAccount;
+import io.stackweave.internal.resident.account.Part;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static io.stackweave.internal.definitions.ThreadState.RUNNABLE;
+import static io.stackweave.internal.diagnosis.Scene.MB;
+
+class MemoryRulesTest {
+  private final Scene scene = new Scene();
+
+  @Test
+  void blamesPausesOnWhatAllocates() {
+    scene.mark(Mark.Kind.GC, 0, 900, 0);
+    assertThat(scene.assess().findings()).isEmpty();
+    scene.mark(Mark.Kind.GC, 5000, 900, 0);
+    assertThat(scene.wanted()).contains(Event.ALLOC);
+    scene.counts(Event.ALLOC, 9000 * MB, "app.Report.build");
+    Finding finding = scene.cause(Kind.GC_PRESSURE);
+    assertThat(finding.summary()).contains("18% of the time");
+    assertThat(finding.where()).containsExactly("app.Report.build");
+  }
+
+  @Test
+  void orOnWhoAsksForThem() {
+    scene.mark(Mark.Kind.GC, 0, 3000, 0);
+    scene.capture(Event.WALL).add(scene.thread("tidy"), 0, 300, RUNNABLE, Scene.frames("java.lang.Runtime.gc", "app.Tidy.up"));
+    assertThat(scene.cause(Kind.GC_PRESSURE).where()).containsExactly("app.Tidy.up");
+  }
+
+  @Test
+  void classesLeakOnlyIfALineKeepsDefiningThem() {
+    String define = "java.lang.ClassLoader.defineClass1";
+    scene.counter(Counter.CLASSES_LOADED, 5000, 7000).runs("main", 0.1, define, "InterpreterRuntime::_new", "app.Main.start");
+    assertThat(scene.troubles()).isEmpty();
+    scene.runs("http", 0.2, define, "groovy.lang.GroovyShell.parse", "app.Rules.eval");
+    assertThat(scene.cause(Kind.CLASS_LEAK).where()).containsExactly("app.Rules.eval");
+    assertThat(scene.counter(Counter.CLASSES_UNLOADED, 0, 1900).troubles()).isEmpty();
+  }
+
+  @Test
+  void nativeMemoryLeaksOnlyIfItIsNotTheJits() {
+    for (long megabytes : new long[] {20, 40, 60}) {
+      scene.account(Map.of(Part.MALLOC_USED, megabytes * MB), null);
+    }
+    assertThat(scene.wanted()).containsExactly(Event.NATIVE_LIVE);
+    scene.counts(Event.NATIVE_LIVE, 30 * MB, "malloc", "CompileBroker::compiler_thread_loop");
+    assertThat(scene.assess().findings()).isEmpty();
+    scene.counts(Event.NATIVE_LIVE, 20 * MB, "malloc", "java.util.zip.Deflater.<init>", "app.Zip.pack");
+    assertThat(scene.cause(Kind.NATIVE_LEAK).where()).containsExactly("app.Zip.pack");
+  }
+
+  @Test
+  void tellsWhatMallocKeepsFromALeak() {
+    scene.account(Map.of(Part.MALLOC_FREE, 300 * MB, Part.JAVA_HEAP, 100 * MB), null);
+    assertThat(scene.cause(Kind.ALLOCATOR_RETENTION).summary()).contains("300 MB", "75%");
+  }
+
+  @Test
+  void cachedFilesDoNotCountAgainstALimit() {
+    Map<Part, Long> parts = Map.of(Part.JAVA_HEAP, 256 * MB);
+    scene.account(parts, new MemoryAccount.Container(512 * MB, 300 * MB, 210 * MB, 0, 0));
+    assertThat(scene.assess().findings()).isEmpty();
+    scene.account(parts, new MemoryAccount.Container(512 * MB, 480 * MB, 30 * MB, 0, 0));
+    scene.cause(Kind.MEMORY_LIMIT);
+  }
+}
