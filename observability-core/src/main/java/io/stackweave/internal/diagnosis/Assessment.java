@@ -1,5 +1,10 @@
 package io.stackweave.internal.diagnosis;
 
+import java.util.EnumSet;
+import io.stackweave.Event;
+import io.stackweave.internal.diagnosis.rules.memory.HeapFull;
+import io.stackweave.internal.diagnosis.rules.memory.HeapLeak;
+import java.util.Set;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.diagnosis.evidence.Evidence;
@@ -43,11 +48,13 @@ import java.util.List;
 public record Assessment(
     Evidence evidence, List<Finding> findings, List<String> fine, List<String> notLookedAt) {
   /** A new kind of finding is one more line here. */
-  static final List<Rule> RULES =
+  private static final List<Rule> RULES =
       List.of(
           new Crash(),
           new Deadlock(),
           new ClassLeak(),
+ new HeapLeak(),
+ new HeapFull(),
           new NativeLeak(),
           new AllocatorRetention(),
           new CodeCacheFull(),
@@ -71,6 +78,13 @@ public record Assessment(
     List<Finding> found = RULES.stream().flatMap(rule -> rule.find(evidence).stream()).toList();
     Coverage coverage = new Coverage(evidence, found);
     return new Assessment(evidence, causesFirst(found), coverage.fine(), coverage.missing());
+  }
+
+  /** The captures that would test what the rules suspect. */
+  public static Set<Event> wants(Evidence evidence) {
+    Set<Event> wanted = EnumSet.noneOf(Event.class);
+    RULES.forEach(rule -> wanted.addAll(rule.wants(evidence)));
+    return wanted;
   }
 
   /** The findings that are more than notes. */

@@ -1,18 +1,20 @@
 package io.stackweave.internal.diagnosis;
 
+import java.util.ArrayList;
+import java.util.function.BiConsumer;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
-import io.stackweave.Stackweave;
-import io.stackweave.internal.definitions.Recording;
-import io.stackweave.internal.output.RecordedCapture;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiConsumer;
+import io.stackweave.internal.output.RecordedCapture;
+import io.stackweave.internal.definitions.Recording;
+import io.stackweave.Stackweave;
 
 /** A JVM that has the probe in it, whether the engine runs there or in a command. */
 public record EngineSubject(Stackweave engine) implements Subject {
+  private static final long POLL_MILLIS = 50;
+
   @Override
   public Recording dump() {
     CaptureOptions options = CaptureOptions.of(Event.SNAPSHOT).withReason(Examination.REASON);
@@ -20,24 +22,44 @@ public record EngineSubject(Stackweave engine) implements Subject {
   }
 
   @Override
-  public List<Recording> profiles(List<CaptureOptions> wanted, BiConsumer<Event, String> refused) {
-    Map<Event, Long> running = new LinkedHashMap<>();
+  public List<Recording> profiles(List<CaptureOptions> wanted, BiConsumer<Event, String> refused)
+      throws InterruptedException {
+    long start = System.nanoTime();
+    Map<Long, CaptureOptions> running = new LinkedHashMap<>();
     for (CaptureOptions options : wanted) {
       try {
-        running.put(options.event(), engine.start(options));
+        running.put(engine.start(options), options);
       } catch (IllegalStateException | IllegalArgumentException e) {
         refused.accept(options.event(), String.valueOf(e.getMessage()));
       }
     }
     List<Recording> taken = new ArrayList<>();
-    running.forEach(
-        (event, id) -> {
-          try {
-            taken.add(RecordedCapture.recordingOf(engine.await(id)));
-          } catch (IllegalStateException | IllegalArgumentException e) {
-            refused.accept(event, String.valueOf(e.getMessage()));
-          }
-        });
+    for (Map.Entry<Long, CaptureOptions> one : running.entrySet()) {
+      Event event = one.getValue().event();
+      try {
+        // Only the heap's reading does not end by the clock.
+        if (event == Event.RETAINED) {
+          awaitOrStop(one.getKey(), start + one.getValue().duration().toNanos());
+        }
+        taken.add(RecordedCapture.recordingOf(engine.await(one.getKey())));
+      } catch (IllegalStateException | IllegalArgumentException e) {
+        refused.accept(event, String.valueOf(e.getMessage()));
+      }
+    }
     return taken;
+  }
+
+  private void awaitOrStop(long id, long deadline) throws InterruptedException {
+    while (engine.captures().stream().anyMatch(one -> one.id() == id && !one.finished())) {
+      if (System.nanoTime() - deadline > 0) {
+        try {
+          engine.stop(id);
+        } catch (IllegalStateException stopped) {
+          throw new IllegalStateException(
+              "Reading the heap takes longer than this diagnosis; use the heap command.", stopped);
+        }
+      }
+      Thread.sleep(POLL_MILLIS);
+    }
   }
 }

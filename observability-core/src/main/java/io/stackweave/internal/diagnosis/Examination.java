@@ -1,18 +1,19 @@
 package io.stackweave.internal.diagnosis;
 
+import io.stackweave.internal.resident.Accountant;
+import java.util.ArrayList;
 import io.stackweave.CaptureOptions;
+import java.time.Duration;
+import java.util.EnumSet;
 import io.stackweave.Event;
 import io.stackweave.internal.diagnosis.evidence.Evidence;
-import io.stackweave.internal.diagnosis.finding.Words;
-import io.stackweave.internal.resident.Accountant;
 import java.io.IOException;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.EnumSet;
-import java.util.List;
-import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import io.stackweave.internal.output.text.Wording;
 
 /**
  * Looks at a live JVM: first broadly, and then with the captures that the rules ask for. None of
@@ -24,13 +25,13 @@ public final class Examination {
   private static final Duration SHORTEST = Duration.ofSeconds(2);
   private static final Duration LONGEST = Duration.ofMinutes(30);
 
-  /** The shares of the time for the first look, for testing suspicions, and for finding a line. */
-  private static final int[] ROUNDS = {7, 5, 2};
+  /** The shares of the time: for the first look, for testing suspicions, and for what follows. */
+  private static final int[] ROUNDS = {7, 4, 2, 1};
 
   private final Subject subject;
   private final Accounting accounting;
   private final Evidence.Builder seen;
-  private final Set<Event> followedUp = EnumSet.noneOf(Event.class);
+  private final Set<Event> exhausted = EnumSet.noneOf(Event.class);
   private @Nullable Accountant accountant;
 
   /** Opens the reader of the JVM's resident memory. */
@@ -48,25 +49,29 @@ public final class Examination {
   public static Duration checked(Duration duration) {
     if (duration.compareTo(SHORTEST) < 0 || duration.compareTo(LONGEST) > 0) {
       throw new IllegalArgumentException(
-          "The duration of a diagnosis is "
-              + Words.roughly(duration.toMillis() / 1e3)
-              + "; allowed: 2s to 30m");
+          "The duration of a diagnosis is " + Wording.time(duration.toNanos()) + "; allowed: 2s to 30m");
     }
     return duration;
   }
 
   /** It ends after half of the duration if nothing is suspected. */
-  public Assessment run(Duration duration) throws IOException {
-    Duration share = checked(duration).dividedBy(IntStream.of(ROUNDS).sum());
+  public Assessment run(Duration duration) throws IOException, InterruptedException {
+    long share = checked(duration).toNanos() / IntStream.of(ROUNDS).sum();
     long deadline = System.nanoTime() + duration.toNanos();
     try {
-      glance();
+      boolean alive = glance();
       Set<Event> wanted = EnumSet.of(Event.CPU, Event.WALL);
-      for (int round = 0; round < ROUNDS.length && !wanted.isEmpty(); round++) {
+      for (int round = 0; alive && round < ROUNDS.length && !wanted.isEmpty(); round++) {
         // On a sick machine the dumps and the naming take seconds, which later rounds give up.
-        long left = Math.max(share.toNanos(), deadline - System.nanoTime());
-        watch(wanted, Duration.ofNanos(Math.min(share.toNanos() * ROUNDS[round], left)), round > 0);
-        glance();
+        long left = Math.max(share, deadline - System.nanoTime());
+        long nanos = Math.min(share * ROUNDS[round], left);
+        long end = System.nanoTime() + nanos;
+        subject.profiles(options(wanted, round, nanos, left + 2 * share), this::refused).forEach(seen::add);
+        if (round == 1) {
+          // What grows needs the time, also if the captures did not.
+          TimeUnit.NANOSECONDS.sleep(end - System.nanoTime());
+        }
+        alive = round > 1 || glance();
         wanted = suspicions(seen.build());
       }
     } finally {
@@ -78,7 +83,7 @@ public final class Examination {
   }
 
   /** The first dump must work. A JVM that ends later is judged by what was seen until then. */
-  private void glance() throws IOException {
+  private boolean glance() throws IOException {
     try {
       seen.add(subject.dump());
     } catch (IOException | IllegalStateException e) {
@@ -86,7 +91,7 @@ public final class Examination {
         throw e;
       }
       seen.refused("a later thread dump", String.valueOf(e.getMessage()));
-      return;
+      return false;
     }
     try {
       accountant = accountant == null ? accounting.open() : accountant;
@@ -94,24 +99,32 @@ public final class Examination {
     } catch (IOException | IllegalStateException e) {
       seen.refused("native memory", String.valueOf(e.getMessage()));
     }
+    return true;
   }
 
-  private void watch(Set<Event> events, Duration duration, boolean closely) throws IOException {
-    List<CaptureOptions> wanted = new ArrayList<>();
+  /** A second CPU profile is for a line that takes little of it, so it looks closely. */
+  private static List<CaptureOptions> options(Set<Event> events, int round, long nanos, long most) {
+    List<CaptureOptions> all = new ArrayList<>();
     for (Event event : events) {
-      CaptureOptions options = CaptureOptions.of(event).withDuration(duration).withReason(REASON);
-      wanted.add(closely && event == Event.CPU ? options.withInterval("1ms") : options);
+      CaptureOptions options =
+          CaptureOptions.of(event)
+              .withDuration(Duration.ofNanos(event == Event.RETAINED ? most : nanos))
+              .withReason(REASON);
+      all.add(round > 0 && event == Event.CPU ? options.withInterval("1ms") : options);
     }
-    subject
-        .profiles(wanted, (event, reason) -> seen.refused("the " + event + " profile", reason))
-        .forEach(seen::add);
+    return all;
   }
 
+  private void refused(Event event, String reason) {
+    exhausted.add(event);
+    seen.refused(event == Event.RETAINED ? "what holds the heap" : "the " + event + " profile", reason);
+  }
+
+  /** Each is followed up once, but the heap as often as the rules ask: they compare readings. */
   private Set<Event> suspicions(Evidence evidence) {
-    Set<Event> wanted = EnumSet.noneOf(Event.class);
-    Assessment.RULES.forEach(rule -> wanted.addAll(rule.wants(evidence)));
-    wanted.removeAll(followedUp);
-    followedUp.addAll(wanted);
+    Set<Event> wanted = Assessment.wants(evidence);
+    wanted.removeAll(exhausted);
+    wanted.stream().filter(event -> event != Event.RETAINED).forEach(exhausted::add);
     return wanted;
   }
 }

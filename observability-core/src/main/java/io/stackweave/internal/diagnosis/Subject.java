@@ -17,5 +17,5 @@ public interface Subject {
    * @param refused hears the reason for each that cannot be had
    */
   List<Recording> profiles(List<CaptureOptions> wanted, BiConsumer<Event, String> refused)
-      throws IOException;
+      throws InterruptedException;
 }

@@ -33,6 +33,9 @@ public final class Diagnoses implements DiagnosisTaker<Stackweave, Diagnosis> {
       return new RenderedDiagnosis(examination.run(duration));
     } catch (IOException e) {
       throw new IllegalStateException(e.getMessage(), e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException("The diagnosis was interrupted", e);
     } finally {
       RUNNING.set(false);
     }

@@ -179,9 +179,7 @@ final class Scene {
   }
 
   Set<Event> wanted() {
-    return Assessment.RULES.stream()
-        .flatMap(rule -> rule.wants(evidence()).stream())
-        .collect(Collectors.toSet());
+    return Assessment.wants(evidence());
   }
 
   /** What begins with {@code app} is the application's, and a name with no dot is native. */

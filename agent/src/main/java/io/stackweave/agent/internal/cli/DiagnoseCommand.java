@@ -1,5 +1,8 @@
 package io.stackweave.agent.internal.cli;
 
+import io.stackweave.internal.outside.CoreHeap;
+import java.nio.file.Files;
+import io.stackweave.internal.heap.hprof.Hprof;
 import io.stackweave.Diagnosis;
 import io.stackweave.Event;
 import io.stackweave.Settings;
@@ -30,7 +33,7 @@ import picocli.CommandLine.ParentCommand;
     name = "diagnose",
     description =
         "Names what is wrong with a JVM, and the line that causes it. It also reads a core file, a"
-            + " history folder or a saved capture.")
+            + " heap dump, a history folder or a saved capture.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class DiagnoseCommand implements Callable<Integer> {
   @ParentCommand private Main main;
@@ -106,6 +109,8 @@ final class DiagnoseCommand implements Callable<Integer> {
     history.checkFor(List.of(file));
     if (Run.isHistory(file)) {
       history.readEvery(file).forEach(seen.saved("PID")::add);
+    } else if (Files.isRegularFile(file) && Hprof.isDump(file)) {
+      seen.saved(Words.argument(file.toString())).add(Hprof.read(file));
     } else if (Inputs.isCore(file)) {
       readCore(file, seen.saved(Words.argument(file.toString())));
     } else {
@@ -122,6 +127,13 @@ final class DiagnoseCommand implements Callable<Integer> {
       seen.add(accountant.take());
     } catch (IOException e) {
       seen.refused("native memory", String.valueOf(e.getMessage()));
+    }
+    if (Assessment.wants(seen.build()).contains(Event.RETAINED)) {
+      try {
+        seen.add(CoreHeap.read(file, subject.root(), jvm.ownSettings()));
+      } catch (IOException | IllegalStateException e) {
+        seen.refused("what holds the heap", String.valueOf(e.getMessage()));
+      }
     }
   }
 }

@@ -115,6 +115,11 @@ public final class Evidence {
     return trend(Counter.CPU_USER).share() + trend(Counter.CPU_SYSTEM).share();
   }
 
+  /** Whether it comes from a file. */
+  public boolean isSaved() {
+    return !file.isEmpty();
+  }
+
   /** A command that also reads a core file, as it is typed for this JVM. */
   public String command(String name, String options) {
     return ("stackweave " + name + " " + (file.isEmpty() ? pid() : file) + " " + options).strip();

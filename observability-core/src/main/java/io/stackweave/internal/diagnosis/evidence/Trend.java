@@ -69,6 +69,10 @@ public final class Trend {
     while (index + 1 < series.size() && series.timeNanos(index + 1) <= time) {
       index++;
     }
-    return series.value(index);
+    if (index + 1 == series.size()) {
+      return series.last();
+    }
+    double part = (double) (time - series.timeNanos(index)) / (series.timeNanos(index + 1) - series.timeNanos(index));
+    return series.value(index) + Math.round(part * (series.value(index + 1) - series.value(index)));
   }
 }

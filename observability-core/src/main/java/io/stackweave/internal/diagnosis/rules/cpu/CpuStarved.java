@@ -22,6 +22,9 @@ public final class CpuStarved implements Rule {
   /** A JVM that has more than this of its cores keeps them busy by itself. */
   private static final double MOST_OF_ITS_CORES = 0.55;
 
+  /** A method that needs less is slow for other reasons than the wait for a core. */
+  private static final double SLOWED_FROM_CORES = 0.1;
+
   @Override
   public List<Finding> find(Evidence evidence) {
     long periods = evidence.trend(Counter.QUOTA_PERIODS).increase();
@@ -55,6 +58,7 @@ public final class CpuStarved implements Rule {
     Stacks cpu = evidence.profile(Event.CPU);
     if (cpu != null) {
       cpu.heaviest(sample -> true)
+.filter(site -> site.average() >= SLOWED_FROM_CORES)
           .ifPresent(
               site -> {
                 finding.because("Most of the time that it gets goes to " + site + ".");
