@@ -1,5 +1,7 @@
 package io.stackweave.internal.diagnosis;
 
+import io.stackweave.internal.output.heap.HeapSummary;
+import java.util.List;
 import io.stackweave.internal.definitions.Counter;
 import io.stackweave.Event;
 import io.stackweave.internal.diagnosis.finding.Finding;
@@ -33,6 +35,49 @@ class MemoryRulesTest {
     scene.mark(Mark.Kind.GC, 0, 3000, 0);
     scene.capture(Event.WALL).add(scene.thread("tidy"), 0, 300, RUNNABLE, Scene.frames("java.lang.Runtime.gc", "app.Tidy.up"));
     assertThat(scene.cause(Kind.GC_PRESSURE).where()).containsExactly("app.Tidy.up");
+  }
+
+  @Test
+  void aLeakComesBeforeTheCollectionsThatItBrings() {
+    scene
+        .counter(Counter.HEAP_MAX, 256 * MB, 256 * MB)
+        .counter(Counter.HEAP_AFTER_GC, 200 * MB, 220 * MB)
+        .mark(Mark.Kind.GC, 0, 3000, 0);
+    assertThat(scene.wanted()).contains(Event.RETAINED);
+    heap(0, 210);
+    heap(1, 220);
+    scene.counts(Event.ALLOC, 900 * MB, "app.Page.render").counts(Event.ALLOC, 20 * MB, "app.Visits.add");
+    assertThat(scene.troubles()).containsExactly(Kind.HEAP_LEAK, Kind.GC_PRESSURE);
+    assertThat(scene.cause(Kind.HEAP_LEAK).where()).containsExactly("app.Visits.ALL", "app.Visits.add");
+  }
+
+  @Test
+  void aFullCacheThatReplacesItsEntriesIsNoLeak() {
+    scene.counter(Counter.HEAP_MAX, 256 * MB, 256 * MB).counter(Counter.HEAP_AFTER_GC, 130 * MB, 200 * MB);
+    assertThat(scene.troubles()).isEmpty();
+    heap(0, 120);
+    heap(1, 120);
+    assertThat(scene.assess().findings()).isEmpty();
+  }
+
+  @Test
+  void aHeapThatHasFilledNamesItsHolder() {
+    scene.counter(Counter.HEAP_MAX, 256 * MB, 256 * MB);
+    heap(0, 240);
+    assertThat(scene.cause(Kind.HEAP_FULL).where()).containsExactly("app.Visits.ALL");
+  }
+
+  /** Readings are five seconds apart, and one field keeps all. */
+  private void heap(int reading, long megabytes) {
+    String field = "app.Visits.ALL";
+    HeapSummary.Holder holder =
+        new HeapSummary.Holder(megabytes * MB, "the static field " + field, field, "It is kept", List.of(field));
+    HeapSummary.Totals totals = new HeapSummary.Totals(megabytes * MB, 0, 0, 0, 0, 1, 1, 0);
+    scene
+        .capture(Event.RETAINED, reading)
+        .at(10_000 + 5000L * reading)
+        .properties
+        .putAll(new HeapSummary(totals, List.of(holder), List.of(), List.of()).toProperties());
   }
 
   @Test

@@ -109,14 +109,14 @@ public final class SafepointStall implements Rule {
   }
 
   private static Optional<Finding> frequent(Evidence evidence) {
-    double share = (double) evidence.vitals().nanos(Mark.Kind.SAFEPOINT) / evidence.watchedNanos();
-    long reach =
-        evidence.vitals().marks(Mark.Kind.SAFEPOINT).stream().mapToLong(Mark::reachNanos).sum();
+    List<Mark> marks = evidence.vitals().marks(Mark.Kind.SAFEPOINT);
     // On a busy machine, most of a harmless safepoint is the wait for threads to get a core.
-    if (share - (double) reach / evidence.watchedNanos() < LEAST_SHARE) {
+    long nanos = marks.stream().mapToLong(mark -> mark.durationNanos() - mark.reachNanos()).sum();
+    long count = marks.stream().mapToLong(Mark::count).sum();
+    double share = (double) nanos / evidence.watchedNanos();
+    if (share < LEAST_SHARE || nanos < evidence.vitals().nanos(Mark.Kind.GC)) {
       return Optional.empty();
     }
-    long count = evidence.vitals().marks(Mark.Kind.SAFEPOINT).stream().mapToLong(Mark::count).sum();
     Finding finding =
         new Finding(
             Kind.SAFEPOINT_STALL,

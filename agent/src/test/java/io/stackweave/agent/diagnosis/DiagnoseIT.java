@@ -1,0 +1,89 @@
+package io.stackweave.agent.diagnosis;
+
+import io.stackweave.testing.Browser;
+import io.stackweave.testing.BrowserKind;
+import io.stackweave.testing.Child;
+import java.nio.file.Files;
+import java.io.IOException;
+import io.stackweave.testing.incidents.Incidents;
+import io.stackweave.testing.Jdk;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThat;
+import io.stackweave.agent.AgentJar;
+import io.stackweave.testing.Command;
+import io.stackweave.testing.incidents.Incident;
+import io.stackweave.testing.incidents.Stage;
+import io.stackweave.testing.incidents.Verdict;
+
+/** A few of the staged incidents, through the command. scripts/incidents scores them all. */
+class DiagnoseIT {
+  @TempDir Path folder;
+
+  @Tag("slow")
+  @ParameterizedTest
+  @ValueSource(strings = {"refunds", "baskets", "idle-consumers", "journal"})
+  void namesTheCause(String name) throws Exception {
+    Incident incident = Incidents.named(name);
+    try (Stage stage = Stage.of(incident, Jdk.JDK17, folder)) {
+      String json = stackweave("diagnose", stage.target(), "-f", "json").run();
+      assertThat(Verdict.of(incident, json).right()).as(json).isTrue();
+    }
+  }
+
+  @Test
+  void readsAStoppedJvmAndWhatWasSavedOfIt() throws Exception {
+    try (Stage stage = Stage.of(Incidents.named("accounts"), Jdk.JDK17, folder)) {
+      Path page = folder.resolve("report.html");
+      Path dump = folder.resolve("jstack.txt");
+      Files.writeString(dump, Command.of(Jdk.JDK17.tool("jstack"), "-l", stage.target()).run());
+      Command.of("bash", "-c", "kill -STOP " + stage.target()).run();
+      stackweave("diagnose", stage.target(), "-d", "2s", "-o", page).run();
+
+      assertThat(stackweave("diagnose", dump).run())
+          .startsWith("There is a deadlock of 2 threads")
+          .contains("Accounts.transfer", "Not looked at: CPU");
+      for (BrowserKind kind : BrowserKind.values()) {
+        linksToItsEvidence(page, kind);
+      }
+    }
+  }
+
+  @Test
+  void refusesWhatItCannotDoBeforeItLooks() {
+    assertThat(refusal("1", "-f", "pprof")).contains("allowed: text, json, html");
+    assertThat(refusal("1", "-d", "1s")).contains("allowed: 2s to 30m");
+    assertThat(refusal(folder, "-d", "5s")).contains("leave out --duration");
+  }
+
+  private void linksToItsEvidence(Path page, BrowserKind kind) throws IOException {
+    try (Browser browser = Browser.start(kind, Files.createTempDirectory(folder, "browser"))) {
+      browser.open(page);
+      assertThat(browser.text(".finding.critical h2")).startsWith("There is a deadlock");
+      browser.evaluate("void (window.dump = open(document.querySelector('.finding a').href))");
+      browser.await("dump.document.body?.dataset.ready && dump.document.body.textContent.includes('Accounts.transfer')");
+      browser.evaluate("void (window.wall = open([...document.querySelectorAll('#captures a')].find(link => link.text.startsWith('Wall')).href + 'q=transfer'))");
+      browser.await("wall.document.body?.dataset.ready && wall.document.getElementById('search').value === 'transfer'");
+      // A control changes the page's address, which a browser may refuse for one that has no file.
+      browser.evaluate("void wall.document.getElementById('search').dispatchEvent(new wall.Event('input'))");
+      browser.evaluate("void Object.assign(wall.document.getElementById('search'), {value: 'run'}).dispatchEvent(new wall.Event('input'))");
+      browser.await("wall.location.hash.includes('q=run')");
+      assertThat(browser.console()).isEmpty();
+    }
+  }
+
+  private String refusal(Object... arguments) {
+    try (Child command = stackweave("diagnose").with(arguments).start()) {
+      assertThat(command.awaitExit()).isEqualTo(2);
+      return command.err();
+    }
+  }
+
+  private static Command stackweave(Object... arguments) {
+    return Jdk.JDK17.java("-jar", AgentJar.path()).with(arguments);
+  }
+}
