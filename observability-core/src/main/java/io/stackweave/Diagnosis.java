@@ -1,6 +1,8 @@
 package io.stackweave;
 
 import io.stackweave.internal.spi.Implementations;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 
 /**
@@ -34,4 +36,7 @@ public interface Diagnosis {
 
   /** All of it, as {@code text}, {@code json} or {@code html}. */
   String render(String format);
+
+  /** Writes a new file in one of those formats, whole or not at all, and returns its path. */
+  Path save(String format, Path directory) throws IOException;
 }

@@ -2,11 +2,13 @@ package io.stackweave.jmx;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tag;
+import io.stackweave.Diagnosis;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
 import io.stackweave.jmx.internal.beans.Registration;
 import io.stackweave.jmx.internal.triggers.MeterSource;
 import io.stackweave.jmx.internal.triggers.Triggers;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -86,6 +88,20 @@ public final class JmxBridge implements AutoCloseable {
         triggers.hear(timer, nanos, tags);
       }
     };
+  }
+
+  /** As {@link Diagnosis#of}. It is also kept as the latest, and the MBean announces it. */
+  public Diagnosis diagnose(Duration duration) {
+    return triggers.diagnoser().take(duration);
+  }
+
+  /**
+   * The latest that this bridge, its MBean or a trigger took.
+   *
+   * @throws UnknownCaptureException if none is kept
+   */
+  public Diagnosis latestDiagnosis() {
+    return triggers.diagnoser().latest();
   }
 
   /** Stops the triggers and unregisters the MBeans. */

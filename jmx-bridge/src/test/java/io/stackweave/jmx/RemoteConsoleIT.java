@@ -248,7 +248,7 @@ class RemoteConsoleIT {
    * The connection deserializes with the platform's class loader, which has none of our classes.
    */
   @SuppressWarnings("BanJNDI") // The address is that of our own child.
-  private static JMXConnector connect(Child child, String user) throws IOException {
+  static JMXConnector connect(Child child, String user) throws IOException {
     return JMXConnectorFactory.connect(
         new JMXServiceURL(child.awaitOutput("listening (\\S+) \\.").group(1)),
         Map.of(

@@ -129,6 +129,19 @@ record PageIT(BrowserKind kind, int boot, String webStack, int width) {
     assertThat(headers.allValues("Cache-Control")).containsExactly("no-store");
   }
 
+  /** Last, since it leaves captures behind. */
+  @Test
+  @Order(Integer.MAX_VALUE)
+  void theFirstButtonDiagnoses() {
+    assertThat(browser.texts("main button").get(0)).isEqualTo("Diagnose");
+    browser.click("#diagnose");
+    browser.await("document.title.startsWith('Diagnosis') && document.body.dataset.ready");
+    assertThat(browser.text("#fine")).contains("code cache");
+    browser.inTabOf(
+        "#captures a",
+        () -> browser.await("document.getElementById('groups')?.children.length > 0"));
+  }
+
   @Test
   @Order(2)
   void memoryIsAClickAwayAndALiveProfileCanCollect() {

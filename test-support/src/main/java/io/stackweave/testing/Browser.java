@@ -140,6 +140,25 @@ public final class Browser implements AutoCloseable {
             .toList());
   }
 
+  /** Clicks a link that opens a tab, runs steps there, and comes back. */
+  public void inTabOf(String link, Runnable steps) {
+    JsonElement own = session.get("/window");
+    click(link);
+    List<JsonElement> tabs = List.of();
+    for (long end = System.nanoTime() + 30_000_000_000L;
+        tabs.size() < 2 && System.nanoTime() < end; ) {
+      tabs = session.get("/window/handles").getAsJsonArray().asList();
+    }
+    JsonElement other = tabs.stream().filter(tab -> !tab.equals(own)).findFirst().orElseThrow();
+    session.post("/window", Map.of("handle", other));
+    try {
+      steps.run();
+    } finally {
+      session.delete("/window");
+      session.post("/window", Map.of("handle", own));
+    }
+  }
+
   /** Goes to another tab, runs steps while this one is hidden, and comes back. */
   public void whileHidden(Runnable steps) {
     String own = session.get("/window").getAsString();

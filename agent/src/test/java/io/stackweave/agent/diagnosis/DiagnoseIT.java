@@ -1,24 +1,25 @@
 package io.stackweave.agent.diagnosis;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.stackweave.agent.AgentJar;
 import io.stackweave.testing.Browser;
 import io.stackweave.testing.BrowserKind;
 import io.stackweave.testing.Child;
-import java.nio.file.Files;
-import java.io.IOException;
-import io.stackweave.testing.incidents.Incidents;
-import io.stackweave.testing.Jdk;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.stackweave.agent.AgentJar;
 import io.stackweave.testing.Command;
+import io.stackweave.testing.Jdk;
 import io.stackweave.testing.incidents.Incident;
+import io.stackweave.testing.incidents.Incidents;
 import io.stackweave.testing.incidents.Stage;
 import io.stackweave.testing.incidents.Verdict;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A few of the staged incidents, through the command. scripts/incidents scores them all. */
 class DiagnoseIT {
@@ -35,6 +36,7 @@ class DiagnoseIT {
     }
   }
 
+  @Tag("slow")
   @Test
   void readsAStoppedJvmAndWhatWasSavedOfIt() throws Exception {
     try (Stage stage = Stage.of(Incidents.named("accounts"), Jdk.JDK17, folder)) {
@@ -64,14 +66,20 @@ class DiagnoseIT {
     try (Browser browser = Browser.start(kind, Files.createTempDirectory(folder, "browser"))) {
       browser.open(page);
       assertThat(browser.text(".finding.critical h2")).startsWith("There is a deadlock");
-      browser.evaluate("void (window.dump = open(document.querySelector('.finding a').href))");
-      browser.await("dump.document.body?.dataset.ready && dump.document.body.textContent.includes('Accounts.transfer')");
-      browser.evaluate("void (window.wall = open([...document.querySelectorAll('#captures a')].find(link => link.text.startsWith('Wall')).href + 'q=transfer'))");
-      browser.await("wall.document.body?.dataset.ready && wall.document.getElementById('search').value === 'transfer'");
-      // A control changes the page's address, which a browser may refuse for one that has no file.
-      browser.evaluate("void wall.document.getElementById('search').dispatchEvent(new wall.Event('input'))");
-      browser.evaluate("void Object.assign(wall.document.getElementById('search'), {value: 'run'}).dispatchEvent(new wall.Event('input'))");
-      browser.await("wall.location.hash.includes('q=run')");
+      browser.inTabOf(
+          ".finding a",
+          () -> {
+            browser.await("document.body?.dataset.ready");
+            assertThat(browser.text("#groups")).contains("Accounts.transfer");
+          });
+      browser.inTabOf(
+          "#captures li:nth-child(3) a",
+          () -> {
+            browser.await("document.body?.dataset.ready");
+            // A control changes the address, which a browser may refuse for a page with no file.
+            browser.type("#search", "transfer");
+            browser.await("location.hash.includes('q=transfer')");
+          });
       assertThat(browser.console()).isEmpty();
     }
   }

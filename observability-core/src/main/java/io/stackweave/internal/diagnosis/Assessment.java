@@ -1,10 +1,6 @@
 package io.stackweave.internal.diagnosis;
 
-import java.util.EnumSet;
 import io.stackweave.Event;
-import io.stackweave.internal.diagnosis.rules.memory.HeapFull;
-import io.stackweave.internal.diagnosis.rules.memory.HeapLeak;
-import java.util.Set;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.diagnosis.evidence.Evidence;
@@ -20,6 +16,8 @@ import io.stackweave.internal.diagnosis.rules.cpu.HotCode;
 import io.stackweave.internal.diagnosis.rules.memory.AllocatorRetention;
 import io.stackweave.internal.diagnosis.rules.memory.ClassLeak;
 import io.stackweave.internal.diagnosis.rules.memory.GcPressure;
+import io.stackweave.internal.diagnosis.rules.memory.HeapFull;
+import io.stackweave.internal.diagnosis.rules.memory.HeapLeak;
 import io.stackweave.internal.diagnosis.rules.memory.MemoryLimit;
 import io.stackweave.internal.diagnosis.rules.memory.NativeLeak;
 import io.stackweave.internal.diagnosis.rules.process.Crash;
@@ -36,7 +34,9 @@ import io.stackweave.internal.diagnosis.rules.waiting.StuckThreads;
 import io.stackweave.internal.output.text.Wording;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * What the rules make of some evidence.
@@ -53,8 +53,8 @@ public record Assessment(
           new Crash(),
           new Deadlock(),
           new ClassLeak(),
- new HeapLeak(),
- new HeapFull(),
+          new HeapLeak(),
+          new HeapFull(),
           new NativeLeak(),
           new AllocatorRetention(),
           new CodeCacheFull(),
@@ -110,7 +110,7 @@ public record Assessment(
     List<String> facts = new ArrayList<>();
     long nanos = evidence.spanNanos();
     facts.add(nanos < 1_000_000_000 ? "One instant" : "Watched for " + Words.roughly(nanos / 1e9));
-    facts.addAll(Wording.facts(captures().get(0)));
+    facts.addAll(Wording.origin(header()));
     return facts;
   }
 

@@ -1,15 +1,15 @@
 package io.stackweave.internal.diagnosis;
 
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Event;
+import io.stackweave.Stackweave;
+import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.output.RecordedCapture;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.stackweave.internal.output.RecordedCapture;
-import io.stackweave.internal.definitions.Recording;
-import io.stackweave.Stackweave;
+import java.util.function.BiConsumer;
 
 /** A JVM that has the probe in it, whether the engine runs there or in a command. */
 public record EngineSubject(Stackweave engine) implements Subject {

@@ -1,19 +1,19 @@
 package io.stackweave.internal.diagnosis;
 
-import io.stackweave.internal.resident.Accountant;
-import java.util.ArrayList;
 import io.stackweave.CaptureOptions;
-import java.time.Duration;
-import java.util.EnumSet;
 import io.stackweave.Event;
 import io.stackweave.internal.diagnosis.evidence.Evidence;
+import io.stackweave.internal.output.text.Wording;
+import io.stackweave.internal.resident.Accountant;
 import java.io.IOException;
-import java.util.stream.IntStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import io.stackweave.internal.output.text.Wording;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Looks at a live JVM: first broadly, and then with the captures that the rules ask for. None of
@@ -49,7 +49,9 @@ public final class Examination {
   public static Duration checked(Duration duration) {
     if (duration.compareTo(SHORTEST) < 0 || duration.compareTo(LONGEST) > 0) {
       throw new IllegalArgumentException(
-          "The duration of a diagnosis is " + Wording.time(duration.toNanos()) + "; allowed: 2s to 30m");
+          "The duration of a diagnosis is "
+              + Wording.time(duration.toNanos())
+              + "; allowed: 2s to 30m");
     }
     return duration;
   }
@@ -66,7 +68,10 @@ public final class Examination {
         long left = Math.max(share, deadline - System.nanoTime());
         long nanos = Math.min(share * ROUNDS[round], left);
         long end = System.nanoTime() + nanos;
-        subject.profiles(options(wanted, round, nanos, left + 2 * share), this::refused).forEach(seen::add);
+        subject
+            .profiles(
+                options(wanted, round, nanos, Math.max(left, 3 * share) + 2 * share), this::refused)
+            .forEach(seen::add);
         if (round == 1) {
           // What grows needs the time, also if the captures did not.
           TimeUnit.NANOSECONDS.sleep(end - System.nanoTime());
@@ -117,7 +122,8 @@ public final class Examination {
 
   private void refused(Event event, String reason) {
     exhausted.add(event);
-    seen.refused(event == Event.RETAINED ? "what holds the heap" : "the " + event + " profile", reason);
+    seen.refused(
+        event == Event.RETAINED ? "what holds the heap" : "the " + event + " profile", reason);
   }
 
   /** Each is followed up once, but the heap as often as the rules ask: they compare readings. */

@@ -8,6 +8,7 @@ import io.stackweave.internal.diagnosis.EngineSubject;
 import io.stackweave.internal.diagnosis.Examination;
 import io.stackweave.internal.diagnosis.evidence.Evidence;
 import io.stackweave.internal.diagnosis.report.RenderedDiagnosis;
+import io.stackweave.internal.host.room.Needs;
 import io.stackweave.internal.resident.Accountant;
 import io.stackweave.internal.spi.DiagnosisTaker;
 import java.io.IOException;
@@ -21,6 +22,7 @@ public final class Diagnoses implements DiagnosisTaker<Stackweave, Diagnosis> {
 
   @Override
   public Diagnosis take(Stackweave stackweave, Duration duration) {
+    Needs.ACCOUNTING.require();
     if (!RUNNING.compareAndSet(false, true)) {
       throw new BusyException("A diagnosis is running; wait for it");
     }
@@ -28,7 +30,7 @@ public final class Diagnoses implements DiagnosisTaker<Stackweave, Diagnosis> {
       Examination examination =
           new Examination(
               new EngineSubject(stackweave),
-              () -> Accountant.ofThisProcess(Settings.fromEnvironment()),
+              () -> Accountant.ofThisProcess(Settings.empty()),
               new Evidence.Builder());
       return new RenderedDiagnosis(examination.run(duration));
     } catch (IOException e) {

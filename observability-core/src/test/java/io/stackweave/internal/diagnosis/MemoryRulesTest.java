@@ -1,19 +1,20 @@
 package io.stackweave.internal.diagnosis;
 
-import io.stackweave.internal.output.heap.HeapSummary;
-import java.util.List;
-import io.stackweave.internal.definitions.Counter;
-import io.stackweave.Event;
-import io.stackweave.internal.diagnosis.finding.Finding;
-import io.stackweave.internal.diagnosis.finding.Kind;
-import java.util.Map;
-import io.stackweave.internal.definitions.Mark;
-import io.stackweave.internal.resident.account.MemoryAccount;
-import io.stackweave.internal.resident.account.Part;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.stackweave.internal.definitions.ThreadState.RUNNABLE;
 import static io.stackweave.internal.diagnosis.Scene.MB;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.stackweave.Event;
+import io.stackweave.internal.definitions.Counter;
+import io.stackweave.internal.definitions.Mark;
+import io.stackweave.internal.diagnosis.finding.Finding;
+import io.stackweave.internal.diagnosis.finding.Kind;
+import io.stackweave.internal.output.heap.HeapSummary;
+import io.stackweave.internal.resident.account.MemoryAccount;
+import io.stackweave.internal.resident.account.Part;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 class MemoryRulesTest {
   private final Scene scene = new Scene();
@@ -33,7 +34,14 @@ class MemoryRulesTest {
   @Test
   void orOnWhoAsksForThem() {
     scene.mark(Mark.Kind.GC, 0, 3000, 0);
-    scene.capture(Event.WALL).add(scene.thread("tidy"), 0, 300, RUNNABLE, Scene.frames("java.lang.Runtime.gc", "app.Tidy.up"));
+    scene
+        .capture(Event.WALL)
+        .add(
+            scene.thread("tidy"),
+            0,
+            300,
+            RUNNABLE,
+            Scene.frames("java.lang.Runtime.gc", "app.Tidy.up"));
     assertThat(scene.cause(Kind.GC_PRESSURE).where()).containsExactly("app.Tidy.up");
   }
 
@@ -46,14 +54,19 @@ class MemoryRulesTest {
     assertThat(scene.wanted()).contains(Event.RETAINED);
     heap(0, 210);
     heap(1, 220);
-    scene.counts(Event.ALLOC, 900 * MB, "app.Page.render").counts(Event.ALLOC, 20 * MB, "app.Visits.add");
+    scene
+        .counts(Event.ALLOC, 900 * MB, "app.Page.render")
+        .counts(Event.ALLOC, 20 * MB, "app.Visits.add");
     assertThat(scene.troubles()).containsExactly(Kind.HEAP_LEAK, Kind.GC_PRESSURE);
-    assertThat(scene.cause(Kind.HEAP_LEAK).where()).containsExactly("app.Visits.ALL", "app.Visits.add");
+    assertThat(scene.cause(Kind.HEAP_LEAK).where())
+        .containsExactly("app.Visits.ALL", "app.Visits.add");
   }
 
   @Test
   void aFullCacheThatReplacesItsEntriesIsNoLeak() {
-    scene.counter(Counter.HEAP_MAX, 256 * MB, 256 * MB).counter(Counter.HEAP_AFTER_GC, 130 * MB, 200 * MB);
+    scene
+        .counter(Counter.HEAP_MAX, 256 * MB, 256 * MB)
+        .counter(Counter.HEAP_AFTER_GC, 130 * MB, 200 * MB);
     assertThat(scene.troubles()).isEmpty();
     heap(0, 120);
     heap(1, 120);
@@ -71,7 +84,8 @@ class MemoryRulesTest {
   private void heap(int reading, long megabytes) {
     String field = "app.Visits.ALL";
     HeapSummary.Holder holder =
-        new HeapSummary.Holder(megabytes * MB, "the static field " + field, field, "It is kept", List.of(field));
+        new HeapSummary.Holder(
+            megabytes * MB, "the static field " + field, field, "It is kept", List.of(field));
     HeapSummary.Totals totals = new HeapSummary.Totals(megabytes * MB, 0, 0, 0, 0, 1, 1, 0);
     scene
         .capture(Event.RETAINED, reading)
@@ -83,7 +97,9 @@ class MemoryRulesTest {
   @Test
   void classesLeakOnlyIfALineKeepsDefiningThem() {
     String define = "java.lang.ClassLoader.defineClass1";
-    scene.counter(Counter.CLASSES_LOADED, 5000, 7000).runs("main", 0.1, define, "InterpreterRuntime::_new", "app.Main.start");
+    scene
+        .counter(Counter.CLASSES_LOADED, 5000, 7000)
+        .runs("main", 0.1, define, "InterpreterRuntime::_new", "app.Main.start");
     assertThat(scene.troubles()).isEmpty();
     scene.runs("http", 0.2, define, "groovy.lang.GroovyShell.parse", "app.Rules.eval");
     assertThat(scene.cause(Kind.CLASS_LEAK).where()).containsExactly("app.Rules.eval");
@@ -98,7 +114,8 @@ class MemoryRulesTest {
     assertThat(scene.wanted()).containsExactly(Event.NATIVE_LIVE);
     scene.counts(Event.NATIVE_LIVE, 30 * MB, "malloc", "CompileBroker::compiler_thread_loop");
     assertThat(scene.assess().findings()).isEmpty();
-    scene.counts(Event.NATIVE_LIVE, 20 * MB, "malloc", "java.util.zip.Deflater.<init>", "app.Zip.pack");
+    scene.counts(
+        Event.NATIVE_LIVE, 20 * MB, "malloc", "java.util.zip.Deflater.<init>", "app.Zip.pack");
     assertThat(scene.cause(Kind.NATIVE_LEAK).where()).containsExactly("app.Zip.pack");
   }
 

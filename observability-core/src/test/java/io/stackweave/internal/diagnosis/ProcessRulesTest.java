@@ -1,29 +1,39 @@
 package io.stackweave.internal.diagnosis;
 
-import io.stackweave.internal.definitions.Counter;
+import static io.stackweave.internal.definitions.ThreadState.RUNNABLE;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.stackweave.Event;
+import io.stackweave.internal.definitions.Counter;
+import io.stackweave.internal.definitions.Mark;
+import io.stackweave.internal.definitions.Troubles;
 import io.stackweave.internal.diagnosis.finding.Finding;
 import io.stackweave.internal.diagnosis.finding.Kind;
 import java.util.Map;
-import io.stackweave.internal.definitions.Mark;
 import org.junit.jupiter.api.Test;
-import io.stackweave.internal.definitions.Troubles;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.stackweave.internal.definitions.ThreadState.RUNNABLE;
 
 class ProcessRulesTest {
   private final Scene scene = new Scene();
 
   @Test
   void namesTheFunctionAndTheLineOfACrash() {
-    scene.dumped("main", Map.of(Troubles.CRASHED, "SIGSEGV"), RUNNABLE, "abort", "__restore_rt", "decode", "app.Image.load");
+    scene.dumped(
+        "main",
+        Map.of(Troubles.CRASHED, "SIGSEGV"),
+        RUNNABLE,
+        "abort",
+        "__restore_rt",
+        "decode",
+        "app.Image.load");
     assertThat(scene.cause(Kind.CRASH).where()).containsExactly("app.Image.load", "decode");
   }
 
   @Test
   void aSlowSafepointIsBlamedOnWhatRanMeanwhileAndNotOnTheCollector() {
     scene.mark(Mark.Kind.GC, 0, 2005, 2000).runs("http", 0.2, "app.Page.render");
-    scene.capture(Event.CPU).add(scene.thread("sum"), 1000, 190, RUNNABLE, Scene.frames("app.Sum.loop"));
+    scene
+        .capture(Event.CPU)
+        .add(scene.thread("sum"), 1000, 190, RUNNABLE, Scene.frames("app.Sum.loop"));
     assertThat(scene.cause(Kind.SAFEPOINT_STALL).where()).containsExactly("app.Sum.loop");
     assertThat(scene.troubles()).doesNotContain(Kind.GC_PRESSURE);
   }
@@ -38,7 +48,9 @@ class ProcessRulesTest {
 
   @Test
   void aPoolThatFillsAndStopsDoesNot() {
-    scene.counter(Counter.THREADS_LIVE, 30, 200, 200, 201).counter(Counter.DESCRIPTORS, 30, 200, 190, 205);
+    scene
+        .counter(Counter.THREADS_LIVE, 30, 200, 200, 201)
+        .counter(Counter.DESCRIPTORS, 30, 200, 190, 205);
     assertThat(scene.assess().findings()).isEmpty();
   }
 

@@ -1,37 +1,37 @@
 package io.stackweave.internal.diagnosis;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.stackweave.Event;
 import io.stackweave.internal.definitions.ClassOrigin;
-import java.util.stream.Collectors;
+import io.stackweave.internal.definitions.ClassOrigin.Owner;
 import io.stackweave.internal.definitions.Counter;
 import io.stackweave.internal.definitions.Definitions;
-import io.stackweave.Event;
-import io.stackweave.internal.diagnosis.evidence.Evidence;
-import io.stackweave.internal.diagnosis.finding.Finding;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.FrameKind;
-import java.util.HashMap;
 import io.stackweave.internal.definitions.Header;
-import java.time.Instant;
 import io.stackweave.internal.definitions.InterruptGenerator;
-import io.stackweave.internal.diagnosis.finding.Kind;
-import java.util.LinkedHashMap;
-import java.util.List;
 import io.stackweave.internal.definitions.Location;
-import java.util.Map;
 import io.stackweave.internal.definitions.Mark;
-import io.stackweave.internal.resident.account.MemoryAccount;
-import io.stackweave.internal.resident.account.Part;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Region;
 import io.stackweave.internal.definitions.Samples;
-import java.util.Set;
 import io.stackweave.internal.definitions.SourceCodeLocation;
-import java.util.stream.Stream;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.definitions.Vitals;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.stackweave.internal.definitions.ClassOrigin.Owner;
+import io.stackweave.internal.diagnosis.evidence.Evidence;
+import io.stackweave.internal.diagnosis.finding.Finding;
+import io.stackweave.internal.diagnosis.finding.Kind;
+import io.stackweave.internal.resident.account.MemoryAccount;
+import io.stackweave.internal.resident.account.Part;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** Evidence of ten seconds of a made-up JVM with two cores. Stacks are given leaf first. */
 final class Scene {
@@ -75,7 +75,8 @@ final class Scene {
     }
 
     Capture add(Location thread, long millis, long weight, ThreadState state, List<Frame> stack) {
-      int location = locations.computeIfAbsent(thread.name(), first -> definitions.location(thread));
+      int location =
+          locations.computeIfAbsent(thread.name(), first -> definitions.location(thread));
       samples.append(START + millis * MILLI, location, definitions.stack(stack), weight, state);
       return this;
     }
@@ -85,7 +86,18 @@ final class Scene {
       InterruptGenerator generator = new InterruptGenerator(event, dump ? 0 : INTERVAL);
       Header header =
           new Header(
-              1, generator, startNanos, dump ? 0 : LENGTH, 0, -1, "", List.of(), "box", 42, "VM", properties);
+              1,
+              generator,
+              startNanos,
+              dump ? 0 : LENGTH,
+              0,
+              -1,
+              "",
+              List.of(),
+              "box",
+              42,
+              "VM",
+              properties);
       return new Recording(
           header, definitions.build(), samples, event == Event.WALL ? vitals.build() : Vitals.NONE);
     }
@@ -108,7 +120,8 @@ final class Scene {
   Scene waits(String pool, int threads, long eachMillis, ThreadState state, String... stack) {
     for (int thread = 1; thread <= threads; thread++) {
       for (long at = 0; at + eachMillis <= 10_000; at += eachMillis) {
-        capture(Event.WALL).add(thread(pool + "-" + thread), at, eachMillis / 10, state, frames(stack));
+        capture(Event.WALL)
+            .add(thread(pool + "-" + thread), at, eachMillis / 10, state, frames(stack));
       }
     }
     return this;
@@ -117,7 +130,12 @@ final class Scene {
   Scene runs(String thread, double cores, String... stack) {
     for (int i = 0; i < 100; i++) {
       capture(Event.CPU)
-          .add(thread(thread), 100L * i, Math.round(10 * cores), ThreadState.RUNNABLE, frames(stack));
+          .add(
+              thread(thread),
+              100L * i,
+              Math.round(10 * cores),
+              ThreadState.RUNNABLE,
+              frames(stack));
     }
     return this;
   }
@@ -128,7 +146,8 @@ final class Scene {
   }
 
   Scene dumped(String thread, Map<String, String> properties, ThreadState state, String... stack) {
-    capture(Event.SNAPSHOT).add(thread(thread).withProperties(properties), 0, 1, state, frames(stack));
+    capture(Event.SNAPSHOT)
+        .add(thread(thread).withProperties(properties), 0, 1, state, frames(stack));
     return this;
   }
 
@@ -153,7 +172,8 @@ final class Scene {
   Scene account(Map<Part, Long> parts, MemoryAccount.Container container) {
     Instant time = Instant.EPOCH.plusNanos(START).plusSeconds(5L * accounts.size());
     accounts.add(
-        new MemoryAccount("Process 42", 42, time, parts, 256 * MB, "glibc", 9, List.of(), container, List.of()));
+        new MemoryAccount(
+            "Process 42", 42, time, parts, 256 * MB, "glibc", 9, List.of(), container, List.of()));
     return this;
   }
 
@@ -189,7 +209,9 @@ final class Scene {
 
   private static Frame frame(String name) {
     Owner owner =
-        name.startsWith("app.") ? Owner.APPLICATION : name.matches("(java|sun)\\..*") ? Owner.JDK : Owner.LIBRARY;
+        name.startsWith("app.")
+            ? Owner.APPLICATION
+            : name.matches("(java|sun)\\..*") ? Owner.JDK : Owner.LIBRARY;
     boolean java = name.contains(".");
     return new Frame(
         new Region(name, name, null, java ? new ClassOrigin(owner, "") : ClassOrigin.UNKNOWN),

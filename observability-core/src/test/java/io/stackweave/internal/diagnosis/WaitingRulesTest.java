@@ -1,17 +1,5 @@
 package io.stackweave.internal.diagnosis;
 
-import io.stackweave.Event;
-import io.stackweave.internal.diagnosis.finding.Finding;
-import io.stackweave.internal.definitions.Frame;
-import java.util.HashMap;
-import io.stackweave.internal.diagnosis.finding.Kind;
-import java.util.List;
-import java.util.Map;
-import io.stackweave.internal.definitions.Pool;
-import org.junit.jupiter.api.Test;
-import io.stackweave.internal.definitions.Virtual;
-import io.stackweave.internal.definitions.Waits;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.stackweave.internal.definitions.ThreadState.BLOCKED;
 import static io.stackweave.internal.definitions.ThreadState.RUNNABLE;
 import static io.stackweave.internal.definitions.ThreadState.TIMED_WAITING;
@@ -19,7 +7,20 @@ import static io.stackweave.internal.definitions.ThreadState.WAITING;
 import static io.stackweave.internal.diagnosis.Scene.READ;
 import static io.stackweave.internal.diagnosis.Scene.REQUEST;
 import static io.stackweave.internal.diagnosis.Scene.TASK;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.stackweave.Event;
+import io.stackweave.internal.definitions.Frame;
+import io.stackweave.internal.definitions.Pool;
 import io.stackweave.internal.definitions.Queue;
+import io.stackweave.internal.definitions.Virtual;
+import io.stackweave.internal.definitions.Waits;
+import io.stackweave.internal.diagnosis.finding.Finding;
+import io.stackweave.internal.diagnosis.finding.Kind;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 class WaitingRulesTest {
   private static final String BORROW = "com.zaxxer.hikari.util.ConcurrentBag.borrow";
@@ -41,7 +42,8 @@ class WaitingRulesTest {
   void namesALocksHolderBeforeTheQueueBehindIt() {
     contend("read", SLEEP, "app.Cache.reload");
     assertThat(scene.wanted()).containsExactly(Event.LOCK);
-    assertThat(scene.cause(Kind.LOCK_CONTENTION).where()).containsExactly("app.Cache.reload", "app.Cache.get");
+    assertThat(scene.cause(Kind.LOCK_CONTENTION).where())
+        .containsExactly("app.Cache.reload", "app.Cache.get");
   }
 
   @Test
@@ -62,12 +64,20 @@ class WaitingRulesTest {
   void tellsWhoHoldsAPoolsMembersAndHowManyHaveLeaked() {
     exhaust(9)
         .waits("slow", 1, 5000, RUNNABLE, "poll", READ, "app.Orders.reserve", REQUEST)
-        .dumped("slow-1", with(Pool.heldKey(0), socket(50000, "10.0.0.7:5432")), RUNNABLE, READ, "app.Orders.reserve", REQUEST);
+        .dumped(
+            "slow-1",
+            with(Pool.heldKey(0), socket(50000, "10.0.0.7:5432")),
+            RUNNABLE,
+            READ,
+            "app.Orders.reserve",
+            REQUEST);
     Finding finding = scene.cause(Kind.POOL_EXHAUSTED);
-    assertThat(finding.summary()).startsWith("Requests wait for the HikariCP pool \"orders\": 8 threads");
+    assertThat(finding.summary())
+        .startsWith("Requests wait for the HikariCP pool \"orders\": 8 threads");
     assertThat(finding.evidence())
         .containsExactly(
-            "1 is held in Orders.reserve (Code.java:7), which calls NioSocketImpl.read and has waited up to 5 s for 10.0.0.7:5432.",
+            "1 is held in Orders.reserve (Code.java:7), which calls NioSocketImpl.read and has"
+                + " waited up to 5 s for 10.0.0.7:5432.",
             "9 are held by no thread, so they have probably leaked.");
     assertThat(finding.next()).isEqualTo("stackweave dump 42 --values -t 'http-*'");
   }
@@ -75,12 +85,33 @@ class WaitingRulesTest {
   @Test
   void idleConsumersAreNoTrouble() {
     scene
-        .waits("queue", 8, 10_000, WAITING, "java.util.concurrent.LinkedBlockingQueue.take", "app.Feed.next", "app.Feed.run", TASK)
-        .waits("signal", 8, 10_000, WAITING, "java.util.concurrent.Semaphore.acquire", "app.Jobs.run")
-        .waits("monitor", 8, 10_000, WAITING, "java.lang.Object.wait", "app.Box.take", "app.Box.run", TASK)
+        .waits(
+            "queue",
+            8,
+            10_000,
+            WAITING,
+            "java.util.concurrent.LinkedBlockingQueue.take",
+            "app.Feed.next",
+            "app.Feed.run",
+            TASK)
+        .waits(
+            "signal", 8, 10_000, WAITING, "java.util.concurrent.Semaphore.acquire", "app.Jobs.run")
+        .waits(
+            "monitor",
+            8,
+            10_000,
+            WAITING,
+            "java.lang.Object.wait",
+            "app.Box.take",
+            "app.Box.run",
+            TASK)
         .waits("timer", 8, 1000, TIMED_WAITING, SLEEP, "app.Poll.rest", "app.Poll.run", TASK)
         .waits("client", 8, 10_000, RUNNABLE, "poll", READ, "app.Chat.next", "app.Chat.run", TASK)
-        .dumped("accept", Waits.inKernel("sleeping", "accept", "fd 3 tcp 0.0.0.0:7000 listening").toProperties(), RUNNABLE, "java.net.ServerSocket.accept")
+        .dumped(
+            "accept",
+            Waits.inKernel("sleeping", "accept", "fd 3 tcp 0.0.0.0:7000 listening").toProperties(),
+            RUNNABLE,
+            "java.net.ServerSocket.accept")
         .dumped("client-1", socket(7000, "10.0.0.9:40000"), RUNNABLE, READ, "app.Chat.next");
     assertThat(scene.assess().findings()).isEmpty();
   }
@@ -89,17 +120,21 @@ class WaitingRulesTest {
   void tellsSlowCallsFromStuckOnes() {
     scene.waits("http", 4, 800, RUNNABLE, "poll", READ, "app.Tax.quote", REQUEST);
     assertThat(scene.cause(Kind.SLOW_DOWNSTREAM).summary()).contains("about 800 ms", "Tax.quote");
-    Scene stuck = new Scene().waits("http", 4, 10_000, RUNNABLE, "poll", READ, "app.Tax.quote", REQUEST);
+    Scene stuck =
+        new Scene().waits("http", 4, 10_000, RUNNABLE, "poll", READ, "app.Tax.quote", REQUEST);
     assertThat(stuck.troubles()).containsExactly(Kind.STUCK_THREADS);
-    Scene quick = new Scene().waits("http", 4, 50, RUNNABLE, "poll", READ, "app.Tax.quote", REQUEST);
+    Scene quick =
+        new Scene().waits("http", 4, 50, RUNNABLE, "poll", READ, "app.Tax.quote", REQUEST);
     assertThat(quick.assess().findings()).isEmpty();
   }
 
   @Test
   void aQueueIsTheCauseUnlessItsWorkersAreHeldUp() {
-    queue("mail", "app.Mail.send").waits("mail", 2, 50, TIMED_WAITING, SLEEP, "app.Mail.send", TASK);
+    queue("mail", "app.Mail.send")
+        .waits("mail", 2, 50, TIMED_WAITING, SLEEP, "app.Mail.send", TASK);
     assertThat(scene.cause(Kind.QUEUE_BACKLOG).where()).startsWith("app.Mail.send");
-    queue("http", "[unknown]").waits("http", 2, 900, RUNNABLE, "poll", READ, "app.Tax.quote", REQUEST);
+    queue("http", "[unknown]")
+        .waits("http", 2, 900, RUNNABLE, "poll", READ, "app.Tax.quote", REQUEST);
     assertThat(scene.troubles()).containsSubsequence(Kind.SLOW_DOWNSTREAM, Kind.QUEUE_BACKLOG);
   }
 
@@ -111,7 +146,8 @@ class WaitingRulesTest {
 
   @Test
   void blamesThePinnedThreadThatHoldsTheMonitor() {
-    Map<String, String> pinned = new Virtual("carrier", "synchronized").toLocation("", 1, 1).properties();
+    Map<String, String> pinned =
+        new Virtual("carrier", "synchronized").toLocation("", 1, 1).properties();
     scene
         .dumped("v-1", pinned, BLOCKED, "app.Gate.enter")
         .dumped("v-2", pinned, TIMED_WAITING, SLEEP, "app.Gate.hold");
@@ -130,23 +166,39 @@ class WaitingRulesTest {
     scene.capture(Event.SNAPSHOT).properties.putAll(stock.toProperties(0));
     return scene
         .waits("http", 8, 1000, TIMED_WAITING, BORROW, "app.Orders.place", REQUEST)
-        .dumped("http-1", Map.of(Pool.awaitedKey(0), "true"), TIMED_WAITING, BORROW, "app.Orders.place", REQUEST);
+        .dumped(
+            "http-1",
+            Map.of(Pool.awaitedKey(0), "true"),
+            TIMED_WAITING,
+            BORROW,
+            "app.Orders.place",
+            REQUEST);
   }
 
   private Scene queue(String pool, String task) {
-    List<Long> workers = List.of(scene.thread(pool + "-1").javaId(), scene.thread(pool + "-2").javaId());
+    List<Long> workers =
+        List.of(scene.thread(pool + "-1").javaId(), scene.thread(pool + "-2").javaId());
     Queue queue = new Queue(pool + "-*", "ThreadPoolExecutor", workers);
-    scene.capture(Event.WALL).add(queue.toLocation(), 0, 50_000, WAITING, List.of(Frame.stub(task), Queue.frameOf(queue.pool())));
+    scene
+        .capture(Event.WALL)
+        .add(
+            queue.toLocation(),
+            0,
+            50_000,
+            WAITING,
+            List.of(Frame.stub(task), Queue.frameOf(queue.pool())));
     return scene;
   }
 
   private Map<String, String> waitsFor(String holder, boolean deadlocked) {
     Waits.Lock lock = new Waits.Lock(Waits.Kind.MONITOR, holder.hashCode() & 0xffff, "app.Thing");
-    return new Waits(lock, Waits.Owner.of(scene.thread(holder)), List.of(), deadlocked, "", "", "").toProperties();
+    return new Waits(lock, Waits.Owner.of(scene.thread(holder)), List.of(), deadlocked, "", "", "")
+        .toProperties();
   }
 
   private static Map<String, String> socket(int port, String peer) {
-    return Waits.inKernel("sleeping", "read", "fd 9 tcp 10.0.0.1:" + port + " -> " + peer).toProperties();
+    return Waits.inKernel("sleeping", "read", "fd 9 tcp 10.0.0.1:" + port + " -> " + peer)
+        .toProperties();
   }
 
   private static Map<String, String> with(String flag, Map<String, String> properties) {

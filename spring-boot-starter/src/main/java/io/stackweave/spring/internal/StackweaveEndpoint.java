@@ -7,6 +7,7 @@ import static org.springframework.util.MimeTypeUtils.TEXT_HTML_VALUE;
 import io.stackweave.BusyException;
 import io.stackweave.Capture;
 import io.stackweave.CaptureOptions;
+import io.stackweave.Diagnosis;
 import io.stackweave.Event;
 import io.stackweave.Settings;
 import io.stackweave.Stackweave;
@@ -77,7 +78,9 @@ public final class StackweaveEndpoint {
     return new WebEndpointResponse<>(Pages.list(), HTML);
   }
 
-  /** {@code GET /threaddump} and {@code GET /memory}, which Boot makes one operation. */
+  /**
+   * {@code GET /threaddump}, {@code /memory} and {@code /diagnose}, which Boot makes one operation.
+   */
   @ReadOperation(produces = ALL_VALUE)
   public WebEndpointResponse<Object> look(
       @Selector String name,
@@ -91,7 +94,8 @@ public final class StackweaveEndpoint {
             switch (name) {
               case "threaddump" -> threadDump(view, format, threads, values);
               case "memory" -> memory(view, format, duration);
-              default -> throw new UnknownPathException(name, "threaddump, memory");
+              case "diagnose" -> latestDiagnosis(request(view, format));
+              default -> throw new UnknownPathException(name, "threaddump, memory, diagnose");
             });
   }
 
@@ -121,8 +125,11 @@ public final class StackweaveEndpoint {
     String request =
         given("format", format).text("format").orElse(view == View.JSON ? "json" : "text");
     Duration watched = given("duration", duration).duration("duration", Duration.ZERO);
-    String report = ResidentMemory.report(stackweave, watched, request);
-    return streamed(new ByteArrayInputStream(report.getBytes(StandardCharsets.UTF_8)), request);
+    return whole(ResidentMemory.report(stackweave, watched, request), request);
+  }
+
+  private WebEndpointResponse<Object> latestDiagnosis(String request) {
+    return whole(bridge.latestDiagnosis().render(request), request);
   }
 
   /** {@code GET /captures/{id}}. */
@@ -189,29 +196,41 @@ public final class StackweaveEndpoint {
         });
   }
 
-  /** {@code POST /recent}: the history from {@code duration} ago to {@code until} ago. */
+  /** {@code POST /recent} and {@code POST /diagnose}, which Boot makes one operation. */
   @WriteOperation
-  public WebEndpointResponse<Object> recent(
+  public WebEndpointResponse<Object> take(
       @Selector String name,
       @Nullable String event,
       @Nullable String duration,
       @Nullable String until) {
     return answer(
-        () -> {
-          expect(name, "recent");
-          Duration window =
-              given("duration", duration).duration("duration", Duration.ofSeconds(30));
-          Duration leftOut = given("until", until).duration("until", Duration.ZERO);
-          if (!leftOut.isZero() && leftOut.compareTo(window) >= 0) {
-            throw new IllegalArgumentException(
-                "The range must end after it begins, as in from 2m ago until 30s ago");
-          }
-          Capture history =
-              Diagnostics.of(stackweave)
-                  .recent(event(event), window, leftOut, CaptureRow.FROM_HISTORY);
-          // The capture is the range itself, so it needs no slice.
-          return ok(Map.of("id", history.id(), "slice", ""));
-        });
+        () ->
+            switch (name) {
+              case "recent" -> recent(event, duration, until);
+              case "diagnose" -> diagnose(duration);
+              default -> throw new UnknownPathException(name, "recent, diagnose");
+            });
+  }
+
+  /** It takes profiles, so it needs the right to write. To read the latest does not. */
+  private WebEndpointResponse<Object> diagnose(@Nullable String duration) {
+    Duration look = given("duration", duration).duration("duration", Diagnosis.DURATION);
+    return whole(bridge.diagnose(look).render("json"), "json");
+  }
+
+  /** The history from {@code duration} ago to {@code until} ago. */
+  private WebEndpointResponse<Object> recent(
+      @Nullable String event, @Nullable String duration, @Nullable String until) {
+    Duration window = given("duration", duration).duration("duration", Duration.ofSeconds(30));
+    Duration leftOut = given("until", until).duration("until", Duration.ZERO);
+    if (!leftOut.isZero() && leftOut.compareTo(window) >= 0) {
+      throw new IllegalArgumentException(
+          "The range must end after it begins, as in from 2m ago until 30s ago");
+    }
+    Capture history =
+        Diagnostics.of(stackweave).recent(event(event), window, leftOut, CaptureRow.FROM_HISTORY);
+    // The capture is the range itself, so it needs no slice.
+    return ok(Map.of("id", history.id(), "slice", ""));
   }
 
   /** {@code POST /captures/{id}/export}. A refusal is told by {@code state}, with status 200. */
@@ -255,6 +274,10 @@ public final class StackweaveEndpoint {
             .orElse(Objects.requireNonNullElse(view, View.TEXT).format());
     Formats.check(request);
     return request;
+  }
+
+  private static WebEndpointResponse<Object> whole(String text, String request) {
+    return streamed(new ByteArrayInputStream(text.getBytes(StandardCharsets.UTF_8)), request);
   }
 
   private static WebEndpointResponse<Object> streamed(InputStream body, String request) {

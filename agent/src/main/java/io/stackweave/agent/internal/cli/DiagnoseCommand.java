@@ -1,8 +1,5 @@
 package io.stackweave.agent.internal.cli;
 
-import io.stackweave.internal.outside.CoreHeap;
-import java.nio.file.Files;
-import io.stackweave.internal.heap.hprof.Hprof;
 import io.stackweave.Diagnosis;
 import io.stackweave.Event;
 import io.stackweave.Settings;
@@ -13,12 +10,15 @@ import io.stackweave.internal.diagnosis.Examination;
 import io.stackweave.internal.diagnosis.evidence.Evidence;
 import io.stackweave.internal.diagnosis.finding.Words;
 import io.stackweave.internal.diagnosis.report.DiagnosisFormat;
+import io.stackweave.internal.heap.hprof.Hprof;
 import io.stackweave.internal.output.OutputFormat;
 import io.stackweave.internal.output.text.Names;
+import io.stackweave.internal.outside.CoreHeap;
 import io.stackweave.internal.outside.Outside;
 import io.stackweave.internal.resident.Accountant;
 import io.stackweave.internal.store.history.Run;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -3,10 +3,12 @@ package io.stackweave.jmx.internal.beans;
 import io.stackweave.Capture;
 import io.stackweave.CaptureOptions;
 import io.stackweave.CaptureSummary;
+import io.stackweave.Diagnosis;
 import io.stackweave.Event;
 import io.stackweave.Exporter;
 import io.stackweave.Stackweave;
 import io.stackweave.internal.bridge.ResidentMemory;
+import io.stackweave.jmx.internal.triggers.Diagnoser;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -19,10 +21,13 @@ final class ProfilerBean implements ProfilerMXBean {
   private static final Duration ONE_CLICK = Duration.ofSeconds(10);
 
   private final Stackweave stackweave;
+  private final Diagnoser diagnoser;
   private final Exporter exporter;
   private final Supplier<String> status;
 
-  ProfilerBean(Stackweave stackweave, Exporter exporter, Supplier<String> status) {
+  ProfilerBean(
+      Stackweave stackweave, Diagnoser diagnoser, Exporter exporter, Supplier<String> status) {
+    this.diagnoser = diagnoser;
     this.stackweave = stackweave;
     this.exporter = exporter;
     this.status = status;
@@ -79,6 +84,31 @@ final class ProfilerBean implements ProfilerMXBean {
   @Override
   public boolean isContinuous() {
     return stackweave.continuous();
+  }
+
+  @Override
+  public String diagnose() {
+    return diagnoser.take(Diagnosis.DURATION).render("text");
+  }
+
+  @Override
+  public String diagnoseFor(int seconds) {
+    return diagnoser.take(Duration.ofSeconds(seconds)).render("text");
+  }
+
+  @Override
+  public String renderDiagnosis(String format) {
+    return diagnoser.latest().render(format);
+  }
+
+  @Override
+  public String saveDiagnosis() {
+    try {
+      return diagnoser.latest().save("html", stackweave.outputDirectory()).toString();
+    } catch (IOException e) {
+      throw new UncheckedIOException(
+          "The diagnosis is not saved, but renderDiagnosis needs no file. " + e.getMessage(), e);
+    }
   }
 
   @Override

@@ -38,22 +38,34 @@ public interface ProfilerMXBean {
   @Described("Whether continuous mode is on")
   boolean isContinuous();
 
-  @Described(value = "Takes a snapshot of all threads, and returns it as text", rank = 1)
+  @Described(value = "Looks at the JVM for up to 15 seconds, and says what is wrong", rank = 1)
+  String diagnose();
+
+  @Described("Like diagnose, with a longer look, which finds slower leaks")
+  String diagnoseFor(@Described("How long to look at most: 2 to 1800") int seconds);
+
+  @Described(value = "Returns the latest diagnosis", impact = INFO)
+  String renderDiagnosis(@Described("text, json or html") String format);
+
+  @Described("Saves the latest diagnosis as one page with its evidence, and returns its path")
+  String saveDiagnosis();
+
+  @Described(value = "Takes a snapshot of all threads, and returns it as text", rank = 2)
   String threadDump();
 
-  @Described(value = "Like threadDump, with equal stacks folded into one", rank = 2)
+  @Described(value = "Like threadDump, with equal stacks folded into one", rank = 3)
   String threadDumpGrouped();
 
   @Described(
       value = "Samples CPU time for 10 seconds, saves a flame graph, and returns its path",
-      rank = 3)
+      rank = 4)
   String flameGraphCpu();
 
   @Described(
       value =
           "Samples running and waiting threads for 10 seconds, saves a flame graph, and returns its"
               + " path",
-      rank = 4)
+      rank = 5)
   String flameGraphWall();
 
   @Described(value = "Says where the process's resident memory is", impact = INFO)

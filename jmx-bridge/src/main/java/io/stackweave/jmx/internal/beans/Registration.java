@@ -40,7 +40,9 @@ public final class Registration {
       Stackweave stackweave, Exporter exporter, Triggers triggers, Supplier<String> status) {
     try {
       AnnouncingBean profiler =
-          new AnnouncingBean(new ProfilerBean(stackweave, exporter, status), PROFILER);
+          new AnnouncingBean(
+              new ProfilerBean(stackweave, triggers.diagnoser(), exporter, status), PROFILER);
+      triggers.diagnoser().addListener(profiler::diagnosed);
       register(PROFILER, profiler);
       owner = true;
       stackweave.addListener(profiler);

@@ -1,6 +1,7 @@
 package io.stackweave.jmx.internal.triggers;
 
 import io.stackweave.CaptureOptions;
+import io.stackweave.Diagnosis;
 import io.stackweave.Event;
 import io.stackweave.Settings;
 import io.stackweave.internal.bridge.Formats;
@@ -14,11 +15,13 @@ import java.util.regex.Pattern;
 /**
  * What a rule does when it fires.
  *
+ * @param diagnoses whether it takes a diagnosis in place of the capture, for the capture's duration
  * @param before how much of continuous mode to keep as a capture of its own; zero for none
  * @param formats the files to save; empty for none
  */
 record Action(
     CaptureOptions capture,
+    boolean diagnoses,
     Duration before,
     List<String> formats,
     boolean export,
@@ -26,6 +29,7 @@ record Action(
   static final Action DEFAULT =
       new Action(
           CaptureOptions.of(Event.SNAPSHOT),
+          false,
           Duration.ofSeconds(30),
           List.of("html"),
           true,
@@ -67,6 +71,29 @@ record Action(
   }
 
   Action with(Settings given) {
+    boolean diagnose = given.text("event").filter("diagnose"::equalsIgnoreCase).isPresent();
+    return diagnose ? diagnosing(given) : capturing(given);
+  }
+
+  private Action diagnosing(Settings given) {
+    for (String name : List.of("interval", "threads", "gc")) {
+      if (given.text(name).isPresent()) {
+        throw new IllegalArgumentException(
+            "A diagnosis chooses its own captures; leave out " + name);
+      }
+    }
+    Duration duration = given.duration("duration", Diagnosis.DURATION);
+    Action wall = capturing(given.with("event", "wall"));
+    return new Action(
+        wall.capture.withDuration(duration),
+        true,
+        wall.before,
+        wall.formats,
+        wall.export,
+        wall.cooldown);
+  }
+
+  private Action capturing(Settings given) {
     boolean timed = given.text("duration").or(() -> given.text("interval")).isPresent();
     CaptureOptions plain =
         CaptureOptions.of(
@@ -81,6 +108,7 @@ record Action(
             .withGc(given.flag("gc", false))
             .withKernel(given.flag("kernel", false))
             .withThreads(given.text("threads").orElse("")),
+        false,
         given.duration("before", before),
         given.text("save").map(Action::formats).orElse(formats),
         given.flag("export", export),

@@ -2,7 +2,6 @@ package io.stackweave.jmx.internal.triggers;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import io.stackweave.Capture;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,8 +22,13 @@ record CappedFolder(Path folder, long maxBytes) {
   /** A file, or an OTF2 archive's folder. */
   private record Entry(Path path, FileTime modified, long bytes) {}
 
-  Path save(Capture capture, String format) throws IOException {
-    Path saved = capture.save(format, Files.createDirectories(folder));
+  /** A capture's or a diagnosis's way to save itself. */
+  interface Saving {
+    Path save(String format, Path directory) throws IOException;
+  }
+
+  Path save(Saving content, String format) throws IOException {
+    Path saved = content.save(format, Files.createDirectories(folder));
     Entry fresh =
         entry(
             folder.resolve(folder.toAbsolutePath().relativize(saved.toAbsolutePath()).getName(0)));

@@ -3,6 +3,7 @@ package io.stackweave.jmx.internal.triggers;
 import io.stackweave.BusyException;
 import io.stackweave.Capture;
 import io.stackweave.CaptureOptions;
+import io.stackweave.Diagnosis;
 import io.stackweave.Event;
 import io.stackweave.Exporter;
 import io.stackweave.Stackweave;
@@ -18,19 +19,22 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Takes a fired rule's captures, then saves and exports them. All but {@link #history} runs on the
- * triggers' thread, which never waits for a profile.
+ * Takes a fired rule's captures, then saves and exports them. All but a diagnosis and {@link
+ * #history} runs on the triggers' thread, which never waits for a profile.
  */
 final class Responder {
   private static final int HISTORY = 50;
+  private static final String DIAGNOSING = "stackweave-diagnosis";
 
   private final Stackweave stackweave;
+  private final Diagnoser diagnoser;
   private final Exporter exporter;
   private final long maxDiskBytes;
   private final Map<Long, Action> awaited = new HashMap<>();
   private final Deque<String> history = new ArrayDeque<>();
 
-  Responder(Stackweave stackweave, Exporter exporter, long maxDiskBytes) {
+  Responder(Stackweave stackweave, Diagnoser diagnoser, Exporter exporter, long maxDiskBytes) {
+    this.diagnoser = diagnoser;
     this.stackweave = stackweave;
     this.exporter = exporter;
     this.maxDiskBytes = maxDiskBytes;
@@ -38,7 +42,13 @@ final class Responder {
 
   void fire(Action action, String reason) {
     try {
-      awaited.put(start(action.capture().withReason(reason)), action);
+      if (action.diagnoses()) {
+        Thread thread = new Thread(null, () -> diagnose(action, reason), DIAGNOSING, 0, false);
+        thread.setDaemon(true);
+        thread.start();
+      } else {
+        awaited.put(start(action.capture().withReason(reason)), action);
+      }
     } catch (RuntimeException e) {
       record(Level.WARNING, reason + "; no capture was taken: " + e.getMessage());
     }
@@ -61,17 +71,7 @@ final class Responder {
 
   void deliver(Capture capture, Action action) {
     List<String> outcomes = new ArrayList<>();
-    Level level = Level.INFO;
-    for (String format : action.formats()) {
-      try {
-        var folder =
-            new CappedFolder(stackweave.outputDirectory().resolve("triggered"), maxDiskBytes);
-        outcomes.add("saved as " + folder.save(capture, format));
-      } catch (IOException | RuntimeException e) {
-        level = Level.WARNING;
-        outcomes.add("not saved as " + format + ": " + e);
-      }
-    }
+    Level level = save(capture::save, action, outcomes) ? Level.INFO : Level.WARNING;
     if (action.export() && exporter.configured()) {
       try {
         outcomes.add("export: " + exporter.export(capture));
@@ -85,6 +85,37 @@ final class Responder {
         describe(capture)
             + ": "
             + (outcomes.isEmpty() ? "kept in memory" : String.join("; ", outcomes)));
+  }
+
+  /** On a thread of its own, since it waits for its profiles. */
+  private void diagnose(Action action, String reason) {
+    try {
+      Diagnosis diagnosis = diagnoser.take(action.capture().duration());
+      List<String> outcomes = new ArrayList<>();
+      boolean fine = save(diagnosis::save, action, outcomes) && diagnosis.healthy();
+      outcomes.add(0, "Diagnosis (" + reason + ")");
+      record(
+          fine ? Level.INFO : Level.WARNING,
+          String.join("; ", outcomes) + "\n" + diagnosis.render("text").strip());
+    } catch (RuntimeException | OutOfMemoryError e) {
+      record(Level.WARNING, reason + "; no diagnosis was taken: " + e.getMessage());
+    }
+  }
+
+  /** Says what came of each format, and returns whether all were saved. */
+  private boolean save(CappedFolder.Saving content, Action action, List<String> outcomes) {
+    boolean all = true;
+    for (String format : action.formats()) {
+      try {
+        var folder =
+            new CappedFolder(stackweave.outputDirectory().resolve("triggered"), maxDiskBytes);
+        outcomes.add("saved as " + folder.save(content, format));
+      } catch (IOException | RuntimeException e) {
+        all = false;
+        outcomes.add("not saved as " + format + ": " + e);
+      }
+    }
+    return all;
   }
 
   void skip(Capture capture, String why) {

@@ -34,6 +34,7 @@ public final class Triggers {
   private final TriggerSettings settings;
   private final MeterSource meters;
   private final Predicate<String> watchedElsewhere;
+  private final Diagnoser diagnoser;
   private final Responder responder;
   private final HourlyCap hourlyCap;
   private final Cooldown stallCooldown;
@@ -67,7 +68,8 @@ public final class Triggers {
             ? engine.supervise(THREAD)
             : Supervised.alone(THREAD);
     this.watchedElsewhere = watchedElsewhere;
-    responder = new Responder(stackweave, exporter, this.settings.maxDiskBytes());
+    diagnoser = new Diagnoser(stackweave);
+    responder = new Responder(stackweave, diagnoser, exporter, this.settings.maxDiskBytes());
     hourlyCap = new HourlyCap(this.settings.maxPerHour());
     stallCooldown = new Cooldown(this.settings.defaults().cooldown());
     settingProblems = new CopyOnWriteArrayList<>(this.settings.problems());
@@ -138,6 +140,10 @@ public final class Triggers {
     for (Watch watch : watches) {
       watch.hear(name, nanos, tags);
     }
+  }
+
+  public Diagnoser diagnoser() {
+    return diagnoser;
   }
 
   public List<RuleRow> rules() {

@@ -26,7 +26,7 @@ class CappedFolderTest {
     Path notes = Files.write(folder.resolve("notes.txt"), new byte[500]);
     Files.setLastModifiedTime(notes, FileTime.fromMillis(0));
 
-    Path saved = new CappedFolder(folder, 100).save(capture, "collapsed");
+    Path saved = new CappedFolder(folder, 100).save(capture::save, "collapsed");
 
     assertThat(saved).hasContent("root;leaf 3");
     try (var left = Files.list(folder)) {
@@ -37,7 +37,7 @@ class CappedFolderTest {
   @Test
   void aCaptureAboveTheCapCostsNoOlderOne() throws IOException {
     Path older = Files.write(folder.resolve("stackweave-older"), new byte[5]);
-    assertThatThrownBy(() -> new CappedFolder(folder, 8).save(capture, "json"))
+    assertThatThrownBy(() -> new CappedFolder(folder, 8).save(capture::save, "json"))
         .hasMessageContaining("triggers.max-disk");
     try (var left = Files.list(folder)) {
       assertThat(left).containsExactly(older);

@@ -72,7 +72,9 @@ public final class Trend {
     if (index + 1 == series.size()) {
       return series.last();
     }
-    double part = (double) (time - series.timeNanos(index)) / (series.timeNanos(index + 1) - series.timeNanos(index));
+    double part =
+        (double) (time - series.timeNanos(index))
+            / (series.timeNanos(index + 1) - series.timeNanos(index));
     return series.value(index) + Math.round(part * (series.value(index + 1) - series.value(index)));
   }
 }

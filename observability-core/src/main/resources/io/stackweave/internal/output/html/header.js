@@ -11,7 +11,7 @@ const {facts, remarks, filtered} = pageData;
 
 /** Spring Boot's actuator serves the page under its list of captures. */
 function linkToActuator() {
-  const list = location.protocol.startsWith('http') && /^(.*)\/(captures\/\d+|threaddump)$/.exec(location.pathname);
+  const list = location.protocol.startsWith('http') && /^(.*)\/(captures\/\d+|threaddump|diagnose)$/.exec(location.pathname);
   if (!list) return;
   Object.assign(byId('all-captures'), {href: `${location.origin}${list[1]}`, hidden: false});
   // A reload of /threaddump would take another dump.

@@ -32,7 +32,7 @@ import {whyRefused} from './words.js';
 
 export const BASE = location.pathname.replace(/\/$/, '');
 const READ_DEADLINE_MS = 4000;
-const ACTION_DEADLINE_MS = 30000;
+const ACTION_DEADLINE_MS = 60000;
 
 /** Spring Security's token against forged requests, as a header, if the application wants one. */
 let csrf = {};

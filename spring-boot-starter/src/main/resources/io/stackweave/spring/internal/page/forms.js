@@ -2,7 +2,7 @@
 
 import {awaitProfile} from './awaited.js';
 import {find, setChoices, setText, valueOf} from './dom.js';
-import {BASE, capture} from './endpoint.js';
+import {BASE, call, capture} from './endpoint.js';
 import {captureUrl, withOwnCode} from './own-code.js';
 
 /** @import {Act, State} from './endpoint.js' */
@@ -47,8 +47,25 @@ function showDependents() {
   setText(find('#memory-growth'), `Show which part of it grows in ${valueOf('#duration')}`);
 }
 
+async function diagnose() {
+  const offer = find('#diagnosing').textContent;
+  find('#diagnose').toggleAttribute('disabled', true);
+  setText(find('#diagnosing'), 'Looking at the JVM…');
+  try {
+    await call('POST', '/diagnose', {});
+    location.href = `${BASE}/diagnose?format=html`;
+  } finally {
+    find('#diagnose').toggleAttribute('disabled', false);
+    setText(find('#diagnosing'), offer);
+  }
+}
+
 /** @param {Act} act */
 export function tieForms(act) {
+  find('#diagnosis').onsubmit = submit => {
+    submit.preventDefault();
+    act(diagnose);
+  };
   find('#start').onchange = showDependents;
   find('#start').onsubmit = submit => {
     submit.preventDefault();

@@ -58,7 +58,7 @@ public final class CpuStarved implements Rule {
     Stacks cpu = evidence.profile(Event.CPU);
     if (cpu != null) {
       cpu.heaviest(sample -> true)
-.filter(site -> site.average() >= SLOWED_FROM_CORES)
+          .filter(site -> site.average() >= SLOWED_FROM_CORES)
           .ifPresent(
               site -> {
                 finding.because("Most of the time that it gets goes to " + site + ".");

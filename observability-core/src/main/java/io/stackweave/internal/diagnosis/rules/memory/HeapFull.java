@@ -1,24 +1,24 @@
 package io.stackweave.internal.diagnosis.rules.memory;
 
-import io.stackweave.internal.definitions.Counter;
 import io.stackweave.Event;
-import io.stackweave.internal.diagnosis.evidence.Evidence;
-import io.stackweave.internal.diagnosis.finding.Finding;
-import io.stackweave.internal.output.heap.HeapSummary;
-import io.stackweave.internal.diagnosis.finding.Kind;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.stackweave.internal.resident.account.Part;
+import io.stackweave.internal.definitions.Counter;
 import io.stackweave.internal.definitions.Recording;
-import io.stackweave.internal.diagnosis.finding.Rule;
-import java.util.Set;
-import io.stackweave.internal.diagnosis.finding.Severity;
+import io.stackweave.internal.diagnosis.evidence.Evidence;
 import io.stackweave.internal.diagnosis.evidence.Stacks;
 import io.stackweave.internal.diagnosis.evidence.Trend;
-import io.stackweave.internal.output.text.Wording;
+import io.stackweave.internal.diagnosis.finding.Finding;
+import io.stackweave.internal.diagnosis.finding.Kind;
+import io.stackweave.internal.diagnosis.finding.Rule;
+import io.stackweave.internal.diagnosis.finding.Severity;
 import io.stackweave.internal.diagnosis.finding.Words;
+import io.stackweave.internal.output.heap.HeapSummary;
 import io.stackweave.internal.output.heap.HeapSummary.Holder;
+import io.stackweave.internal.output.text.Wording;
+import io.stackweave.internal.resident.account.Part;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** What the program keeps leaves the collector too little room to work in. */
 public final class HeapFull implements Rule {
@@ -69,8 +69,7 @@ public final class HeapFull implements Rule {
             + (dumped ? "" : " of " + Wording.size(max))
             + " are reachable, so no collection can free them.");
     summary.holders().stream().limit(1).forEach(holder -> name(holder, finding));
-    return List.of(
-        finding.shownIn(heap, "").next("Make that holder keep less, or raise -Xmx."));
+    return List.of(finding.shownIn(heap, "").next("Make that holder keep less, or raise -Xmx."));
   }
 
   static boolean isNearlyFull(Evidence evidence) {
@@ -80,7 +79,8 @@ public final class HeapFull implements Rule {
   /** A heap that is too large for the time that is left is not even copied. */
   static boolean canRead(Evidence evidence) {
     double seconds = evidence.watchedNanos() / 1e9;
-    return evidence.isSaved() || evidence.trend(Counter.HEAP_USED).last() <= BYTES_A_SECOND * seconds;
+    return evidence.isSaved()
+        || evidence.trend(Counter.HEAP_USED).last() <= BYTES_A_SECOND * seconds;
   }
 
   /** The counters of the heap lag until a collection, so its resident pages are asked too. */
@@ -93,7 +93,8 @@ public final class HeapFull implements Rule {
   /** The fields on the way to a holder: the root's, and then the nearest. */
   static void name(Holder holder, Finding finding) {
     String root = holder.root();
-    finding.at(root.startsWith("the static field ") ? root.substring(root.lastIndexOf(' ') + 1) : "");
+    finding.at(
+        root.startsWith("the static field ") ? root.substring(root.lastIndexOf(' ') + 1) : "");
     finding.at(holder.field());
   }
 

@@ -1,26 +1,26 @@
 package io.stackweave.internal.diagnosis.rules.memory;
 
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import io.stackweave.internal.definitions.Counter;
 import io.stackweave.Event;
-import io.stackweave.internal.diagnosis.evidence.Evidence;
-import io.stackweave.internal.diagnosis.finding.Finding;
-import io.stackweave.internal.output.heap.HeapSummary;
-import io.stackweave.internal.diagnosis.finding.Kind;
-import java.util.List;
-import java.util.Optional;
+import io.stackweave.internal.definitions.Counter;
 import io.stackweave.internal.definitions.Recording;
-import io.stackweave.internal.diagnosis.finding.Rule;
-import java.util.Set;
-import io.stackweave.internal.diagnosis.finding.Severity;
+import io.stackweave.internal.diagnosis.evidence.Evidence;
 import io.stackweave.internal.diagnosis.evidence.Site;
 import io.stackweave.internal.diagnosis.evidence.Stacks;
-import java.util.stream.Stream;
 import io.stackweave.internal.diagnosis.evidence.Trend;
-import io.stackweave.internal.output.text.Wording;
+import io.stackweave.internal.diagnosis.finding.Finding;
+import io.stackweave.internal.diagnosis.finding.Kind;
+import io.stackweave.internal.diagnosis.finding.Rule;
+import io.stackweave.internal.diagnosis.finding.Severity;
 import io.stackweave.internal.diagnosis.finding.Words;
+import io.stackweave.internal.output.heap.HeapSummary;
 import io.stackweave.internal.output.heap.HeapSummary.Holder;
+import io.stackweave.internal.output.text.Wording;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The heap keeps more and more. Its counters only suggest that, since garbage that was promoted
@@ -30,7 +30,9 @@ public final class HeapLeak implements Rule {
   /** Requests in flight and buffers make what is reachable swing by less. */
   private static final long LEAST_BYTES = 1 << 20;
 
-  /** What would take longer than this to fill the heap is no incident yet, and hard to be sure of. */
+  /**
+   * What would take longer than this to fill the heap is no incident yet, and hard to be sure of.
+   */
   private static final double MOST_SECONDS_LEFT = 4 * 3600;
 
   /** Promoted garbage is collected within minutes, so a rise that lasts so long is no garbage. */
@@ -74,7 +76,8 @@ public final class HeapLeak implements Rule {
     if (before == null || after == null) {
       return Optional.empty();
     }
-    double seconds = (heaps.get(1).header().startNanos() - heaps.get(0).header().startNanos()) / 1e9;
+    double seconds =
+        (heaps.get(1).header().startNanos() - heaps.get(0).header().startNanos()) / 1e9;
     long reachable = after.totals().reachableBytes();
     long total = reachable - before.totals().reachableBytes();
     return after.holders().stream()
@@ -87,7 +90,8 @@ public final class HeapLeak implements Rule {
                     reachable,
                     heaps.get(1)))
         .max(Comparator.comparingLong(Rise::bytes))
-        .filter(rise -> rise.bytes >= LEAST_BYTES && secondsLeft(rise, evidence) < MOST_SECONDS_LEFT);
+        .filter(
+            rise -> rise.bytes >= LEAST_BYTES && secondsLeft(rise, evidence) < MOST_SECONDS_LEFT);
   }
 
   /** By its root, since the place below it at which memory piles up may differ between readings. */
@@ -131,14 +135,17 @@ public final class HeapLeak implements Rule {
               finding.because("It is probably filled by " + site + ".");
               site.methods().forEach(finding::at);
             });
-    return finding.shownIn(rise.heap, holder.field()).next(evidence.command("heap", "-o heap.html"));
+    return finding
+        .shownIn(rise.heap, holder.field())
+        .next(evidence.command("heap", "-o heap.html"));
   }
 
   /** What allocates in a class on the holder's path, or else at about the pace of its growth. */
   private static Optional<Site> filler(Rise rise, Evidence evidence) {
     Stacks allocations = evidence.profile(Event.ALLOC);
     List<Site> sites = allocations == null ? List.of() : allocations.sites();
-    Set<String> classes = rise.holder.path().stream().map(HeapLeak::classOf).collect(Collectors.toSet());
+    Set<String> classes =
+        rise.holder.path().stream().map(HeapLeak::classOf).collect(Collectors.toSet());
     return sites.stream()
         .filter(site -> site.methods().stream().map(HeapLeak::classOf).anyMatch(classes::contains))
         .findFirst()
@@ -162,7 +169,9 @@ public final class HeapLeak implements Rule {
       return Optional.empty();
     }
     boolean sure =
-        after.spanNanos() >= LONG_LOOK_NANOS ? after.increase() >= max / 4 : HeapFull.isNearlyFull(evidence);
+        after.spanNanos() >= LONG_LOOK_NANOS
+            ? after.increase() >= max / 4
+            : HeapFull.isNearlyFull(evidence);
     Finding finding =
         new Finding(
             Kind.HEAP_LEAK,
