@@ -5,7 +5,8 @@ import java.nio.file.Path;
 
 /**
  * The dump command beside jstack, each on a fresh JVM whose 1,000 threads are parked 150 frames
- * deep. The arguments are the launcher and the number of rounds.
+ * deep. The arguments are the launcher and the number of rounds. With "values" after them, it is
+ * {@code dump --values} beside a plain dump.
  */
 public final class FirstDump {
   private static final Path OUTPUT = Path.of("benchmarks/target/first-dump.txt");
@@ -14,10 +15,26 @@ public final class FirstDump {
 
   public static void main(String[] arguments) throws Exception {
     Ratios time = new Ratios("First dump, from the command's start to its end", "ms");
+    if (arguments.length > 2) {
+      for (int round = 0; round < Integer.parseInt(arguments[1]); round++) {
+        time.add(millisWithValues(arguments[0]), millis(arguments[0], "dump"));
+      }
+      time.print("a plain dump");
+      return;
+    }
     for (int round = 0; round < Integer.parseInt(arguments[1]); round++) {
       time.add(millis(arguments[0], "dump"), millis(SteadyHost.tool("jstack")));
     }
     time.print("jstack");
+  }
+
+  private static double millisWithValues(String launcher) throws Exception {
+    double millis = millis(launcher, "dump", "--values");
+    if (Files.readString(OUTPUT).lines().filter(line -> line.contains("leaf = ")).count()
+        < 150_000) {
+      throw new IllegalStateException("Not every thread has its values");
+    }
+    return millis;
   }
 
   private static double millis(String... words) throws Exception {

@@ -103,7 +103,10 @@ public final class Definitions {
 
   /** About how much heap they take. */
   public long bytes() {
-    return 8L * parents.length + 160L * frames.size() + 200L * locations.size();
+    return 8L * parents.length
+        + 160L * frames.size()
+        + 200L * locations.size()
+        + Values.bytesIn(locations);
   }
 
   @Override

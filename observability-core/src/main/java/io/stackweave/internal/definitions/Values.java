@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
  * The variables of a thread's frames in a snapshot, as text that is already masked. It is kept in
@@ -21,8 +22,28 @@ public record Values(List<Scope> scopes) {
   private static final String FRAMES = PREFIX + "frames";
   private static final String EQUALS = "\t";
 
-  /** The variables of one frame. */
-  public record Scope(String method, List<Variable> variables) {}
+  /** Those of the frames that most stacks have, which all threads share. */
+  private static final List<String> KEYS =
+      IntStream.range(0, 256).mapToObj(i -> PREFIX + i).toList();
+
+  private static final int PROPERTY_BYTES = 48;
+
+  /**
+   * The variables of one frame.
+   *
+   * @param text the method's name and then a line for each; empty if there are none
+   */
+  public record Scope(String text) {
+    public Scope(String method, List<Variable> variables) {
+      this(variables.isEmpty() ? "" : spell(method, variables));
+    }
+
+    private static String spell(String method, List<Variable> variables) {
+      StringBuilder text = new StringBuilder(method);
+      variables.forEach(one -> text.append('\n').append(one.name).append(EQUALS).append(one.value));
+      return text.toString();
+    }
+  }
 
   /** Neither part has a tab or a line break. */
   public record Variable(String name, String value) {}
@@ -59,7 +80,7 @@ public record Values(List<Scope> scopes) {
     int java = 0;
     for (int i = 0; i < stack.size(); i++) {
       Frame frame = stack.get(i);
-      String text = frame.kind().isJava() ? thread.properties().get(PREFIX + java++) : null;
+      String text = frame.kind().isJava() ? thread.properties().get(keyOf(java++)) : null;
       if (text != null) {
         if (!text.startsWith(frame.name() + "\n")) {
           return none;
@@ -74,16 +95,31 @@ public record Values(List<Scope> scopes) {
   public Map<String, String> toProperties() {
     Map<String, String> properties = new HashMap<>();
     for (int i = 0; i < scopes.size(); i++) {
-      Scope scope = scopes.get(i);
-      if (!scope.variables.isEmpty()) {
-        StringBuilder text = new StringBuilder(scope.method);
-        scope.variables.forEach(
-            one -> text.append('\n').append(one.name).append(EQUALS).append(one.value));
-        properties.put(PREFIX + i, text.toString());
-        properties.put(FRAMES, Integer.toString(scopes.size()));
+      if (!scopes.get(i).text.isEmpty()) {
+        properties.put(keyOf(i), scopes.get(i).text);
       }
     }
+    if (!properties.isEmpty()) {
+      properties.put(FRAMES, Integer.toString(scopes.size()));
+    }
     return properties;
+  }
+
+  /** About how much heap the values of some threads take, if they share none. */
+  public static long bytesIn(List<Location> threads) {
+    long bytes = 0;
+    for (Location thread : threads) {
+      if (areIn(thread)) {
+        for (String text : thread.properties().values()) {
+          bytes += PROPERTY_BYTES + text.length();
+        }
+      }
+    }
+    return bytes;
+  }
+
+  private static String keyOf(int frame) {
+    return frame < KEYS.size() ? KEYS.get(frame) : PREFIX + frame;
   }
 
   /** It may come from a file, so a malformed line is skipped. */

@@ -5,6 +5,7 @@ import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Queue;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.SingleWaits;
+import io.stackweave.internal.definitions.Values;
 import io.stackweave.internal.output.otf2.ArchiveWriter;
 import io.stackweave.internal.output.otlp.OtlpWriter;
 import java.util.BitSet;
@@ -49,6 +50,9 @@ final class HeapNeeds {
           case OTLP -> Math.min(OtlpWriter.HEAP_NEEDED, 10 * recording.bytes());
           case OTF2 -> ArchiveWriter.heapNeeded(recording);
         };
+    // A thread with values shares the text of its stack with no other.
+    tables +=
+        request.format() == OutputFormat.TEXT ? 2 * Values.bytesIn(definitions.locations()) : 0;
     // A slice is a copy. So is one side of a lock profile, and a slice of that.
     long copies = recording.header().event() == Event.LOCK ? 1 : 0;
     if (request.slice().changes(recording)) {

@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongUnaryOperator;
 
@@ -31,12 +32,17 @@ final class Census {
     Entry(PoolContents contents) {
       this.contents = contents;
     }
+
+    /** Whether another look might find more of its holders. */
+    boolean lacksHolders() {
+      return isBusy && holders.size() + Math.max(0, leaked) < loansOf(this).size();
+    }
   }
 
   final List<Entry> pools = new ArrayList<>();
 
-  /** Whether a later look might account for more of the loans. */
-  boolean isUnsettled;
+  /** Whether some thread's references could not be followed. */
+  boolean hasMoved;
 
   private final Map<Long, List<Long>> objects = new HashMap<>();
   private final Set<Long> closed = new HashSet<>();
@@ -50,7 +56,7 @@ final class Census {
     roots.forEach(
         (thread, its) -> {
           List<Long> reached = its.objects(look);
-          isUnsettled |= reached == null;
+          hasMoved |= reached == null;
           objects.put(thread, reached == null ? List.of() : reached);
         });
     Map<Long, Entry> byAddress = new LinkedHashMap<>();
@@ -97,7 +103,7 @@ final class Census {
           Roots.threadLocals(self != 0 ? self : Roots.threadAmong(own, thread, fields), fields)
               .forEach(object -> reach.start(thread, object));
         });
-    boolean thorough = reach.search(MOST_STEPS) && complete && !isUnsettled;
+    boolean thorough = reach.search(MOST_STEPS) && complete && !hasMoved;
     for (Entry pool : pools) {
       boolean counted = thorough && pool.contents.loans() != null;
       int leaked = 0;
@@ -113,7 +119,6 @@ final class Census {
           pool.isBusy |= holders.isEmpty();
         }
       }
-      isUnsettled |= pool.isBusy;
       pool.leaked = counted ? leaked : Pool.UNKNOWN;
     }
   }
@@ -132,6 +137,13 @@ final class Census {
                     .flatMap(loan -> loan.handles().stream())
                     .anyMatch(handle -> !reach.threadsAt(handle).isEmpty()))
         .toList();
+  }
+
+  /** The entry for a pool that an earlier look has found, if that can be told. */
+  Optional<Entry> sameAs(Entry earlier) {
+    List<Entry> same =
+        pools.stream().filter(pool -> pool.contents.isLike(earlier.contents)).toList();
+    return same.size() == 1 ? Optional.of(same.get(0)) : Optional.empty();
   }
 
   List<String> loanTimes() {

@@ -121,14 +121,14 @@ public final class PoolSearch {
     Census census = waiters.isEmpty() ? null : look.read(this::count);
     if (census == null) {
       census = new Census(waiters, Map.of(), look);
-      census.isUnsettled = true;
+      census.hasMoved = true;
     }
     earlierLoans.addAll(census.loanTimes());
+    carryOver(census);
     pools = census.pools;
     last = census;
-    caught.forEach(this::addCaught);
-    caught.clear();
-    boolean mayRepeat = census.isUnsettled && round < MOST_ROUNDS && roots.size() <= SMALL_ROUND;
+    boolean unsettled = census.hasMoved || pools.stream().anyMatch(Census.Entry::lacksHolders);
+    boolean mayRepeat = unsettled && round < MOST_ROUNDS && roots.size() <= SMALL_ROUND;
     done = waiters.isEmpty() || !(round == 1 || mayRepeat);
     roots.clear();
     waiters.clear();
@@ -176,13 +176,20 @@ public final class PoolSearch {
     }
   }
 
-  private void addCaught(long thread, List<Census.Entry> lenders) {
-    for (Census.Entry lender : lenders) {
-      List<Census.Entry> same =
-          pools.stream().filter(pool -> pool.contents.isLike(lender.contents)).toList();
-      if (same.size() == 1 && same.get(0).isBusy) {
-        same.get(0).holders.add(thread);
-      }
+  /** Adds the holders that were caught, and the leaks that only an earlier round could count. */
+  private void carryOver(Census census) {
+    caught.forEach(
+        (thread, lenders) ->
+            lenders.stream()
+                .flatMap(lender -> census.sameAs(lender).stream())
+                .filter(pool -> pool.isBusy)
+                .forEach(pool -> pool.holders.add(thread)));
+    caught.clear();
+    for (Census.Entry earlier : pools) {
+      census
+          .sameAs(earlier)
+          .filter(pool -> pool.leaked == Pool.UNKNOWN && pool.contents.loans() != null)
+          .ifPresent(pool -> pool.leaked = earlier.leaked);
     }
   }
 

@@ -34,6 +34,8 @@ final class SecretNames {
   private static final List<Pattern> CREDENTIALS =
       List.of(
           Pattern.compile("://([^/?#\\s]+)@"),
+          // A password whose slash or question mark is not encoded, unlike a port before a path.
+          Pattern.compile("://([^/?#\\s:]*+:(?!\\d++[/?#])[^\\s@]{1,256}+)@"),
           Pattern.compile("(?i)jdbc:oracle:\\w++:([^@\\s]++)@"),
           Pattern.compile("(?:\\b[Bb]earer|^Basic) ++([\\w.~+/=-]{8,}+)"),
           Pattern.compile("(?i)\\b(?:password|identified by)\\s++'([^']*+)"));

@@ -6,22 +6,31 @@ import io.stackweave.internal.values.frames.HeapLook;
 import io.stackweave.internal.values.frames.JavaFrame;
 import io.stackweave.internal.values.frames.Variable;
 import io.stackweave.internal.values.frames.Variable.Unknown;
+import io.stackweave.internal.values.text.ReadFrame.Named;
 import io.stackweave.internal.values.text.Shown.Secret;
 import io.stackweave.internal.values.text.Shown.Word;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Gathers the values of one snapshot's threads, in bounded memory. */
 public final class ValueReader {
   /** Of a stack's Java frames, the innermost and the outermost have values. */
   private static final int INNER_FRAMES = 400, OUTER_FRAMES = 100;
 
-  /** For what is read of a variable, and then for its text. */
-  private static final int VARIABLE_BYTES = 400;
+  /** For a frame's place in a thread; for what is read of a variable, and then for its text. */
+  private static final int FRAME_BYTES = 64, VARIABLE_BYTES = 300;
+
+  private static final Map<Unknown, Word> UNKNOWN =
+      Stream.of(Unknown.values())
+          .collect(Collectors.toUnmodifiableMap(why -> why, why -> new Word(why.describe())));
 
   private final HeapLook look;
   private final ObjectReader objects;
@@ -29,13 +38,14 @@ public final class ValueReader {
   private final Map<Long, List<ReadFrame>> threads = new HashMap<>();
   private final Map<String, Boolean> secretNames = new HashMap<>();
   private final Masks masks = new Masks();
-  private long variables;
+
+  /** The threads of a pool have many frames with the very same values, which are kept once. */
+  private final Map<ReadFrame, ReadFrame> distinct = new HashMap<>();
+
+  private final IdentityHashMap<ReadFrame, Values.Scope> written = new IdentityHashMap<>();
+  private long bytes;
   private long threadsLeftOut;
   private boolean hasDeepStack;
-
-  private record Named(String name, Shown value) {}
-
-  private record ReadFrame(String method, List<Named> variables) {}
 
   public ValueReader(HeapLook look, long limitBytes) {
     this.look = look;
@@ -53,7 +63,7 @@ public final class ValueReader {
     if (frames.isEmpty()) {
       return true;
     }
-    if (VARIABLE_BYTES * variables + Character.BYTES * objects.characters() > limitBytes) {
+    if (bytes + Character.BYTES * objects.characters() > limitBytes) {
       threadsLeftOut++;
       return true;
     }
@@ -65,16 +75,14 @@ public final class ValueReader {
               return valid.getAsBoolean() ? all : null;
             });
     List<ReadFrame> kept = read == null ? read(frames, copiedIn, false) : read;
-    kept.forEach(frame -> variables += frame.variables.size());
+    kept.replaceAll(this::shared);
     threads.put(thread, kept);
     return read != null;
   }
 
   /** Ends the gathering. */
   public void finish(Consumer<String> notes) {
-    for (List<ReadFrame> frames : threads.values()) {
-      frames.forEach(frame -> frame.variables.forEach(variable -> masks.learn(variable.value)));
-    }
+    distinct.keySet().forEach(frame -> frame.learnInto(masks));
     if (hasDeepStack) {
       notes.accept(
           "Of a very deep stack, only the innermost %d and the outermost %d frames have values."
@@ -92,14 +100,15 @@ public final class ValueReader {
   public Values of(long thread) {
     List<Values.Scope> scopes = new ArrayList<>();
     for (ReadFrame frame : threads.getOrDefault(thread, List.of())) {
-      List<Values.Variable> written = new ArrayList<>(frame.variables.size());
-      for (Named variable : frame.variables) {
-        written.add(
-            new Values.Variable(Literals.escaped(variable.name), masks.write(variable.value)));
-      }
-      scopes.add(new Values.Scope(frame.method, written));
+      scopes.add(written.computeIfAbsent(frame, first -> first.write(masks)));
     }
     return new Values(scopes);
+  }
+
+  private ReadFrame shared(ReadFrame frame) {
+    ReadFrame known = distinct.putIfAbsent(frame, frame);
+    bytes += FRAME_BYTES + (known == null ? (long) VARIABLE_BYTES * frame.variables().size() : 0);
+    return known == null ? frame : known;
   }
 
   private List<ReadFrame> read(List<JavaFrame> frames, long copiedIn, boolean follows) {
@@ -114,7 +123,7 @@ public final class ValueReader {
 
   private List<Named> read(JavaFrame frame, long copiedIn, boolean follows) {
     if (frame.unknown() != null) {
-      return List.of(new Named("variables", new Word(frame.unknown().describe())));
+      return List.of(new Named("variables", wordFor(frame.unknown())));
     }
     List<Named> read = new ArrayList<>(frame.variables().size());
     boolean keyed = false;
@@ -125,7 +134,7 @@ public final class ValueReader {
         try {
           value = valueOf(variable, copiedIn, follows);
         } catch (Unreadable inDoubt) {
-          value = new Word(Unknown.MAY_HAVE_MOVED.describe());
+          value = wordFor(Unknown.MAY_HAVE_MOVED);
         }
         boolean secret = isSecret(name, frame.method()) || (keyed && name.startsWith("val"));
         keyed |= ObjectReader.keysSecret(name, value);
@@ -137,7 +146,7 @@ public final class ValueReader {
 
   private Shown valueOf(Variable variable, long copiedIn, boolean follows) {
     if (variable.unknown() != null) {
-      return new Word(variable.unknown().describe());
+      return wordFor(variable.unknown());
     }
     if (!variable.local().isReference()) {
       return new Word(Literals.primitive(variable.local().type(), variable.bits()));
@@ -146,6 +155,10 @@ public final class ValueReader {
       throw new Unreadable();
     }
     return variable.isPointer() ? objects.read(look.objectOf(variable, copiedIn)) : Shown.NULL;
+  }
+
+  private static Word wordFor(Unknown why) {
+    return Objects.requireNonNull(UNKNOWN.get(why));
   }
 
   /** An argument that has no name of its own goes by its method's. */

@@ -21,13 +21,14 @@ class MasksTest {
           amqp://guest:p@ss@queue:5672/a@b        | amqp://*@queue:5672/a@b
           jdbc:postgresql://db/x?password=a1&ssl  | jdbc:postgresql://db/x?password=*&ssl
           jdbc:sqlserver://db;PWD={a;1};user=sa   | jdbc:sqlserver://db;PWD={*};user=sa
+          redis://:a/b?c@cache:6379               | redis://*@cache:6379
           jdbc:oracle:thin:scott/tiger@db:1521    | jdbc:oracle:thin:*@db:1521
           {'a': 1, 'client_secret': 'x y'}        | {'a': 1, 'client_secret': '*'}
           Authorization: Basic YTpi               | Authorization: *
           Bearer eyJhbGciOi.e30.x                 | Bearer *
           ALTER USER a IDENTIFIED BY 'x'          | ALTER USER a IDENTIFIED BY '*'
           WHERE token = ? AND id = 7              | WHERE token = ? AND id = 7
-          https://example.org/@me?page=2          | https://example.org/@me?page=2
+          https://example.org:443/@me?page=2      | https://example.org:443/@me?page=2
           """)
   void credentialsInTextAreMasked(String text, String expected) {
     assertThat(written(new Text(text)))
