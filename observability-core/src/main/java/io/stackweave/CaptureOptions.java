@@ -170,6 +170,9 @@ public final class CaptureOptions {
 
   /** Sets the time between samples: from 1 ms to 60 s. Not for an event that counts bytes. */
   public CaptureOptions withInterval(Duration value) {
+    if (countsEach(event) && value.isZero()) {
+      return this;
+    }
     if (countsBytes() || countsEvents() || countsEach(event)) {
       throw wrongUnit(spell(value));
     }

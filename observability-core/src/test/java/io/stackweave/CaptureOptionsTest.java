@@ -3,12 +3,23 @@ package io.stackweave;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CaptureOptionsTest {
+  @Test
+  void anEventThatCountsEveryOneTakesOnlyAnIntervalOfZero() {
+    CaptureOptions options = CaptureOptions.of(Event.FD_LIVE);
+
+    assertThat(options.withInterval(Duration.ZERO)).hasToString("event=fd-live duration=30s");
+    assertThat(CaptureOptions.parse(options.toString()).interval()).isZero();
+    assertThatThrownBy(() -> options.withInterval(Duration.ofMillis(10)))
+        .hasMessageContaining("leave the interval out");
+  }
+
   @Test
   void defaultsDependOnTheEvent() {
     assertThat(CaptureOptions.parse(" \n")).hasToString("event=cpu duration=30s interval=10ms");
