@@ -21,6 +21,9 @@ public final class VitalsCost {
   /** How long the walker sleeps when little happens. */
   private static final long TURN = TimeUnit.MILLISECONDS.toNanos(480);
 
+  /** A profile reads its counters more often at first. */
+  private static final long FIRST = TimeUnit.SECONDS.toNanos(10);
+
   private static volatile Object sink = "";
 
   private VitalsCost() {}
@@ -39,18 +42,25 @@ public final class VitalsCost {
       long before = clock.getCurrentThreadCpuTime();
       VitalsLog log = signs.open(use);
       long opened = clock.getCurrentThreadCpuTime();
-      for (long end = System.nanoTime() + nanos; System.nanoTime() - end < 0; ) {
-        LockSupport.parkNanos(Math.min(TURN, signs.tick()));
-      }
+      watch(signs, FIRST);
+      long settled = clock.getCurrentThreadCpuTime();
+      watch(signs, nanos);
       long ran = clock.getCurrentThreadCpuTime();
       signs.close(log);
       System.out.printf(
           Locale.ROOT,
-          "  %s: %.3f%% of a core, and %.1f ms to begin and %.1f ms to end%n",
+          "  %s: %.3f%% of a core for 10 s and then %.3f%%; %.1f ms to begin and %.1f ms to end%n",
           use.toString().toLowerCase(Locale.ROOT),
-          100.0 * (ran - opened) / nanos,
+          100.0 * (settled - opened) / FIRST,
+          100.0 * (ran - settled) / nanos,
           (opened - before) / 1e6,
           (clock.getCurrentThreadCpuTime() - ran) / 1e6);
+    }
+  }
+
+  private static void watch(VitalSigns signs, long nanos) {
+    for (long end = System.nanoTime() + nanos; System.nanoTime() - end < 0; ) {
+      LockSupport.parkNanos(Math.min(TURN, signs.tick()));
     }
   }
 

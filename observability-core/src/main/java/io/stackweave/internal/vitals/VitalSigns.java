@@ -34,8 +34,17 @@ public final class VitalSigns {
   /** What {@link #tick} returns when it can wait for whatever else wakes the thread. */
   public static final long NO_HURRY = Long.MAX_VALUE;
 
-  /** Less than the shortest pause that must be told from the others. */
-  private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(48);
+  /**
+   * Two collections between two looks can be told apart, and three cannot. This leaves no room for
+   * three, unless two are shorter than 50 ms.
+   */
+  private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(96);
+
+  /** While collections follow each other so closely. */
+  private static final long BUSY_LOOK_NANOS = LOOK_NANOS / 2;
+
+  /** A short profile must have enough values to show a trend. */
+  private static final long EAGER_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   /** While a pause lasts, so that its end is seen before the next one's. */
   private static final long STOPPED_LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
@@ -63,6 +72,7 @@ public final class VitalSigns {
   private @Nullable PauseWatch pauses;
   private long alertUntil = System.nanoTime();
   private long lastLook = alertUntil;
+  private long busyUntil = alertUntil, eagerUntil = alertUntil, lastCollection = alertUntil;
   private long throttlingReadAt;
   private long throttledPeriods;
 
@@ -90,6 +100,9 @@ public final class VitalSigns {
   /** It must be closed or dropped. */
   public VitalsLog open(VitalsLog.Use use) {
     VitalsLog log = new VitalsLog(use);
+    if (use == VitalsLog.Use.PROFILE) {
+      eagerUntil = System.nanoTime() + EAGER_NANOS;
+    }
     if (use != VitalsLog.Use.DUMP) {
       begin(log);
       read(System.nanoTime(), gauge -> use == VitalsLog.Use.PROFILE || gauge.isCheap());
@@ -145,7 +158,7 @@ public final class VitalSigns {
       }
     }
     for (int i = 0; i < gauges.size(); i++) {
-      if (gauges.get(i).isDue(now)) {
+      if (gauges.get(i).isDue(now, eagerUntil - now > 0)) {
         read(now, gauges.get(i));
       }
     }
@@ -156,7 +169,8 @@ public final class VitalSigns {
     if (watch == null || !alert) {
       return NO_HURRY;
     }
-    return lastLook + (watch.isStopped() ? STOPPED_LOOK_NANOS : LOOK_NANOS) - now;
+    long rest = busyUntil - now > 0 ? BUSY_LOOK_NANOS : LOOK_NANOS;
+    return lastLook + (watch.isStopped() ? STOPPED_LOOK_NANOS : rest) - now;
   }
 
   private void begin(VitalsLog log) {
@@ -181,14 +195,14 @@ public final class VitalSigns {
       jvmProblem = "The JVM's vital signs cannot be read from its memory.";
     }
     if (jvm != null) {
-      gauges.add(new PacedGauge(jvm, SECOND, SECOND));
+      gauges.add(new PacedGauge(jvm, SECOND, SECOND.multipliedBy(3)));
     }
     if (process != null) {
       boolean concurrent = jvm != null && jvm.collectsConcurrently();
-      gauges.add(new PacedGauge(new ProcessGauge(process, limits), SECOND, SECOND));
+      gauges.add(new PacedGauge(new ProcessGauge(process, limits), SECOND, SECOND.multipliedBy(3)));
       gauges.add(new PacedGauge(new DescriptorGauge(process), SECOND, MINUTE));
       gauges.add(
-          new PacedGauge(new SchedulerGauge(process, concurrent), SECOND.multipliedBy(5), MINUTE));
+          new PacedGauge(new SchedulerGauge(process, concurrent), SECOND.multipliedBy(10), MINUTE));
     }
   }
 
@@ -235,6 +249,12 @@ public final class VitalSigns {
   private void markPause(Mark pause) {
     if (pause.durationNanos() >= ALERTING_NANOS * Math.max(1, pause.count())) {
       alertUntil = System.nanoTime() + ALERT_NANOS;
+    }
+    if (pause.kind() == Mark.Kind.GC) {
+      if (pause.count() > 1 || pause.startNanos() - lastCollection < LOOK_NANOS) {
+        busyUntil = System.nanoTime() + SECOND.toNanos();
+      }
+      lastCollection = pause.endNanos();
     }
     mark(pause);
   }

@@ -1,5 +1,6 @@
 package io.stackweave.internal.vitals.jvm;
 
+import java.util.stream.Stream;
 import io.stackweave.internal.definitions.Mark;
 import java.util.ArrayList;
 import java.util.List;
@@ -62,7 +63,7 @@ final class CollectorPauses {
         cms ? List.of(Scope.YOUNG, Scope.OLD) : List.of(Scope.YOUNG, Scope.FULL, Scope.CONCURRENT);
     for (int index = 0; index < scopes.size() && !vm.usesShenandoah; index++) {
       String prefix = "sun.gc.collector." + index + ".";
-      if (vm.perf.address(prefix + "lastExitTime") != 0) {
+      if (Stream.of("invocations", "time", "lastEntryTime", "lastExitTime").allMatch(name -> vm.perf.address(prefix + name) != 0)) {
         all.add(new CollectorPauses(vm, prefix, vm.usesZ ? Scope.CONCURRENT : scopes.get(index)));
       }
     }
@@ -70,10 +71,10 @@ final class CollectorPauses {
   }
 
   void read() {
-    entry = vm.memory.word(entryAt);
-    exit = vm.memory.word(exitAt);
-    time = vm.memory.word(timeAt);
-    count = vm.memory.word(countAt) - (isRunning() ? 1 : 0);
+    entry = vm.perf.numberAt(entryAt);
+    exit = vm.perf.numberAt(exitAt);
+    time = vm.perf.numberAt(timeAt);
+    count = vm.perf.numberAt(countAt) - (isRunning() ? 1 : 0);
   }
 
   boolean isRunning() {

@@ -56,7 +56,7 @@ public final class JvmSigns implements Gauge {
 
   @Override
   public void read(Reading into) {
-    vm.memory.forget();
+    vm.refresh();
     for (Gauge gauge : gauges) {
       gauge.read(into);
     }

@@ -37,7 +37,7 @@ public final class PauseWatch {
     this.vm = vm;
     this.marks = marks;
     this.afterCollection = afterCollection;
-    vm.memory.forget();
+    vm.refresh();
     clock = new VmClock(vm, now);
     collectors = CollectorPauses.allOf(vm);
     countAt = vm.perf.address(Safepoints.COUNT);
@@ -64,7 +64,7 @@ public final class PauseWatch {
     if (vm.memory.counter(countAt, Long.BYTES) == marked.count() && !stopped) {
       lastSettled = now;
     } else {
-      vm.memory.forget();
+      vm.refresh();
       Safepoints totals = Safepoints.read(vm);
       markCollections();
       stopped = isInSafepoint();
@@ -100,8 +100,11 @@ public final class PauseWatch {
   }
 
   private boolean isInSafepoint() {
-    return (stateAt != 0 && vm.memory.i32(stateAt) != 0)
-        || collectors.stream().anyMatch(CollectorPauses::isRunning);
+    boolean found = stateAt != 0 && vm.memory.i32(stateAt) != 0;
+    for (CollectorPauses collector : collectors) {
+      found |= collector.isRunning();
+    }
+    return found;
   }
 
   private void markCollections() {
@@ -136,7 +139,8 @@ public final class PauseWatch {
     long count = Math.max(0, totals.count() - marked.count() - collections);
     long reach = Math.min(nanos, Math.max(0, totals.reachNanos() - marked.reachNanos()));
     Mark.Kind kind = vm.usesShenandoah ? Mark.Kind.GC : Mark.Kind.SAFEPOINT;
-    Mark last = lastOne(nanos);
+    // The trifle around a collection is not worth the reads.
+    Mark last = count > 0 || nanos >= SHORT_NANOS ? lastOne(nanos) : null;
     long until = now;
     if (last != null) {
       add(last);
@@ -175,7 +179,11 @@ public final class PauseWatch {
   }
 
   private boolean collects(LastSafepoint safepoint) {
-    return collectors.stream().anyMatch(collector -> collector.lastEntry() >= safepoint.begin());
+    boolean found = false;
+    for (CollectorPauses collector : collectors) {
+      found |= collector.lastEntry() >= safepoint.begin();
+    }
+    return found;
   }
 
   private void add(Mark mark) {

@@ -29,6 +29,12 @@ final class VmView {
     usesShenandoah = isOn("UseShenandoahGC");
   }
 
+  /** Makes later reads see the VM as it is now. */
+  void refresh() {
+    memory.forget();
+    perf.refresh();
+  }
+
   boolean isOn(String flag) {
     return flags.isOn(flag);
   }
