@@ -50,20 +50,23 @@ class EmulatedQuotaTest {
     EmulatedJdk jdk = EmulatedJdk.JDK17;
     String stat = "/sys/fs/cgroup/" + (version == 1 ? "cpu/" : "") + "pod/cpu.stat";
     List<String> flags = List.of("-XX:TieredStopAtLevel=1", "-Dstackweave.symbols.path=/none");
-    String script = (version == 1 ? FIRST_VERSION : SECOND_VERSION) + jdk.main(flags, Busy.class, stat);
+    String script =
+        (version == 1 ? FIRST_VERSION : SECOND_VERSION) + jdk.main(flags, Busy.class, stat);
     String printed = jdk.boot(folder, script).run();
 
     Matcher told = Pattern.compile("throttled (\\d+) in /job/(\\S+)").matcher(printed);
     assertThat(told.find()).as(printed).isTrue();
     long nanos = Long.parseLong(told.group(1));
     Vitals vitals =
-        RecordedCapture.recordingOf(Otf2Archive.readCapture(folder.resolve(told.group(2)))).vitals();
+        RecordedCapture.recordingOf(Otf2Archive.readCapture(folder.resolve(told.group(2))))
+            .vitals();
     System.out.println(vitals.nanos(Mark.Kind.THROTTLED) + " ns in marks; " + printed);
     assertThat(nanos).isPositive();
     assertThat(vitals.nanos(Mark.Kind.THROTTLED)).isCloseTo(nanos, withinPercentage(10));
     assertThat(vitals.last(Counter.CORES_ALLOWED)).hasValue(800);
     assertThat(vitals.last(Counter.CONTAINER_LIMIT)).hasValue(900L << 20);
-    assertThat(vitals.last(Counter.CONTAINER_MEMORY).orElseThrow()).isBetween(20L << 20, 900L << 20);
+    assertThat(vitals.last(Counter.CONTAINER_MEMORY).orElseThrow())
+        .isBetween(20L << 20, 900L << 20);
   }
 
   static final class Busy {
@@ -85,8 +88,11 @@ class EmulatedQuotaTest {
     }
 
     private static long throttled(Path stat) throws IOException {
-      Matcher line = Pattern.compile("throttled_(usec|time) (\\d+)").matcher(Files.readString(stat));
-      return line.find() ? Long.parseLong(line.group(2)) * (line.group(1).equals("usec") ? 1000 : 1) : 0;
+      Matcher line =
+          Pattern.compile("throttled_(usec|time) (\\d+)").matcher(Files.readString(stat));
+      return line.find()
+          ? Long.parseLong(line.group(2)) * (line.group(1).equals("usec") ? 1000 : 1)
+          : 0;
     }
   }
 }

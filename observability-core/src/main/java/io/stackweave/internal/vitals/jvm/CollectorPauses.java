@@ -1,10 +1,10 @@
 package io.stackweave.internal.vitals.jvm;
 
-import java.util.stream.Stream;
 import io.stackweave.internal.definitions.Mark;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * The pauses of one kind of collection. The VM keeps their number, their total time, and the start
@@ -63,7 +63,8 @@ final class CollectorPauses {
         cms ? List.of(Scope.YOUNG, Scope.OLD) : List.of(Scope.YOUNG, Scope.FULL, Scope.CONCURRENT);
     for (int index = 0; index < scopes.size() && !vm.usesShenandoah; index++) {
       String prefix = "sun.gc.collector." + index + ".";
-      if (Stream.of("invocations", "time", "lastEntryTime", "lastExitTime").allMatch(name -> vm.perf.address(prefix + name) != 0)) {
+      if (Stream.of("invocations", "time", "lastEntryTime", "lastExitTime")
+          .allMatch(name -> vm.perf.address(prefix + name) != 0)) {
         all.add(new CollectorPauses(vm, prefix, vm.usesZ ? Scope.CONCURRENT : scopes.get(index)));
       }
     }

@@ -1,10 +1,10 @@
 package io.stackweave.internal.vitals.jvm;
 
-import java.nio.charset.StandardCharsets;
-import java.nio.ByteOrder;
-import java.nio.ByteBuffer;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.Unreadable;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -67,7 +67,8 @@ final class PerfCounters {
 
   /** Copies them all, which is one system call and as near to one moment as can be had. */
   void refresh() {
-    if (!isEmpty() && !memory.process().read(start, copy.array(), 0, copy.capacity() - Long.BYTES)) {
+    if (!isEmpty()
+        && !memory.process().read(start, copy.array(), 0, copy.capacity() - Long.BYTES)) {
       throw new Unreadable();
     }
   }
