@@ -132,7 +132,10 @@ public final class VitalsWording {
               + ", summed over the cores");
     }
     double waiting = cores(Counter.RUN_QUEUE_TIME);
-    if (waiting >= 0.5 && waiting >= usedCores() / 2) {
+    // It is read seldom, so in a slice or in history it may tell of a small part only.
+    Series waits = vitals.series(Counter.RUN_QUEUE_TIME);
+    boolean telling = waits != null && 2 * waits.spanNanos() >= header.durationNanos();
+    if (telling && waiting >= 0.5 && waiting >= usedCores() / 2) {
       alerts.add("On average, " + decimal(waiting) + " threads were waiting for a core");
     }
   }
