@@ -106,6 +106,12 @@ class RemoteConsoleIT {
   }
 
   @Test
+  void whatHoldsTheHeapIsNamed() {
+    assertThat(profiler.heap()).contains("%) is kept by ", "Largest holders", "java.lang.String");
+    assertThat(profiler.getLatest()).matches("#\\d+ retained, [\\d.]+ MB kept");
+  }
+
+  @Test
   void memoryIsAccountedFor() {
     assertThat(profiler.memory()).contains(" resident\n", "java-heap", "malloc-used");
     assertThat(profiler.memoryGrowth(1, "json")).contains("\"growthBytes\"", "\"growing\"");

@@ -143,6 +143,13 @@ record PageIT(BrowserKind kind, int boot, String webStack, int width) {
   }
 
   @Test
+  @Order(Integer.MAX_VALUE - 1)
+  void whatHoldsTheHeapIsAClickAway() {
+    browser.click("#profile-retained");
+    awaitText("body", "is kept by");
+  }
+
+  @Test
   @Order(2)
   void memoryIsAClickAwayAndALiveProfileCanCollect() {
     assertThat(browser.sees("#gc")).isFalse();

@@ -24,6 +24,8 @@ final class HeapCaptures {
   /** For the names of classes and fields, and the result. The graph is in files. */
   private static final long HEAP_BYTES = 24 << 20;
 
+  private static final String CURE = "Use the heap command, which runs in a JVM of its own.";
+
   private final LiveProcess process;
   private final Origin origin;
   private final CaptureStore store;
@@ -43,10 +45,9 @@ final class HeapCaptures {
       throw new BusyException(
           "Capture " + running.id() + " (" + options + ") is running; wait for it, or stop it");
     }
-    HeapRoom.require(
-        HEAP_BYTES, "Reading the heap", "Use the heap command, which needs none of it.");
+    HeapRoom.require(HEAP_BYTES, "Reading the heap", CURE);
     AtomicBoolean stop = new AtomicBoolean();
-    RunningHeap heap = new RunningHeap(process, stop::get);
+    RunningHeap heap = new RunningHeap(process, () -> shouldStop(stop));
     RunningCapture capture = store.begin(options);
     running = capture;
     stopped = stop;
@@ -62,6 +63,14 @@ final class HeapCaptures {
   /** There is no part of a result, so the capture then fails. */
   synchronized void stop() {
     stopped.set(true);
+  }
+
+  private static boolean shouldStop(AtomicBoolean stop) {
+    if (HeapRoom.isShort()) {
+      throw new IllegalStateException(
+          "Reading the heap was given up, because the heap that it runs in became short. " + CURE);
+    }
+    return stop.get();
   }
 
   private void take(RunningHeap heap, RunningCapture capture) {

@@ -158,6 +158,22 @@ class GraphTest {
   }
 
   @Test
+  void aSharedObjectIsNotCreditedWithAnotherThatLiesBeyondIt() {
+    Made heap = new Made(6);
+    heap.root(1, "ONE");
+    heap.root(2, "OTHER");
+    heap.refer(1, 3, heap.catalog.element);
+    heap.refer(2, 3, heap.catalog.element);
+    heap.refer(3, 4, heap.next);
+    heap.refer(2, 5, heap.next);
+    heap.refer(5, 6, heap.next);
+    heap.refer(6, 4, heap.next);
+
+    assertThat(heap.summary().holders().stream().map(HeapSummary.Holder::bytes))
+        .containsExactly(48L, 16L, 16L, 16L);
+  }
+
+  @Test
   void aWeakerReferenceKeepsOnlyWhatNoStrongerOneDoes() {
     Made heap = new Made(7);
     heap.root(1, "KEPT");

@@ -93,9 +93,10 @@ public final class StackweaveEndpoint {
         () ->
             switch (name) {
               case "threaddump" -> threadDump(view, format, threads, values);
+              case "heap" -> heap(view, format);
               case "memory" -> memory(view, format, duration);
               case "diagnose" -> latestDiagnosis(request(view, format));
-              default -> throw new UnknownPathException(name, "threaddump, memory, diagnose");
+              default -> throw new UnknownPathException(name, "threaddump, heap, memory, diagnose");
             });
   }
 
@@ -118,6 +119,12 @@ public final class StackweaveEndpoint {
               body, new ByteArrayInputStream(Pages.keptAt(dump.id(), run, request)));
     }
     return streamed(body, request);
+  }
+
+  private WebEndpointResponse<Object> heap(@Nullable View view, @Nullable String format) {
+    String request = request(view, format);
+    Capture heap = stackweave.await(stackweave.start(CaptureOptions.of(Event.RETAINED)));
+    return streamed(Download.of(heap, request), request);
   }
 
   private WebEndpointResponse<Object> memory(

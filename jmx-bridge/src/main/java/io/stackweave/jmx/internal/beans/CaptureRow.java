@@ -82,6 +82,9 @@ public record CaptureRow(
 
   /** Its length and size, for people. As a getter, it is in the actuator's JSON too. */
   public String getSummary() {
+    if (event.equals(Event.RETAINED.toString())) {
+      return state.equals("running") ? "reading the heap" : amount(count) + " kept";
+    }
     String size =
         event.equals(Event.SNAPSHOT.toString())
             ? count + " threads"

@@ -138,6 +138,11 @@ final class ProfilerBean implements ProfilerMXBean {
   }
 
   @Override
+  public String heap() {
+    return take(CaptureOptions.of(Event.RETAINED)).render("text");
+  }
+
+  @Override
   public String memory() {
     return memoryGrowth(0, "text");
   }

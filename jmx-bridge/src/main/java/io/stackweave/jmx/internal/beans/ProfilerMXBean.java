@@ -68,6 +68,9 @@ public interface ProfilerMXBean {
       rank = 5)
   String flameGraphWall();
 
+  @Described("Says what holds the Java heap. The application stands still for some milliseconds")
+  String heap();
+
   @Described(value = "Says where the process's resident memory is", impact = INFO)
   String memory();
 

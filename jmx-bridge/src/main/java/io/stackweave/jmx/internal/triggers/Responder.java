@@ -3,6 +3,7 @@ package io.stackweave.jmx.internal.triggers;
 import io.stackweave.BusyException;
 import io.stackweave.Capture;
 import io.stackweave.CaptureOptions;
+import io.stackweave.CaptureSummary;
 import io.stackweave.Diagnosis;
 import io.stackweave.Event;
 import io.stackweave.Exporter;
@@ -66,6 +67,16 @@ final class Responder {
     Action action = awaited.remove(capture.id());
     if (action != null) {
       deliver(capture, action);
+    }
+  }
+
+  /** No listener hears of a capture that fails, as one of the heap does when memory runs short. */
+  void noteFailures() {
+    for (CaptureSummary failed :
+        awaited.isEmpty() ? List.<CaptureSummary>of() : stackweave.failures()) {
+      if (awaited.remove(failed.id()) != null) {
+        record(Level.WARNING, failed.reason() + "; the capture failed: " + failed.failure());
+      }
     }
   }
 

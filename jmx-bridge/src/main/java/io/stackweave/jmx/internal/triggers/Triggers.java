@@ -245,6 +245,7 @@ public final class Triggers {
       }
     }
     firings.forEach(Runnable::run);
+    responder.noteFailures();
   }
 
   private void releaseMeters() {

@@ -167,7 +167,7 @@ final class Folding {
         .filter(group -> group.bytes >= large && group.largest != 0)
         .sorted(Comparator.comparingLong(group -> -group.bytes))
         .limit(MAX_PATHS)
-        .forEachOrdered(group -> group.chain = pathTo(group.largest, shared));
+        .forEachOrdered(group -> group.chain = pathTo(group.largest, apart()));
     forEachShared(
         id -> {
           Group group = groups.get(key(id, retained.getLong(8L * id), large));
@@ -182,6 +182,11 @@ final class Folding {
       }
       scratch.step(id);
     }
+  }
+
+  /** A path may lead through another group, which must not seem to retain this one. */
+  private int apart() {
+    return chains.under(shared, catalog.unnamedLink());
   }
 
   /** Notes what each object retains whose chain begins anew, and returns the sum. */

@@ -12,11 +12,14 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
- * Finds where memory piles up. From each root it goes down as long as single objects keep nearly
+ * Finds where memory piles up. From each root it goes down as long as a few objects keep nearly
  * all, and stops where they fan out, as at a map of many values. No holder is within another.
  */
 final class Holders {
   private static final int MAX_HOLDERS = 10;
+
+  /** So many objects are the structure around a leak, and more are its content. */
+  private static final int FEW = 16;
 
   private final long total;
   private final List<Branch> found = new ArrayList<>();
@@ -49,10 +52,10 @@ final class Holders {
     List<Branch> heirs =
         objectsUnder(branch).stream()
             .filter(next -> next.bytes >= Math.min(branch.bytes / 5, total / 50))
-            .filter(next -> next.count <= 1 && isStructure(next, branch))
+            .filter(next -> next.count <= branch.count && isStructure(next, branch))
             .toList();
     long passedOn = heirs.stream().mapToLong(heir -> heir.bytes).sum();
-    if (branch.count == 1 && passedOn >= branch.bytes * 0.7) {
+    if (branch.count <= FEW && passedOn >= branch.bytes * 0.7) {
       heirs.forEach(this::split);
     } else {
       found.add(branch);

@@ -105,6 +105,12 @@ public final class Catalog {
     return link(Link.Kind.LOCAL, HeapFrames.thread(thread) + "\n" + HeapFrames.local(method));
   }
 
+  /** A link that is like no other, and has no frame. */
+  public int unnamedLink() {
+    links.add(new Link(Link.Kind.ROOT, ""));
+    return links.size() - 1;
+  }
+
   public Type type(int id) {
     return types.get(id);
   }

@@ -166,6 +166,9 @@ public final class Comparison {
 
   /** Whether sampling alone could well have made two weights differ as they do. */
   public boolean isNoise(long weightBefore, long weightAfter) {
+    if (event == Event.RETAINED) {
+      return false;
+    }
     double change = weightAfter * after.scale() - weightBefore * before.scale();
     double deviation = Math.sqrt(before.variance(weightBefore) + after.variance(weightAfter));
     return Math.abs(change) < NOISE_DEVIATIONS * deviation;
@@ -212,7 +215,7 @@ public final class Comparison {
       return text;
     }
     text += ", from " + Wording.amount(event, weight);
-    if (header.durationNanos() == 0) {
+    if (header.durationNanos() == 0 || event == Event.RETAINED) {
       return text;
     }
     String lost =

@@ -3,6 +3,7 @@ package io.stackweave.internal.output.diff;
 import static io.stackweave.internal.definitions.Definitions.NO_CONTEXT;
 import static java.util.stream.Collectors.joining;
 
+import io.stackweave.Event;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Recording;
@@ -13,6 +14,7 @@ import io.stackweave.internal.output.analysis.FunctionWeights;
 import io.stackweave.internal.output.analysis.NameTree;
 import io.stackweave.internal.output.analysis.Plumbing;
 import io.stackweave.internal.output.analysis.Tally;
+import io.stackweave.internal.output.heap.HeapFrames;
 import io.stackweave.internal.output.text.Names;
 import io.stackweave.internal.output.text.Wording;
 import java.util.ArrayList;
@@ -35,7 +37,7 @@ public final class DiffTable {
   }
 
   private final Comparison comparison;
-  private final boolean total;
+  private final boolean total, isHeap;
   private final List<Row> rows = new ArrayList<>();
   private final List<Row> ownMethods = new ArrayList<>();
   private double gapsBefore;
@@ -46,6 +48,7 @@ public final class DiffTable {
     this.comparison = comparison;
     this.total = total;
     Recording both = comparison.merged();
+    isHeap = both.header().event() == Event.RETAINED;
     Plumbing plumbing = new Plumbing(both.definitions());
     NameTree tree = new NameTree(both.definitions(), plumbing::isAbove);
     Tally[] leaves = {new Tally(), new Tally()};
@@ -82,6 +85,8 @@ public final class DiffTable {
           rows.add(row(name, before.total()[lead], after.total()[lead]));
         }
       }
+    } else if (isHeap) {
+      sumHolders(both);
     } else {
       sumOwnMethods(both);
     }
@@ -116,6 +121,19 @@ public final class DiffTable {
     weights.forEach((call, sides) -> ownMethods.add(row(call, sides[0], sides[1])));
   }
 
+  private void sumHolders(Recording both) {
+    Map<String, long[]> weights = new HashMap<>();
+    for (Sample sample : both.samples()) {
+      List<String> path = new ArrayList<>();
+      both.definitions().stack(sample.context()).forEach(frame -> path.add(0, frame.name()));
+      weights
+              .computeIfAbsent(HeapFrames.holderOf(path), unused -> new long[2])[
+              sample.location()] +=
+          sample.weight();
+    }
+    weights.forEach((holder, sides) -> ownMethods.add(row(holder, sides[0], sides[1])));
+  }
+
   /** A chain, deepest first, as one row. The application's methods in it are all named. */
   private static String spelled(List<Frame> chain, int lead) {
     StringBuilder text = new StringBuilder(chain.get(lead).name());
@@ -140,11 +158,14 @@ public final class DiffTable {
     String sections =
         (ownMethods.isEmpty()
                 ? ""
-                : section("By the application's calls", ownMethods, Math.min(limit, OWN_ROWS)))
+                : section(
+                    isHeap ? "By holder" : "By the application's calls",
+                    ownMethods,
+                    Math.min(limit, OWN_ROWS)))
             + section("Grew", rows.stream().filter(row -> row.change() > 0).toList(), limit)
             + section("Shrank", rows.stream().filter(row -> row.change() < 0).toList(), limit);
     return comparison.measure()
-        + (total ? ", in each method and all that it calls\n" : ", in each method itself\n")
+        + scope()
         + summary("before", comparison.before())
         + summary("after", comparison.after())
         + comparison.remarks().stream()
@@ -159,6 +180,13 @@ public final class DiffTable {
                 gapsAfter))
         + sections
         + (sections.contains("\n~") ? "\n~ marks a change that is within sampling noise\n" : "");
+  }
+
+  private String scope() {
+    if (isHeap) {
+      return total ? ", under each field and type\n" : ", by holder and in each type itself\n";
+    }
+    return total ? ", in each method and all that it calls\n" : ", in each method itself\n";
   }
 
   private Row row(String name, long before, long after) {

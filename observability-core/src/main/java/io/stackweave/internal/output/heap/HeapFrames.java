@@ -81,12 +81,28 @@ public final class HeapFrames {
     return switch (root) {
       case JNI -> "a JNI global reference";
       case ORPHANS -> "something that the file has lost";
+      case SOFT -> "soft references";
+      case FINALIZERS -> "finalizers";
+      case SMALL -> "smaller holders";
       case VM -> "the JVM itself";
       default ->
           root.startsWith("[") || root.startsWith("java.lang.Class.")
               ? "loaded classes"
               : "the static field " + member.apply(root);
     };
+  }
+
+  /** The root of a path and, if there is one, the last field that leads to a collection. */
+  public static String holderOf(List<String> path) {
+    String root = rootInWords(path);
+    for (int at = path.size() - 2; at > 1; at--) {
+      String frame = path.get(at);
+      boolean isField = frame.startsWith(path.get(at - 1) + ".");
+      if (isField && !frame.startsWith("java.") && path.get(at + 1).startsWith("java.util.")) {
+        return root + ", through " + frame;
+      }
+    }
+    return root;
   }
 
   /** {@code shop.Visits.CACHE} becomes {@code Visits.CACHE}. */

@@ -1,5 +1,6 @@
 package io.stackweave.internal.output.heap;
 
+import io.stackweave.Event;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
 import java.util.HashMap;
@@ -75,6 +76,9 @@ public record HeapSummary(
   /** Empty if the recording is of another event, or came through a format that has only stacks. */
   public static Optional<HeapSummary> of(Recording recording) {
     Header header = recording.header();
+    if (header.event() != Event.RETAINED) {
+      return Optional.empty();
+    }
     ToLongFunction<String> total = name -> Long.parseLong(header.property(TOTAL + name));
     try {
       return Optional.of(

@@ -1,4 +1,4 @@
-/** What a capture of retained sizes says besides its stacks, and its report. */
+/** What a capture of retained sizes says besides its stacks, and the names of its frames. */
 @NullMarked
 package io.stackweave.internal.output.heap;
 

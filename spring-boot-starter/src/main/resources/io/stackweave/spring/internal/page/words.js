@@ -21,7 +21,7 @@ const AMOUNTS = {
 
 /** The application's summary, such as `10.0 s, 12 MB, 1 MB lost`, with a word for each figure. @param {Capture} capture */
 export function figuresOf({event, state, summary}) {
-  if (event === 'snapshot') return summary;
+  if (event === 'snapshot' || event === 'retained') return summary;
   const [length, amount, ...lost] = summary.split(', ');
   return [state === 'running' ? `Done ${length}` : `Covers ${length}`, `${amount} ${AMOUNTS[event] ?? ''}`.trim(), ...lost].join(', ');
 }

@@ -1,8 +1,7 @@
-package io.stackweave.internal.output.heap;
+package io.stackweave.internal.output.text;
 
 import io.stackweave.internal.definitions.Recording;
-import io.stackweave.internal.output.text.Names;
-import io.stackweave.internal.output.text.Wording;
+import io.stackweave.internal.output.heap.HeapSummary;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -30,8 +29,11 @@ public final class HeapReport {
     if (!Wording.origin(recording.header()).isEmpty()) {
       report.line("# " + String.join(", ", Wording.origin(recording.header())));
     }
-    for (String remark : Wording.remarks(recording)) {
-      report.line("# " + remark);
+    if (!recording.header().reason().isEmpty()) {
+      report.line("# Reason: " + recording.header().reason());
+    }
+    for (String note : recording.header().notes()) {
+      report.line("# " + note);
     }
     report.totals();
     report.holders();
