@@ -1,5 +1,7 @@
 package io.stackweave.internal.diagnosis;
 
+import io.stackweave.internal.diagnosis.evidence.Activity;
+import io.stackweave.internal.definitions.Recording;
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Counter;
 import io.stackweave.internal.definitions.Mark;
@@ -46,9 +48,13 @@ final class Coverage {
         Kind.CODE_CACHE_FULL);
     topic("threads", count(Counter.THREADS_LIVE), Kind.THREAD_LEAK, Kind.PINNED_THREADS);
     topic("descriptors", count(Counter.DESCRIPTORS), Kind.DESCRIPTOR_LEAK);
-    boolean stacks = evidence.activity() != null;
-    topic("locks", stacks ? "" : null, Kind.DEADLOCK, Kind.LOCK_CONTENTION);
-    topic("pools and queues", stacks ? "" : null, Kind.POOL_EXHAUSTED, Kind.QUEUE_BACKLOG);
+    // A crash log has one thread, and only our own captures have looked into the heap.
+    Activity activity = evidence.activity();
+    Recording stacks = activity == null ? null : activity.stacks().recording();
+    boolean threads = stacks != null && stacks.definitions().locations().size() > 1;
+    topic("locks", threads ? "" : null, Kind.DEADLOCK, Kind.LOCK_CONTENTION);
+    boolean ours = stacks != null && stacks.vitals().last(Counter.UPTIME).isPresent();
+    topic("pools and queues", threads && ours ? "" : null, Kind.POOL_EXHAUSTED, Kind.QUEUE_BACKLOG);
     boolean waits = evidence.profile(Event.WALL) != null;
     topic("long waits", waits ? "" : null, Kind.SLOW_DOWNSTREAM, Kind.STUCK_THREADS);
   }

@@ -106,15 +106,16 @@ final class DiagnoseCommand implements Callable<Integer> {
               + " part");
     }
     Path file = subject.file();
+    String typed = Words.argument(file.toString());
     history.checkFor(List.of(file));
     if (Run.isHistory(file)) {
-      history.readEvery(file).forEach(seen.saved("PID")::add);
+      history.readEvery(file).forEach(seen.saved(typed)::add);
     } else if (Files.isRegularFile(file) && Hprof.isDump(file)) {
-      seen.saved(Words.argument(file.toString())).add(Hprof.read(file));
+      seen.saved(typed, "heap").add(Hprof.read(file));
     } else if (Inputs.isCore(file)) {
-      readCore(file, seen.saved(Words.argument(file.toString())));
+      readCore(file, seen.saved(typed, "dump", "heap", "memory"));
     } else {
-      Inputs.readEvery(file, Optional.ofNullable(subject.root())).forEach(seen.saved("PID")::add);
+      Inputs.readEvery(file, Optional.ofNullable(subject.root())).forEach(seen.saved(typed)::add);
     }
     return Assessment.of(seen.build());
   }

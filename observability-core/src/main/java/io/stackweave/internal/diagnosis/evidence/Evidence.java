@@ -22,6 +22,7 @@ public final class Evidence {
   private final List<MemoryAccount> accounts;
   private final List<String> refusals;
   private final String file;
+  private final Set<String> readers;
   private final List<DumpedThreads> dumps;
   private final List<Stacks> profiles;
   private final @Nullable Activity activity;
@@ -33,6 +34,7 @@ public final class Evidence {
     accounts = List.copyOf(seen.accounts);
     refusals = List.copyOf(seen.refusals);
     file = seen.file;
+    readers = seen.readers;
     dumps = captures.stream().filter(Evidence::isDump).map(DumpedThreads::new).toList();
     profiles = captures.stream().filter(one -> !isDump(one)).map(Stacks::new).toList();
     Stacks wall = profile(Event.WALL);
@@ -120,9 +122,12 @@ public final class Evidence {
     return !file.isEmpty();
   }
 
-  /** A command that also reads a core file, as it is typed for this JVM. */
+  /** A command that also reads some files, as it is typed for this JVM. */
   public String command(String name, String options) {
-    return ("stackweave " + name + " " + (file.isEmpty() ? pid() : file) + " " + options).strip();
+    if (isSaved() && name.equals("dump") && !dumps.isEmpty() && !readers.contains(name)) {
+      return "stackweave convert " + file + " threads.html";
+    }
+    return ("stackweave " + name + " " + (readers.contains(name) ? file : pid()) + " " + options).strip();
   }
 
   public String profileCommand(Event event, String options) {
@@ -165,11 +170,13 @@ public final class Evidence {
     private final List<MemoryAccount> accounts = new ArrayList<>();
     private final Set<String> refusals = new LinkedHashSet<>();
     private String file = "";
+    private Set<String> readers = Set.of();
     private String application = "";
 
-    /** For evidence from a file: what to give {@code dump} and {@code heap} in place of an id. */
-    public Builder saved(String argument) {
+    /** For evidence from a file, which is given as it is typed, with the commands that read it. */
+    public Builder saved(String argument, String... commands) {
       file = argument;
+      readers = Set.of(commands);
       return this;
     }
 

@@ -109,10 +109,10 @@ public final class HeapLeak implements Rule {
 
   private static Finding proved(Rise rise, Evidence evidence) {
     Holder holder = rise.holder;
-    // A queue's tasks are its backlog's doing, and a method lets go of its variables when it ends.
+    // A queue's tasks are its backlog's doing, and a method lets go of its own list when it ends.
     boolean passing =
         holder.path().stream().anyMatch(frame -> frame.endsWith(".workQueue"))
-            || (holder.root().startsWith("a local variable") && !HeapFull.isNearlyFull(evidence));
+            || (holder.root().startsWith("a local variable") && holder.field().isEmpty() && !HeapFull.isNearlyFull(evidence));
     double left = secondsLeft(rise, evidence);
     Finding finding =
         new Finding(
