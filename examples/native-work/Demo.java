@@ -29,6 +29,10 @@ public final class Demo {
   public interface ProfilerMXBean {
     String getStatus();
 
+    String diagnose();
+
+    String saveDiagnosis();
+
     long snapshot(String threads);
 
     long profile(String event, int seconds, int intervalMillis);
@@ -52,11 +56,12 @@ public final class Demo {
   }
 
   private static void show(ProfilerMXBean profiler, Path folder) throws Exception {
+    heading("What is wrong with the example");
+    System.out.print(profiler.diagnose());
+    profiler.saveDiagnosis();
+
     long snapshot = profiler.snapshot("");
     String dump = profiler.render(snapshot, "text");
-    heading("What a thread dump finds");
-    dump.lines().filter(line -> line.matches("# (DEADLOCK|  |\").*")).forEach(System.out::println);
-
     heading("The top of one thread's stack, with Java and native frames");
     profiler
         .render(snapshot, "text thread=cache-reader")

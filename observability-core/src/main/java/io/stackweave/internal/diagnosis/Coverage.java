@@ -1,10 +1,10 @@
 package io.stackweave.internal.diagnosis;
 
-import io.stackweave.internal.diagnosis.evidence.Activity;
-import io.stackweave.internal.definitions.Recording;
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Counter;
 import io.stackweave.internal.definitions.Mark;
+import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.diagnosis.evidence.Activity;
 import io.stackweave.internal.diagnosis.evidence.Evidence;
 import io.stackweave.internal.diagnosis.evidence.Trend;
 import io.stackweave.internal.diagnosis.finding.Finding;

@@ -55,6 +55,14 @@ class ManualIT {
     }
   }
 
+  @Test
+  void theReadmesDiagnosisNamesTheCause() throws IOException {
+    String typed =
+        matches("(?ms)^```sh\n(.*?)^```", Files.readString(ROOT.resolve("README.md"))).get(1);
+    assertThat(Command.of("bash", "-ec", "trap 'kill -9 $(jobs -p)' EXIT\n" + typed).in(ROOT).run())
+        .contains("Threads queue for a lock that is held in SlowRequests$Bank.fetchRate");
+  }
+
   /** The row for a core file is run by its guide, and the two scripts by CI. */
   @Test
   void theReadmesCommandsWork() throws IOException {

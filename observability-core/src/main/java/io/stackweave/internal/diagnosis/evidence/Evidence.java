@@ -127,7 +127,8 @@ public final class Evidence {
     if (isSaved() && name.equals("dump") && !dumps.isEmpty() && !readers.contains(name)) {
       return "stackweave convert " + file + " threads.html";
     }
-    return ("stackweave " + name + " " + (readers.contains(name) ? file : pid()) + " " + options).strip();
+    return ("stackweave " + name + " " + (readers.contains(name) ? file : pid()) + " " + options)
+        .strip();
   }
 
   public String profileCommand(Event event, String options) {

@@ -112,7 +112,9 @@ public final class HeapLeak implements Rule {
     // A queue's tasks are its backlog's doing, and a method lets go of its own list when it ends.
     boolean passing =
         holder.path().stream().anyMatch(frame -> frame.endsWith(".workQueue"))
-            || (holder.root().startsWith("a local variable") && holder.field().isEmpty() && !HeapFull.isNearlyFull(evidence));
+            || (holder.root().startsWith("a local variable")
+                && holder.field().isEmpty()
+                && !HeapFull.isNearlyFull(evidence));
     double left = secondsLeft(rise, evidence);
     Finding finding =
         new Finding(

@@ -51,8 +51,14 @@ public final class Crash implements Rule {
       String library = Code.module(top).isEmpty() ? "" : " of " + Code.module(top);
       finding.because("It happened in " + Names.withLine(top) + library + ".").at(top.name());
     }
-    thread.properties().getOrDefault(Troubles.CRASH_DETAILS, "").lines().limit(1)
-.forEach(line -> finding.because("The signal says that " + line.replaceFirst("^\\w+: ", "") + "."));
+    thread
+        .properties()
+        .getOrDefault(Troubles.CRASH_DETAILS, "")
+        .lines()
+        .limit(1)
+        .forEach(
+            line ->
+                finding.because("The signal says that " + line.replaceFirst("^\\w+: ", "") + "."));
     return finding.shownIn(dump.recording(), site.map(Site::method).orElse(""));
   }
 
