@@ -11,7 +11,7 @@ struct span_slot {
 enum {
   SPAN_SLOTS = 1 << 16,
   PROBES = 8,
-  LOG_BYTES = 128 + 256 * 128 + (1 << 14) * 16,
+  LOG_BYTES = 128 + 256 * 128 + (1 << 14) * (16 + 8),
   LOG_WANTED = 0x53575251
 };
 

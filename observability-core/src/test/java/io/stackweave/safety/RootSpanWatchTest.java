@@ -61,6 +61,9 @@ class RootSpanWatchTest {
   static void eachTraceCountsOnceAndHasItsFinalName(Stackweave stackweave) throws Exception {
     Tracer tracer = new Tracer();
     RootSpanWatch watch = new RootSpanWatch(tracer);
+    // As when the agent and the starter both hook the API.
+    Tracer second = new Tracer();
+    RootSpanWatch twin = new RootSpanWatch(second);
     CurrentSpans current = new CurrentSpans();
     watch.entered(new Root(-1));
     assertThat(isWatching()).isFalse();
@@ -71,11 +74,12 @@ class RootSpanWatchTest {
       current.set(root.trace, "00000000000000aa");
       watch.entered(root);
       watch.entered(root);
+      twin.entered(root);
       Thread.sleep(10);
       current.clear();
       root.name = request % 2 == 0 ? "GET /even" : "GET /ödd\n";
     }
-    await("the names", () -> tracer.named.get() >= REQUESTS);
+    await("the names", () -> Math.min(tracer.named.get(), second.named.get()) >= REQUESTS);
     Capture capture = stackweave.stop(id);
 
     assertThat(RecordedCapture.recordingOf(capture).vitals().increase(Counter.REQUESTS))

@@ -61,7 +61,7 @@ public final class RootSpanWatch {
 
   private boolean start() {
     if (System.nanoTime() - failedAt < RETRY) {
-      RequestLog.count(0, 1);
+      RequestLog.miss();
       return false;
     }
     if (running.compareAndSet(false, true)) {
@@ -91,7 +91,7 @@ public final class RootSpanWatch {
     } catch (RuntimeException | OutOfMemoryError | LinkageError failure) {
       // The capture says that its count of requests is not known.
       failedAt = System.nanoTime();
-      RequestLog.count(0, 1);
+      RequestLog.miss();
     } finally {
       running.set(false);
     }
@@ -101,12 +101,16 @@ public final class RootSpanWatch {
   private void take(Set<String> recent, Map<String, Object> open) {
     long end = offered.get();
     long missed = Math.max(0, end - taken - SLOTS);
-    long begun = 0;
+    if (missed > 0) {
+      RequestLog.miss();
+    }
     for (taken += missed; taken < end; taken++) {
       Object span = slots.getAndSet((int) taken & (SLOTS - 1), null);
       if (span != null) {
         String trace = spans.traceId(span);
-        begun += !open.containsKey(trace) && recent.add(trace) ? 1 : 0;
+        if (!open.containsKey(trace) && recent.add(trace)) {
+          RequestLog.count(lowHalf(trace));
+        }
         if (!open.containsKey(trace) && spans.isNamedRoot(span)) {
           open.put(trace, span);
         }
@@ -114,7 +118,6 @@ public final class RootSpanWatch {
         dropOldest(open.keySet(), MOST_OPEN);
       }
     }
-    RequestLog.count(begun, missed);
   }
 
   private boolean published(String trace, Object span) {
@@ -124,9 +127,13 @@ public final class RootSpanWatch {
           numbers.size() < RequestLog.OTHER_NAME
               ? numbers.computeIfAbsent(name, RequestLog::define)
               : numbers.getOrDefault(name, RequestLog.OTHER_NAME);
-      RequestLog.publish(HexFormat.fromHexDigitsToLong(trace, 16, 32), number);
+      RequestLog.publish(lowHalf(trace), number);
     }
     return name != null;
+  }
+
+  private static long lowHalf(String traceId) {
+    return HexFormat.fromHexDigitsToLong(traceId, 16, 32);
   }
 
   private static void dropOldest(Set<String> traces, int most) {

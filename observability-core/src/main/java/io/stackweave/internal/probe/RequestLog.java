@@ -31,8 +31,11 @@ public final class RequestLog {
   private static final int ENTRIES_AT = NAMES_AT + NAMES * NAME_BYTES;
   private static final int ENTRIES = 1 << 14, ENTRY_BYTES = 16;
 
+  /** The latest traces, by their ids, since two class loaders may both see each. */
+  private static final int COUNTED_AT = ENTRIES_AT + ENTRIES * ENTRY_BYTES;
+
   /** The size of the span table and the log together. */
-  public static final int END = ENTRIES_AT + ENTRIES * ENTRY_BYTES;
+  public static final int END = COUNTED_AT + ENTRIES * Long.BYTES;
 
   /** The number of every name that finds no room. */
   public static final int OTHER_NAME = NAMES;
@@ -48,9 +51,17 @@ public final class RequestLog {
     return table != null && (long) WORD.getOpaque(table.bytes(), WANTED_AT) == WANTED;
   }
 
-  /** Counts traces that have begun, and times that a thread entered one unseen. */
-  public static void count(long begun, long missed) {
-    long unused = add(BEGUN_AT, begun) + add(MISSED_AT, missed);
+  /** Counts a trace that has begun, unless another writer has just done so. */
+  public static void count(long traceLow) {
+    int at = COUNTED_AT + (Long.hashCode(traceLow) & (ENTRIES - 1)) * Long.BYTES;
+    if ((long) WORD.getAndSet(bytes(), at, traceLow) != traceLow) {
+      long unused = add(BEGUN_AT, 1);
+    }
+  }
+
+  /** Says that a thread may have entered a trace unseen. */
+  public static void miss() {
+    long unused = add(MISSED_AT, 1);
   }
 
   /** Returns the number of a name that is new to the caller. A long one is cut. */

@@ -7,6 +7,7 @@ import io.stackweave.internal.hotspot.code.DeclaredMethods;
 import io.stackweave.internal.hotspot.heap.AnyObjects;
 import io.stackweave.internal.hotspot.heap.JavaHeap;
 import io.stackweave.internal.hotspot.tables.Ledger;
+import io.stackweave.internal.hotspot.tables.UnsupportedVmException;
 import io.stackweave.internal.hotspot.tables.VmStructs;
 import io.stackweave.internal.hotspot.threads.ThreadObjects;
 import io.stackweave.internal.hotspot.threads.ThreadTable;
@@ -151,12 +152,21 @@ final class KnownPools {
     Contents contents = with.queues.read(queue);
     Map<List<Frame>, Integer> tasks = new LinkedHashMap<>();
     for (long task : contents.tasks) {
-      List<Frame> method = with.tasks.of(task);
+      List<Frame> method = methodOf(task, with.tasks);
       if (!method.isEmpty()) {
         tasks.merge(method, 1, Integer::sum);
       }
     }
     return new Look(executor, contents.length, tasks, contents.note);
+  }
+
+  /** The length of a queue is worth having without them. */
+  private static List<Frame> methodOf(long task, TaskMethods methods) {
+    try {
+      return methods.of(task);
+    } catch (Unreadable | UnsupportedVmException notUnderstood) {
+      return List.of(UNKNOWN);
+    }
   }
 
   /** 0 if its first worker has ended. */

@@ -22,6 +22,9 @@ final class QueueReader {
   /** A linked queue is followed for this many times the tasks that are read. */
   private static final int PASSED_PER_READ = 16;
 
+  /** As many as a fork-join pool can have. */
+  private static final int MOST_RINGS = 1 << 16;
+
   private static final String FROM_HEAD =
       "The methods of a long linked queue are estimated from the %d tasks at its head.";
   private static final String UNCOUNTED =
@@ -218,7 +221,8 @@ final class QueueReader {
     record Ring(long array, int base, int length) {}
     long queues = objects.follow(pool, objects.has(pool, "queues") ? "queues" : "workQueues");
     List<Ring> rings = new ArrayList<>();
-    for (int at = queues == 0 ? -1 : heap.length(queues) - 1; at >= 0; at--) {
+    int count = queues == 0 ? 0 : Unreadable.within(heap.length(queues), 0, MOST_RINGS);
+    for (int at = 0; at < count; at++) {
       long ring = heap.element(queues, at);
       int base = ring == 0 ? 0 : (int) objects.number(ring, "base");
       int length = ring == 0 ? 0 : (int) objects.number(ring, "top") - base;

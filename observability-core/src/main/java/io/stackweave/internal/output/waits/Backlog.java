@@ -84,6 +84,7 @@ public record Backlog(
   private static final class Sum {
     private final Queue queue;
     private final Set<Long> workers = new HashSet<>();
+    private final Map<String, String> labels = new TreeMap<>();
     private final Map<String, Long> weights = new TreeMap<>();
 
     private Sum(Queue queue) {
@@ -97,7 +98,10 @@ public record Backlog(
       return sum;
     }
 
-    void add(String method, long weight) {
+    /** A method's place is known only once its class has been looked up. */
+    void add(String label, long weight) {
+      String method = Task.of(label, 0, 0).method;
+      labels.merge(method, label, (one, other) -> one.length() >= other.length() ? one : other);
       weights.merge(method, weight, Long::sum);
     }
 
@@ -110,7 +114,12 @@ public record Backlog(
           total * perWeight,
           total * period,
           weights.entrySet().stream()
-              .map(e -> Task.of(e.getKey(), e.getValue() * perWeight, e.getValue() * period))
+              .map(
+                  e ->
+                      Task.of(
+                          labels.getOrDefault(e.getKey(), e.getKey()),
+                          e.getValue() * perWeight,
+                          e.getValue() * period))
               .sorted(Comparator.comparingDouble(task -> -task.length))
               .toList());
     }
