@@ -64,7 +64,7 @@ record StackText(String head, String tail, String topMethod) {
           "at " + frame.name() + "(" + frame.source().inStackTrace() + ")";
       case NATIVE ->
           "native " + frame.name() + nativePlace(frame) + (frame.inlined() ? " [inlined]" : "");
-      case KERNEL -> "kernel " + frame.name() + nativePlace(frame);
+      case KERNEL -> "kernel " + frame.name() + nativePlace(frame).replace(" ([kernel])", "");
       case STUB -> "stub " + frame.name();
       case GAP -> frame.name();
     };

@@ -44,7 +44,7 @@ final class KernelWall {
   /** The result is valid until the next call. */
   Walk extend(Walk walk, SampleRecord record) {
     if (record.type() != SampleRecord.STACK || record.cpuTime() < 0) {
-      return stacks.join(stacks.ofFaultBefore(record), walk);
+      return stacks.join(stacks.ofFaultAt(record), walk);
     }
     List<Place> frames = stacks.ofSleeper(record.tid(), record.cpuTime());
     return stacks.join(frames.isEmpty() ? SleepingStacks.WOKE : frames, walk);

@@ -13,7 +13,7 @@ import io.stackweave.internal.walker.stack.Walk;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Adds the kernel's frames to the stacks of sleeping threads. They are read a moment after the
@@ -48,37 +48,44 @@ public final class SleepingStacks {
     return process.probe().threadCpuTime(tid) == cpuTime ? frames : List.of();
   }
 
-  /** A thread that waits for a page is signalled, and answers only when its wait is over. */
+  /** A thread that waits for a page is signalled, and may answer only when its wait is over. */
   public void lookForFaults(Channel channel) {
     ProbeCalls probe = process.probe();
     for (ProbeCalls.ChannelThread thread :
         probe.channelThreads(channel.number(), ProbeCalls.UNANSWERED_THREADS)) {
-      int tid = thread.tid();
-      long cpuTime = faults.containsKey(tid) ? -1 : probe.threadCpuTime(tid);
-      Optional<SystemCall> at = cpuTime < 0 ? Optional.empty() : process.files().blockedAt(tid);
-      if (at.isPresent() && at.get().number() < 0) {
-        long now = System.nanoTime();
-        List<Place> frames = ofSleeper(tid, cpuTime);
-        if (!frames.isEmpty() && probe.answerIsComing(thread.slot(), thread.serial()) != 0) {
-          faults.put(tid, new Fault(at.get(), now, frames));
-        }
+      Fault fault = faults.containsKey(thread.tid()) ? null : faultOf(thread.tid());
+      if (fault != null && probe.answerIsComing(thread.slot(), thread.serial()) != 0) {
+        faults.put(thread.tid(), fault);
       }
     }
   }
 
-  /** The kernel's frames of the page fault that held up this answer to a signal, if one did. */
-  public List<Place> ofFaultBefore(SampleRecord record) {
+  /** The kernel's frames of the page fault that this answer to a signal came from, if it did. */
+  public List<Place> ofFaultAt(SampleRecord record) {
     Fault fault = faults.get(record.tid());
-    if (fault == null || record.time() - fault.seenAt() < 0) {
+    if (fault != null && record.time() - fault.seenAt() >= 0) {
+      faults.remove(record.tid());
+    } else if (fault == null && record.type() == SampleRecord.STACK) {
+      // A wait that the signal could end goes on after the answer.
+      fault = faultOf(record.tid());
+    } else {
       return List.of();
     }
-    faults.remove(record.tid());
     RegisterLayout registers = process.facts().architecture().registers();
-    return record.type() == SampleRecord.STACK
+    return fault != null
+            && record.type() == SampleRecord.STACK
             && record.register(registers.sp()) == fault.at().sp()
             && record.register(registers.pc()) == fault.at().pc()
         ? fault.frames()
         : List.of();
+  }
+
+  private @Nullable Fault faultOf(int tid) {
+    long cpuTime = process.probe().threadCpuTime(tid);
+    SystemCall at = process.files().blockedAt(tid).orElse(null);
+    long now = System.nanoTime();
+    List<Place> frames = at == null || at.number() >= 0 ? List.of() : ofSleeper(tid, cpuTime);
+    return at == null || frames.isEmpty() ? null : new Fault(at, now, frames);
   }
 
   /** The result is valid until the next call. */

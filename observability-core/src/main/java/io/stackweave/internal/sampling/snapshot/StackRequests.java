@@ -368,7 +368,7 @@ final class StackRequests {
       return stacks.join(stacks.ofSleeper(tid, probe.threadCpuTime(tid)), walk);
     }
     if (sleep == null) {
-      return stacks.join(stacks.ofFaultBefore(record), walk);
+      return stacks.join(stacks.ofFaultAt(record), walk);
     }
     return allKernelStacks || (sleep.call() != null && KernelStacks.isTelling(sleep.call()))
         ? stacks.join(stacks.ofSleeper(tid, sleep.cpu()), walk)
