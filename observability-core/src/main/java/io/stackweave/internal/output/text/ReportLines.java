@@ -47,7 +47,7 @@ final class ReportLines {
 
   void row(long weight, String text) throws IOException {
     String amount =
-        Wording.measure(generator, weight).replaceFirst(" (sample|thread|descriptor)s?$", "");
+        Wording.measure(generator, weight).replaceFirst(" (sample|event|thread|descriptor)s?$", "");
     line(String.format(Locale.ROOT, "%9s %7s  %s", amount, share(weight), text));
   }
 
