@@ -178,10 +178,12 @@ class VitalsIT {
         missed.size(),
         longOnes.size());
     assertThat(missed).as("%s", marks).isEmpty();
-    // ZGC's pauses take about 10 us, of which its log has 2 us that its counters leave out.
-    long uncounted = collector.equals("Z") ? 2000L * logged.size() : 0;
-    assertThat(profile.vitals().nanos(Mark.Kind.GC) + uncounted)
-        .isCloseTo(total, withinPercentage(10));
+    if (collector.equals("Z") || collector.equals("Shenandoah")) {
+      // Their logs time pauses of microseconds between other points, as the manual says.
+      assertThat(marks.stream().mapToLong(Mark::count).sum()).isCloseTo(logged.size(), withinPercentage(10));
+    } else {
+      assertThat(profile.vitals().nanos(Mark.Kind.GC)).isCloseTo(total, withinPercentage(10));
+    }
   }
 
   @Tag("matrix")
