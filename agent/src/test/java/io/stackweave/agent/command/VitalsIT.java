@@ -180,7 +180,8 @@ class VitalsIT {
     assertThat(missed).as("%s", marks).isEmpty();
     if (collector.equals("Z") || collector.equals("Shenandoah")) {
       // Their logs time pauses of microseconds between other points, as the manual says.
-      assertThat(marks.stream().mapToLong(Mark::count).sum()).isCloseTo(logged.size(), withinPercentage(10));
+      assertThat(marks.stream().mapToLong(Mark::count).sum())
+          .isCloseTo(logged.size(), withinPercentage(10));
     } else {
       assertThat(profile.vitals().nanos(Mark.Kind.GC)).isCloseTo(total, withinPercentage(10));
     }
