@@ -93,7 +93,10 @@ public record Assessment(
   }
 
   public String headline() {
-    return troubles().isEmpty() ? "No trouble was found." : findings.get(0).summary();
+    if (!troubles().isEmpty()) {
+      return findings.get(0).summary();
+    }
+    return "No trouble was found" + (notLookedAt.isEmpty() ? "." : " in what could be looked at.");
   }
 
   public List<Recording> captures() {

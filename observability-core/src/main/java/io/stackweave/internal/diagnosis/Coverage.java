@@ -52,7 +52,8 @@ final class Coverage {
     Activity activity = evidence.activity();
     Recording stacks = activity == null ? null : activity.stacks().recording();
     boolean threads = stacks != null && stacks.definitions().locations().size() > 1;
-    topic("locks", threads ? "" : null, Kind.DEADLOCK, Kind.LOCK_CONTENTION);
+    boolean locks = threads || evidence.profile(Event.LOCK) != null;
+    topic("locks", locks ? "" : null, Kind.DEADLOCK, Kind.LOCK_CONTENTION);
     boolean ours = stacks != null && stacks.vitals().last(Counter.UPTIME).isPresent();
     topic("pools and queues", threads && ours ? "" : null, Kind.POOL_EXHAUSTED, Kind.QUEUE_BACKLOG);
     boolean waits = evidence.profile(Event.WALL) != null;
@@ -102,6 +103,9 @@ final class Coverage {
   }
 
   private @Nullable String heap() {
+    if (evidence.profile(Event.RETAINED) != null && !evidence.trend(Counter.HEAP_MAX).isKnown()) {
+      return "";
+    }
     Counter used =
         evidence.trend(Counter.HEAP_AFTER_GC).isKnown() ? Counter.HEAP_AFTER_GC : Counter.HEAP_USED;
     String share = share(used, Counter.HEAP_MAX);

@@ -13,6 +13,7 @@ import io.stackweave.agent.internal.input.jfr.JfrInput;
 import io.stackweave.agent.internal.input.json.JsonInput;
 import io.stackweave.agent.internal.input.otf2.Otf2Input;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.ThreadState;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -83,7 +84,7 @@ public final class Inputs {
       }
       return all;
     }
-    for (Event other : List.of(Event.WALL, Event.ALLOC)) {
+    for (Event other : List.of(Event.WALL, Event.LOCK, Event.ALLOC)) {
       if (other != all.get(0).header().event() && isJfr(path)) {
         try {
           all.addAll(readAll(path, new Wanted(Optional.of(other), root)));
@@ -92,6 +93,13 @@ public final class Inputs {
         }
       }
     }
+    // The JDK's recorder samples no thread that waits in Java, so its wall time would clear them.
+    all.subList(1, all.size())
+        .removeIf(
+            one ->
+                one.header().event() == Event.WALL
+                    && one.samples().stream()
+                        .allMatch(sample -> sample.state() == ThreadState.RUNNABLE));
     return all;
   }
 

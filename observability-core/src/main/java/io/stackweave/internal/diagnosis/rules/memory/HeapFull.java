@@ -28,6 +28,9 @@ public final class HeapFull implements Rule {
   /** From here on, collections that take much time do so for lack of room. */
   private static final double TIGHT = 0.65;
 
+  /** In a heap dump, a smaller holder is what any framework has. */
+  private static final long GREAT_BYTES = 16 << 20;
+
   /** How much of a heap can be read for each second of the first look. */
   private static final long BYTES_A_SECOND = 300 << 20;
 
@@ -49,7 +52,7 @@ public final class HeapFull implements Rule {
     if (HeapLeak.isProved(evidence) || !(dumped || left(evidence) >= (pressed ? TIGHT : FULL))) {
       return List.of();
     }
-    boolean sure = pressed || (summary != null && !dumped);
+    boolean sure = pressed || (summary != null && (!dumped || hasOneGreatHolder(summary)));
     Finding finding =
         new Finding(
             Kind.HEAP_FULL,
@@ -70,6 +73,11 @@ public final class HeapFull implements Rule {
             + " are reachable, so no collection can free them.");
     summary.holders().stream().limit(1).forEach(holder -> name(holder, finding));
     return List.of(finding.shownIn(heap, "").next("Make that holder keep less, or raise -Xmx."));
+  }
+
+  private static boolean hasOneGreatHolder(HeapSummary heap) {
+    long least = Math.max(GREAT_BYTES, heap.totals().reachableBytes() / 2);
+    return heap.holders().stream().anyMatch(holder -> holder.bytes() >= least);
   }
 
   static boolean isNearlyFull(Evidence evidence) {

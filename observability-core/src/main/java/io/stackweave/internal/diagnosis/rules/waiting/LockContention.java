@@ -46,7 +46,9 @@ public final class LockContention implements Rule {
   private static Optional<Site> queue(Evidence evidence) {
     Activity activity = evidence.activity();
     if (activity == null) {
-      return Optional.empty();
+      return Optional.ofNullable(evidence.profile(Event.LOCK))
+          .flatMap(locks -> locks.heaviest(sample -> !sample.holder()))
+          .filter(site -> site.average() >= LEAST_THREADS);
     }
     List<Site> sites =
         activity.sites(Doing.LOCKING).stream()
@@ -83,9 +85,7 @@ public final class LockContention implements Rule {
                     + waiters.pool()
                     + " waited for "
                     + lockOf(waiters, evidence.dump()).orElse("it")
-                    + " in "
-                    + waiters
-                    + ".");
+                    + (holder.isPresent() ? " in " + waiters + "." : " there."));
     holder.ifPresent(
         site -> {
           if (!site.call().isEmpty()) {
