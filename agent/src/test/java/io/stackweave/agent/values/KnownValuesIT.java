@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.agent.AgentJar;
 import io.stackweave.testing.Child;
+import io.stackweave.testing.EmulatedJdk;
 import io.stackweave.testing.Jdk;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,6 +17,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -63,6 +65,31 @@ class KnownValuesIT {
 
     assertThat(tally.known).isGreaterThan(100_000);
     assertThat(tally.shareKnown()).isGreaterThanOrEqualTo(0.95);
+  }
+
+  @Tag("matrix")
+  @Test
+  void norOnAarch64() throws IOException {
+    EmulatedJdk jdk = EmulatedJdk.JDK17;
+    String script =
+        """
+        export STACKWEAVE_SYMBOLS_PATH=/none
+        %s >host.log &
+        until grep -q ready host.log; do sleep 1; done
+        kill -STOP $!
+        %s dump --outside --values $! >/job/dump.txt
+        kill -KILL $!
+        """
+            .formatted(
+                jdk.java("-Xmx128m", "-Xbatch", "-cp", "/job", "Stage"),
+                jdk.java("-XX:TieredStopAtLevel=1", "-jar", AgentJar.path()));
+    jdk.boot(classes, script).run();
+    Tally tally = new Tally();
+    tally.add(Files.readString(classes.resolve("dump.txt")));
+
+    System.out.println("AArch64: " + tally);
+    assertThat(tally.wrong.stream().limit(20)).isEmpty();
+    assertThat(tally.known).isGreaterThan(10_000);
   }
 
   /** Every second dump is from outside, as all are of a JVM that cannot take the probe. */
