@@ -72,6 +72,10 @@ class QueuesIT {
       Path file = folder.resolve("wall.json");
       Cli.of("profile", pid, "--outside", "-e", "wall", "-d", "2s", "-o", file).run();
       assertProfile(file);
+      Map<String, Long> stacks = Cli.collapsed(file, "");
+      // Each of the ten pools' workers is stuck for as long as its tasks wait.
+      assertThat(Cli.sum(stacks, "[queued in array-*]") / 7.0)
+          .isCloseTo(Cli.sum(stacks, "lambda$block") / 10.0, within(5.0));
     }
   }
 
@@ -96,9 +100,6 @@ class QueuesIT {
     long queued = Cli.sum(stacks, "[queued in ");
     long intervals = Cli.sum(stacks, "[queued in array-*];" + PACKAGE + "Backlogs$Post.mail") / 7;
     assertThat(intervals).isPositive();
-    // Each pool's worker is stuck for the whole profile.
-    assertThat((double) intervals)
-        .isCloseTo(Cli.sum(stacks, "lambda$block") / 10.0, within(12 + intervals / 10.0));
     assertThat(Cli.sum(stacks, "[queued in million-*]")).isEqualTo(1_000_000 * intervals);
     assertThat(Cli.sum(stacks, "[queued in timer-*]")).isEqualTo(8 * intervals);
     assertThat(Cli.sum(stacks, "[queued in later")).isZero();
