@@ -38,7 +38,7 @@ class ContainerMemoryIT {
         (echo 0 >$group/cgroup.procs; exec $user %s <>input >host.log) &
         pid=$!
         until grep -q ready host.log; do sleep 1; done
-        (echo 0 >$group/cgroup.procs; exec head -c 30M /dev/zero >beside/file)
+        (echo 0 >$group/cgroup.procs; exec dd if=/dev/zero of=beside/file bs=1048576 count=30)
         $user %4$s memory $pid 2>/job/refusal || true
         $user %4$s memory $pid --probe -f json >/job/account
         cat $group/memory.current >/job/charge

@@ -46,7 +46,7 @@ class PlantedMemoryIT {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"JDK8", "JDK17", "JDK25"})
+  @EnumSource(names = {"JDK8", "JDK25"})
   void eachShowsInItsPartWhileTheJvmIsStopped(Jdk jdk) throws IOException {
     findsAll(planter(jdk));
   }
@@ -57,6 +57,7 @@ class PlantedMemoryIT {
     "JDK8,-XX:+UseG1GC",
     "JDK8,-XX:+UseConcMarkSweepGC",
     "JDK11,-XX:+UseG1GC",
+    "JDK17,-XX:+UseG1GC",
     "JDK17,-XX:+UseZGC",
     "JDK17,-XX:+UseParallelGC",
     "JDK17,-XX:NativeMemoryTracking=summary",

@@ -61,7 +61,12 @@ class ShopMemoryIT {
         assertThat(account.bytes("gc-tables")).isLessThanOrEqualTo(mapped(tracked, "GC"));
       }
       assertThat(outside.bytes("gc-tables"))
-          .isGreaterThanOrEqualTo(collector.equals("G1") ? 4 * MB : 0);
+          .isGreaterThanOrEqualTo(
+              switch (collector) {
+                case "G1" -> 4 * MB;
+                case "Z" -> 0;
+                default -> MB / 2;
+              });
     }
   }
 

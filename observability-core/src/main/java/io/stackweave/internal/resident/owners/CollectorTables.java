@@ -9,6 +9,7 @@ import io.stackweave.internal.resident.account.Part;
 import io.stackweave.internal.resident.space.AddressSpace;
 import io.stackweave.internal.resident.space.Area;
 import io.stackweave.internal.resident.space.Range;
+import io.stackweave.internal.target.Memory;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -24,7 +25,7 @@ final class CollectorTables {
   private static final int ROOT_BYTES = 3072, OBJECT_BYTES = 384;
   private static final int MAX_OBJECTS = 1500;
 
-  /** A bitmap has a bit for a word, and a card table a byte for 64 words. */
+  /** A bitmap has a bit or two for a word, and a card table a byte for 64 words. */
   private static final int HEAP_PER_BITMAP = 64, HEAP_PER_CARD = 512;
 
   private static final long LARGE_PAGE = 2 << 20;
@@ -46,6 +47,10 @@ final class CollectorTables {
 
   void claim() {
     VmStructs structs = vm.threads().structs();
+    if ((vm.flags().isOn("UseSerialGC") || vm.flags().isOn("UseParallelGC"))
+        && structs.has("CardTableBarrierSet::_card_table")) {
+      claimCards(structs);
+    }
     List<Long> objects = new ArrayList<>();
     if (vm.flags().isOn("UseParallelGC")) {
       Statics.COMPACTION_TABLES.forEach(name -> scan(vm.facts().symbol(name), 128, objects));
@@ -58,6 +63,16 @@ final class CollectorTables {
       objects.clear();
       level.forEach(object -> scan(object, OBJECT_BYTES, objects));
     }
+  }
+
+  /** This one is exported, and has its size before its address. */
+  private void claimCards(VmStructs structs) {
+    Memory memory = vm.memory();
+    long barriers = memory.word(structs.get("BarrierSet::_barrier_set"));
+    long table = memory.word(barriers + structs.get("CardTableBarrierSet::_card_table"));
+    long start = memory.word(table + structs.get("CardTable::_byte_map"));
+    long size = memory.word(table + structs.get("CardTable::_byte_map_size"));
+    space.claim(new Range(start, start + size), Part.GC_TABLES);
   }
 
   private void scan(long object, int bytes, List<Long> found) {
@@ -97,7 +112,10 @@ final class CollectorTables {
   }
 
   private boolean isTable(long size) {
-    for (long exact : new long[] {maxHeap / HEAP_PER_BITMAP, maxHeap / HEAP_PER_CARD}) {
+    for (long exact :
+        new long[] {
+          2 * maxHeap / HEAP_PER_BITMAP, maxHeap / HEAP_PER_BITMAP, maxHeap / HEAP_PER_CARD
+        }) {
       if (size >= exact && size <= exact + Math.min(LARGE_PAGE, exact / 2) && size % PAGE == 0) {
         return true;
       }

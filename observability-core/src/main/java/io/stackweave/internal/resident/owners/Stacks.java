@@ -24,7 +24,9 @@ final class Stacks {
         .forEach(area -> space.claim(area.range(), Part.THREAD_STACKS));
     for (ThreadTable.Entry thread : threads) {
       // One that ended while it was read may have any numbers.
-      if (space.isAnonymous(thread.stackTop() - 1) && thread.stackLow() > 0) {
+      if (space.isAnonymous(thread.stackTop() - 1)
+          && thread.stackLow() > 0
+          && (thread.stackLow() | thread.stackTop()) % PAGE == 0) {
         space.claim(new Range(thread.stackLow(), thread.stackTop()), Part.THREAD_STACKS);
       }
     }
