@@ -138,7 +138,10 @@ class HeapIT {
               Heaps.of(folder.resolve("dump.hprof"), result));
       for (Recording recording : all) {
         assertFindsEveryWay(summary(recording), histogram);
-        assertThat(recording.header().notes()).isEmpty();
+        assertThat(recording.header().notes())
+            .singleElement()
+            .asString()
+            .startsWith(HeapSummary.GARBAGE);
         assertThat(Heaps.under(recording, "Hoarder.CACHE"))
             .isEqualTo(Heaps.under(live, "Hoarder.CACHE"));
       }

@@ -47,7 +47,7 @@ class HprofTest {
 
     assertThat(summary(packed.toByteArray())).isEqualTo(summary(plain));
     assertThat(read(Arrays.copyOf(packed.toByteArray(), packed.size() * 2 / 3)).header().notes())
-        .singleElement()
+        .first()
         .asString()
         .contains("cut short");
   }
@@ -59,7 +59,7 @@ class HprofTest {
     for (int length = 0; length < whole.length; length += 23) {
       try {
         Recording recording = read(Arrays.copyOf(whole, length));
-        assertThat(recording.header().notes()).singleElement().asString().contains("cut short");
+        assertThat(recording.header().notes()).first().asString().contains("cut short");
         long objects = HeapSummary.of(recording).orElseThrow().totals().objects();
         assertThat(objects).as("at %d", length).isGreaterThanOrEqualTo(found);
         found = objects;

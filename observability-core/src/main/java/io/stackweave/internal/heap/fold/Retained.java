@@ -18,8 +18,10 @@ import io.stackweave.internal.heap.scratch.Ints;
 import io.stackweave.internal.heap.scratch.Scratch;
 import io.stackweave.internal.output.heap.HeapFrames;
 import io.stackweave.internal.output.heap.HeapSummary;
+import io.stackweave.internal.output.text.Wording;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +50,8 @@ public final class Retained {
     this.scratch = scratch;
     graph = new ObjectGraph(source, scratch);
     garbageBytes = source.garbageBytes(graph.totalBytes());
-    notes = source.notes(graph.dangling());
+    notes = new ArrayList<>(source.notes(graph.dangling()));
+    notes.add(HeapSummary.GARBAGE + Wording.size(garbageBytes));
     source.release();
   }
 

@@ -166,9 +166,6 @@ public final class Comparison {
 
   /** Whether sampling alone could well have made two weights differ as they do. */
   public boolean isNoise(long weightBefore, long weightAfter) {
-    if (event == Event.RETAINED) {
-      return false;
-    }
     double change = weightAfter * after.scale() - weightBefore * before.scale();
     double deviation = Math.sqrt(before.variance(weightBefore) + after.variance(weightAfter));
     return Math.abs(change) < NOISE_DEVIATIONS * deviation;
@@ -280,6 +277,10 @@ public final class Comparison {
                   ? interval
                   : (double) recording.count() / Math.max(1, recording.samples().size());
         };
-    return new Side(recording, inShares ? 100.0 / Math.max(1, recording.count()) : scale, grain);
+    return new Side(
+        recording,
+        inShares ? 100.0 / Math.max(1, recording.count()) : scale,
+        // Retained sizes are counted, not sampled.
+        event == Event.RETAINED ? 0 : grain);
   }
 }

@@ -23,6 +23,9 @@ import java.util.stream.Stream;
  */
 public record HeapSummary(
     Totals totals, List<Holder> holders, List<ClassCount> classes, List<Duplicate> duplicates) {
+  /** Begins the note on garbage, for the formats that keep no properties. */
+  public static final String GARBAGE = "Left out as garbage: ";
+
   private static final String TOTAL = "heap.";
   private static final String HOLDER = "heap.holder.";
   private static final String CLASS = "heap.class.";

@@ -33,7 +33,9 @@ public final class HeapReport {
       report.line("# Reason: " + recording.header().reason());
     }
     for (String note : recording.header().notes()) {
-      report.line("# " + note);
+      if (!note.startsWith(HeapSummary.GARBAGE)) {
+        report.line("# " + note);
+      }
     }
     report.totals();
     report.holders();

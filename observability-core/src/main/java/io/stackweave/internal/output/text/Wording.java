@@ -137,17 +137,12 @@ public final class Wording {
         .forEach((gap, weight) -> remarks.add(gap + " in " + amount(header.event(), weight)));
     Growth.of(header).map(growth -> growth(header.event(), growth)).ifPresent(remarks::add);
     DescriptorLines.of(header).forEach(line -> remarks.add("Descriptors: " + line));
-    HeapSummary.of(recording).ifPresent(heap -> remarks.addAll(ofHeap(heap)));
+    HeapSummary.of(recording).ifPresent(heap -> remarks.add(heap.lead() + "."));
     remarks.addAll(header.notes());
     if (!header.hasTimes() && header.event() != Event.RETAINED) {
       remarks.add("The file that this came from has no times for its samples.");
     }
     return remarks;
-  }
-
-  private static List<String> ofHeap(HeapSummary heap) {
-    return List.of(
-        heap.lead() + ".", "Left out: " + size(heap.totals().garbageBytes()) + " of garbage");
   }
 
   private static String growth(Event event, Growth growth) {
