@@ -139,9 +139,7 @@ class HeapIT {
       for (Recording recording : all) {
         assertFindsEveryWay(summary(recording), histogram);
         assertThat(recording.header().notes())
-            .singleElement()
-            .asString()
-            .startsWith(HeapSummary.GARBAGE);
+            .allMatch(note -> note.startsWith(HeapSummary.GARBAGE));
         assertThat(Heaps.under(recording, "Hoarder.CACHE"))
             .isEqualTo(Heaps.under(live, "Hoarder.CACHE"));
       }

@@ -174,6 +174,20 @@ class GraphTest {
   }
 
   @Test
+  void whatIsSharedAndTooSmallForAPathIsGivenNoRoot() {
+    Made heap = new Made(5000);
+    heap.root(1, "ONE");
+    heap.root(2, "OTHER");
+    heap.refer(1, 3, heap.next);
+    heap.refer(2, 3, heap.next);
+    heap.root(4, "LARGE");
+    IntStream.range(4, 5000).forEach(at -> heap.refer(at, at + 1, heap.next));
+
+    assertThat(heap.summary().holders().stream().map(HeapSummary.Holder::sentence))
+        .contains("16 B (0%) is kept by several holders, a Node");
+  }
+
+  @Test
   void aWeakerReferenceKeepsOnlyWhatNoStrongerOneDoes() {
     Made heap = new Made(7);
     heap.root(1, "KEPT");

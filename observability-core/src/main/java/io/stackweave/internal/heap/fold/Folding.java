@@ -152,6 +152,7 @@ final class Folding {
   private void beginAtShared() {
     MappedFile retained = scratch.file();
     long large = sumUp(retained) / PATH_SHARE;
+    int noPath = chains.under(shared, catalog.link(Link.Kind.ROOT, HeapFrames.NO_PATH));
     Map<Long, Group> groups = new HashMap<>();
     forEachShared(
         id -> {
@@ -172,7 +173,7 @@ final class Folding {
         id -> {
           Group group = groups.get(key(id, retained.getLong(8L * id), large));
           int chain = group == null ? 0 : group.chain;
-          chainOf.set(id, chain > 0 ? chain : chains.under(shared, ~graph.type(id)));
+          chainOf.set(id, chain > 0 ? chain : chains.under(noPath, ~graph.type(id)));
         });
     retained.close();
     // What only soft references or finalizers keep stays apart, also when they share it.

@@ -85,9 +85,7 @@ final class Holders {
             + " ("
             + Math.round(100.0 * branch.bytes / Math.max(1, total))
             + "%) is kept by "
-            + (path.get(0).equals(HeapFrames.SHARED) && path.size() > 2
-                ? "several holders, such as "
-                : "")
+            + (HeapFrames.isSharedPath(path) ? "several holders, such as " : "")
             + HeapFrames.rootInWords(path, HeapFrames::shortField)
             + through
             + ", "

@@ -51,7 +51,9 @@ public final class Retained {
     graph = new ObjectGraph(source, scratch);
     garbageBytes = source.garbageBytes(graph.totalBytes());
     notes = new ArrayList<>(source.notes(graph.dangling()));
-    notes.add(HeapSummary.GARBAGE + Wording.size(garbageBytes));
+    if (garbageBytes > 0) {
+      notes.add(HeapSummary.GARBAGE + Wording.size(garbageBytes));
+    }
     source.release();
   }
 

@@ -9,6 +9,7 @@ public final class HeapFrames {
   public static final String JNI = "[JNI global reference]";
   public static final String VM = "[the JVM]";
   public static final String SHARED = "[shared]";
+  public static final String NO_PATH = "[no path sought]";
   public static final String SOFT = "[soft references]";
   public static final String FINALIZERS = "[finalizers]";
   public static final String ORPHANS = "[holder not in the file]";
@@ -48,6 +49,13 @@ public final class HeapFrames {
     return name.isEmpty() ? "?" : text.toString();
   }
 
+  /** Whether it is a way to something that several holders share, which begins with one of them. */
+  public static boolean isSharedPath(List<String> path) {
+    return path.size() > 1
+        && path.get(0).equals(SHARED)
+        && !List.of(NO_PATH, SMALL).contains(path.get(1));
+  }
+
   /** What a path begins with, as in {@code the static field shop.Visits.CACHE}. */
   public static String rootInWords(List<String> path) {
     return rootInWords(path, Function.identity());
@@ -60,9 +68,9 @@ public final class HeapFrames {
     }
     String root = path.get(0);
     if (root.equals(SHARED)) {
-      return path.size() <= 2
-          ? "several holders"
-          : rootInWords(path.subList(1, path.size()), member);
+      return isSharedPath(path)
+          ? rootInWords(path.subList(1, path.size()), member)
+          : "several holders";
     }
     if (root.startsWith(THREAD_LOCAL)) {
       String field = within(root, THREAD_LOCAL).strip();
