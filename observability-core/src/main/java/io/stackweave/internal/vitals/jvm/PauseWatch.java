@@ -8,9 +8,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns the VM's running totals into marks. The collector's pauses are as its log has them. All the
- * rest of the time in safepoints, the wait for threads to stop for a collection too, is in marks of
- * its own. However seldom it looks, the totals are right.
+ * Turns the VM's running totals into marks. The collector's pauses are as its log has them. Other
+ * safepoints, and the wait for threads to stop for a collection, are marks of their own. However
+ * seldom it looks, the totals are right.
  */
 public final class PauseWatch {
   /** Shorter safepoints are summed, for up to a second. */
@@ -150,9 +150,12 @@ public final class PauseWatch {
       kind = last.kind();
       until = last.stops() > 0 ? last.startNanos() : now;
     }
+    // The VM's total runs on while it wakes the threads. On a busy machine they take its core, so
+    // that goes on for milliseconds after the pause.
+    boolean waited = count == 0 && collections > 0 && kind == Mark.Kind.SAFEPOINT;
+    nanos = waited ? reach : nanos;
     if (nanos > 0) {
       long from = Math.min(lastSettled, until - nanos);
-      boolean waited = count == 0 && collections > 0 && 2 * reach > nanos;
       String detail = waited ? Mark.BEFORE_COLLECTION : "";
       add(new Mark(kind, from, until - from, nanos, waited ? collections : count, reach, detail));
     }
