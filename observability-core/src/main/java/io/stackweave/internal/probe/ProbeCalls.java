@@ -30,12 +30,6 @@ public final class ProbeCalls {
   /** Results of {@link #sampleThread}. */
   public static final int COPIED = 0, SIGNALLED = 1, GONE = 2, RING_FULL = 3;
 
-  /**
-   * Results of starting a memory event; the fourth is that another channel already keeps this kind
-   * of sample.
-   */
-  public static final int STARTED = 0, UNSUPPORTED = 1, TAKEN = 2;
-
   /** The length of an array for a sleep: CPU time, call or -1, six arguments, sp and pc. */
   public static final int SLEEP_WORDS = 10;
 
@@ -310,118 +304,9 @@ public final class ProbeCalls {
     call("heartbeat");
   }
 
-  /**
-   * Feeds an open channel with allocations on the Java heap, until it is closed. If it keeps them,
-   * each record has a key, by which to ask about its object. A record with no stack tells all that
-   * a thread has allocated, at its end.
-   */
-  public int heapStart(int channel, int keeps, long[] layout) {
-    return (int) callWithWords("heap_start", layout, channel, keeps);
-  }
-
-  /** Takes no more samples, and still answers about the kept ones. */
-  public void heapMute(int channel) {
-    call("heap_mute", channel);
-  }
-
-  /** Replaces each slot, above its serial, by all that its thread has allocated; or by -1. */
-  public void heapAllocated(long[] threads) {
-    callWithWords("heap_allocated", threads);
-  }
-
-  /**
-   * Finds out which objects a collection has looked at, and renews the layout's allowance. Returns
-   * a count of the pauses so far.
-   */
-  public long heapWatch(long weightAllowance) {
-    return call("heap_watch", weightAllowance);
-  }
-
-  /**
-   * Asks for a full collection, also if {@link System#gc} is turned off. Returns whether it ran.
-   */
-  public boolean heapCollect() {
-    return call("heap_collect") != 0;
-  }
-
-  /** The bytes of the Java heap that are in use, garbage included; or -1. */
-  public long heapUsed() {
-    return call("heap_used");
-  }
-
-  /** As {@link #nativeSharesLeft}. It is -1 for an object that no collection has looked at. */
-  public void heapSharesLeft(long[] keys) {
-    callWithWords("heap_shares_left", keys);
-  }
-
-  /** Stops following objects. Their keys may then be given to others. */
-  public void heapDrop(long[] keys) {
-    callWithWords("heap_drop", keys);
-  }
-
-  /** Returns 1 if a full ring has made a channel take fewer allocations since the last call. */
-  public int takeThinned(int channel) {
-    return (int) call("take_thinned", channel);
-  }
-
-  /** As {@link #heapStart}, for native memory. Mappings in the Java heap's range are left out. */
-  public int nativeStart(int channel, int keeps, long heapStart, long heapBytes) {
-    return (int) call("native_start", channel, keeps, heapStart, heapBytes);
-  }
-
-  public void nativeMute(int channel) {
-    call("native_mute", channel);
-  }
-
-  /** Patches the libraries that have been loaded since the last call. */
-  public void nativeFollow() {
-    call("native_follow");
-  }
-
-  /** Replaces each key by how much of its block or mapping is left, from 0 to 2 to the 20th. */
-  public void nativeSharesLeft(long[] keys) {
-    callWithWords("native_shares_left", keys);
-  }
-
-  public void nativeDrop(long[] keys) {
-    callWithWords("native_drop", keys);
-  }
-
-  /** As {@link #nativeStart}, for a kind of handle: threads or descriptors. Each is followed. */
-  public int handlesStart(int channel, int kind) {
-    return (int) call("handles_start", channel, kind);
-  }
-
-  public void handlesMute(int channel, int kind) {
-    call("handles_mute", channel, kind);
-  }
-
-  /** As {@link #nativeSharesLeft}. */
-  public void handlesSharesLeft(int kind, long[] keys) {
-    callWithWords("handles_shares_left", keys, kind);
-  }
-
-  /** By how much the weight of the followed blocks is below its peak. */
-  public long nativeBelowPeak() {
-    return call("native_below_peak");
-  }
-
-  /** The process's resident memory that no file is behind, less the channel's ring; or -1. */
-  public long anonymousBytes(int channel) {
-    return call("anonymous_bytes", channel);
-  }
-
-  /** How much of a range is resident; -1 if not all of it is mapped. */
-  public long residentBytes(long start, long bytes) {
-    return call("resident_bytes", start, bytes);
-  }
-
-  /**
-   * Names the libraries whose allocations may be missed, one on each line. Returns the text's
-   * length.
-   */
-  public int nativeUnseen(byte[] into) {
-    return (int) call("native_unseen", into);
+  /** The calls for the events that follow allocations. */
+  public AllocationCalls allocations() {
+    return new AllocationCalls(this);
   }
 
   /**
@@ -451,11 +336,11 @@ public final class ProbeCalls {
     callWithWords("ring_take", batch, channel);
   }
 
-  private long call(String name, long... arguments) {
+  long call(String name, long... arguments) {
     return call(name, NO_BUFFER, arguments);
   }
 
-  private long callWithWords(String name, long[] words, long... arguments) {
+  long callWithWords(String name, long[] words, long... arguments) {
     ByteBuffer buffer =
         ByteBuffer.allocate(Long.BYTES * words.length).order(ByteOrder.nativeOrder());
     buffer.asLongBuffer().put(words);
@@ -464,7 +349,7 @@ public final class ProbeCalls {
     return result;
   }
 
-  private long call(String name, byte[] buffer, long... arguments) {
+  long call(String name, byte[] buffer, long... arguments) {
     long result = link.call(name, Arrays.copyOf(arguments, Link.ARGUMENTS), buffer);
     if (result == Link.REFUSED) {
       throw new IllegalStateException(

@@ -6,6 +6,7 @@ import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.definitions.InterruptGenerator;
 import io.stackweave.internal.definitions.ThreadState;
+import io.stackweave.internal.probe.AllocationCalls;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.sampling.Channel;
 import io.stackweave.internal.sampling.EventSource;
@@ -81,14 +82,14 @@ class AllocationSource extends ChannelSource {
     collector().weighsPerSample(interval());
     channel.open(ProbeCalls.HOOKED, interval());
     switch (allocator.start(channel.number(), keeps())) {
-      case ProbeCalls.STARTED -> {}
-      case ProbeCalls.UNSUPPORTED ->
+      case AllocationCalls.STARTED -> {}
+      case AllocationCalls.UNSUPPORTED ->
           throw new IllegalStateException(
               "This JVM cannot give the event "
                   + options.event()
                   + "; it needs JDK 11 or later with JVMTI, as in the usual server builds of"
                   + " OpenJDK");
-      case ProbeCalls.TAKEN ->
+      case AllocationCalls.TAKEN ->
           throw new IllegalStateException(
               "The JVM's allocation sampler serves one agent at a time, and another has it. Turn"
                   + " off the other profiler's allocation sampling, or restart the JVM without it");
@@ -151,7 +152,7 @@ class AllocationSource extends ChannelSource {
 
   @Override
   void conclude(Collector ended) {
-    if (probe.takeThinned(channel().number()) != 0) {
+    if (probe.allocations().takeThinned(channel().number()) != 0) {
       ended.note(
           "Samples came faster than they could be read, so for a while fewer were taken, and each"
               + " stands for more "

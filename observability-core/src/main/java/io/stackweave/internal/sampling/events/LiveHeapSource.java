@@ -56,7 +56,7 @@ final class LiveHeapSource extends LiveSource {
 
   @Override
   void beforeCounting() {
-    collected = (options.gc() || needsCollection()) && probe.heapCollect();
+    collected = (options.gc() || needsCollection()) && probe.allocations().heapCollect();
     heap.watch();
   }
 

@@ -38,12 +38,12 @@ public final class HandleAllocator implements Allocator {
 
   @Override
   public int start(int channel, boolean keeps) {
-    return probe.handlesStart(channel, kind);
+    return probe.allocations().handlesStart(channel, kind);
   }
 
   @Override
   public void mute(int channel) {
-    probe.handlesMute(channel, kind);
+    probe.allocations().handlesMute(channel, kind);
   }
 
   @Override
@@ -63,12 +63,12 @@ public final class HandleAllocator implements Allocator {
 
   @Override
   public void tick() {
-    probe.nativeFollow();
+    probe.allocations().nativeFollow();
   }
 
   @Override
   public void sharesLeft(long[] keys) {
-    probe.handlesSharesLeft(kind, keys);
+    probe.allocations().handlesSharesLeft(kind, keys);
   }
 
   /** The probe forgets a thread when it ends, and a descriptor when it is closed. */

@@ -3,6 +3,7 @@ package io.stackweave.internal.sampling.memory;
 import io.stackweave.internal.hotspot.HeapSampling;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.hotspot.code.TypeNames;
+import io.stackweave.internal.probe.AllocationCalls;
 import io.stackweave.internal.probe.ProbeCalls;
 import io.stackweave.internal.walker.stack.Walk;
 import io.stackweave.walker.PhysicalFrame.Kind;
@@ -33,7 +34,7 @@ public final class HeapAllocator implements Allocator {
   @Override
   public int start(int channel, boolean keeps) {
     if (heap == null) {
-      return ProbeCalls.UNSUPPORTED;
+      return AllocationCalls.UNSUPPORTED;
     }
     if (keeps && heap.keepsWeaklyReachable()) {
       maxBytes = heap.maxBytes();
@@ -43,12 +44,12 @@ public final class HeapAllocator implements Allocator {
         guard == null
             ? heap.forProbe(-1, -1)
             : heap.forProbe(guard.sizeAllowance(), guard.weightAllowance());
-    return probe.heapStart(channel, keeps ? 1 : 0, layout);
+    return probe.allocations().heapStart(channel, keeps ? 1 : 0, layout);
   }
 
   @Override
   public void mute(int channel) {
-    probe.heapMute(channel);
+    probe.allocations().heapMute(channel);
   }
 
   /** Whether only a major collection can free an object that is followed. */
@@ -74,13 +75,13 @@ public final class HeapAllocator implements Allocator {
   /** Finds out which objects have met a collection. Returns true if the others must be let go. */
   public boolean watch() {
     boolean full = guard != null && pauses >= 0 && guard.look(pauses, usedBytes());
-    pauses = probe.heapWatch(guard == null ? -1 : guard.weightAllowance());
+    pauses = probe.allocations().heapWatch(guard == null ? -1 : guard.weightAllowance());
     return full;
   }
 
   /** A heap that cannot be asked counts as full. */
   private long usedBytes() {
-    long used = probe.heapUsed();
+    long used = probe.allocations().heapUsed();
     return used < 0 ? maxBytes : used;
   }
 
@@ -110,16 +111,17 @@ public final class HeapAllocator implements Allocator {
   @Override
   public Optional<Total> total(int channel) {
     return Optional.of(
-        new HeapTotal(probe::heapAllocated, interval, heap == null || heap.usesTlabs()));
+        new HeapTotal(
+            probe.allocations()::heapAllocated, interval, heap == null || heap.usesTlabs()));
   }
 
   @Override
   public void sharesLeft(long[] keys) {
-    probe.heapSharesLeft(keys);
+    probe.allocations().heapSharesLeft(keys);
   }
 
   @Override
   public void drop(long[] keys) {
-    probe.heapDrop(keys);
+    probe.allocations().heapDrop(keys);
   }
 }

@@ -56,12 +56,14 @@ public final class NativeAllocator implements Allocator {
   @Override
   public int start(int channel, boolean keeps) {
     keeping = keeps;
-    return probe.nativeStart(channel, keeps ? 1 : 0, javaHeap.start(), javaHeap.bytes());
+    return probe
+        .allocations()
+        .nativeStart(channel, keeps ? 1 : 0, javaHeap.start(), javaHeap.bytes());
   }
 
   @Override
   public void mute(int channel) {
-    probe.nativeMute(channel);
+    probe.allocations().nativeMute(channel);
   }
 
   @Override
@@ -87,12 +89,12 @@ public final class NativeAllocator implements Allocator {
 
   @Override
   public void sharesLeft(long[] keys) {
-    probe.nativeSharesLeft(keys);
+    probe.allocations().nativeSharesLeft(keys);
   }
 
   @Override
   public void drop(long[] keys) {
-    probe.nativeDrop(keys);
+    probe.allocations().nativeDrop(keys);
   }
 
   @Override
@@ -105,14 +107,14 @@ public final class NativeAllocator implements Allocator {
 
   @Override
   public void tick() {
-    probe.nativeFollow();
+    probe.allocations().nativeFollow();
   }
 
   @Override
   public void conclude(Collector ended) {
-    belowPeak = keeping ? probe.nativeBelowPeak() : 0;
+    belowPeak = keeping ? probe.allocations().nativeBelowPeak() : 0;
     byte[] names = new byte[MAX_NAMES_BYTES];
-    int length = probe.nativeUnseen(names);
+    int length = probe.allocations().nativeUnseen(names);
     unseen = new String(names, 0, length, StandardCharsets.UTF_8).strip().replace("\n", ", ");
     if (!unseen.isEmpty()) {
       ended.note(
@@ -156,7 +158,7 @@ public final class NativeAllocator implements Allocator {
 
     @Override
     public long anonymousBytes() {
-      return probe.anonymousBytes(channel);
+      return probe.allocations().anonymousBytes(channel);
     }
 
     @Override
@@ -164,9 +166,12 @@ public final class NativeAllocator implements Allocator {
       if (heapIsAnonymous && javaHeap.bytes() == 0) {
         return -1;
       }
-      long bytes = heapIsAnonymous ? probe.residentBytes(javaHeap.start(), javaHeap.bytes()) : 0;
+      long bytes =
+          heapIsAnonymous
+              ? probe.allocations().residentBytes(javaHeap.start(), javaHeap.bytes())
+              : 0;
       for (CodeCache.Space space : code) {
-        long more = probe.residentBytes(space.start(), space.end() - space.start());
+        long more = probe.allocations().residentBytes(space.start(), space.end() - space.start());
         bytes = bytes < 0 || more < 0 ? -1 : bytes + more;
       }
       return bytes;
