@@ -43,8 +43,10 @@ class DiagnoseIT {
       Path page = folder.resolve("report.html");
       Path dump = folder.resolve("jstack.txt");
       Files.writeString(dump, Command.of(Jdk.JDK17.tool("jstack"), "-l", stage.target()).run());
+      stackweave("diagnose", stage.target(), "--outside", "-d", "2s", "-o", page).run();
       Command.of("bash", "-c", "kill -STOP " + stage.target()).run();
-      stackweave("diagnose", stage.target(), "-d", "2s", "-o", page).run();
+      assertThat(stackweave("diagnose", stage.target()).run())
+          .containsSubsequence("There is a deadlock", "The JVM is stopped", "kill -CONT");
 
       assertThat(stackweave("diagnose", dump).run())
           .startsWith("There is a deadlock of 2 threads")

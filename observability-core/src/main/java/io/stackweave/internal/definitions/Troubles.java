@@ -14,5 +14,8 @@ public final class Troubles {
   /** For a thread that has one stack in several dumps, as in {@code not moved in all 3 dumps}. */
   public static final String UNMOVED = "dumps.unmoved";
 
+  /** In the header instead: {@code true} if a signal or a debugger held the whole process. */
+  public static final String STOPPED = "process.stopped";
+
   private Troubles() {}
 }

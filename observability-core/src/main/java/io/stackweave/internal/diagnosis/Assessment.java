@@ -23,6 +23,7 @@ import io.stackweave.internal.diagnosis.rules.memory.NativeLeak;
 import io.stackweave.internal.diagnosis.rules.process.Crash;
 import io.stackweave.internal.diagnosis.rules.process.DescriptorLeak;
 import io.stackweave.internal.diagnosis.rules.process.SafepointStall;
+import io.stackweave.internal.diagnosis.rules.process.Stopped;
 import io.stackweave.internal.diagnosis.rules.process.ThreadLeak;
 import io.stackweave.internal.diagnosis.rules.waiting.Deadlock;
 import io.stackweave.internal.diagnosis.rules.waiting.LockContention;
@@ -52,6 +53,7 @@ public record Assessment(
       List.of(
           new Crash(),
           new Deadlock(),
+          new Stopped(),
           new ClassLeak(),
           new HeapLeak(),
           new HeapFull(),

@@ -61,7 +61,7 @@ public final class Examination {
     long share = checked(duration).toNanos() / IntStream.of(ROUNDS).sum();
     long deadline = System.nanoTime() + duration.toNanos();
     try {
-      boolean alive = glance();
+      boolean alive = glance() && !seen.build().isStopped();
       Set<Event> wanted = EnumSet.of(Event.CPU, Event.WALL);
       for (int round = 0; alive && round < ROUNDS.length && !wanted.isEmpty(); round++) {
         // On a sick machine the dumps and the naming take seconds, which later rounds give up.

@@ -128,6 +128,9 @@ final class OutsideDump {
     }
     locks.finish(collector::note);
     inspection.finish(collector::describeCapture, collector::note);
+    if (access.isStopped()) {
+      collector.describeCapture(Troubles.STOPPED, "true");
+    }
     addAll(wanted, locks);
     if (virtual != null) {
       virtual.finish(locks);

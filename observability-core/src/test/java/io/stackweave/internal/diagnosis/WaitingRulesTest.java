@@ -47,6 +47,13 @@ class WaitingRulesTest {
   }
 
   @Test
+  void aHolderThatComputesIsStillALocksFault() {
+    contend("read", "app.Cache.reload");
+    scene.runs("loader-1", 1, "app.Cache.reload", REQUEST);
+    assertThat(scene.troubles()).containsExactly(Kind.LOCK_CONTENTION, Kind.HOT_CODE);
+  }
+
+  @Test
   void aLockWhoseHolderWaitsForAPoolIsASymptom() {
     contend("read", BORROW, "app.Cache.reload");
     scene.waits("loader", 2, 500, TIMED_WAITING, BORROW, "app.Cache.reload", TASK);

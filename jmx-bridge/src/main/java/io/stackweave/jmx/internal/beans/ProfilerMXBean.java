@@ -107,7 +107,7 @@ public interface ProfilerMXBean {
       @Described("How long to sample: 1 to 86400") int seconds,
       @Described(
               "The time between samples: 1 to 60000; 10 suits cpu and lock, 50 wall, and 0 the"
-                  + " memory events")
+                  + " others")
           int intervalMillis);
 
   @Described("Starts a capture, and returns its id without waiting")

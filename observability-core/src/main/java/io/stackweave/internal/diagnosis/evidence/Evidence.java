@@ -4,6 +4,7 @@ import io.stackweave.Event;
 import io.stackweave.internal.definitions.Counter;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.Troubles;
 import io.stackweave.internal.definitions.Vitals;
 import io.stackweave.internal.output.analysis.Owners;
 import io.stackweave.internal.resident.account.Growth;
@@ -115,6 +116,12 @@ public final class Evidence {
 
   public double coresUsed() {
     return trend(Counter.CPU_USER).share() + trend(Counter.CPU_SYSTEM).share();
+  }
+
+  /** Whether the latest dump found the whole process held. */
+  public boolean isStopped() {
+    DumpedThreads dump = dump();
+    return dump != null && dump.recording().header().properties().containsKey(Troubles.STOPPED);
   }
 
   /** Whether it comes from a file. */

@@ -6,6 +6,7 @@ import java.util.Locale;
 public enum Kind {
   CRASH,
   DEADLOCK,
+  STOPPED,
   CLASS_LEAK,
   HEAP_LEAK,
   HEAP_FULL,

@@ -63,7 +63,7 @@ public final class CpuStarved implements Rule {
               site -> {
                 finding.because("Most of the time that it gets goes to " + site + ".");
                 site.methods().forEach(finding::at);
-                finding.sufferedAt(site.method()).shownIn(cpu.recording(), site.method());
+                finding.exhausting(site.method()).shownIn(cpu.recording(), site.method());
               });
     }
     return List.of(finding);

@@ -62,7 +62,7 @@ public final class HotCode implements Rule {
     site.methods().forEach(finding::at);
     return List.of(
         finding
-            .sufferedAt(site.method())
+            .exhausting(site.method())
             .shownIn(cpu.recording(), site.method())
             .next(evidence.profileCommand(Event.CPU, "-o cpu.html")));
   }

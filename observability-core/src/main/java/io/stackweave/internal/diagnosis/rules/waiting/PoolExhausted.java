@@ -76,7 +76,12 @@ public final class PoolExhausted implements Rule {
     return waiters.call().startsWith("Semaphore.")
         && !activity.servesRequests(waiters)
         && (awaited == null || awaited.pool().holders().isEmpty())
-        && (waiters.threads().size() == 1 || !activity.isAmidWork(waiters));
+        && (isOne(waiters) || !activity.isAmidWork(waiters));
+  }
+
+  /** One row may stand for many virtual threads. */
+  private static boolean isOne(Site waiters) {
+    return waiters.threads().size() == 1 && waiters.average() < 1.5;
   }
 
   private static Finding describe(
@@ -87,7 +92,7 @@ public final class PoolExhausted implements Rule {
         new Finding(
             Kind.POOL_EXHAUSTED,
             // One producer that a semaphore holds back is doing as it was meant to.
-            waiters.threads().size() == 1 && leaked <= 0 && !activity.servesRequests(waiters)
+            isOne(waiters) && leaked <= 0 && !activity.servesRequests(waiters)
                 ? Severity.NOTE
                 : Severity.WARNING,
             (activity.servesRequests(waiters) ? "Requests" : "Threads")
