@@ -98,7 +98,7 @@ public final class JmxBridge implements AutoCloseable {
   /**
    * The latest that this bridge, its MBean or a trigger took.
    *
-   * @throws UnknownCaptureException if none is kept
+   * @throws io.stackweave.UnknownCaptureException if none is kept
    */
   public Diagnosis latestDiagnosis() {
     return triggers.diagnoser().latest();
