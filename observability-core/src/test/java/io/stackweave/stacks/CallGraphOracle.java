@@ -1,7 +1,7 @@
 package io.stackweave.stacks;
 
+import io.stackweave.internal.output.analysis.PausedStacks;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import io.stackweave.Capture;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Stackweave;
@@ -200,6 +200,10 @@ public final class CallGraphOracle {
   private void check(Capture capture) {
     Recording recording = RecordedCapture.recordingOf(capture);
     for (Sample sample : recording.samples()) {
+      if (PausedStacks.isPause(recording.definitions().frame(sample.context()))) {
+        checkPause(Stacks.names(recording.definitions().stack(sample.context())));
+        continue;
+      }
       if (sample.span() != null) {
         List<Frame> stack = recording.definitions().stack(sample.context());
         boolean isShort = sample.span().traceHigh() == SHORT_LIFE;
@@ -229,6 +233,13 @@ public final class CallGraphOracle {
                 ? 1
                 : 0;
       }
+    }
+  }
+
+  /** A pause takes the place of the frames in which it happened to stop the thread. */
+  private static void checkPause(List<String> names) {
+    if (names.stream().anyMatch(name -> name.startsWith("generated."))) {
+      throw new AssertionError("A pause is blamed on " + names);
     }
   }
 
