@@ -7,7 +7,7 @@ import io.stackweave.CaptureOptions;
 import io.stackweave.Stackweave;
 import io.stackweave.Ways;
 import io.stackweave.internal.definitions.Location;
-import io.stackweave.internal.definitions.Waits;
+import io.stackweave.internal.definitions.properties.Waits;
 import io.stackweave.internal.output.RecordedCapture;
 import io.stackweave.outside.Dump;
 import java.io.IOException;

@@ -7,7 +7,7 @@ import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.ThreadState;
-import io.stackweave.internal.definitions.Waits;
+import io.stackweave.internal.definitions.properties.Waits;
 import io.stackweave.internal.output.Outputs;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -8,7 +8,7 @@ import io.stackweave.Capture;
 import io.stackweave.Stackweave;
 import io.stackweave.internal.bridge.CurrentSpans;
 import io.stackweave.internal.bridge.RootSpanWatch;
-import io.stackweave.internal.definitions.Counter;
+import io.stackweave.internal.definitions.vitals.Counter;
 import io.stackweave.internal.output.RecordedCapture;
 import io.stackweave.testing.Jdk;
 import java.util.HexFormat;

@@ -16,7 +16,7 @@ import com.sun.jna.Memory;
 import com.sun.jna.NativeLibrary;
 import io.stackweave.Capture;
 import io.stackweave.Stackweave;
-import io.stackweave.internal.definitions.Waits;
+import io.stackweave.internal.definitions.properties.Waits;
 import io.stackweave.testing.Jdk;
 import java.io.File;
 import java.io.IOException;

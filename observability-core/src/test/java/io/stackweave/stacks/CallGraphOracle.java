@@ -1,7 +1,7 @@
 package io.stackweave.stacks;
 
-import io.stackweave.internal.output.analysis.PausedStacks;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.stackweave.Capture;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Stackweave;
@@ -11,6 +11,7 @@ import io.stackweave.internal.definitions.FrameKind;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.output.RecordedCapture;
+import io.stackweave.internal.output.analysis.PausedStacks;
 import io.stackweave.internal.probe.SpanTable;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.testing.Loom;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.agent.AgentJar;
 import io.stackweave.agent.internal.input.Inputs;
-import io.stackweave.internal.definitions.Descriptors;
-import io.stackweave.internal.definitions.Descriptors.Commonest;
+import io.stackweave.internal.definitions.properties.Descriptors;
+import io.stackweave.internal.definitions.properties.Descriptors.Commonest;
 import io.stackweave.internal.output.RecordedCapture;
 import io.stackweave.testing.Child;
 import io.stackweave.testing.Command;

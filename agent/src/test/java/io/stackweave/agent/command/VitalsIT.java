@@ -7,11 +7,11 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.stackweave.agent.AgentJar;
 import io.stackweave.agent.internal.input.Inputs;
-import io.stackweave.internal.definitions.Counter;
 import io.stackweave.internal.definitions.Header;
-import io.stackweave.internal.definitions.Mark;
 import io.stackweave.internal.definitions.Recording;
-import io.stackweave.internal.definitions.Vitals;
+import io.stackweave.internal.definitions.vitals.Counter;
+import io.stackweave.internal.definitions.vitals.Mark;
+import io.stackweave.internal.definitions.vitals.Vitals;
 import io.stackweave.testing.Child;
 import io.stackweave.testing.Command;
 import io.stackweave.testing.Jdk;

@@ -1,9 +1,9 @@
 package io.stackweave.internal.aggregate;
 
-import io.stackweave.internal.definitions.Counter;
 import io.stackweave.internal.definitions.RootSpans;
-import io.stackweave.internal.definitions.Series;
-import io.stackweave.internal.definitions.Vitals;
+import io.stackweave.internal.definitions.vitals.Counter;
+import io.stackweave.internal.definitions.vitals.Series;
+import io.stackweave.internal.definitions.vitals.Vitals;
 import java.util.HashMap;
 import java.util.Map;
 

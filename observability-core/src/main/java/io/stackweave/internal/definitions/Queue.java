@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  * @param workers Java's ids of its threads
  */
 public record Queue(String pool, String executor, List<Long> workers) {
-  static final String MARK = "queue";
+  public static final String MARK = "queue";
   private static final String EXECUTOR = "queue.executor";
   private static final String WORKERS = "queue.workers";
 

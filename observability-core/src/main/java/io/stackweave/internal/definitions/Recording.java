@@ -1,6 +1,7 @@
 package io.stackweave.internal.definitions;
 
 import io.stackweave.Event;
+import io.stackweave.internal.definitions.vitals.Vitals;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.stackweave.internal.diagnosis;
 
 import io.stackweave.Event;
-import io.stackweave.internal.definitions.Counter;
-import io.stackweave.internal.definitions.Mark;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.vitals.Counter;
+import io.stackweave.internal.definitions.vitals.Mark;
 import io.stackweave.internal.diagnosis.evidence.Activity;
 import io.stackweave.internal.diagnosis.evidence.Evidence;
 import io.stackweave.internal.diagnosis.evidence.Trend;

@@ -1,6 +1,6 @@
 package io.stackweave.internal.locks;
 
-import io.stackweave.internal.definitions.Waits.Owner;
+import io.stackweave.internal.definitions.properties.Waits.Owner;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package io.stackweave.internal.locks;
 
-import io.stackweave.internal.definitions.Waits;
-import io.stackweave.internal.definitions.Waits.Kind;
-import io.stackweave.internal.definitions.Waits.Lock;
+import io.stackweave.internal.definitions.properties.Waits;
+import io.stackweave.internal.definitions.properties.Waits.Kind;
+import io.stackweave.internal.definitions.properties.Waits.Lock;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

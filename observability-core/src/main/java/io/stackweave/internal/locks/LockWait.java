@@ -1,7 +1,7 @@
 package io.stackweave.internal.locks;
 
-import io.stackweave.internal.definitions.Waits.Kind;
-import io.stackweave.internal.definitions.Waits.Lock;
+import io.stackweave.internal.definitions.properties.Waits.Kind;
+import io.stackweave.internal.definitions.properties.Waits.Lock;
 import org.jspecify.annotations.Nullable;
 
 /** One thread's wait for a lock, or on another object, as it was seen. */

@@ -1,8 +1,8 @@
 package io.stackweave.internal.locks;
 
 import io.stackweave.internal.definitions.ThreadState;
-import io.stackweave.internal.definitions.Waits.Kind;
-import io.stackweave.internal.definitions.Waits.Lock;
+import io.stackweave.internal.definitions.properties.Waits.Kind;
+import io.stackweave.internal.definitions.properties.Waits.Lock;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.hotspot.threads.ThreadObjects;
 import io.stackweave.internal.hotspot.threads.ThreadObjects.JavaObject;

@@ -1,7 +1,7 @@
 package io.stackweave.internal.locks;
 
-import io.stackweave.internal.definitions.Waits.Kind;
-import io.stackweave.internal.definitions.Waits.Lock;
+import io.stackweave.internal.definitions.properties.Waits.Kind;
+import io.stackweave.internal.definitions.properties.Waits.Lock;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

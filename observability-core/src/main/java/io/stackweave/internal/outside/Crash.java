@@ -4,7 +4,7 @@ import io.stackweave.internal.arch.Architecture;
 import io.stackweave.internal.arch.CodePatterns;
 import io.stackweave.internal.arch.KernelLayout;
 import io.stackweave.internal.arch.SignalInfo;
-import io.stackweave.internal.definitions.Troubles;
+import io.stackweave.internal.definitions.properties.Troubles;
 import io.stackweave.internal.outside.access.Access;
 import io.stackweave.internal.outside.access.CopyPlan;
 import io.stackweave.internal.outside.access.FatalSignal;

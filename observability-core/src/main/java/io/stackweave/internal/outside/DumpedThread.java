@@ -2,7 +2,7 @@ package io.stackweave.internal.outside;
 
 import io.stackweave.internal.aggregate.DeferredSample;
 import io.stackweave.internal.definitions.ThreadState;
-import io.stackweave.internal.definitions.Waits.Owner;
+import io.stackweave.internal.definitions.properties.Waits.Owner;
 import io.stackweave.internal.locks.DumpThread;
 import io.stackweave.internal.locks.Holding;
 import io.stackweave.internal.locks.LockOwner;

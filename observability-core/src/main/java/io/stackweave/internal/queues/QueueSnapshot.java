@@ -2,7 +2,7 @@ package io.stackweave.internal.queues;
 
 import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.aggregate.ThreadFilter;
-import io.stackweave.internal.definitions.DumpedQueue;
+import io.stackweave.internal.definitions.properties.DumpedQueue;
 import io.stackweave.internal.hotspot.threads.VmTables;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,8 +1,8 @@
 package io.stackweave.internal.threads;
 
-import io.stackweave.internal.definitions.Descriptors;
-import io.stackweave.internal.definitions.Descriptors.Commonest;
 import io.stackweave.internal.definitions.Virtual;
+import io.stackweave.internal.definitions.properties.Descriptors;
+import io.stackweave.internal.definitions.properties.Descriptors.Commonest;
 import io.stackweave.internal.target.ProcFolder;
 import java.io.IOException;
 import java.io.InputStream;

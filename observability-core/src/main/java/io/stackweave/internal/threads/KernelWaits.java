@@ -1,6 +1,6 @@
 package io.stackweave.internal.threads;
 
-import io.stackweave.internal.definitions.Waits;
+import io.stackweave.internal.definitions.properties.Waits;
 import io.stackweave.walker.ProcessMemory;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package io.stackweave.internal.virtual;
 
 import io.stackweave.internal.definitions.ThreadState;
-import io.stackweave.internal.definitions.Waits.Lock;
+import io.stackweave.internal.definitions.properties.Waits.Lock;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.hotspot.tables.UnsupportedVmException;
 import io.stackweave.internal.hotspot.threads.ThreadObjects;

@@ -1,7 +1,7 @@
 package io.stackweave.internal.virtual;
 
 import io.stackweave.internal.aggregate.DeferredSample;
-import io.stackweave.internal.definitions.Waits;
+import io.stackweave.internal.definitions.properties.Waits;
 import io.stackweave.internal.locks.Holding;
 import io.stackweave.internal.locks.LockWait;
 import io.stackweave.internal.target.SampleRecord;

@@ -4,7 +4,7 @@ import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.definitions.Virtual;
-import io.stackweave.internal.definitions.Waits.Owner;
+import io.stackweave.internal.definitions.properties.Waits.Owner;
 import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.locks.DumpThread;
 import io.stackweave.internal.locks.LockWait;

@@ -6,7 +6,7 @@ import io.stackweave.internal.aggregate.SampledThread;
 import io.stackweave.internal.aggregate.ThreadFilter;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Virtual;
-import io.stackweave.internal.definitions.Waits;
+import io.stackweave.internal.definitions.properties.Waits;
 import io.stackweave.internal.host.room.HeapRoom;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.javathreads.JavaThread;

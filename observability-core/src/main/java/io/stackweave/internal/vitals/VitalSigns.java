@@ -1,7 +1,7 @@
 package io.stackweave.internal.vitals;
 
-import io.stackweave.internal.definitions.Counter;
-import io.stackweave.internal.definitions.Mark;
+import io.stackweave.internal.definitions.vitals.Counter;
+import io.stackweave.internal.definitions.vitals.Mark;
 import io.stackweave.internal.host.room.ProcessLimits;
 import io.stackweave.internal.hotspot.tables.UnsupportedVmException;
 import io.stackweave.internal.hotspot.threads.VmTables;

@@ -1,9 +1,9 @@
 package io.stackweave.internal.vitals;
 
 import io.stackweave.internal.definitions.Header;
-import io.stackweave.internal.definitions.Mark;
 import io.stackweave.internal.definitions.Recording;
-import io.stackweave.internal.definitions.Vitals;
+import io.stackweave.internal.definitions.vitals.Mark;
+import io.stackweave.internal.definitions.vitals.Vitals;
 import io.stackweave.internal.output.analysis.PausedStacks;
 import java.util.ArrayList;
 import java.util.List;

@@ -5,7 +5,7 @@ import static io.stackweave.internal.diagnosis.Scene.REQUEST;
 import static io.stackweave.internal.diagnosis.Scene.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.stackweave.internal.definitions.Counter;
+import io.stackweave.internal.definitions.vitals.Counter;
 import io.stackweave.internal.diagnosis.finding.Finding;
 import io.stackweave.internal.diagnosis.finding.Kind;
 import org.junit.jupiter.api.Test;

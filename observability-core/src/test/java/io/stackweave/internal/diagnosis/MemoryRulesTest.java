@@ -5,8 +5,8 @@ import static io.stackweave.internal.diagnosis.Scene.MB;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Event;
-import io.stackweave.internal.definitions.Counter;
-import io.stackweave.internal.definitions.Mark;
+import io.stackweave.internal.definitions.vitals.Counter;
+import io.stackweave.internal.definitions.vitals.Mark;
 import io.stackweave.internal.diagnosis.finding.Finding;
 import io.stackweave.internal.diagnosis.finding.Kind;
 import io.stackweave.internal.output.heap.HeapSummary;

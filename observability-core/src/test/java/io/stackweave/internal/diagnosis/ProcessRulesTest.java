@@ -4,9 +4,9 @@ import static io.stackweave.internal.definitions.ThreadState.RUNNABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Event;
-import io.stackweave.internal.definitions.Counter;
-import io.stackweave.internal.definitions.Mark;
-import io.stackweave.internal.definitions.Troubles;
+import io.stackweave.internal.definitions.properties.Troubles;
+import io.stackweave.internal.definitions.vitals.Counter;
+import io.stackweave.internal.definitions.vitals.Mark;
 import io.stackweave.internal.diagnosis.finding.Finding;
 import io.stackweave.internal.diagnosis.finding.Kind;
 import java.util.Map;

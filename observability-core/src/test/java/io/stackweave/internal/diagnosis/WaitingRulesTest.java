@@ -11,10 +11,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Frame;
-import io.stackweave.internal.definitions.Pool;
 import io.stackweave.internal.definitions.Queue;
 import io.stackweave.internal.definitions.Virtual;
-import io.stackweave.internal.definitions.Waits;
+import io.stackweave.internal.definitions.properties.Pool;
+import io.stackweave.internal.definitions.properties.Waits;
 import io.stackweave.internal.diagnosis.finding.Finding;
 import io.stackweave.internal.diagnosis.finding.Kind;
 import java.util.HashMap;

@@ -2,10 +2,10 @@ package io.stackweave.internal.locks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.stackweave.internal.definitions.Waits;
-import io.stackweave.internal.definitions.Waits.Kind;
-import io.stackweave.internal.definitions.Waits.Lock;
-import io.stackweave.internal.definitions.Waits.Owner;
+import io.stackweave.internal.definitions.properties.Waits;
+import io.stackweave.internal.definitions.properties.Waits.Kind;
+import io.stackweave.internal.definitions.properties.Waits.Lock;
+import io.stackweave.internal.definitions.properties.Waits.Owner;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -9,7 +9,7 @@ import io.stackweave.internal.definitions.InterruptGenerator;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
-import io.stackweave.internal.definitions.SingleWaits;
+import io.stackweave.internal.definitions.properties.SingleWaits;
 import io.stackweave.internal.output.analysis.Code;
 import io.stackweave.internal.output.analysis.IdleThreads;
 import java.util.Collection;

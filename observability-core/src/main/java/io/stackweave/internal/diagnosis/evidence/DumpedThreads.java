@@ -2,7 +2,7 @@ package io.stackweave.internal.diagnosis.evidence;
 
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
-import io.stackweave.internal.definitions.Waits;
+import io.stackweave.internal.definitions.properties.Waits;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;

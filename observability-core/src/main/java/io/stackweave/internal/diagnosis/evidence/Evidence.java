@@ -1,11 +1,11 @@
 package io.stackweave.internal.diagnosis.evidence;
 
 import io.stackweave.Event;
-import io.stackweave.internal.definitions.Counter;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
-import io.stackweave.internal.definitions.Troubles;
-import io.stackweave.internal.definitions.Vitals;
+import io.stackweave.internal.definitions.properties.Troubles;
+import io.stackweave.internal.definitions.vitals.Counter;
+import io.stackweave.internal.definitions.vitals.Vitals;
 import io.stackweave.internal.output.analysis.Owners;
 import io.stackweave.internal.resident.account.Growth;
 import io.stackweave.internal.resident.account.MemoryAccount;

@@ -1,6 +1,6 @@
 package io.stackweave.internal.diagnosis.evidence;
 
-import io.stackweave.internal.definitions.Series;
+import io.stackweave.internal.definitions.vitals.Series;
 import org.jspecify.annotations.Nullable;
 
 /** How one counter went during the look. One that was not read is 0 throughout. */

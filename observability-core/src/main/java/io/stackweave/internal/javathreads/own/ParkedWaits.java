@@ -1,7 +1,7 @@
 package io.stackweave.internal.javathreads.own;
 
-import io.stackweave.internal.definitions.Waits.Kind;
-import io.stackweave.internal.definitions.Waits.Lock;
+import io.stackweave.internal.definitions.properties.Waits.Kind;
+import io.stackweave.internal.definitions.properties.Waits.Lock;
 import io.stackweave.internal.hotspot.threads.ThreadTable;
 import io.stackweave.internal.hotspot.threads.VmTables;
 import io.stackweave.internal.locks.LockOwner;

@@ -2,10 +2,10 @@ package io.stackweave.internal.output.analysis;
 
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Location;
-import io.stackweave.internal.definitions.Pool;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
-import io.stackweave.internal.definitions.Waits;
+import io.stackweave.internal.definitions.properties.Pool;
+import io.stackweave.internal.definitions.properties.Waits;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;

@@ -2,11 +2,11 @@ package io.stackweave.internal.output.diff;
 
 import static io.stackweave.internal.definitions.Definitions.NO_CONTEXT;
 
-import io.stackweave.internal.definitions.Counter;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
-import io.stackweave.internal.definitions.Series;
+import io.stackweave.internal.definitions.vitals.Counter;
+import io.stackweave.internal.definitions.vitals.Series;
 import io.stackweave.internal.output.analysis.Callers;
 import io.stackweave.internal.output.analysis.Code;
 import io.stackweave.internal.output.waits.Trace;

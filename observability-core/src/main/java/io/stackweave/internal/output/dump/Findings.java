@@ -1,7 +1,7 @@
 package io.stackweave.internal.output.dump;
 
-import io.stackweave.internal.definitions.Waits.Kind;
-import io.stackweave.internal.definitions.Waits.Lock;
+import io.stackweave.internal.definitions.properties.Waits.Kind;
+import io.stackweave.internal.definitions.properties.Waits.Lock;
 import io.stackweave.internal.output.text.Names;
 import java.io.IOException;
 import java.util.ArrayList;

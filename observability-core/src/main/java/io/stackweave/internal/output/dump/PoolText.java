@@ -1,8 +1,8 @@
 package io.stackweave.internal.output.dump;
 
-import io.stackweave.internal.definitions.Pool;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
+import io.stackweave.internal.definitions.properties.Pool;
 import io.stackweave.internal.output.analysis.AwaitedPools;
 import io.stackweave.internal.output.text.PoolWording;
 import java.io.IOException;

@@ -20,7 +20,7 @@ import io.stackweave.internal.definitions.Mapping;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.SourceCodeLocation;
 import io.stackweave.internal.definitions.ThreadState;
-import io.stackweave.internal.definitions.Vitals;
+import io.stackweave.internal.definitions.vitals.Vitals;
 import io.stackweave.internal.output.otf2.ChunkWriter.Written;
 import io.stackweave.internal.output.otf2.DefinitionEncoder.Properties;
 import java.io.IOException;

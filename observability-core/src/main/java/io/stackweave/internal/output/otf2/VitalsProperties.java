@@ -1,9 +1,9 @@
 package io.stackweave.internal.output.otf2;
 
-import io.stackweave.internal.definitions.Counter;
-import io.stackweave.internal.definitions.Mark;
-import io.stackweave.internal.definitions.Series;
-import io.stackweave.internal.definitions.Vitals;
+import io.stackweave.internal.definitions.vitals.Counter;
+import io.stackweave.internal.definitions.vitals.Mark;
+import io.stackweave.internal.definitions.vitals.Series;
+import io.stackweave.internal.definitions.vitals.Vitals;
 import java.io.IOException;
 import java.util.Map;
 import java.util.StringJoiner;

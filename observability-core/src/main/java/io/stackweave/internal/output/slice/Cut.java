@@ -1,12 +1,12 @@
 package io.stackweave.internal.output.slice;
 
-import io.stackweave.internal.definitions.Counter;
 import io.stackweave.internal.definitions.Globs;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.RootSpans;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.SpanLink;
+import io.stackweave.internal.definitions.vitals.Counter;
 import io.stackweave.internal.output.analysis.Focus;
 import io.stackweave.internal.output.analysis.IdleThreads;
 import io.stackweave.internal.output.analysis.Owners;

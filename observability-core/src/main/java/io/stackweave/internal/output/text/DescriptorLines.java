@@ -1,8 +1,8 @@
 package io.stackweave.internal.output.text;
 
-import io.stackweave.internal.definitions.Descriptors;
-import io.stackweave.internal.definitions.Descriptors.Commonest;
 import io.stackweave.internal.definitions.Header;
+import io.stackweave.internal.definitions.properties.Descriptors;
+import io.stackweave.internal.definitions.properties.Descriptors.Commonest;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

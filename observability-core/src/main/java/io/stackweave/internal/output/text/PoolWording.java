@@ -2,9 +2,9 @@ package io.stackweave.internal.output.text;
 
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
-import io.stackweave.internal.definitions.Pool;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
+import io.stackweave.internal.definitions.properties.Pool;
 import io.stackweave.internal.output.waits.CallSites;
 import java.util.ArrayList;
 import java.util.Comparator;

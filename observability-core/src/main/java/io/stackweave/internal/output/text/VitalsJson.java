@@ -1,9 +1,9 @@
 package io.stackweave.internal.output.text;
 
-import io.stackweave.internal.definitions.Counter;
-import io.stackweave.internal.definitions.Mark;
 import io.stackweave.internal.definitions.Recording;
-import io.stackweave.internal.definitions.Series;
+import io.stackweave.internal.definitions.vitals.Counter;
+import io.stackweave.internal.definitions.vitals.Mark;
+import io.stackweave.internal.definitions.vitals.Series;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.List;

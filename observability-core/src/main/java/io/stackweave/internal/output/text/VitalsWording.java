@@ -1,12 +1,12 @@
 package io.stackweave.internal.output.text;
 
 import io.stackweave.Event;
-import io.stackweave.internal.definitions.Counter;
 import io.stackweave.internal.definitions.Header;
-import io.stackweave.internal.definitions.Mark;
 import io.stackweave.internal.definitions.Recording;
-import io.stackweave.internal.definitions.Series;
-import io.stackweave.internal.definitions.Vitals;
+import io.stackweave.internal.definitions.vitals.Counter;
+import io.stackweave.internal.definitions.vitals.Mark;
+import io.stackweave.internal.definitions.vitals.Series;
+import io.stackweave.internal.definitions.vitals.Vitals;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;

@@ -2,13 +2,13 @@ package io.stackweave.internal.output.text;
 
 import io.stackweave.Event;
 import io.stackweave.Unit;
-import io.stackweave.internal.definitions.Growth;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.InterruptGenerator;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Queue;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
+import io.stackweave.internal.definitions.properties.Growth;
 import io.stackweave.internal.output.heap.HeapSummary;
 import java.math.BigDecimal;
 import java.math.MathContext;

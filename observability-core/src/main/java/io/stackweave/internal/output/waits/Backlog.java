@@ -1,10 +1,10 @@
 package io.stackweave.internal.output.waits;
 
-import io.stackweave.internal.definitions.DumpedQueue;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Queue;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
+import io.stackweave.internal.definitions.properties.DumpedQueue;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;

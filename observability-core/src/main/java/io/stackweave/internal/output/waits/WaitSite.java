@@ -7,7 +7,7 @@ import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
-import io.stackweave.internal.definitions.SingleWaits;
+import io.stackweave.internal.definitions.properties.SingleWaits;
 import io.stackweave.internal.output.analysis.IdleThreads;
 import java.util.ArrayList;
 import java.util.Comparator;

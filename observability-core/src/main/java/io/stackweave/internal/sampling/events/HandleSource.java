@@ -3,7 +3,7 @@ package io.stackweave.internal.sampling.events;
 import io.stackweave.CaptureOptions;
 import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.aggregate.Counters;
-import io.stackweave.internal.definitions.Growth;
+import io.stackweave.internal.definitions.properties.Growth;
 import io.stackweave.internal.output.text.Wording;
 import io.stackweave.internal.sampling.Channel;
 import io.stackweave.internal.sampling.EventSource;

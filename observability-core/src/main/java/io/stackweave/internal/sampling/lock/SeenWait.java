@@ -1,7 +1,7 @@
 package io.stackweave.internal.sampling.lock;
 
 import io.stackweave.internal.definitions.ThreadState;
-import io.stackweave.internal.definitions.Waits.Kind;
+import io.stackweave.internal.definitions.properties.Waits.Kind;
 import io.stackweave.internal.hotspot.code.TypeNames;
 import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.locks.LockWait;

@@ -1,7 +1,7 @@
 package io.stackweave.internal.sampling.lock;
 
 import io.stackweave.internal.aggregate.Collector;
-import io.stackweave.internal.definitions.Waits.Kind;
+import io.stackweave.internal.definitions.properties.Waits.Kind;
 import io.stackweave.internal.output.text.Wording;
 import java.util.regex.Pattern;
 

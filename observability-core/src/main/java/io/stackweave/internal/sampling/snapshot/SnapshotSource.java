@@ -7,7 +7,7 @@ import io.stackweave.internal.aggregate.ThreadFilter;
 import io.stackweave.internal.background.Clock;
 import io.stackweave.internal.definitions.InterruptGenerator;
 import io.stackweave.internal.definitions.Virtual;
-import io.stackweave.internal.definitions.Waits.Owner;
+import io.stackweave.internal.definitions.properties.Waits.Owner;
 import io.stackweave.internal.host.room.HeapRoom;
 import io.stackweave.internal.javathreads.JavaThread;
 import io.stackweave.internal.locks.DumpThread;

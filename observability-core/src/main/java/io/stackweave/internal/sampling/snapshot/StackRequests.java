@@ -5,7 +5,7 @@ import io.stackweave.internal.aggregate.DeferredSample;
 import io.stackweave.internal.background.Clock;
 import io.stackweave.internal.definitions.SpanLink;
 import io.stackweave.internal.definitions.ThreadState;
-import io.stackweave.internal.definitions.Waits;
+import io.stackweave.internal.definitions.properties.Waits;
 import io.stackweave.internal.locks.Holding;
 import io.stackweave.internal.locks.LockOwner;
 import io.stackweave.internal.locks.LockWait;

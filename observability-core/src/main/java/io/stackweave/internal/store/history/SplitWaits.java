@@ -3,7 +3,7 @@ package io.stackweave.internal.store.history;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
 import io.stackweave.internal.definitions.Samples;
-import io.stackweave.internal.definitions.SingleWaits;
+import io.stackweave.internal.definitions.properties.SingleWaits;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;

@@ -1,6 +1,6 @@
 package io.stackweave.internal.values.pools;
 
-import io.stackweave.internal.definitions.Pool;
+import io.stackweave.internal.definitions.properties.Pool;
 import io.stackweave.internal.values.frames.Fields;
 import io.stackweave.internal.values.frames.HeapLook;
 import io.stackweave.internal.values.pools.PoolContents.Loan;

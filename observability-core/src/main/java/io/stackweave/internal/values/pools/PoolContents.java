@@ -1,6 +1,6 @@
 package io.stackweave.internal.values.pools;
 
-import io.stackweave.internal.definitions.Pool;
+import io.stackweave.internal.definitions.properties.Pool;
 import io.stackweave.internal.target.Unreadable;
 import io.stackweave.internal.values.frames.Fields;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package io.stackweave.internal.values.pools;
 
-import io.stackweave.internal.definitions.Pool;
+import io.stackweave.internal.definitions.properties.Pool;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.hotspot.locals.Local;
 import io.stackweave.internal.hotspot.threads.ThreadObjects;

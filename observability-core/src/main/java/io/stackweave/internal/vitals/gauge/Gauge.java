@@ -1,6 +1,6 @@
 package io.stackweave.internal.vitals.gauge;
 
-import io.stackweave.internal.definitions.Counter;
+import io.stackweave.internal.definitions.vitals.Counter;
 
 /** A source of counters. It leaves out what it cannot read. */
 public interface Gauge {

@@ -1,6 +1,6 @@
 package io.stackweave.internal.vitals.jvm;
 
-import io.stackweave.internal.definitions.Mark;
+import io.stackweave.internal.definitions.vitals.Mark;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

@@ -1,6 +1,6 @@
 package io.stackweave.internal.vitals.jvm;
 
-import io.stackweave.internal.definitions.Counter;
+import io.stackweave.internal.definitions.vitals.Counter;
 import io.stackweave.internal.hotspot.tables.VitalStatics;
 import io.stackweave.internal.vitals.gauge.Gauge;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.stackweave.internal.vitals.jvm;
 
-import io.stackweave.internal.definitions.Counter;
-import io.stackweave.internal.definitions.Mark;
+import io.stackweave.internal.definitions.vitals.Counter;
+import io.stackweave.internal.definitions.vitals.Mark;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.hotspot.code.CodeCache;
 import io.stackweave.internal.hotspot.threads.VmTables;

@@ -1,6 +1,6 @@
 package io.stackweave.internal.vitals.jvm;
 
-import io.stackweave.internal.definitions.Mark;
+import io.stackweave.internal.definitions.vitals.Mark;
 import io.stackweave.internal.hotspot.tables.VitalStatics;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.Unreadable;

@@ -1,6 +1,6 @@
 package io.stackweave.internal.vitals.jvm;
 
-import io.stackweave.internal.definitions.Mark;
+import io.stackweave.internal.definitions.vitals.Mark;
 import io.stackweave.internal.hotspot.tables.Statics;
 import java.util.List;
 import java.util.Optional;

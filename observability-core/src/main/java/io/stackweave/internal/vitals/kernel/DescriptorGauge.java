@@ -1,6 +1,6 @@
 package io.stackweave.internal.vitals.kernel;
 
-import io.stackweave.internal.definitions.Counter;
+import io.stackweave.internal.definitions.vitals.Counter;
 import io.stackweave.internal.host.room.KernelFiles;
 import io.stackweave.internal.vitals.gauge.Gauge;
 import java.io.IOException;

@@ -2,9 +2,9 @@ package io.stackweave.internal.output.html;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.stackweave.internal.definitions.Counter;
-import io.stackweave.internal.definitions.Mark;
-import io.stackweave.internal.definitions.Vitals;
+import io.stackweave.internal.definitions.vitals.Counter;
+import io.stackweave.internal.definitions.vitals.Mark;
+import io.stackweave.internal.definitions.vitals.Vitals;
 import io.stackweave.internal.output.Examples;
 import io.stackweave.internal.output.ProfileBuilder;
 import java.io.IOException;

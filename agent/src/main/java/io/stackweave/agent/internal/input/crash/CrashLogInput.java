@@ -15,7 +15,7 @@ import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Samples;
 import io.stackweave.internal.definitions.ThreadState;
-import io.stackweave.internal.definitions.Troubles;
+import io.stackweave.internal.definitions.properties.Troubles;
 import io.stackweave.internal.outside.access.FatalSignal;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package io.stackweave.agent.internal.input.dump;
 
-import io.stackweave.internal.definitions.Waits.Kind;
-import io.stackweave.internal.definitions.Waits.Lock;
-import io.stackweave.internal.definitions.Waits.Owner;
+import io.stackweave.internal.definitions.properties.Waits.Kind;
+import io.stackweave.internal.definitions.properties.Waits.Lock;
+import io.stackweave.internal.definitions.properties.Waits.Owner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

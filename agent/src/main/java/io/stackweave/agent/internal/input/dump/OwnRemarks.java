@@ -2,11 +2,11 @@ package io.stackweave.agent.internal.input.dump;
 
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.SpanLink;
-import io.stackweave.internal.definitions.Troubles;
 import io.stackweave.internal.definitions.Values;
-import io.stackweave.internal.definitions.Waits.Kind;
-import io.stackweave.internal.definitions.Waits.Lock;
-import io.stackweave.internal.definitions.Waits.Owner;
+import io.stackweave.internal.definitions.properties.Troubles;
+import io.stackweave.internal.definitions.properties.Waits.Kind;
+import io.stackweave.internal.definitions.properties.Waits.Lock;
+import io.stackweave.internal.definitions.properties.Waits.Owner;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;

@@ -2,10 +2,10 @@ package io.stackweave.agent.internal.input.dump;
 
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.ThreadState;
-import io.stackweave.internal.definitions.Waits;
-import io.stackweave.internal.definitions.Waits.Kind;
-import io.stackweave.internal.definitions.Waits.Lock;
-import io.stackweave.internal.definitions.Waits.Owner;
+import io.stackweave.internal.definitions.properties.Waits;
+import io.stackweave.internal.definitions.properties.Waits.Kind;
+import io.stackweave.internal.definitions.properties.Waits.Lock;
+import io.stackweave.internal.definitions.properties.Waits.Owner;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,6 +1,6 @@
 package io.stackweave.agent.internal.input.dump;
 
-import io.stackweave.internal.definitions.Pool;
+import io.stackweave.internal.definitions.properties.Pool;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

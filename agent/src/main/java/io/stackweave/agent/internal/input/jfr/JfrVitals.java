@@ -1,9 +1,9 @@
 package io.stackweave.agent.internal.input.jfr;
 
 import io.stackweave.agent.internal.input.jfr.parser.Sequence;
-import io.stackweave.internal.definitions.Counter;
-import io.stackweave.internal.definitions.Mark;
-import io.stackweave.internal.definitions.Vitals;
+import io.stackweave.internal.definitions.vitals.Counter;
+import io.stackweave.internal.definitions.vitals.Mark;
+import io.stackweave.internal.definitions.vitals.Vitals;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

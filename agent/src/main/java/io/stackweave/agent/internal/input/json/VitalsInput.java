@@ -8,9 +8,9 @@ import static io.stackweave.agent.internal.input.file.Json.text;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
-import io.stackweave.internal.definitions.Counter;
-import io.stackweave.internal.definitions.Mark;
-import io.stackweave.internal.definitions.Vitals;
+import io.stackweave.internal.definitions.vitals.Counter;
+import io.stackweave.internal.definitions.vitals.Mark;
+import io.stackweave.internal.definitions.vitals.Vitals;
 import org.jspecify.annotations.Nullable;
 
 /** The marks and counters of Stackweave's JSON. Those of later releases are skipped. */

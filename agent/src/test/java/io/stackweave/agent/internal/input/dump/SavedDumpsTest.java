@@ -8,7 +8,7 @@ import io.stackweave.agent.internal.input.Programs;
 import io.stackweave.agent.internal.input.file.Wanted;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
-import io.stackweave.internal.definitions.Troubles;
+import io.stackweave.internal.definitions.properties.Troubles;
 import io.stackweave.internal.output.OutputFormat;
 import io.stackweave.internal.output.RecordedCapture;
 import io.stackweave.testing.Child;

@@ -1,9 +1,9 @@
 package io.stackweave.internal.diagnosis.rules.cpu;
 
 import io.stackweave.Event;
-import io.stackweave.internal.definitions.Counter;
 import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.FrameKind;
+import io.stackweave.internal.definitions.vitals.Counter;
 import io.stackweave.internal.diagnosis.evidence.Evidence;
 import io.stackweave.internal.diagnosis.evidence.Stacks;
 import io.stackweave.internal.diagnosis.evidence.Trend;

@@ -1,7 +1,7 @@
 package io.stackweave.internal.diagnosis.rules.cpu;
 
 import io.stackweave.Event;
-import io.stackweave.internal.definitions.Counter;
+import io.stackweave.internal.definitions.vitals.Counter;
 import io.stackweave.internal.diagnosis.evidence.Evidence;
 import io.stackweave.internal.diagnosis.evidence.Stacks;
 import io.stackweave.internal.diagnosis.finding.Finding;

@@ -1,8 +1,8 @@
 package io.stackweave.internal.diagnosis.rules.memory;
 
 import io.stackweave.Event;
-import io.stackweave.internal.definitions.Counter;
 import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.vitals.Counter;
 import io.stackweave.internal.diagnosis.evidence.Evidence;
 import io.stackweave.internal.diagnosis.evidence.Site;
 import io.stackweave.internal.diagnosis.evidence.Stacks;

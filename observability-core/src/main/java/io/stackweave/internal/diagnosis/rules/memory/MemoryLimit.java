@@ -1,6 +1,6 @@
 package io.stackweave.internal.diagnosis.rules.memory;
 
-import io.stackweave.internal.definitions.Counter;
+import io.stackweave.internal.definitions.vitals.Counter;
 import io.stackweave.internal.diagnosis.evidence.Evidence;
 import io.stackweave.internal.diagnosis.evidence.Trend;
 import io.stackweave.internal.diagnosis.finding.Finding;

@@ -4,7 +4,7 @@ import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.FrameKind;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Sample;
-import io.stackweave.internal.definitions.Troubles;
+import io.stackweave.internal.definitions.properties.Troubles;
 import io.stackweave.internal.diagnosis.evidence.DumpedThreads;
 import io.stackweave.internal.diagnosis.evidence.Evidence;
 import io.stackweave.internal.diagnosis.evidence.Site;

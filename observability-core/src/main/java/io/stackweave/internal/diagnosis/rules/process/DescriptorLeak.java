@@ -1,7 +1,7 @@
 package io.stackweave.internal.diagnosis.rules.process;
 
 import io.stackweave.Event;
-import io.stackweave.internal.definitions.Counter;
+import io.stackweave.internal.definitions.vitals.Counter;
 import io.stackweave.internal.diagnosis.evidence.DumpedThreads;
 import io.stackweave.internal.diagnosis.evidence.Evidence;
 import io.stackweave.internal.diagnosis.evidence.Site;

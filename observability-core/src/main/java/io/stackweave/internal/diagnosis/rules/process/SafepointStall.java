@@ -2,9 +2,9 @@ package io.stackweave.internal.diagnosis.rules.process;
 
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Location;
-import io.stackweave.internal.definitions.Mark;
 import io.stackweave.internal.definitions.Sample;
-import io.stackweave.internal.definitions.Troubles;
+import io.stackweave.internal.definitions.properties.Troubles;
+import io.stackweave.internal.definitions.vitals.Mark;
 import io.stackweave.internal.diagnosis.evidence.DumpedThreads;
 import io.stackweave.internal.diagnosis.evidence.Evidence;
 import io.stackweave.internal.diagnosis.evidence.Site;

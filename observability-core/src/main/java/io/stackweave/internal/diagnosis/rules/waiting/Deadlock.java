@@ -1,7 +1,7 @@
 package io.stackweave.internal.diagnosis.rules.waiting;
 
 import io.stackweave.internal.definitions.Location;
-import io.stackweave.internal.definitions.Waits;
+import io.stackweave.internal.definitions.properties.Waits;
 import io.stackweave.internal.diagnosis.evidence.DumpedThreads;
 import io.stackweave.internal.diagnosis.evidence.Evidence;
 import io.stackweave.internal.diagnosis.evidence.Site;

@@ -2,7 +2,7 @@ package io.stackweave.internal.diagnosis.rules.waiting;
 
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Location;
-import io.stackweave.internal.definitions.Waits;
+import io.stackweave.internal.definitions.properties.Waits;
 import io.stackweave.internal.diagnosis.evidence.Activity;
 import io.stackweave.internal.diagnosis.evidence.Doing;
 import io.stackweave.internal.diagnosis.evidence.DumpedThreads;

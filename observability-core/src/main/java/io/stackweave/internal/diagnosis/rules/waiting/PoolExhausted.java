@@ -1,6 +1,6 @@
 package io.stackweave.internal.diagnosis.rules.waiting;
 
-import io.stackweave.internal.definitions.Pool;
+import io.stackweave.internal.definitions.properties.Pool;
 import io.stackweave.internal.diagnosis.evidence.Activity;
 import io.stackweave.internal.diagnosis.evidence.Doing;
 import io.stackweave.internal.diagnosis.evidence.DumpedThreads;

@@ -1,5 +1,6 @@
-package io.stackweave.internal.definitions;
+package io.stackweave.internal.definitions.properties;
 
+import io.stackweave.internal.definitions.Location;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,5 +1,6 @@
-package io.stackweave.internal.definitions;
+package io.stackweave.internal.definitions.properties;
 
+import io.stackweave.internal.definitions.Header;
 import java.util.Map;
 import java.util.Optional;
 

@@ -1,4 +1,4 @@
-package io.stackweave.internal.definitions;
+package io.stackweave.internal.definitions.vitals;
 
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

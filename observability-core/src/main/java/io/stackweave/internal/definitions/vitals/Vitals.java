@@ -1,4 +1,4 @@
-package io.stackweave.internal.definitions;
+package io.stackweave.internal.definitions.vitals;
 
 import java.util.ArrayList;
 import java.util.Collections;

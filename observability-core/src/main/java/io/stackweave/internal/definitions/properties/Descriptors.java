@@ -1,5 +1,6 @@
-package io.stackweave.internal.definitions;
+package io.stackweave.internal.definitions.properties;
 
+import io.stackweave.internal.definitions.Header;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -1,4 +1,4 @@
-package io.stackweave.internal.definitions;
+package io.stackweave.internal.definitions.properties;
 
 /** The keys in {@link Location#properties} that mark the threads which a dump shows first. */
 public final class Troubles {

@@ -1,7 +1,11 @@
-package io.stackweave.internal.definitions;
+package io.stackweave.internal.definitions.properties;
 
 import static java.util.stream.Collectors.joining;
 
+import io.stackweave.internal.definitions.Frame;
+import io.stackweave.internal.definitions.Header;
+import io.stackweave.internal.definitions.Queue;
+import io.stackweave.internal.definitions.SourceCodeLocation;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -1,5 +1,9 @@
-package io.stackweave.internal.definitions;
+package io.stackweave.internal.definitions.properties;
 
+import io.stackweave.internal.definitions.Header;
+import io.stackweave.internal.definitions.Location;
+import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.Sample;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

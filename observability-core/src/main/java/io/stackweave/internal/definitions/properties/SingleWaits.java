@@ -1,6 +1,14 @@
-package io.stackweave.internal.definitions;
+package io.stackweave.internal.definitions.properties;
 
 import io.stackweave.Event;
+import io.stackweave.internal.definitions.Definitions;
+import io.stackweave.internal.definitions.Frame;
+import io.stackweave.internal.definitions.FrameKind;
+import io.stackweave.internal.definitions.Header;
+import io.stackweave.internal.definitions.Recording;
+import io.stackweave.internal.definitions.Sample;
+import io.stackweave.internal.definitions.SourceCodeLocation;
+import io.stackweave.internal.definitions.ThreadState;
 import java.util.List;
 import java.util.stream.Stream;
 
