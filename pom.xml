@@ -3,7 +3,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>io.stackweave</groupId>
   <artifactId>stackweave-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Stackweave</name>
   <description>Java and native frames in one stack, from inside the JVM</description>

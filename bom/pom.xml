@@ -4,7 +4,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>io.stackweave</groupId>
   <artifactId>stackweave-bom</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Stackweave bill of materials</name>
   <description>One version for all of Stackweave's artifacts</description>

@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.stackweave</groupId>
     <artifactId>stackweave-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>stackweave-observability-core</artifactId>
   <description>The probe, the walker, symbols, definitions, file formats and the Java API</description>

@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.stackweave</groupId>
     <artifactId>stackweave-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>stackweave-otel-exporter</artifactId>
   <description>Sends OpenTelemetry profiles, and links samples to spans</description>

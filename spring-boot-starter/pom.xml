@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.stackweave</groupId>
     <artifactId>stackweave-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>stackweave-spring-boot-starter</artifactId>
   <description>Auto-configuration and an actuator endpoint, for Spring Boot 3.5 and 4</description>
