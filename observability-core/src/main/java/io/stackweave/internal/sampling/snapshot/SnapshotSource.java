@@ -196,7 +196,7 @@ public final class SnapshotSource implements EventSource, Receiver {
     }
     collector().stoppedAt(System.nanoTime());
     DescriptorCensus.take(sampler.process().files())
-        .ifPresent(open -> open.toProperties().forEach(collector()::describeCapture));
+        .ifPresentOrElse(open -> open.toProperties().forEach(collector()::describeCapture), () -> collector().note("Descriptors are not counted: this user may not list them."));
   }
 
   @Override

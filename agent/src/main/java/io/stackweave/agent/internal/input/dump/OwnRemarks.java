@@ -63,6 +63,9 @@ final class OwnRemarks {
           new Remark("span: trace (\\p{XDigit}{32}), span (\\p{XDigit}{16})", OwnRemarks::span),
           new Remark("inlined: the (?:(\\d{1,9}) )?frames? above", OwnRemarks::inlined));
 
+  /** Vital signs and queues are rounded or cut in the text, so they are kept as words. */
+  private static final Pattern ROUNDED = Pattern.compile("vitals: |[\\d,]+ tasks? queued in ");
+
   private OwnRemarks() {}
 
   /** One that comes before the threads. The findings among them are worked out again. */
@@ -79,6 +82,8 @@ final class OwnRemarks {
       dump.descriptors.add(remark.substring("descriptors: ".length()));
     } else if (dump.ours && remark.startsWith("note: ")) {
       dump.notes.add(remark.substring("note: ".length()));
+    } else if (dump.ours && ROUNDED.matcher(remark).lookingAt()) {
+      dump.notes.add(remark);
     } else if (dump.ours) {
       dump.pools.read(remark);
     }

@@ -164,7 +164,8 @@ class DumpTextTest {
         \tstub call_stub
         """;
     String text =
-        "Full thread dump VM (17):\n# Stackweave snapshot 3 of process 9 on web: 4 threads\n\n"
+        "Full thread dump VM (17):\n# Stackweave snapshot 3 of process 9 on web: 4 threads\n"
+            + "# vitals: resident 91.7 MB\n# 1,200 tasks queued in \"mail-*\"\n\n"
             + body
             + "\n"
             + "3 threads: \"a\",\n"
@@ -179,6 +180,7 @@ class DumpTextTest {
     Capture capture = read(text);
     assertThat(capture.render("text"))
         .contains(body, "snapshot 3 of process 9 on web", "DEADLOCK of 1", "900 like \"v-*\"")
+        .contains("resident 91.7 MB", "1,200 tasks queued")
         .containsOnlyOnce("kernel: running");
     assertThat(capture.render("collapsed")).contains("a.B.d 900\na.B.c 4\n");
   }
