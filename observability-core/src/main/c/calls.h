@@ -37,6 +37,7 @@ int sw_connect(const struct layouts *given);
 int sw_joined_tid(void);
 const void *sw_load_counter(void);
 const void *sw_own_link(void);
+int sw_await_loader(void);
 int64_t sw_record_inlining(void);
 void *sw_span_table(void);
 

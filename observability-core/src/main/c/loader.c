@@ -55,6 +55,13 @@ const void *sw_own_link(void) {
   return known;
 }
 
+// Returns once the lock that dlopen holds is free.
+int sw_await_loader(void) {
+  Dl_info module;
+  void *link;
+  return dladdr1("any address", &module, &link, RTLD_DL_LINKMAP);
+}
+
 EXPORT int sw_demangle(const char *name, char *into, int capacity) {
   int status;
   char *demangled = __cxa_demangle(name, NULL, NULL, &status);

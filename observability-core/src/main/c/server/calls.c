@@ -170,6 +170,7 @@ int64_t call_serve(struct connection *from, const char *name, const int64_t *a, 
   CALL(joined_tid, true, sw_joined_tid());
   CALL(load_counter, true, sw_load_counter());
   CALL(own_link, true, sw_own_link());
+  CALL(await_loader, from == NULL, sw_await_loader());
   CALL(span_table, true, sw_span_table());
   CALL(signal, true, probe_signal);
   CALL(process_cpu_time, true, sw_process_cpu_time());

@@ -11,12 +11,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.stackweave.Capture;
+import io.stackweave.CaptureOptions;
+import io.stackweave.Diagnosis;
+import io.stackweave.Event;
 import io.stackweave.Stackweave;
 import io.stackweave.testing.Jdk;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.List;
@@ -113,6 +117,10 @@ class HostileThreadsTest {
           .contains("stuck_constructor");
       spin("busy");
       assertThat(weight(profile(stackweave, "interval=1ms threads=busy", 5), "busy")).isPositive();
+      assertThatThrownBy(() -> stackweave.start(CaptureOptions.of(Event.RETAINED)))
+          .hasMessageContaining("stuck loading a native library");
+      assertThat(Diagnosis.of(stackweave, Duration.ofSeconds(2)).render("html"))
+          .contains("code cache (");
     }
 
     private static boolean loaded() {

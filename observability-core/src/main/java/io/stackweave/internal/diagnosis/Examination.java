@@ -56,6 +56,12 @@ public final class Examination {
     return duration;
   }
 
+  /** For when the closer captures would wait for ever. */
+  public void keepToTheFirstLook(String reason) {
+    exhausted.addAll(EnumSet.allOf(Event.class));
+    seen.refused("locks' holders, allocations and leaks", reason);
+  }
+
   /** It ends after half of the duration if nothing is suspected. */
   public Assessment run(Duration duration) throws IOException, InterruptedException {
     long share = checked(duration).toNanos() / IntStream.of(ROUNDS).sum();

@@ -46,6 +46,7 @@ public final class JdkNatives {
       Files.readSymbolicLink(program);
       channel.read(ByteBuffer.allocate(1), channel.size() - channel.position() - 1);
       in.available();
+      taskFile.read();
       taskFile.readNBytes(64);
       zipped.write(in.read());
       inflater.setInput(new byte[1]);

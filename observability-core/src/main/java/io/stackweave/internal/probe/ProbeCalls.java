@@ -91,6 +91,11 @@ public final class ProbeCalls {
         ProcessFacts.OPENER_TID, call("joined_tid"));
   }
 
+  /** Waits, in native code, while a thread of this process is loading a library. */
+  void awaitLoader() {
+    call("await_loader");
+  }
+
   /** The address of the table that {@link SpanTable} writes. */
   public long spanTable() {
     return call("span_table");

@@ -6,6 +6,7 @@ import io.stackweave.internal.aggregate.Origin;
 import io.stackweave.internal.background.Daemons;
 import io.stackweave.internal.heap.copy.RunningHeap;
 import io.stackweave.internal.host.room.HeapRoom;
+import io.stackweave.internal.probe.LoaderLock;
 import io.stackweave.internal.process.LiveProcess;
 import io.stackweave.internal.store.CaptureStore;
 import io.stackweave.internal.store.Finisher;
@@ -46,6 +47,12 @@ final class HeapCaptures {
           "Capture " + running.id() + " (" + options + ") is running; wait for it, or stop it");
     }
     HeapRoom.require(HEAP_BYTES, "Reading the heap", CURE);
+    // Its files need native methods of the JDK that may never have been called.
+    if (LoaderLock.isStuck(process.probe())) {
+      throw new IllegalStateException(
+          "The heap is not read while a thread is stuck loading a native library. A thread dump"
+              + " shows it.");
+    }
     AtomicBoolean stop = new AtomicBoolean();
     RunningHeap heap = new RunningHeap(process, () -> shouldStop(stop));
     RunningCapture capture = store.begin(options);

@@ -9,6 +9,8 @@ import io.stackweave.internal.diagnosis.Examination;
 import io.stackweave.internal.diagnosis.evidence.Evidence;
 import io.stackweave.internal.diagnosis.report.RenderedDiagnosis;
 import io.stackweave.internal.host.room.Needs;
+import io.stackweave.internal.probe.LoaderLock;
+import io.stackweave.internal.probe.Probe;
 import io.stackweave.internal.resident.Accountant;
 import io.stackweave.internal.spi.DiagnosisTaker;
 import java.io.IOException;
@@ -32,6 +34,9 @@ public final class Diagnoses implements DiagnosisTaker<Stackweave, Diagnosis> {
               new EngineSubject(stackweave),
               () -> Accountant.ofThisProcess(Settings.empty()),
               new Evidence.Builder());
+      if (stackweave.available() && LoaderLock.isStuck(Probe.load(Settings.empty()).calls())) {
+        examination.keepToTheFirstLook("A thread is stuck loading a native library.");
+      }
       return new RenderedDiagnosis(examination.run(duration));
     } catch (IOException e) {
       throw new IllegalStateException(e.getMessage(), e);

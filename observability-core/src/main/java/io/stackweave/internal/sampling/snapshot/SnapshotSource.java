@@ -196,7 +196,9 @@ public final class SnapshotSource implements EventSource, Receiver {
     }
     collector().stoppedAt(System.nanoTime());
     DescriptorCensus.take(sampler.process().files())
-        .ifPresentOrElse(open -> open.toProperties().forEach(collector()::describeCapture), () -> collector().note("Descriptors are not counted: this user may not list them."));
+        .ifPresentOrElse(
+            open -> open.toProperties().forEach(collector()::describeCapture),
+            () -> collector().note("Descriptors are not counted: this user may not list them."));
   }
 
   @Override
