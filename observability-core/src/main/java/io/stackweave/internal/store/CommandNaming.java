@@ -1,5 +1,6 @@
 package io.stackweave.internal.store;
 
+import java.util.concurrent.TimeUnit;
 import io.stackweave.Settings;
 import io.stackweave.internal.background.Daemons;
 import io.stackweave.internal.definitions.Frame;
@@ -65,10 +66,10 @@ public final class CommandNaming implements Naming {
 
   @Override
   public Place.NativeNames names() {
-    if (budget.equals(ALL_THE_TIME)) {
-      // A batch goes without the lines of a file that the opener is still reading.
-      CompletableFuture.runAsync(() -> {}, opener).join();
-    }
+    // A batch goes without the lines of a file that the opener is still reading.
+    CompletableFuture.runAsync(() -> {}, opener)
+        .completeOnTimeout(null, budget.toMillis(), TimeUnit.MILLISECONDS)
+        .join();
     NativeSymbols.Batch batch = symbols.batchWithoutBacklog(budget);
     return new Place.NativeNames() {
       @Override
