@@ -9,8 +9,10 @@ import io.stackweave.testing.Promises;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
@@ -26,8 +28,21 @@ class MetadataTest {
                     Modifier.isPublic(method.getModifiers()) && !method.getName().equals("page"))
             .toList();
 
+    // Boot makes one operation of the routes that differ only in their name, so each is a case.
+    String source =
+        Files.readString(
+            Path.of("src/main/java/io/stackweave/spring/internal/StackweaveEndpoint.java"));
+    List<String> named =
+        Pattern.compile("case \"(\\w+)\"")
+            .matcher(source)
+            .results()
+            .map(one -> one.group(1))
+            .toList();
+    long shared = Pattern.compile("switch \\(name\\)").matcher(source).results().count();
+
     assertThat(manual.lines().filter(line -> line.matches("\\| `(GET|POST|DELETE).*")))
-        .hasSameSizeAs(operations);
+        .hasSize(operations.size() - (int) shared + named.size());
+    assertThat(named).allMatch(name -> manual.contains(" /" + name + "` |"));
     assertThat(operations.stream().flatMap(method -> Stream.of(method.getParameters())))
         .filteredOn(
             each -> each.getType() == String.class && !each.isAnnotationPresent(Selector.class))

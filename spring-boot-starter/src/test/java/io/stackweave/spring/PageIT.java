@@ -129,9 +129,9 @@ record PageIT(BrowserKind kind, int boot, String webStack, int width) {
     assertThat(headers.allValues("Cache-Control")).containsExactly("no-store");
   }
 
-  /** Last, since it leaves captures behind. */
+  /** Late, since it leaves captures behind. */
   @Test
-  @Order(Integer.MAX_VALUE)
+  @Order(8)
   void theFirstButtonDiagnoses() {
     assertThat(browser.texts("main button").get(0)).isEqualTo("Diagnose");
     browser.click("#diagnose");
@@ -143,7 +143,7 @@ record PageIT(BrowserKind kind, int boot, String webStack, int width) {
   }
 
   @Test
-  @Order(Integer.MAX_VALUE - 1)
+  @Order(8)
   void whatHoldsTheHeapIsAClickAway() {
     browser.click("#profile-retained");
     awaitText("body", "is kept by");
@@ -203,7 +203,7 @@ record PageIT(BrowserKind kind, int boot, String webStack, int width) {
   void stopKeepsItsFocusWhileAProfileRuns() throws Exception {
     String row = "#capture-" + host.start(LONG_WALL);
     awaitText(row + " .stop", "Stop");
-    browser.press("#threads", Browser.TAB.repeat(3));
+    browser.press("#memory-growth", Browser.TAB);
     String focused = "document.activeElement.matches('" + row + " .stop')";
     assertThat(browser.evaluate(focused).getAsBoolean()).isTrue();
     browser.evaluate(

@@ -1,6 +1,5 @@
 package io.stackweave.internal.store;
 
-import java.util.concurrent.TimeUnit;
 import io.stackweave.Settings;
 import io.stackweave.internal.background.Daemons;
 import io.stackweave.internal.definitions.Frame;
@@ -18,6 +17,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
 /** Names another process's native frames, in a command that ends soon and can spare its heap. */
