@@ -117,6 +117,8 @@ class MemoryRulesTest {
     scene.counts(
         Event.NATIVE_LIVE, 20 * MB, "malloc", "java.util.zip.Deflater.<init>", "app.Zip.pack");
     assertThat(scene.cause(Kind.NATIVE_LEAK).where()).containsExactly("app.Zip.pack");
+    scene.counter(Counter.DESCRIPTORS, 100, 900).counts(Event.FD_LIVE, 400, "app.Zip.pack");
+    assertThat(scene.troubles()).containsExactly(Kind.DESCRIPTOR_LEAK, Kind.NATIVE_LEAK);
   }
 
   @Test

@@ -48,15 +48,15 @@ public final class Finding {
     return this;
   }
 
-  /** Names a method in which threads lose their time to this trouble. */
+  /** Names a method in which this trouble happens to threads. */
   public Finding sufferedAt(String method) {
     suffering.add(method);
     return at(method);
   }
 
   /**
-   * Names a method in which the threads are that others wait for. If they suffer another trouble
-   * there, that one is the cause.
+   * Names a method that is to blame, such as a lock's holder. If that suffers another trouble, the
+   * other one is the cause.
    */
   public Finding blaming(String method) {
     blamed.add(method);

@@ -84,6 +84,8 @@ public final class NativeLeak implements Rule {
                   + ", "
                   + Wording.size(site.weight())
                   + " stayed.");
+          // A file or a thread that is left open there takes its native memory along.
+          finding.blaming(site.method());
           site.methods().forEach(finding::at);
           finding.shownIn(site.recording(), site.method());
         });

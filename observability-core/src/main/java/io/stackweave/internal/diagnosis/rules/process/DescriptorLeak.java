@@ -70,6 +70,7 @@ public final class DescriptorLeak implements Rule {
               .shownIn(dump == null ? null : dump.recording(), "")
               .next(evidence.profileCommand(Event.FD_LIVE, "-d 5m")));
     }
+    finding.sufferedAt(opener.method());
     opener.methods().forEach(finding::at);
     return List.of(
         finding

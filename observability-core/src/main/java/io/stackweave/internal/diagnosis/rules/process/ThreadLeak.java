@@ -93,6 +93,7 @@ public final class ThreadLeak implements Rule {
     if (starter == null) {
       return finding.next(evidence.profileCommand(Event.THREAD_LIVE, "-d 5m"));
     }
+    finding.sufferedAt(starter.method());
     starter.methods().forEach(finding::at);
     return finding
         .because(
