@@ -57,7 +57,13 @@ final class Coverage {
     boolean ours = stacks != null && stacks.vitals().last(Counter.UPTIME).isPresent();
     topic("pools and queues", threads && ours ? "" : null, Kind.POOL_EXHAUSTED, Kind.QUEUE_BACKLOG);
     boolean waits = evidence.profile(Event.WALL) != null;
-    topic("long waits", waits ? "" : null, Kind.SLOW_DOWNSTREAM, Kind.STUCK_THREADS);
+    topic(
+        "long waits",
+        waits ? "" : null,
+        Kind.SLOW_DOWNSTREAM,
+        Kind.STUCK_THREADS,
+        Kind.SAFEPOINT_STALL,
+        Kind.DEADLOCK);
   }
 
   List<String> fine() {

@@ -35,6 +35,7 @@ class WaitingRulesTest {
         .dumped("pay-1", waitsFor("pay-2", true), BLOCKED, "app.Account.move", TASK)
         .dumped("pay-2", waitsFor("pay-1", true), BLOCKED, "app.Account.move", TASK);
     assertThat(scene.troubles()).containsExactly(Kind.DEADLOCK);
+    assertThat(scene.assess().fine()).doesNotContain("locks", "long waits");
     assertThat(scene.cause(Kind.DEADLOCK).where()).containsExactly("app.Account.move");
   }
 

@@ -16,7 +16,7 @@ import java.util.List;
 /** One method takes the CPU. That is a trouble if requests wait for it, and a batch job's work. */
 public final class HotCode implements Rule {
   /** With less, a flame graph's widest method explains nothing that anybody would notice. */
-  private static final double LEAST_CORES = 0.1;
+  private static final double LEAST_CORES = 0.05;
 
   /** Below a third, the CPU goes to the program as a whole. */
   private static final double LEAST_SHARE = 0.35;
