@@ -226,6 +226,9 @@ final class OutsideDump {
     if (before == null || !(allKernelStacks || call == null || KernelStacks.isTelling(call))) {
       return walk;
     }
+    if (copy == null && access.runs(thread.tid)) {
+      return walk;
+    }
     List<Place> frames = kernelStacks.of(thread.tid);
     return frames.isEmpty() || !before.equals(access.activity(thread.tid))
         ? walk

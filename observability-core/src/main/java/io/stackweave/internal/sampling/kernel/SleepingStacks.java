@@ -48,6 +48,12 @@ public final class SleepingStacks {
     return process.probe().threadCpuTime(tid) == cpuTime ? frames : List.of();
   }
 
+  /** Those of a thread that gave no answer. One that only waits for a core has none to tell. */
+  public List<Place> ofSilent(int tid) {
+    long cpuTime = process.probe().threadCpuTime(tid);
+    return process.files().state(tid) == 'R' ? List.of() : ofSleeper(tid, cpuTime);
+  }
+
   /** A thread that waits for a page is signalled, and may answer only when its wait is over. */
   public void lookForFaults(Channel channel) {
     ProbeCalls probe = process.probe();

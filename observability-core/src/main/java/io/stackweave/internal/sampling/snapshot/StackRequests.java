@@ -365,7 +365,7 @@ final class StackRequests {
     int tid = request.thread.thread.tid;
     Sleep sleep = request.sleep;
     if (record == null) {
-      return stacks.join(stacks.ofSleeper(tid, probe.threadCpuTime(tid)), walk);
+      return stacks.join(stacks.ofSilent(tid), walk);
     }
     if (sleep == null) {
       return stacks.join(stacks.ofFaultAt(record), walk);
