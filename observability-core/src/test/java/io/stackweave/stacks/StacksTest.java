@@ -128,6 +128,13 @@ class StacksTest {
   }
 
   @ParameterizedTest
+  @EnumSource(names = {"JDK17", "JDK25"})
+  void aLargeMethodIsNotBlamedOnTheCallThatWasInlinedLast(Jdk jdk, @TempDir Path empty) {
+    // Otherwise the graph is inlined whole only if its root happens to be compiled first.
+    jdk.main(flags("-XX:InlineSmallCode=1000000"), LateInlining.class, empty).run();
+  }
+
+  @ParameterizedTest
   @EnumSource(names = {"JDK21", "JDK25"})
   void aVirtualThreadStandsOnItsCarrier(Jdk jdk) {
     jdk.main(flags(), VirtualThreads.class).run();

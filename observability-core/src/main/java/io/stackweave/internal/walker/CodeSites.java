@@ -129,10 +129,14 @@ final class CodeSites {
     boolean deoptHandler = !interrupted && nmethod.isDeoptHandler(pc);
     // A description covers the instructions up to its pc, so the one that is about to run belongs
     // to the next.
+    long described = interrupted ? pc + 1 : pc;
+    boolean exact = cursor.arrival == Arrival.FROM_JAVA || cursor.arrival == Arrival.ANCHORED;
     List<Frame> frames =
-        deoptHandler || (interrupted && nmethod.isInPrologue(pc))
+        deoptHandler
+                || (interrupted && nmethod.isInPrologue(pc))
+                || (!exact && vm.nmethods().isMisdescribed(nmethod, described, cursor.sample))
             ? vm.nmethods().outermost(nmethod, cursor.sample)
-            : vm.nmethods().frames(nmethod, interrupted ? pc + 1 : pc, cursor.sample);
+            : vm.nmethods().frames(nmethod, described, cursor.sample);
     Place method = Place.of(PhysicalFrame.Kind.COMPILED, frames);
     boolean inStubs = interrupted && nmethod.isInStubs(pc);
     CodeSite site = new CodeSite(blob, nmethod, inStubs ? CALL_STUB : method);

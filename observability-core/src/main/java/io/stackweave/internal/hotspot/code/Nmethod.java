@@ -5,6 +5,8 @@ import io.stackweave.internal.target.SampleRecord;
 
 /** A compiled method: where its tables lie, and since when it is known to have been there. */
 public final class Nmethod {
+  static final int NOT_READ = -1;
+
   final Blob blob;
   final int compileId;
   final long method;
@@ -23,6 +25,7 @@ public final class Nmethod {
   int originalPcOffset;
   int tier;
   boolean osr;
+  int catchAllScope = NOT_READ;
 
   Nmethod(Blob blob, int compileId, long method) {
     this.blob = blob;

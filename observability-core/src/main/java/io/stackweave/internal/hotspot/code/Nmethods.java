@@ -14,6 +14,7 @@ import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.SampleRecord;
 import io.stackweave.internal.target.Unreadable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
 
@@ -22,6 +23,11 @@ public final class Nmethods {
   private static final int INVOCATION_ENTRY_BCI = -1;
   private static final int MAX_INLINING = 512;
   private static final int NMETHOD_BYTES = 250;
+  private static final int C2_TIER = 4;
+  private static final int MAX_DESCRIPTIONS = 1 << 18;
+
+  /** More than unrolling a loop gives one call. */
+  private static final int CATCH_ALL_DESCRIPTIONS = 32;
 
   private final Memory memory;
   private final CodeCache codeCache;
@@ -155,6 +161,46 @@ public final class Nmethods {
               .frame(FrameKind.COMPILED, Math.max(bci, 0), scope != 0, nmethod.tier));
     }
     return frames.isEmpty() ? outermost(nmethod, sample) : frames;
+  }
+
+  /**
+   * Whether C2 described a pc by the call that it inlined last. When it puts off inlining, as it
+   * does with method handles and in large methods, that call's description is left on instructions
+   * from anywhere in the method. Such a description is of a call and has no variables. The call is
+   * one that leaves no instructions of its own, or it is described far too often.
+   */
+  public boolean isMisdescribed(Nmethod nmethod, long pc, SampleRecord sample) {
+    int scope = nmethod.tier == C2_TIER ? scopeAt(nmethod, pc) : 0;
+    if (scope == 0 || enter(nmethod, scope, 0) == 0) {
+      return false;
+    }
+    long method = nextMethod(nmethod);
+    int bci = ints.unsigned() + INVOCATION_ENTRY_BCI;
+    if (bci < 0 || ints.unsigned() != 0) {
+      return false;
+    }
+    int opcode = memory.u8(methods.read(method, sample).pointerTo(bci));
+    return opcode == Opcodes.INVOKE_HANDLE
+        || (Opcodes.isCall(opcode) && scope == catchAllScope(nmethod));
+  }
+
+  /** The scope that has a quarter of a large method's descriptions, or 0. */
+  private int catchAllScope(Nmethod nmethod) {
+    if (nmethod.catchAllScope == Nmethod.NOT_READ) {
+      int[] scopes = new int[Unreadable.within(nmethod.pcCount, 0, MAX_DESCRIPTIONS)];
+      for (int described = 0; described < scopes.length; described++) {
+        scopes[described] = memory.i32(nmethod.pcs + described * pcSize + pcScope);
+      }
+      Arrays.sort(scopes);
+      int run = Math.max(CATCH_ALL_DESCRIPTIONS, scopes.length / 4);
+      nmethod.catchAllScope = 0;
+      for (int first = 0; first + run < scopes.length; first++) {
+        if (scopes[first] == scopes[first + run]) {
+          nmethod.catchAllScope = scopes[first];
+        }
+      }
+    }
+    return nmethod.catchAllScope;
   }
 
   /** The index, among the {@link #frames} at a call, of the first that holds a monitor; or -1. */

@@ -8,7 +8,6 @@ import java.util.List;
 /** Reads the calls of a method that only fetches values and passes them on, as many lambdas do. */
 final class StraightCode {
   private static final int MOST_BYTES = 64;
-  private static final int VIRTUAL = 182, INTERFACE = 185, FINAL = 227;
 
   /**
    * Runs of opcodes, as the first, the last and their length: constants, loads, arithmetic,
@@ -63,7 +62,7 @@ final class StraightCode {
       if (length == 0 || size > MOST_BYTES) {
         return List.of();
       }
-      if ((opcode >= VIRTUAL && opcode <= INTERFACE) || opcode == FINAL) {
+      if (Opcodes.isCall(opcode)) {
         calls.add(poolIndex(pool, memory.u16(code + at + 1)));
       }
       at += length;
