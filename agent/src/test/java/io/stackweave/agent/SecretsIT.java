@@ -17,8 +17,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.zip.ZipInputStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Values leave a JVM only when they are asked for and allowed, and then without their secrets. */
 class SecretsIT {
@@ -30,13 +33,20 @@ class SecretsIT {
 
   @Test
   void onlyADumpWithValuesHasAnyAndItsSecretsAreMasked() throws Exception {
+    keepsItsSecrets(Jdk.JDK17);
+  }
+
+  @Tag("matrix")
+  @ParameterizedTest
+  @EnumSource(names = {"JDK21", "JDK25"})
+  void keepsItsSecrets(Jdk jdk) throws Exception {
     Programs.compile("Keeper", classes, "-g");
     Path history = folder.resolve("history");
     String settings = "allow-values,continuous.period=200ms,continuous.history-dir=" + history;
     try (Receiver receiver = new Receiver();
         Child jvm =
             AgentJar.ready(
-                keeper(settings).env("OTEL_EXPORTER_OTLP_ENDPOINT", receiver.endpoint()));
+                keeper(jdk, settings).env("OTEL_EXPORTER_OTLP_ENDPOINT", receiver.endpoint()));
         Jmx jmx = Jmx.connect(jvm)) {
       ProfilerMXBean profiler = jmx.profiler();
       long id = profiler.start("event=snapshot values=true");
@@ -64,7 +74,7 @@ class SecretsIT {
   @Test
   void theMBeanNeedsTheSettingAndTheCommandDoesNot() throws Exception {
     Programs.compile("Keeper", classes, "-g:none");
-    try (Child jvm = AgentJar.ready(keeper(""));
+    try (Child jvm = AgentJar.ready(keeper(Jdk.JDK17, ""));
         Jmx jmx = Jmx.connect(jvm)) {
       ProfilerMXBean profiler = jmx.profiler();
       assertThatThrownBy(() -> profiler.threadDumpWithValues(""))
@@ -75,8 +85,26 @@ class SecretsIT {
     }
   }
 
-  private Command keeper(String settings) {
-    return Jdk.JDK17.java(
+  /** JDK 8 has only the command, and so no history and no export. */
+  @Tag("matrix")
+  @ParameterizedTest
+  @EnumSource(names = {"JDK8", "JDK17", "JDK25"})
+  void theCommandKeepsThemToo(Jdk jdk) throws Exception {
+    Programs.compile("Keeper", classes, "-g");
+    try (Child jvm = AgentJar.ready(jdk.java("-cp", classes, "Keeper"))) {
+      long pid = jvm.process().pid();
+      String text = AgentJar.commandLine("dump", pid, "--values").run();
+      masksAll(text);
+      showsKnownTypes(text);
+      for (String format : List.of("text", "json", "html")) {
+        assertThat(AgentJar.commandLine("dump", pid, "-f", format).run())
+            .doesNotContain(SECRET, VALUE);
+      }
+    }
+  }
+
+  private Command keeper(Jdk jdk, String settings) {
+    return jdk.java(
         Jmx.ON_LOOPBACK, AgentJar.flag("start-delay=0s," + settings), "-cp", classes, "Keeper");
   }
 
