@@ -50,6 +50,12 @@
       <artifactId>jfr-converter</artifactId>
       <version>4.5</version>
     </dependency>
+    <!-- The javac workload compiles core, for which this is optional. -->
+    <dependency>
+      <groupId>io.airlift</groupId>
+      <artifactId>aircompressor</artifactId>
+      <version>${aircompressor.version}</version>
+    </dependency>
   </dependencies>
 
   <build>
