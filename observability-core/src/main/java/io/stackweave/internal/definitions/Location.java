@@ -54,10 +54,6 @@ public record Location(
     return javaId != 0 || isVirtual() || properties.containsKey(JAVA);
   }
 
-  public Location withoutProperties() {
-    return new Location(name, tid, javaId, daemon, priority, cpuNanos, Map.of());
-  }
-
   public Location withProperties(Map<String, String> added) {
     Map<String, String> merged = new HashMap<>(properties);
     merged.putAll(added);

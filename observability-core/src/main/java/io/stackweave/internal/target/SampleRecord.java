@@ -7,7 +7,6 @@ import io.stackweave.internal.arch.StackCopy;
 import io.stackweave.internal.arch.all.Architectures;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.LongBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Optional;
 import java.util.function.IntToLongFunction;
@@ -54,9 +53,6 @@ public final class SampleRecord implements StackCopy {
 
   private final ByteBuffer bytes;
   private final IntToLongFunction registerValues = this::register;
-
-  /** The same bytes. A record starts at a multiple of 8. */
-  private @Nullable LongBuffer asWords;
 
   private int at;
   private long stackStart;
@@ -237,15 +233,6 @@ public final class SampleRecord implements StackCopy {
 
   public long register(int number) {
     return int64(REGISTERS_AT + 8 * number);
-  }
-
-  /** The system call that the thread sleeps in, or -1. */
-  public int systemCall() {
-    return int32(CALL_AT);
-  }
-
-  public long systemCallArgument(int index) {
-    return int64(CALL_AT + 8 + 8 * index);
   }
 
   /** The copied part of the stack, which ends at {@link #stackEnd}. */

@@ -14,10 +14,6 @@ public final class Architectures {
 
   private Architectures() {}
 
-  public static List<Architecture> all() {
-    return ALL;
-  }
-
   /**
    * The one that this JVM runs on.
    *

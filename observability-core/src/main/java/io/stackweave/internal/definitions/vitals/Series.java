@@ -34,14 +34,6 @@ public final class Series {
     return values[values.length - 1];
   }
 
-  public long min() {
-    return Arrays.stream(values).min().orElseThrow();
-  }
-
-  public long max() {
-    return Arrays.stream(values).max().orElseThrow();
-  }
-
   /** The last value less the first. */
   public long increase() {
     return last() - first();

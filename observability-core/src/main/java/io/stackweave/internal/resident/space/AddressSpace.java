@@ -70,16 +70,6 @@ public final class AddressSpace {
     unclaimed(range).forEach(gap -> claims.put(gap.start(), new Claim(gap, part)));
   }
 
-  /** Gives a part the stretch of an anonymous mapping around an address that has no owner yet. */
-  public void claimAround(long address, Part part) {
-    Area area = areaAt(address);
-    if (area != null && area.isAnonymous() && ownerOf(address) == Part.UNKNOWN) {
-      unclaimed(area.range()).stream()
-          .filter(gap -> gap.contains(address))
-          .forEach(gap -> claim(gap, part));
-    }
-  }
-
   /** For bytes that lie all over other parts. It takes from each in turn, as much as that has. */
   public void move(long bytes, Part to, Part... from) {
     moves.add(new Move(bytes, to, List.of(from)));
