@@ -46,7 +46,7 @@ class EmulatedLimitIT {
                     + " -cp "
                     + Heaps.hoarderClasses()
                     + " Hoarder map=100 scribble",
-                System.getProperty("rooms", "400 140 100 75 50 20"),
+                System.getProperty("rooms", "400 140 100 75 50 20 5 0"),
                 jdk.java(QUICK, "-jar", AgentJar.path()));
 
     String output = jdk.boot(folder, script).run();
