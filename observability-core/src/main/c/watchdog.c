@@ -20,6 +20,7 @@ static _Atomic int stall_channel = CHANNEL_COUNT;
 static int64_t threshold;
 static char report_path[PATH_MAX];
 static _Atomic int64_t last_beat;
+static _Atomic pid_t beating_thread;
 
 // 0 during a stall, until the watchdog or a heartbeat finds that Java runs.
 static _Atomic int64_t stall_end;
@@ -111,8 +112,12 @@ static void end_stall(void) {
   atomic_compare_exchange_strong(&stall_end, &unset, monotonic_time());
 }
 
+// A stripped libjvm hides its safepoint state. But a safepoint puts the heartbeat's thread to
+// sleep, which a lack of CPU or other work does not.
+static bool java_is_held(void) { return vm.safepoint_state != 0 ? at_safepoint() : !runs(beating_thread); }
+
 static bool still_stalled(int64_t beat) {
-  if (stall_end == 0 && last_beat == beat && at_safepoint() && !watchdog.stopping) return true;
+  if (stall_end == 0 && last_beat == beat && java_is_held() && !watchdog.stopping) return true;
   end_stall();
   return false;
 }
@@ -170,7 +175,7 @@ static void watch(void) {
     int64_t now = monotonic_time(), beat = last_beat;
     // A heartbeat can also be late for lack of CPU, or behind other work. And if this thread
     // overslept too, the whole process was suspended. Neither is a stall.
-    if (!at_safepoint() || now - due > threshold / 2) seen_running = now;
+    if (!java_is_held() || now - due > threshold / 2) seen_running = now;
     if (beat > seen_running) seen_running = beat;
     if (now - seen_running > threshold) {
       capture_stall(beat, seen_running);
@@ -179,12 +184,14 @@ static void watch(void) {
   }
 }
 
+// On the thread that will beat.
 int sw_watchdog_start(int channel, int64_t threshold_nanos, const char *path) {
   if (atomic_flag_test_and_set(&taken)) return false;
   stall_channel = channel;
   threshold = threshold_nanos;
   snprintf(report_path, sizeof report_path, "%s", path);
   last_beat = monotonic_time();
+  beating_thread = sw_current_tid();
   return worker_start(&watchdog);
 }
 

@@ -18,6 +18,7 @@ import io.stackweave.internal.session.HeldWalker;
 import io.stackweave.testing.Child;
 import io.stackweave.testing.Command;
 import io.stackweave.testing.Jdk;
+import io.stackweave.testing.StrippedJdk;
 import java.io.IOException;
 import java.lang.ref.Reference;
 import java.nio.file.Files;
@@ -58,6 +59,17 @@ class StallTest {
   @TestFactory
   Stream<DynamicTest> on25() {
     return Checks.in(Jdk.JDK25, StallTest.class, SERIAL);
+  }
+
+  @Test
+  void aLibjvmWithoutSymbolsHasTheSameStalls() {
+    List<String> flags = new ArrayList<>(List.of(SERIAL));
+    flags.add(StrippedJdk.flag(Jdk.JDK25));
+    Command checks =
+        Checks.command(Jdk.JDK25, StallTest.class, flags.toArray(String[]::new))
+            .with("aWalkerThatComputesIsNoStall", "theThreadThatDoesNotStopIsNamed");
+    assertThat(checks.run())
+        .contains("passed aWalkerThatComputesIsNoStall", "passed theThreadThatDoesNotStopIsNamed");
   }
 
   @Test
@@ -141,6 +153,18 @@ class StallTest {
   }
 
   @Check
+  static void theThreadThatDoesNotStopIsNamed() throws InterruptedException {
+    try (Stackweave stackweave = watching("100ms", "target")) {
+      BlockingQueue<Capture> stalls = stallsOf(stackweave);
+      Thread looper = startLoop(roundsFor(Duration.ofSeconds(1)));
+      System.gc();
+      looper.join();
+      assertThat(next(stalls, "\"looper\"").notes())
+          .contains("The JVM was waiting for these threads to reach a safepoint: \"looper\".");
+    }
+  }
+
+  @Check
   static void aLongCollectionShowsTheCollector() throws InterruptedException {
     Object[] chain = null;
     for (int i = 0; i < 8_000_000; i++) {
@@ -173,6 +197,21 @@ class StallTest {
           () -> {
             for (long start = System.nanoTime(); System.nanoTime() - start < 1_600_000_000L; ) {
               LockSupport.parkNanos(10_000_000);
+            }
+          });
+      stackweave.snapshot("main");
+      assertThat(stackweave.captures()).extracting(CaptureSummary::reason).containsExactly("");
+    }
+  }
+
+  @Check(order = -1)
+  static void aWalkerThatComputesIsNoStall() {
+    try (Stackweave stackweave = watching("800ms", "target")) {
+      HeldWalker.during(
+          stackweave,
+          () -> {
+            for (long start = System.nanoTime(); System.nanoTime() - start < 1_600_000_000L; ) {
+              Thread.onSpinWait();
             }
           });
       stackweave.snapshot("main");
