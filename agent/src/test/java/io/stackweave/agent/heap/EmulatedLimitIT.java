@@ -15,6 +15,12 @@ import org.junit.jupiter.api.io.TempDir;
 class EmulatedLimitIT {
   private static final String QUICK = "-XX:TieredStopAtLevel=1";
 
+  /**
+   * Megabytes for the JVM's own mapped code and for a copy. The code fills the last one. With 0 the
+   * kernel kills the JVM by itself, before any command runs.
+   */
+  private static final String ROOMS = "400 140 100 75 50 20 5 1";
+
   @Tag("matrix")
   @Test
   @EnabledIfSystemProperty(named = EmulatedJdk.LONG_RUN, matches = "true")
@@ -46,7 +52,7 @@ class EmulatedLimitIT {
                     + " -cp "
                     + Heaps.hoarderClasses()
                     + " Hoarder map=100 scribble",
-                System.getProperty("rooms", "400 140 100 75 50 20 5 0"),
+                System.getProperty("rooms", ROOMS),
                 jdk.java(QUICK, "-jar", AgentJar.path()));
 
     String output = jdk.boot(folder, script).run();
