@@ -53,6 +53,7 @@ public final class Soak {
             jvms.stream().<Callable<Boolean>>map(jvm -> () -> jvm.soak(duration)).toList())) {
       passed &= result.get();
     }
+    jvms.forEach(Watched::repeatFailure);
     long samples = jvms.stream().mapToLong(Watched::samples).sum();
     passed &= samples >= minSamples;
     System.out.printf(

@@ -25,7 +25,9 @@ final class Watched {
   private final Jdk jdk;
   private final String collector;
   private final List<Long> residentMb = new ArrayList<>();
+  private final List<String> ending = new ArrayList<>();
   private long samples;
+  private String failure = "";
 
   Watched(Jdk jdk, String collector) {
     this.jdk = jdk;
@@ -42,14 +44,22 @@ final class Watched {
     List<String> flags =
         List.of("-XX:+Use" + collector + "GC", "-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch");
     try (Child child = jdk.main(flags, SoakedJvm.class, duration.toSeconds()).start()) {
-      String failure = watch(child, duration);
+      failure = watch(child, duration);
       if (failure.isEmpty()) {
         failure = growth(duration);
       }
-      child.out().lines().filter(line -> !line.startsWith("samples ")).forEach(this::say);
-      child.err().lines().forEach(this::say);
-      say(samples + " samples: " + (failure.isEmpty() ? "passed" : "FAILED: " + failure));
+      child.out().lines().filter(line -> !line.startsWith("samples ")).forEach(ending::add);
+      child.err().lines().forEach(ending::add);
+      ending.add(samples + " samples: " + (failure.isEmpty() ? "passed" : "FAILED: " + failure));
+      ending.forEach(this::say);
       return failure.isEmpty();
+    }
+  }
+
+  /** The end of a log is what gets read, and the other JVMs have written much since. */
+  void repeatFailure() {
+    if (!failure.isEmpty()) {
+      ending.forEach(this::say);
     }
   }
 
