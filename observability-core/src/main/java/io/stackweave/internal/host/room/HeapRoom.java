@@ -11,6 +11,10 @@ import java.util.concurrent.locks.LockSupport;
  */
 public final class HeapRoom {
   private static final int LOOKS = 5;
+
+  /** A concurrent collector frees nothing before its cycle ends, which takes long on busy cores. */
+  private static final int LOOKS_DURING_A_CYCLE = 150;
+
   private static final long BETWEEN_LOOKS = TimeUnit.MILLISECONDS.toNanos(20);
 
   /** Promised to work that is under way, and perhaps not taken yet. */
@@ -44,7 +48,7 @@ public final class HeapRoom {
   public static void require(long bytes, String work, String cure) {
     long spare = spare(bytes);
     // A busy heap is full for a moment before each collection.
-    for (int look = 1; look < LOOKS && spare < bytes; look++) {
+    for (int look = 1; spare < bytes && look < looks(); look++) {
       LockSupport.parkNanos(BETWEEN_LOOKS);
       spare = spare(bytes);
     }
@@ -79,6 +83,10 @@ public final class HeapRoom {
   /** Takes one close look, so that the JVM links the native methods that it needs. */
   public static void link() {
     OwnHeap.account();
+  }
+
+  private static int looks() {
+    return OwnHeap.isCollectedConcurrently() ? LOOKS_DURING_A_CYCLE : LOOKS;
   }
 
   private static long reserve() {

@@ -40,6 +40,10 @@ final class OwnHeap {
     return Runtime.getRuntime().maxMemory() / 2 - used();
   }
 
+  static boolean isCollectedConcurrently() {
+    return HAS_POOLS && (Pools.OWN.are("Z") || Pools.OWN.are("Shenandoah"));
+  }
+
   static LastCollection lastCollection() {
     MemoryPoolMXBean eden = HAS_DETAILS ? Pools.OWN.eden : null;
     return eden == null ? LastCollection.UNKNOWN : Details.lastCollection(eden.getName());
