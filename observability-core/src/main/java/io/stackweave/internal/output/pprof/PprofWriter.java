@@ -111,7 +111,6 @@ public final class PprofWriter {
               + ": "
               + header.lost());
     }
-    Wording.uncovered(recording).ifPresent(comments::add);
     return profile.numbers(13, comments.stream().mapToLong(strings::intern).toArray());
   }
 
