@@ -91,6 +91,10 @@
           <version>3.16.0</version>
           <configuration>
             <parameters>true</parameters>
+            <compilerArgs>
+              <!-- Otherwise each first concatenation defines classes, in a cold command or a sick host. -->
+              <arg>-XDstringConcat=inline</arg>
+            </compilerArgs>
             <!-- Tests run on the class path, as most users do. InstalledArtifactsIT tries the module path. -->
             <useModulePath>false</useModulePath>
           </configuration>
@@ -190,7 +194,7 @@
             <configuration>
               <showWarnings>true</showWarnings>
               <failOnWarning>true</failOnWarning>
-              <compilerArgs>
+              <compilerArgs combine.children="append">
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
               </compilerArgs>
