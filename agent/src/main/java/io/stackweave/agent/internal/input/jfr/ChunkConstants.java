@@ -2,19 +2,14 @@ package io.stackweave.agent.internal.input.jfr;
 
 import static io.stackweave.internal.definitions.Definitions.NO_CONTEXT;
 
-import io.stackweave.agent.internal.input.file.Frames;
 import io.stackweave.agent.internal.input.jfr.parser.LongMap;
 import io.stackweave.agent.internal.input.jfr.parser.Sequence;
 import io.stackweave.agent.internal.input.jfr.parser.Values;
 import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Frame;
-import io.stackweave.internal.definitions.FrameKind;
 import io.stackweave.internal.definitions.Location;
-import io.stackweave.internal.definitions.SourceCodeLocation;
 import io.stackweave.internal.definitions.Virtual;
-import io.stackweave.internal.output.analysis.Code;
 import io.stackweave.internal.output.jfr.JvmNames;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the keys of one chunk into the profile's threads, frames and stacks, each key once. */
 final class ChunkConstants {
-  private static final int NATIVE_MODIFIER = 0x100;
   private static final int NEW = -1;
   private static final int NO_TYPE = -2;
 
@@ -31,11 +25,8 @@ final class ChunkConstants {
   private final LongMap threads = new LongMap();
   private final LongMap stacks = new LongMap();
   private final LongMap types = new LongMap();
-  private final LongMap methodIndexes = new LongMap();
-  private final List<Frame> methods = new ArrayList<>();
-
-  /** By a method's index, the line and the frame's type. */
-  private final LongMap frames = new LongMap();
+  private final LongMap methods = new LongMap();
+  private final LongMap frameTypes = new LongMap();
 
   private int[] leafFirst = new int[64];
 
@@ -112,18 +103,8 @@ final class ChunkConstants {
     int type = frame.field("type");
     int depth = 0;
     while (frame.next()) {
-      int index = (int) methodIndexes.get(frame.number(method), methods.size());
-      if (index == methods.size()) {
-        methodIndexes.put(frame.number(method), index);
-        methods.add(method(frame.constant(method)));
-      }
       int line = Math.max(0, (int) frame.number(lineNumber));
-      long key = (long) index << 36 | (long) line << 5 | (frame.number(type) & 0x1f);
-      int id = (int) frames.get(key, NEW);
-      if (id == NEW) {
-        id = definitions.frame(at(methods.get(index), line, frame.text("type")));
-        frames.put(key, id);
-      }
+      int id = profile.methods.frame(method(frame, method), line, frameType(frame, type));
       if (depth == leafFirst.length) {
         leafFirst = Arrays.copyOf(leafFirst, 2 * depth);
       }
@@ -132,47 +113,21 @@ final class ChunkConstants {
     return depth;
   }
 
-  private static Frame method(@Nullable Values method) {
-    Values type = method == null ? null : method.constant("type");
-    String holder = type == null ? "" : type.text("name");
-    String name = method == null ? "" : method.text("name");
-    if (method == null || (holder.isEmpty() && name.isEmpty())) {
-      return Frame.gap("unknown method");
+  private int method(Values frame, int field) {
+    int method = (int) methods.get(frame.number(field), NEW);
+    if (method == NEW) {
+      method = profile.methods.method(frame.constant(field));
+      methods.put(frame.number(field), method);
     }
-    String descriptor = method.text("descriptor");
-    if (name.isEmpty()) {
-      return Frame.stub(JvmNames.toJava(holder));
-    }
-    if (descriptor.endsWith(")L;")) {
-      return Frames.gap(name)
-          .orElseGet(
-              () -> holder.isEmpty() ? Frame.stub(name) : Frames.inNativeCode(name, holder, 0));
-    }
-    boolean isNative = (method.number("modifiers") & NATIVE_MODIFIER) != 0;
-    return Frames.java(
-        holder.isEmpty() ? name : holder.replace('/', '.') + "." + name,
-        descriptor,
-        isNative ? SourceCodeLocation.NATIVE_METHOD : 0,
-        FrameKind.COMPILED,
-        false);
+    return method;
   }
 
-  private static Frame at(Frame method, int line, String type) {
-    if (type.equals("Kernel") && method.kind() != FrameKind.GAP) {
-      String module = Code.module(method);
-      return Frame.kernel(method.name(), module.startsWith("[") ? module : "");
+  private int frameType(Values frame, int field) {
+    int type = (int) frameTypes.get(frame.number(field), NEW);
+    if (type == NEW) {
+      type = MethodFrames.type(frame.text("type"));
+      frameTypes.put(frame.number(field), type);
     }
-    if (method.kind() == FrameKind.GAP || method.kind() == FrameKind.STUB) {
-      return method;
-    }
-    boolean java = method.kind().isJava();
-    return new Frame(
-        method.region(),
-        method.source().line() < 0 ? method.source() : new SourceCodeLocation("", line),
-        java && type.equals("Interpreted") ? FrameKind.INTERPRETED : method.kind(),
-        java && type.equals("Inlined"),
-        -1,
-        0,
-        0);
+    return type;
   }
 }

@@ -100,7 +100,7 @@ final class JfrRecording {
         header(event, profile, notes(event, profile, present)),
         profile.definitions.build(),
         samples,
-        JfrVitals.read(foreign).between(startNanos, startNanos + durationNanos));
+        profile.vitals.vitals().between(startNanos, startNanos + durationNanos));
   }
 
   private List<Event> present() {
@@ -142,8 +142,11 @@ final class JfrRecording {
     for (Part part : parts) {
       if (part.ownEvent.equals(event.toString())) {
         OwnCaptures.read(part, event, profile);
-      } else if (part.ownEvent.isEmpty() && reader != null) {
-        reader.read(part, profile);
+      } else if (part.ownEvent.isEmpty()) {
+        profile.vitals.read(part);
+        if (reader != null) {
+          reader.read(part, profile);
+        }
       }
       part.chunk.release();
       profile.endChunk();

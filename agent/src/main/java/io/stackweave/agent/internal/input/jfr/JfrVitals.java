@@ -32,16 +32,9 @@ final class JfrVitals {
 
   private long heapMax = -1;
 
-  private JfrVitals() {}
-
-  static Vitals read(List<Part> parts) {
-    JfrVitals read = new JfrVitals();
-    for (Part part : parts) {
-      read.readPauses(part);
-      read.readHeap(part);
-      part.chunk.release();
-    }
-    return read.vitals();
+  void read(Part part) {
+    readPauses(part);
+    readHeap(part);
   }
 
   private void readPauses(Part part) {
@@ -87,7 +80,7 @@ final class JfrVitals {
     return Mark.of(Mark.Kind.SAFEPOINT, event.time(event.field("startTime")), nanos, detail);
   }
 
-  private Vitals vitals() {
+  Vitals vitals() {
     Vitals.Builder vitals = new Vitals.Builder();
     TreeMap<Long, Mark> byStart = new TreeMap<>();
     for (Map.Entry<Id, Mark> pause : pauses) {

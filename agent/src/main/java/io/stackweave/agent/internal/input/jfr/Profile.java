@@ -24,7 +24,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Profile {
   final Definitions.Builder definitions = new Definitions.Builder();
+  final MethodFrames methods = new MethodFrames(definitions);
   final Timeline samples;
+  final JfrVitals vitals = new JfrVitals();
 
   /** The types that were read. */
   final Set<String> types = new LinkedHashSet<>();

@@ -15,6 +15,7 @@ import java.util.function.LongFunction;
 final class Cursor {
   private static final int NULL = 0, EMPTY = 1, POOLED = 2, UTF8 = 3, CHARS = 4, LATIN1 = 5;
   private static final int LONGEST_NUMBER = 9, SMALLEST_WINDOW = 64, LARGEST_WINDOW = 16 << 10;
+  private static final long HIGH_BITS = 0x8080808080808080L;
 
   /** Real types nest three deep, and the metadata's elements five. */
   static final int MOST_DEPTH = 32;
@@ -132,22 +133,27 @@ final class Cursor {
     }
   }
 
+  /** Eight bytes at a time, since most of a file can be the frames of stacks that nobody needs. */
   private void skipNumbers(long count) {
-    for (long left = count; left > 0; ) {
-      int next = inWindow();
-      int last = Math.min(window.length, limit - windowAt) - LONGEST_NUMBER;
-      // Without branches on the bytes, which no processor could predict. A ninth always ends.
-      int length = 0;
-      do {
-        int goesOn = window[next++] >> 7 & (length - 8) >> 31;
-        length = (length + 1) & goesOn;
-        left += ~goesOn;
-      } while (left > 0 && next < last);
-      at = windowAt + next - length;
-      if (length > 0) {
-        number();
+    long left = count;
+    int next = at;
+    // The bytes of a number that the last eight left unfinished.
+    int begun = 0;
+    while (left >= Long.BYTES && next <= limit - Long.BYTES) {
+      long ends = ~bytes.getLong(next) & HIGH_BITS;
+      if (begun + (Long.numberOfLeadingZeros(ends) >> 3) < Long.BYTES) {
+        next += Long.BYTES;
+        left -= Long.bitCount(ends);
+        begun = Long.numberOfTrailingZeros(ends) >> 3;
+      } else {
+        next += LONGEST_NUMBER - begun;
         left--;
+        begun = 0;
       }
+    }
+    at = next - begun;
+    for (; left > 0; left--) {
+      number();
     }
   }
 
