@@ -87,11 +87,24 @@ class CpuRulesTest {
 
   @Test
   void aJvmThatFillsItsOwnCoresIsNotStarvedByOthers() {
-    scene.counter(Counter.RUN_QUEUE_TIME, 0, 60 * SECOND).counter(Counter.CPU_USER, 0, 19 * SECOND);
+    scene
+        .counter(Counter.RUN_QUEUE_TIME, 0, 60 * SECOND)
+        .counter(Counter.CPU_USER, 0, 19 * SECOND)
+        .counter(Counter.CPU_IDLE, 0, 0);
     assertThat(scene.troubles()).isEmpty();
     new Scene()
         .counter(Counter.RUN_QUEUE_TIME, 0, 15 * SECOND)
         .counter(Counter.CPU_USER, 0, 5 * SECOND)
+        .counter(Counter.CPU_IDLE, 0, SECOND / 2)
         .cause(Kind.CPU_STARVED);
+  }
+
+  @Test
+  void norIsOneWhoseThreadsWakeTogetherOnAnIdleMachine() {
+    scene
+        .counter(Counter.RUN_QUEUE_TIME, 0, 15 * SECOND)
+        .counter(Counter.CPU_USER, 0, 5 * SECOND)
+        .counter(Counter.CPU_IDLE, 0, 14 * SECOND);
+    assertThat(scene.troubles()).isEmpty();
   }
 }

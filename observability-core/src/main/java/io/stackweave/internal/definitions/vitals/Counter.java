@@ -58,6 +58,8 @@ public enum Counter {
   QUOTA_PERIODS(Scale.COUNT),
   /** How long threads that could run waited for a core, summed over the threads. */
   RUN_QUEUE_TIME(Scale.NANOS),
+  /** How long the cores that it may run on had nothing to do, summed over the cores. */
+  CPU_IDLE(Scale.NANOS),
   /** Those of the collector too, as in the next two. */
   SAFEPOINTS(Scale.COUNT),
   /** With the time to reach them. */

@@ -3,6 +3,7 @@ package io.stackweave.internal.host.room;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
 
 /**
  * The kernel's counts of CPU time at one moment. Two of them give a load, and taking one changes
@@ -39,22 +40,38 @@ public record CpuTimes(
       return new CpuTimes(nanos, process, usable, (double) container, quota * (double) nanos);
     }
     BitSet allowed = allowed(KernelFiles.read(proc.resolve("self/status")));
-    double busy = 0;
-    double total = 0;
-    // A line reads "cpu3 user nice system idle iowait irq softirq steal".
+    long[] ticks = ticksOf(allowed, proc);
+    long total = LongStream.of(ticks).sum();
+    return new CpuTimes(
+        nanos,
+        process,
+        usable,
+        (double) (total - ticks[IDLE] - ticks[IO_WAIT] - ticks[STEAL]),
+        (double) total);
+  }
+
+  /**
+   * For how long some processors have had nothing to run, summed; 0 if the kernel does not tell.
+   */
+  public static long idleNanos(BitSet processors, Path proc) {
+    long[] ticks = ticksOf(processors, proc);
+    return TICK * (ticks[IDLE] + ticks[IO_WAIT]);
+  }
+
+  /** By column. A line reads "cpu3 user nice system idle iowait irq softirq steal". */
+  private static long[] ticksOf(BitSet processors, Path proc) {
+    long[] ticks = new long[STEAL + 1];
     for (String line : KernelFiles.read(proc.resolve("stat")).lines().toList()) {
       String[] words = line.startsWith("cpu") ? line.split(" ", -1) : new String[0];
       if (words.length > STEAL
           && words[0].length() > 3
-          && (allowed.isEmpty() || allowed.get(Integer.parseInt(words[0].substring(3))))) {
+          && (processors.isEmpty() || processors.get(Integer.parseInt(words[0].substring(3))))) {
         for (int column = 1; column <= STEAL; column++) {
-          double ticks = Double.parseDouble(words[column]);
-          total += ticks;
-          busy += column == IDLE || column == IO_WAIT || column == STEAL ? 0 : ticks;
+          ticks[column] += Long.parseLong(words[column]);
         }
       }
     }
-    return new CpuTimes(nanos, process, usable, busy, total);
+    return ticks;
   }
 
   /** From 0 to 1, or NaN if the kernel does not tell. */

@@ -1,6 +1,7 @@
 package io.stackweave.internal.vitals.kernel;
 
 import io.stackweave.internal.definitions.vitals.Counter;
+import io.stackweave.internal.host.room.CpuTimes;
 import io.stackweave.internal.host.room.KernelFiles;
 import io.stackweave.internal.vitals.gauge.Gauge;
 import java.nio.file.Path;
@@ -37,7 +38,8 @@ public final class SchedulerGauge implements Gauge {
 
   @Override
   public void read(Reading into) {
-    long threads = KernelFiles.number(KernelFiles.read(process.resolve("status")), "Threads:");
+    String status = KernelFiles.read(process.resolve("status"));
+    long threads = KernelFiles.number(status, "Threads:");
     String[] tids = threads > MAX_THREADS ? null : process.resolve("task").toFile().list();
     if (tids == null) {
       return;
@@ -65,6 +67,8 @@ public final class SchedulerGauge implements Gauge {
     tasks = now;
     if (!now.isEmpty()) {
       into.put(Counter.RUN_QUEUE_TIME, waitNanos);
+      long idle = CpuTimes.idleNanos(CpuTimes.allowed(status), process.resolve(".."));
+      into.putIfKnown(Counter.CPU_IDLE, idle > 0 ? idle : -1);
       into.putIfKnown(Counter.CONCURRENT_CPU, collectorNanos > 0 ? collectorNanos : -1);
     }
   }

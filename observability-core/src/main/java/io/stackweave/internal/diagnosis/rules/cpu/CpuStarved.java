@@ -4,6 +4,7 @@ import io.stackweave.Event;
 import io.stackweave.internal.definitions.vitals.Counter;
 import io.stackweave.internal.diagnosis.evidence.Evidence;
 import io.stackweave.internal.diagnosis.evidence.Stacks;
+import io.stackweave.internal.diagnosis.evidence.Trend;
 import io.stackweave.internal.diagnosis.finding.Finding;
 import io.stackweave.internal.diagnosis.finding.Kind;
 import io.stackweave.internal.diagnosis.finding.Rule;
@@ -22,6 +23,9 @@ public final class CpuStarved implements Rule {
   /** A JVM that has more than this of its cores keeps them busy by itself. */
   private static final double MOST_OF_ITS_CORES = 0.55;
 
+  /** Threads that wake together wait for each other, while the cores are idle in between. */
+  private static final double MOST_IDLE = 0.1;
+
   /** A method that needs less is slow for other reasons than the wait for a core. */
   private static final double SLOWED_FROM_CORES = 0.1;
 
@@ -31,6 +35,7 @@ public final class CpuStarved implements Rule {
     double throttled =
         (double) evidence.trend(Counter.THROTTLED_PERIODS).increase() / Math.max(1, periods);
     double waiting = evidence.trend(Counter.RUN_QUEUE_TIME).share();
+    Trend idle = evidence.trend(Counter.CPU_IDLE);
     double used = evidence.coresUsed();
     String use = "It uses " + Words.percent(used / evidence.cores()) + " of ";
     use += Words.about(evidence.cores(), "core") + ".";
@@ -44,7 +49,9 @@ public final class CpuStarved implements Rule {
               .because(use)
               .next("Raise the container's CPU limit, or make the work cheaper.");
     } else if (waiting >= Math.max(LEAST_WAITING_THREADS, used)
-        && used <= MOST_OF_ITS_CORES * evidence.cores()) {
+        && used <= MOST_OF_ITS_CORES * evidence.cores()
+        && idle.spanNanos() > 0
+        && idle.share() <= MOST_IDLE * evidence.cores()) {
       finding =
           starved(
                   "Other processes take the CPU: on average "
