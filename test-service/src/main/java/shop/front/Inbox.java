@@ -9,11 +9,12 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import shop.services.Partner;
 
-/** Consumers with little to consume: of a queue, of a monitor, and of a long poll. */
+/** Consumers with little to consume: of a queue, in turn, of a monitor, and of a long poll. */
 @SuppressWarnings("FutureReturnValueIgnored") // They run until the job ends.
 public final class Inbox {
   private static final BlockingQueue<String> MESSAGES = new LinkedBlockingQueue<>();
   private static final Deque<String> RECEIPTS = new ArrayDeque<>();
+  private static final Object TURN = new Object();
 
   private Inbox() {}
 
@@ -21,6 +22,9 @@ public final class Inbox {
     ExecutorService consumers = Executors.newCachedThreadPool();
     for (int i = 0; i < 12; i++) {
       consumers.submit(Inbox::consume);
+    }
+    for (int i = 0; i < 4; i++) {
+      consumers.submit(Inbox::consumeInTurn);
     }
     consumers.submit(Inbox::file);
     consumers.submit(Inbox::file);
@@ -37,6 +41,14 @@ public final class Inbox {
       synchronized (RECEIPTS) {
         RECEIPTS.add(message);
         RECEIPTS.notifyAll();
+      }
+    }
+  }
+
+  private static Void consumeInTurn() throws InterruptedException {
+    while (true) {
+      synchronized (TURN) {
+        MESSAGES.take();
       }
     }
   }

@@ -11,6 +11,7 @@ import io.stackweave.testing.incidents.Incidents;
 import io.stackweave.testing.incidents.Stage;
 import io.stackweave.testing.incidents.Verdict;
 import java.nio.file.Path;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -29,6 +30,18 @@ class StagedIncidentsIT {
       assertThat(dump.run()).contains("at shop.sales.Accounts.transfer(");
     }
     assertThat(jvm.isAlive()).isFalse();
+  }
+
+  @Test
+  void aDumpTellsWhichThreadsShareAnExecutor(@TempDir Path folder) throws Exception {
+    try (Stage stage = Stage.of(Incidents.named("filling-pool").after(0), Jdk.JDK17, folder)) {
+      Command dump =
+          Command.of(
+              AgentJar.path().resolveSibling("stackweave"), "dump", stage.target(), "-f", "json");
+      Pattern oneOfThree = Pattern.compile("\"executors\": ?\"\\d+( \\d+){2,}\"");
+      Jmx.await("the pool has three threads", () -> oneOfThree.matcher(dump.run()).find());
+      assertThat(dump.run()).containsPattern(oneOfThree);
+    }
   }
 
   @Test

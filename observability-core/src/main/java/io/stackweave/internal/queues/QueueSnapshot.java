@@ -2,6 +2,7 @@ package io.stackweave.internal.queues;
 
 import io.stackweave.internal.aggregate.Collector;
 import io.stackweave.internal.aggregate.ThreadFilter;
+import io.stackweave.internal.definitions.properties.Coworkers;
 import io.stackweave.internal.definitions.properties.DumpedQueue;
 import io.stackweave.internal.hotspot.threads.VmTables;
 import java.util.ArrayList;
@@ -13,7 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Adds to a snapshot the queues that have tasks in them. */
+/** Adds to a snapshot the queues that have tasks in them, and the threads of each executor. */
 public final class QueueSnapshot {
   private static final int TASKS_PER_QUEUE = 500;
   private static final int MOST_METHODS = 10;
@@ -38,6 +39,11 @@ public final class QueueSnapshot {
     }
     queues.sort(Comparator.comparingLong(queue -> -queue.length()));
     DumpedQueue.toProperties(queues).forEach(into::describeCapture);
+    if (!pools.all.isEmpty()) {
+      List<Coworkers> executors =
+          pools.all.stream().map(pool -> new Coworkers(pool.queue().workers())).toList();
+      into.describeCapture(Coworkers.PROPERTY, Coworkers.toProperty(executors));
+    }
   }
 
   private static Map<String, Long> commonest(KnownPools.Look look) {

@@ -82,11 +82,16 @@ class MemoryRulesTest {
 
   /** Readings are five seconds apart, and one field keeps all. */
   private void heap(int reading, long megabytes) {
+    heap(reading, megabytes, 0);
+  }
+
+  private void heap(int reading, long megabytes, long directMegabytes) {
     String field = "app.Visits.ALL";
     HeapSummary.Holder holder =
         new HeapSummary.Holder(
             megabytes * MB, "the static field " + field, field, "It is kept", List.of(field));
-    HeapSummary.Totals totals = new HeapSummary.Totals(megabytes * MB, 0, 0, 0, 0, 1, 1, 0);
+    HeapSummary.Totals totals =
+        new HeapSummary.Totals(megabytes * MB, 0, 0, 0, directMegabytes * MB, 1, 1, 0);
     scene
         .capture(Event.RETAINED, reading)
         .at(10_000 + 5000L * reading)
@@ -119,6 +124,22 @@ class MemoryRulesTest {
     assertThat(scene.cause(Kind.NATIVE_LEAK).where()).containsExactly("app.Zip.pack");
     scene.counter(Counter.DESCRIPTORS, 100, 900).counts(Event.FD_LIVE, 400, "app.Zip.pack");
     assertThat(scene.troubles()).containsExactly(Kind.DESCRIPTOR_LEAK, Kind.NATIVE_LEAK);
+  }
+
+  @Test
+  void directBuffersLeakOnlyIfTheyStayReachableOrPileUp() {
+    for (long megabytes : new long[] {20, 40, 60}) {
+      scene.account(Map.of(Part.DIRECT_BUFFERS, megabytes * MB), null);
+    }
+    assertThat(scene.wanted()).contains(Event.NATIVE_LIVE, Event.RETAINED);
+    scene.counts(Event.NATIVE_LIVE, 20 * MB, "java.nio.ByteBuffer.allocateDirect", "app.Io.read");
+    heap(0, 10, 40);
+    heap(1, 10, 60);
+    assertThat(scene.cause(Kind.NATIVE_LEAK).summary()).contains("not given back");
+    heap(1, 10, 40);
+    assertThat(scene.troubles()).isEmpty();
+    scene.account(Map.of(Part.DIRECT_BUFFERS, 300 * MB), null);
+    assertThat(scene.cause(Kind.NATIVE_LEAK).summary()).contains("only by a later collection");
   }
 
   @Test

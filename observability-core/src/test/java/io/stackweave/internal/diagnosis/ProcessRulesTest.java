@@ -1,14 +1,20 @@
 package io.stackweave.internal.diagnosis;
 
 import static io.stackweave.internal.definitions.ThreadState.RUNNABLE;
+import static io.stackweave.internal.definitions.ThreadState.WAITING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Event;
+import io.stackweave.internal.definitions.Frame;
+import io.stackweave.internal.definitions.properties.Coworkers;
+import io.stackweave.internal.definitions.properties.Descriptors;
 import io.stackweave.internal.definitions.properties.Troubles;
 import io.stackweave.internal.definitions.vitals.Counter;
 import io.stackweave.internal.definitions.vitals.Mark;
 import io.stackweave.internal.diagnosis.finding.Finding;
 import io.stackweave.internal.diagnosis.finding.Kind;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -52,6 +58,46 @@ class ProcessRulesTest {
         .counter(Counter.THREADS_LIVE, 30, 200, 200, 201)
         .counter(Counter.DESCRIPTORS, 30, 200, 190, 205);
     assertThat(scene.assess().findings()).isEmpty();
+  }
+
+  @Test
+  void newThreadsLeakOnlyIfTheirExecutorsAreNewToo() {
+    scene.counter(Counter.THREADS_LIVE, 1, 21);
+    List<Frame> idle = Scene.frames("java.util.concurrent.ThreadPoolExecutor.getTask");
+    List<Long> ids = new ArrayList<>();
+    for (int i = 0; i <= 20; i++) {
+      scene.capture(Event.SNAPSHOT).add(scene.thread("worker-0"), 0, 1, WAITING, idle);
+      scene.capture(Event.SNAPSHOT, 1).add(scene.thread("worker-" + i), 0, 1, WAITING, idle);
+      ids.add(scene.thread("worker-" + i).javaId());
+    }
+    Map<String, String> later = scene.capture(Event.SNAPSHOT, 1).properties;
+
+    later.put(Coworkers.PROPERTY, Coworkers.toProperty(List.of(new Coworkers(ids))));
+    assertThat(scene.troubles()).isEmpty();
+
+    later.put(
+        Coworkers.PROPERTY,
+        Coworkers.toProperty(ids.stream().map(List::of).map(Coworkers::new).toList()));
+    scene.cause(Kind.THREAD_LEAK);
+  }
+
+  @Test
+  void aServersConnectionsLeakOnlyIfTheirClientsHaveGone() {
+    scene
+        .counter(Counter.DESCRIPTORS, 100, 160)
+        .counts(Event.FD_LIVE, 20, "sun.nio.ch.Net.accept", "org.server.Acceptor.run");
+    Map<String, String> dumped = scene.capture(Event.SNAPSHOT).properties;
+
+    dumped.putAll(sockets(0).toProperties());
+    assertThat(scene.troubles()).isEmpty();
+
+    dumped.putAll(sockets(60).toProperties());
+    scene.cause(Kind.DESCRIPTOR_LEAK);
+  }
+
+  private static Descriptors sockets(long closeWait) {
+    Descriptors.Commonest none = Descriptors.Commonest.NONE;
+    return new Descriptors(1024, Map.of("socket", 160L), none, none, closeWait, none);
   }
 
   @Test

@@ -48,6 +48,33 @@ class WaitingRulesTest {
   }
 
   @Test
+  void aLockWhoseHolderAwaitsWorkHarmsOnlyRequests() {
+    contend("read", "sun.nio.ch.SelectorImpl.select", "app.Inbox.next");
+    assertThat(scene.troubles()).isEmpty();
+    scene.waits("http", 8, 200, BLOCKED, "app.Cache.get", REQUEST).cause(Kind.LOCK_CONTENTION);
+  }
+
+  @Test
+  void consumersOfARemoteQueueAreNotStuck() {
+    String result = "java.util.concurrent.CompletableFuture.get";
+    scene.waits(
+        "take", 3, 10_000, TIMED_WAITING, result, "grid.QueueProxy.take", "app.In.next", TASK);
+    assertThat(scene.troubles()).isEmpty();
+    scene
+        .waits("ask", 3, 10_000, TIMED_WAITING, result, "grid.MapProxy.get", "app.In.look", TASK)
+        .cause(Kind.STUCK_THREADS);
+  }
+
+  @Test
+  void aHoldersWaitIsNotItsWaitForThePool() {
+    exhaust(0)
+        .waits("slow", 1, 50, TIMED_WAITING, SLEEP, "app.Orders.place", REQUEST)
+        .dumped(
+            "slow-1", Map.of(Pool.heldKey(0), "true"), TIMED_WAITING, SLEEP, "app.Orders.place");
+    assertThat(scene.cause(Kind.POOL_EXHAUSTED).evidence().get(0)).contains("up to 50 ms");
+  }
+
+  @Test
   void aHolderThatComputesIsStillALocksFault() {
     contend("read", "app.Cache.reload");
     scene.runs("loader-1", 1, "app.Cache.reload", REQUEST);

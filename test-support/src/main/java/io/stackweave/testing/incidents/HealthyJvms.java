@@ -22,6 +22,8 @@ final class HealthyJvms {
           incident("warming-shop", SHOP).asking("/order", 2, 20).asking("/catalog", 1, 50).after(0),
           incident("idle-consumers", JOB).running("front.Inbox/run"),
           incident("batch-job", JOB).running("front.Nightly/run"),
+          incident("filling-pool", JOB).running("front.Digests/trickle"),
+          incident("bursts", JOB).running("front.Digests/burst"),
           incident("full-cache", KIOSK).asking("front.Previews/show", 2, 50),
           incident("prompt-partner", KIOSK).asking("front.Stock/check", 6, 100),
           incident("brief-threads-and-files", KIOSK).asking("front.Stock/count", 2, 120),

@@ -1,9 +1,6 @@
 package io.stackweave.internal.diagnosis.evidence;
 
-import static io.stackweave.internal.definitions.Definitions.NO_CONTEXT;
-
 import io.stackweave.Event;
-import io.stackweave.internal.definitions.Definitions;
 import io.stackweave.internal.definitions.Header;
 import io.stackweave.internal.definitions.InterruptGenerator;
 import io.stackweave.internal.definitions.Location;
@@ -14,9 +11,7 @@ import io.stackweave.internal.output.analysis.Code;
 import io.stackweave.internal.output.analysis.IdleThreads;
 import java.util.Collection;
 import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -25,41 +20,20 @@ import java.util.stream.Collectors;
 
 /** What the threads that are not idle do: from a wall profile or, failing that, from a dump. */
 public final class Activity {
-  /** Where servers hand a request to the application. */
-  private static final Pattern SERVES =
-      Pattern.compile(
-          ".*(Servlet\\.service|CoyoteAdapter\\.service|ServerImpl\\$Exchange\\.run"
-              + "|jetty\\.server\\.Server\\.handle|Connectors\\.executeRootHandler"
-              + "|ServerCallListener\\.on\\w+|\\.fireChannelRead)");
-
   private static final Pattern RUNS_A_TASK =
       Pattern.compile(
           ".*(ThreadPoolExecutor\\.runWorker|ForkJoinTask\\.doExec|\\.runJob|VirtualThread\\.run)");
 
   private final Stacks stacks;
   private final Predicate<Sample> idle;
-  private final Predicate<Sample> serves;
   private final Predicate<Sample> runsATask;
   private final SingleWaits singleWaits;
-  private final Doing[] byFrame;
-  private final Map<Integer, Doing> byContext = new HashMap<>();
 
   Activity(Recording recording) {
     stacks = new Stacks(recording);
     idle = IdleThreads.in(asWall(recording));
-    serves = serving(stacks);
     runsATask = stacks.through(RUNS_A_TASK);
     singleWaits = new SingleWaits(recording);
-    byFrame = recording.definitions().frames().stream().map(Doing::of).toArray(Doing[]::new);
-  }
-
-  /** As {@link #servesRequests}, for a site of another capture. */
-  public static boolean servesRequestsIn(Stacks stacks, Site site) {
-    return site.mostly(serving(stacks));
-  }
-
-  private static Predicate<Sample> serving(Stacks stacks) {
-    return stacks.through(SERVES).or(sample -> sample.span() != null);
   }
 
   public Stacks stacks() {
@@ -91,7 +65,7 @@ public final class Activity {
   public boolean isWorking(Sample sample) {
     Doing doing = doing(sample);
     return isBusy(sample)
-        && (serves.test(sample)
+        && (stacks.serves(sample)
             || doing == Doing.LOCKING
             || doing == Doing.BORROWING
             || (doing == Doing.RUNNING
@@ -99,9 +73,10 @@ public final class Activity {
                 && waitNanos(sample) == 0));
   }
 
-  public long longestWaitIn(String method) {
-    return stacks.sites(this::isBusy).stream()
-        .filter(site -> site.method().equals(method))
+  /** Of the waits in the method of another capture's site, for what that site waits for. */
+  public long longestWaitLike(Site other) {
+    return sites(other.doing()).stream()
+        .filter(site -> site.method().equals(other.method()))
         .flatMap(site -> site.samples().stream())
         .mapToLong(this::waitNanos)
         .max()
@@ -109,12 +84,7 @@ public final class Activity {
   }
 
   public Doing doing(Sample sample) {
-    return byContext.computeIfAbsent(sample.context(), this::read).given(sample.state());
-  }
-
-  /** Whether somebody waits for the site's answer. */
-  public boolean servesRequests(Site site) {
-    return site.mostly(serves);
+    return stacks.doing(sample);
   }
 
   public boolean runsTasks(Site site) {
@@ -123,7 +93,7 @@ public final class Activity {
 
   /** Whether the site is a step of some work, and not a thread's own loop. */
   public boolean isAmidWork(Site site) {
-    return servesRequests(site)
+    return site.servesRequests()
         || site.mostly(
             sample ->
                 stacks.stack(sample).stream()
@@ -147,18 +117,5 @@ public final class Activity {
   private static Recording asWall(Recording recording) {
     InterruptGenerator wall = new InterruptGenerator(Event.WALL, 1);
     return recording.withHeader(new Header(0, wall, 0, 0, 0, -1, "", List.of(), "", 0, ""));
-  }
-
-  /** Only the frames that the blamed line called count: the others are what led to it. */
-  private Doing read(int leaf) {
-    Definitions definitions = stacks.recording().definitions();
-    Doing found = Doing.RUNNING;
-    for (int at = leaf;
-        at != NO_CONTEXT && !Code.isApplication(definitions.frame(at));
-        at = definitions.parent(at)) {
-      Doing doing = byFrame[definitions.frameId(at)];
-      found = doing.compareTo(found) < 0 ? doing : found;
-    }
-    return found;
   }
 }

@@ -14,7 +14,9 @@ public enum Doing {
       ".*((ReentrantLock|ReadLock|WriteLock)\\.(lock\\w*|tryLock)|StampedLock\\.acquire\\w+)"
           + "|_*(lll_lock_wait|pthread_mutex_lock)"),
   /** For something to do: the next task, message or connection. */
-  EXPECTING(".*((Queue|Deque|WatchService)\\.(take|poll)\\w*|SelectorImpl\\.select|\\.accept0?)"),
+  EXPECTING(
+      ".*((Queue|Deque|WatchService|Consumer|Subscriber)\\w*\\.(take|poll|receive)\\w*"
+          + "|\\.(receiveMessage|b[lr]pop\\w*)|SelectorImpl\\.select|\\.accept0?)"),
   NETWORK(
       "(sun\\.nio\\.ch\\.(NioSocketImpl|SocketChannelImpl|DatagramChannelImpl)"
           + "\\.(read|write|connect|\\w*[rR]eceive|blockingRead)"

@@ -51,6 +51,21 @@ public final class Site {
     return lineOf(samples.get(0)).name();
   }
 
+  /** False where the stacks have only the code of libraries and the JDK. */
+  public boolean isInApplication() {
+    return Code.isApplication(lineOf(samples.get(0)));
+  }
+
+  /** Whether somebody waits for its answer. */
+  public boolean servesRequests() {
+    return mostly(stacks::serves);
+  }
+
+  /** What its threads do most. */
+  public Doing doing() {
+    return commonest(stacks::doing);
+  }
+
   /** The method, and the application's methods that most often lead to it. */
   public List<String> methods() {
     Definitions definitions = recording().definitions();

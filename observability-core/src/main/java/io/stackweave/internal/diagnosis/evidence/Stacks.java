@@ -7,21 +7,34 @@ import io.stackweave.internal.definitions.Frame;
 import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.Sample;
+import io.stackweave.internal.output.analysis.Code;
 import io.stackweave.internal.output.waits.CallSites;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Sums a capture's samples by the method that its reader can change. */
 public final class Stacks {
+  /** Where servers hand a request to the application. */
+  private static final Pattern SERVES =
+      Pattern.compile(
+          ".*(Servlet\\.service|CoyoteAdapter\\.service|ServerImpl\\$Exchange\\.run"
+              + "|jetty\\.server\\.Server\\.handle|Connectors\\.executeRootHandler"
+              + "|ServerCallListener\\.on\\w+|\\.fireChannelRead)");
+
   private final Recording recording;
   private final Definitions definitions;
   private final CallSites callSites;
+  private final Map<Integer, Doing> doingByFrame = new HashMap<>();
+  private final Map<Integer, Doing> doingByContext = new HashMap<>();
+  private @Nullable Predicate<Sample> inServer;
 
   Stacks(Recording recording) {
     this.recording = recording;
@@ -110,6 +123,29 @@ public final class Stacks {
 
   String calledBy(int line, Sample sample) {
     return callSites.calledBy(line, sample.context());
+  }
+
+  boolean serves(Sample sample) {
+    inServer = inServer != null ? inServer : through(SERVES);
+    return sample.span() != null || inServer.test(sample);
+  }
+
+  Doing doing(Sample sample) {
+    return doingByContext.computeIfAbsent(sample.context(), this::doingIn).given(sample.state());
+  }
+
+  /** Only the frames that the blamed line called count: the others are what led to it. */
+  private Doing doingIn(int leaf) {
+    Doing found = Doing.RUNNING;
+    for (int at = leaf;
+        at != NO_CONTEXT && !Code.isApplication(definitions.frame(at));
+        at = definitions.parent(at)) {
+      Doing doing =
+          doingByFrame.computeIfAbsent(
+              definitions.frameId(at), id -> Doing.of(definitions.frames().get(id)));
+      found = doing.compareTo(found) < 0 ? doing : found;
+    }
+    return found;
   }
 
   private boolean isOurs(Sample sample) {

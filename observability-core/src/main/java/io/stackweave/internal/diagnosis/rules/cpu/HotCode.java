@@ -1,7 +1,6 @@
 package io.stackweave.internal.diagnosis.rules.cpu;
 
 import io.stackweave.Event;
-import io.stackweave.internal.diagnosis.evidence.Activity;
 import io.stackweave.internal.diagnosis.evidence.Evidence;
 import io.stackweave.internal.diagnosis.evidence.Site;
 import io.stackweave.internal.diagnosis.evidence.Stacks;
@@ -37,8 +36,7 @@ public final class HotCode implements Rule {
     }
     double cores = evidence.cores();
     boolean harms =
-        Activity.servesRequestsIn(cpu, site)
-            && site.average() >= REQUESTS_WAIT_FROM_CORES * Math.min(1, cores);
+        site.servesRequests() && site.average() >= REQUESTS_WAIT_FROM_CORES * Math.min(1, cores);
     Finding finding =
         new Finding(
                 Kind.HOT_CODE,

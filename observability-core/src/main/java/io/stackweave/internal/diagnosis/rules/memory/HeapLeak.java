@@ -69,15 +69,15 @@ public final class HeapLeak implements Rule {
   }
 
   private static Optional<Rise> rise(Evidence evidence) {
-    List<Recording> heaps =
-        evidence.profiles(Event.RETAINED).stream().map(Stacks::recording).toList();
-    HeapSummary before = heaps.size() < 2 ? null : HeapSummary.of(heaps.get(0)).orElse(null);
-    HeapSummary after = heaps.size() < 2 ? null : HeapSummary.of(heaps.get(1)).orElse(null);
-    if (before == null || after == null) {
-      return Optional.empty();
-    }
-    double seconds =
-        (heaps.get(1).header().startNanos() - heaps.get(0).header().startNanos()) / 1e9;
+    return HeapReadings.of(evidence)
+        .flatMap(HeapLeak::steepest)
+        .filter(
+            rise -> rise.bytes >= LEAST_BYTES && secondsLeft(rise, evidence) < MOST_SECONDS_LEFT);
+  }
+
+  private static Optional<Rise> steepest(HeapReadings heap) {
+    HeapSummary before = heap.before();
+    HeapSummary after = heap.after();
     long reachable = after.totals().reachableBytes();
     long total = reachable - before.totals().reachableBytes();
     return after.holders().stream()
@@ -86,12 +86,10 @@ public final class HeapLeak implements Rule {
                 new Rise(
                     holder,
                     Math.min(total, keptBy(after, holder) - keptBy(before, holder)),
-                    seconds,
+                    heap.nanos() / 1e9,
                     reachable,
-                    heaps.get(1)))
-        .max(Comparator.comparingLong(Rise::bytes))
-        .filter(
-            rise -> rise.bytes >= LEAST_BYTES && secondsLeft(rise, evidence) < MOST_SECONDS_LEFT);
+                    heap.recording()))
+        .max(Comparator.comparingLong(Rise::bytes));
   }
 
   /** By its root, since the place below it at which memory piles up may differ between readings. */

@@ -26,6 +26,9 @@ public final class NativeLeak implements Rule {
 
   private static final long LEAST_BYTES = 2 << 20;
 
+  /** A heap that seldom fills lets dropped buffers pile up, until they are a trouble too. */
+  private static final long MUCH_GARBAGE = 128 << 20;
+
   private static final List<Part> LEAKING =
       List.of(Part.DIRECT_BUFFERS, Part.MALLOC_USED, Part.MALLOC, Part.UNKNOWN);
 
@@ -36,7 +39,14 @@ public final class NativeLeak implements Rule {
 
   @Override
   public Set<Event> wants(Evidence evidence) {
-    return grows(evidence) ? Set.of(Event.NATIVE_LIVE) : Set.of();
+    if (!grows(evidence)) {
+      return Set.of();
+    }
+    return fastest(growth(evidence)) == Part.DIRECT_BUFFERS
+            && evidence.profiles(Event.RETAINED).size() < 2
+            && HeapFull.canRead(evidence)
+        ? Set.of(Event.NATIVE_LIVE, Event.RETAINED)
+        : Set.of(Event.NATIVE_LIVE);
   }
 
   @Override
@@ -44,9 +54,10 @@ public final class NativeLeak implements Rule {
     if (!grows(evidence)) {
       return List.of();
     }
-    List<MemoryAccount> accounts = evidence.accounts();
-    Growth growth = accounts.get(accounts.size() - 1).since(accounts.get(0));
-    Part part = Collections.max(LEAKING, Comparator.comparingLong(growth::bytes));
+    Growth growth = growth(evidence);
+    Part part = fastest(growth);
+    boolean garbage = part == Part.DIRECT_BUFFERS && areBuffersGarbage(evidence);
+    boolean harms = !garbage || growth.after().bytes(part) >= MUCH_GARBAGE;
     Stacks kept = evidence.profile(Event.NATIVE_LIVE);
     Optional<Site> taker =
         kept == null
@@ -59,9 +70,11 @@ public final class NativeLeak implements Rule {
     Finding finding =
         new Finding(
                 Kind.NATIVE_LEAK,
-                taker.isPresent() ? Severity.WARNING : Severity.NOTE,
+                taker.isPresent() && harms ? Severity.WARNING : Severity.NOTE,
                 (part == Part.DIRECT_BUFFERS ? "Direct buffers are" : "Native memory is")
-                    + " taken and not given back"
+                    + (garbage
+                        ? " dropped, and freed only by a later collection"
+                        : " taken and not given back")
                     + taker.map(site -> ", most of it by " + site).orElse("")
                     + ".")
             .because(
@@ -91,6 +104,26 @@ public final class NativeLeak implements Rule {
         });
     return List.of(
         finding.next(evidence.profileCommand(Event.NATIVE_LIVE, "-d 2m -o native.html")));
+  }
+
+  private static Growth growth(Evidence evidence) {
+    List<MemoryAccount> accounts = evidence.accounts();
+    return accounts.get(accounts.size() - 1).since(accounts.get(0));
+  }
+
+  private static Part fastest(Growth growth) {
+    return Collections.max(LEAKING, Comparator.comparingLong(growth::bytes));
+  }
+
+  /** Whether two readings of the heap show that those which are reachable do not grow. */
+  private static boolean areBuffersGarbage(Evidence evidence) {
+    return HeapReadings.of(evidence)
+        .filter(
+            heap ->
+                !isFast(
+                    heap.after().totals().nativeBytes() - heap.before().totals().nativeBytes(),
+                    heap.nanos()))
+        .isPresent();
   }
 
   /** Between each two of the first three accounts; later ones are too close to tell. */

@@ -1,6 +1,7 @@
 package io.stackweave.internal.diagnosis.rules.process;
 
 import io.stackweave.Event;
+import io.stackweave.internal.definitions.properties.Descriptors;
 import io.stackweave.internal.definitions.vitals.Counter;
 import io.stackweave.internal.diagnosis.evidence.DumpedThreads;
 import io.stackweave.internal.diagnosis.evidence.Evidence;
@@ -42,6 +43,9 @@ public final class DescriptorLeak implements Rule {
     }
     Stacks opened = evidence.profile(Event.FD_LIVE);
     Site opener = opened == null ? null : opened.heaviest(sample -> true).orElse(null);
+    if (!nearlyAll && opener != null && areClients(opener, evidence)) {
+      return List.of(clients(open, evidence));
+    }
     Finding finding =
         new Finding(
             Kind.DESCRIPTOR_LEAK,
@@ -77,5 +81,29 @@ public final class DescriptorLeak implements Rule {
             .because("It opens them with " + opener.call() + ".")
             .shownIn(opener.recording(), opener.method())
             .next("Close what is opened there, with try-with-resources."));
+  }
+
+  /** A server keeps a connection for as long as its client does. A leaked one outlasts that. */
+  private static boolean areClients(Site opener, Evidence evidence) {
+    DumpedThreads dump = evidence.dump();
+    return !opener.isInApplication()
+        && opener.call().matches(".*[aA]ccept\\w*")
+        && dump != null
+        && Descriptors.of(dump.recording().header())
+            .filter(open -> open.closeWait() < LEAST_GROWTH / 2)
+            .isPresent();
+  }
+
+  private static Finding clients(Trend open, Evidence evidence) {
+    return new Finding(
+            Kind.DESCRIPTOR_LEAK,
+            Severity.NOTE,
+            "More and more clients stay connected: the descriptors grew from "
+                + Words.number(open.first())
+                + " to "
+                + Words.number(open.last())
+                + ".")
+        .because("If that does not level off, a client leaks connections. A dump names its host.")
+        .next(evidence.command("dump", ""));
   }
 }

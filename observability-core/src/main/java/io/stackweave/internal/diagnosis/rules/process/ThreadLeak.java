@@ -1,8 +1,11 @@
 package io.stackweave.internal.diagnosis.rules.process;
 
 import io.stackweave.Event;
+import io.stackweave.internal.definitions.Location;
 import io.stackweave.internal.definitions.Virtual;
+import io.stackweave.internal.definitions.properties.Coworkers;
 import io.stackweave.internal.definitions.vitals.Counter;
+import io.stackweave.internal.diagnosis.evidence.Activity;
 import io.stackweave.internal.diagnosis.evidence.DumpedThreads;
 import io.stackweave.internal.diagnosis.evidence.Evidence;
 import io.stackweave.internal.diagnosis.evidence.Site;
@@ -46,6 +49,9 @@ public final class ThreadLeak implements Rule {
     if (live.increase() < LEAST_GROWTH || !live.growsSteadily()) {
       return strayPools(evidence, starter).stream().toList();
     }
+    if (arePoolsFilling(evidence)) {
+      return strayPools(evidence, starter).or(() -> Optional.of(filling(live))).stream().toList();
+    }
     Finding finding =
         new Finding(
                 Kind.THREAD_LEAK,
@@ -61,6 +67,51 @@ public final class ThreadLeak implements Rule {
                     + Wording.time(live.spanNanos())
                     + ".");
     return List.of(blame(starter, finding, evidence));
+  }
+
+  /**
+   * An executor with a queue has a size, up to which it starts a thread for each task, also while
+   * others are idle. Its new threads must not all be held by tasks that never end.
+   */
+  private static boolean arePoolsFilling(Evidence evidence) {
+    DumpedThreads last = evidence.dump();
+    Activity activity = evidence.activity();
+    if (last == null || activity == null) {
+      return false;
+    }
+    Set<Long> old =
+        evidence.dumps().get(0).all().stream()
+            .filter(Location::isJava)
+            .map(Location::javaId)
+            .collect(Collectors.toSet());
+    Set<Long> inOldPools =
+        Coworkers.allOf(last.recording().header()).stream()
+            .map(Coworkers::javaIds)
+            .filter(ids -> ids.stream().anyMatch(old::contains))
+            .flatMap(List::stream)
+            .collect(Collectors.toSet());
+    List<Location> joined =
+        last.all().stream()
+            .filter(
+                thread -> inOldPools.contains(thread.javaId()) && !old.contains(thread.javaId()))
+            .toList();
+    return evidence.trend(Counter.THREADS_LIVE).increase() - joined.size() < LEAST_GROWTH
+        && activity
+            .whereAre(joined)
+            .filter(site -> site.average() > 1 && !site.servesRequests())
+            .isEmpty();
+  }
+
+  private static Finding filling(Trend live) {
+    return new Finding(
+            Kind.THREAD_LEAK,
+            Severity.NOTE,
+            "The threads grew from "
+                + Words.number(live.first())
+                + " to "
+                + Words.number(live.last())
+                + ", because an executor is filling up to its size.")
+        .next("If that size is meant, nothing is wrong. Look again in a few minutes.");
   }
 
   private static Optional<Finding> strayPools(Evidence evidence, @Nullable Site starter) {

@@ -71,10 +71,14 @@ public final class LockContention implements Rule {
 
   private static Finding describe(Site waiters, Evidence evidence) {
     Optional<Site> holder = holder(waiters, evidence);
+    // Idle consumers take turns at waiting for the next message, and their helpers wait with them.
+    boolean idle =
+        holder.filter(site -> site.doing() == Doing.EXPECTING).isPresent()
+            && !waiters.servesRequests();
     Finding finding =
         new Finding(
                 Kind.LOCK_CONTENTION,
-                Severity.WARNING,
+                idle ? Severity.NOTE : Severity.WARNING,
                 "Threads queue for a lock"
                     + holder.map(site -> " that is held in " + site).orElse(" in " + waiters)
                     + ".")
@@ -94,6 +98,9 @@ public final class LockContention implements Rule {
           finding.blaming(site.method());
           site.methods().forEach(finding::at);
         });
+    if (idle) {
+      finding.because("It waits for work. If the others have none either, nothing is wrong.");
+    }
     finding.sufferedAt(waiters.method());
     waiters.methods().forEach(finding::at);
     Stacks locks = evidence.profile(Event.LOCK);

@@ -74,7 +74,7 @@ public final class PoolExhausted implements Rule {
   /** Consumers may wait on a semaphore for their next job, and then nobody holds a permit. */
   private static boolean isSignal(Site waiters, @Nullable Awaited awaited, Activity activity) {
     return waiters.call().startsWith("Semaphore.")
-        && !activity.servesRequests(waiters)
+        && !waiters.servesRequests()
         && (awaited == null || awaited.pool().holders().isEmpty())
         && (isOne(waiters) || !activity.isAmidWork(waiters));
   }
@@ -92,10 +92,10 @@ public final class PoolExhausted implements Rule {
         new Finding(
             Kind.POOL_EXHAUSTED,
             // One producer that a semaphore holds back is doing as it was meant to.
-            isOne(waiters) && leaked <= 0 && !activity.servesRequests(waiters)
+            isOne(waiters) && leaked <= 0 && !waiters.servesRequests()
                 ? Severity.NOTE
                 : Severity.WARNING,
-            (activity.servesRequests(waiters) ? "Requests" : "Threads")
+            (waiters.servesRequests() ? "Requests" : "Threads")
                 + " wait for "
                 + (awaited == null ? "a pool" : awaited.name())
                 + ": "
@@ -124,7 +124,7 @@ public final class PoolExhausted implements Rule {
     DumpedThreads dump = awaited.dump();
     List<Site> sites = dump.stacks().sites(awaited.pool().holders()::contains);
     for (Site site : sites.subList(0, Math.min(MOST_HOLDERS, sites.size()))) {
-      long longest = activity.longestWaitIn(site.method());
+      long longest = activity.longestWaitLike(site);
       String peer = dump.peerOf(site.threads()).map(name -> " for " + name).orElse("");
       finding.because(
           (awaited.pool().isSemaphore()

@@ -45,8 +45,8 @@ public final class QueueBacklog implements Rule {
         work.filter(site -> site.mostly(sample -> activity.doing(sample) == Doing.RUNNING))
             .isPresent();
     boolean awaited =
-        work.filter(activity::servesRequests).isPresent()
-            || activity.sites(Doing.RESULT).stream().anyMatch(activity::servesRequests);
+        work.filter(Site::servesRequests).isPresent()
+            || activity.sites(Doing.RESULT).stream().anyMatch(Site::servesRequests);
     // A batch job queues its work ahead on purpose, and keeps its threads computing or catches up.
     boolean isBatch = !grows && !awaited && (computes || after < 0.8 * before);
     String task = queue.tasks().get(0).method();

@@ -49,11 +49,11 @@ public final class SlowDownstream implements Rule {
 
   /** Outside a request, only a wait for the world is a call: others wait for their own threads. */
   private static boolean isCall(Site site, Activity activity, Evidence evidence) {
-    if (activity.servesRequests(site)) {
+    if (site.servesRequests()) {
       return true;
     }
     DumpedThreads dump = evidence.dump();
-    return switch (site.commonest(activity::doing)) {
+    return switch (site.doing()) {
       case NETWORK -> dump == null || !dump.awaitClients(site.threads());
       case DISK -> true;
       default -> site.call().matches("(?i).*(client|promise).*");
@@ -61,7 +61,7 @@ public final class SlowDownstream implements Rule {
   }
 
   private static Finding describe(Site site, long[] slow, Activity activity, Evidence evidence) {
-    boolean serves = activity.servesRequests(site);
+    boolean serves = site.servesRequests();
     DumpedThreads dump = evidence.dump();
     String peer =
         Optional.ofNullable(dump)

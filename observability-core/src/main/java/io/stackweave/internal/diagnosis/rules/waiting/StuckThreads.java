@@ -45,11 +45,11 @@ public final class StuckThreads implements Rule {
    * program's end, so there must be several, in a call that should come back.
    */
   private static boolean isStuck(Site site, Activity activity, @Nullable DumpedThreads dump) {
-    if (activity.servesRequests(site)) {
+    if (site.servesRequests()) {
       return true;
     }
     boolean several = site.average() > 1.5;
-    return switch (site.commonest(activity::doing)) {
+    return switch (site.doing()) {
       case NETWORK ->
           several
               && activity.isAmidWork(site)
