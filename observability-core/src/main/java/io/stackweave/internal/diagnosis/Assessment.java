@@ -25,6 +25,8 @@ import io.stackweave.internal.diagnosis.rules.process.DescriptorLeak;
 import io.stackweave.internal.diagnosis.rules.process.SafepointStall;
 import io.stackweave.internal.diagnosis.rules.process.Stopped;
 import io.stackweave.internal.diagnosis.rules.process.ThreadLeak;
+import io.stackweave.internal.diagnosis.rules.process.VirtualThreadLeak;
+import io.stackweave.internal.diagnosis.rules.waiting.BlockedEventLoop;
 import io.stackweave.internal.diagnosis.rules.waiting.Deadlock;
 import io.stackweave.internal.diagnosis.rules.waiting.LockContention;
 import io.stackweave.internal.diagnosis.rules.waiting.PinnedThreads;
@@ -70,8 +72,10 @@ public record Assessment(
           new QueueBacklog(),
           new StuckThreads(),
           new SlowDownstream(),
+          new BlockedEventLoop(),
           new DescriptorLeak(),
           new ThreadLeak(),
+          new VirtualThreadLeak(),
           new MemoryLimit(),
           new CpuStarved(),
           new HotCode());

@@ -62,6 +62,7 @@ final class Coverage {
         waits ? "" : null,
         Kind.SLOW_DOWNSTREAM,
         Kind.STUCK_THREADS,
+        Kind.BLOCKED_EVENT_LOOP,
         Kind.SAFEPOINT_STALL,
         Kind.DEADLOCK);
   }

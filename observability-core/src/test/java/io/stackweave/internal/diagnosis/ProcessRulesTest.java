@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stackweave.Event;
 import io.stackweave.internal.definitions.Frame;
+import io.stackweave.internal.definitions.Virtual;
 import io.stackweave.internal.definitions.properties.Coworkers;
 import io.stackweave.internal.definitions.properties.Descriptors;
 import io.stackweave.internal.definitions.properties.Troubles;
@@ -49,6 +50,7 @@ class ProcessRulesTest {
     scene.counter(Counter.THREADS_LIVE, 30, 90);
     assertThat(scene.wanted()).containsExactly(Event.THREAD_LIVE);
     scene.counts(Event.THREAD_LIVE, 30, "java.lang.Thread.start", "app.Export.run");
+    scene.counts(Event.THREAD_LIVE, 60, "java.lang.Thread.start", "java.lang.Thread.run");
     assertThat(scene.cause(Kind.THREAD_LEAK).where()).containsExactly("app.Export.run");
   }
 
@@ -79,6 +81,26 @@ class ProcessRulesTest {
         Coworkers.PROPERTY,
         Coworkers.toProperty(ids.stream().map(List::of).map(Coworkers::new).toList()));
     scene.cause(Kind.THREAD_LEAK);
+  }
+
+  @Test
+  void virtualThreadsLeakWhileEachDumpHasMore() {
+    dumpVirtual(0, 1_000);
+    dumpVirtual(1, 5_000);
+    assertThat(scene.troubles()).isEmpty();
+    assertThat(scene.wanted()).isNotEmpty();
+    dumpVirtual(2, 8_000);
+    assertThat(scene.cause(Kind.THREAD_LEAK).where()).containsExactly("app.Orders.confirm");
+    dumpVirtual(3, 8_000);
+    assertThat(scene.assess().findings()).isEmpty();
+  }
+
+  private void dumpVirtual(int dump, long count) {
+    List<Frame> stack =
+        Scene.frames("java.util.concurrent.CountDownLatch.await", "app.Orders.confirm");
+    scene
+        .capture(Event.SNAPSHOT, dump)
+        .add(Virtual.PLAIN.toLocation(Virtual.UNNAMED, 0, 0), 0, count, WAITING, stack);
   }
 
   @Test

@@ -17,6 +17,7 @@ import io.stackweave.internal.definitions.properties.Pool;
 import io.stackweave.internal.definitions.properties.Waits;
 import io.stackweave.internal.diagnosis.finding.Finding;
 import io.stackweave.internal.diagnosis.finding.Kind;
+import io.stackweave.internal.diagnosis.finding.Severity;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,8 @@ import org.junit.jupiter.api.Test;
 
 class WaitingRulesTest {
   private static final String BORROW = "com.zaxxer.hikari.util.ConcurrentBag.borrow";
+  private static final String PARK = "jdk.internal.misc.Unsafe.park";
+  private static final String TAKE = "java.util.concurrent.ArrayBlockingQueue.take";
   private static final String SLEEP = "java.lang.Thread.sleep";
 
   private final Scene scene = new Scene();
@@ -48,10 +51,68 @@ class WaitingRulesTest {
   }
 
   @Test
-  void aLockWhoseHolderAwaitsWorkHarmsOnlyRequests() {
-    contend("read", "sun.nio.ch.SelectorImpl.select", "app.Inbox.next");
+  void consumersThatAwaitWorkInTurnHarmOnlyRequests() {
+    contend("read", "sun.nio.ch.SelectorImpl.select", "app.Cache.get");
     assertThat(scene.troubles()).isEmpty();
     scene.waits("http", 8, 200, BLOCKED, "app.Cache.get", REQUEST).cause(Kind.LOCK_CONTENTION);
+  }
+
+  @Test
+  void aConsumerThatLocksItsProducersOutIsATrouble() {
+    contend("read", PARK, TAKE, "app.Inbox.next");
+    assertThat(scene.cause(Kind.LOCK_CONTENTION).where()).startsWith("app.Inbox.next");
+  }
+
+  @Test
+  void aLockThatAnIdleThreadHoldsWasNotReleased() {
+    contend("read", PARK, TAKE, TASK);
+    Finding finding = scene.cause(Kind.LOCK_CONTENTION);
+    assertThat(finding.summary()).contains("not released", "Cache.get");
+    assertThat(finding.evidence()).containsExactly("\"loader-1\" has it, and is idle.");
+  }
+
+  @Test
+  void aQueuesOwnLockIsContendedLikeAnyOther() {
+    contend("read", TAKE, TASK);
+    assertThat(scene.cause(Kind.LOCK_CONTENTION).summary()).startsWith("Threads queue");
+  }
+
+  @Test
+  void aLockThatNobodyGetsAndNobodyHoldsWasNotReleased() {
+    scene.waits(
+        "http",
+        4,
+        10_000,
+        TIMED_WAITING,
+        "java.util.concurrent.locks.ReentrantLock.lock",
+        "app.Cache.get",
+        REQUEST);
+    assertThat(scene.cause(Kind.LOCK_CONTENTION).summary()).contains("not released");
+  }
+
+  @Test
+  void requestsThatWaitOftenAndBrieflyGetANote() {
+    scene.waits(
+        "http",
+        9,
+        100,
+        TIMED_WAITING,
+        "java.lang.Object.wait",
+        "db.Row.lock",
+        "app.Stock.bump",
+        REQUEST);
+    assertThat(scene.troubles()).isEmpty();
+    assertThat(scene.assess().findings().get(0).where()).containsExactly("app.Stock.bump");
+  }
+
+  @Test
+  void anEventLoopMayWriteButNotWait() {
+    String loop = "io.netty.channel.nio.NioEventLoop.run";
+    scene.waits(
+        "io", 2, 50, RUNNABLE, "sun.nio.ch.SocketChannelImpl.write", "app.Reply.send", loop);
+    assertThat(scene.troubles()).isEmpty();
+    scene.waits("nio", 2, 50, RUNNABLE, READ, "app.Users.find", loop);
+    assertThat(scene.cause(Kind.BLOCKED_EVENT_LOOP).where()).containsExactly("app.Users.find");
   }
 
   @Test
@@ -160,7 +221,9 @@ class WaitingRulesTest {
     assertThat(stuck.troubles()).containsExactly(Kind.STUCK_THREADS);
     Scene quick =
         new Scene().waits("http", 4, 50, RUNNABLE, "poll", READ, "app.Tax.quote", REQUEST);
-    assertThat(quick.assess().findings()).isEmpty();
+    assertThat(quick.assess().findings())
+        .extracting(Finding::severity)
+        .containsExactly(Severity.NOTE);
   }
 
   @Test

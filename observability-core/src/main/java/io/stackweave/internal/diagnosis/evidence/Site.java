@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -104,6 +105,11 @@ public final class Site {
   /** Whether most of its weight is of such samples. */
   public boolean mostly(Predicate<Sample> which) {
     return 2 * samples.stream().filter(which).mapToLong(Sample::weight).sum() > weight;
+  }
+
+  /** Whether most of its stacks have a frame with such a name. */
+  public boolean goesThrough(Pattern name) {
+    return mostly(stacks.through(name));
   }
 
   /** The property that has most of its weight. */

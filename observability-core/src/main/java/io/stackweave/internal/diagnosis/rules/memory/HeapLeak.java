@@ -12,6 +12,7 @@ import io.stackweave.internal.diagnosis.finding.Kind;
 import io.stackweave.internal.diagnosis.finding.Rule;
 import io.stackweave.internal.diagnosis.finding.Severity;
 import io.stackweave.internal.diagnosis.finding.Words;
+import io.stackweave.internal.diagnosis.rules.process.VirtualThreadLeak;
 import io.stackweave.internal.output.heap.HeapSummary;
 import io.stackweave.internal.output.heap.HeapSummary.Holder;
 import io.stackweave.internal.output.text.Wording;
@@ -135,6 +136,12 @@ public final class HeapLeak implements Rule {
               finding.because("It is probably filled by " + site + ".");
               site.methods().forEach(finding::at);
             });
+    // A virtual thread's stack moves into the heap while it waits.
+    if (HeapSummary.of(rise.heap).stream()
+        .flatMap(heap -> heap.classes().stream().limit(3))
+        .anyMatch(largest -> largest.name().equals("jdk.internal.vm.StackChunk"))) {
+      VirtualThreadLeak.pile(evidence).map(Site::method).ifPresent(finding::blaming);
+    }
     return finding
         .shownIn(rise.heap, holder.field())
         .next(evidence.command("heap", "-o heap.html"));

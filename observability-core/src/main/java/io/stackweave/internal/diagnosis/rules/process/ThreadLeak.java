@@ -45,7 +45,7 @@ public final class ThreadLeak implements Rule {
   public List<Finding> find(Evidence evidence) {
     Trend live = evidence.trend(Counter.THREADS_LIVE);
     Stacks started = evidence.profile(Event.THREAD_LIVE);
-    Site starter = started == null ? null : started.heaviest(sample -> true).orElse(null);
+    Site starter = started == null ? null : starterIn(started).orElse(null);
     if (live.increase() < LEAST_GROWTH || !live.growsSteadily()) {
       return strayPools(evidence, starter).stream().toList();
     }
@@ -57,7 +57,7 @@ public final class ThreadLeak implements Rule {
                 Kind.THREAD_LEAK,
                 Severity.WARNING,
                 "Threads are started and do not end"
-                    + (starter == null ? "." : ", most of them by " + starter + "."))
+                    + (starter == null ? "." : ", many of them by " + starter + "."))
             .because(
                 "Their number grew steadily from "
                     + Words.number(live.first())
@@ -67,6 +67,15 @@ public final class ThreadLeak implements Rule {
                     + Wording.time(live.spanNanos())
                     + ".");
     return List.of(blame(starter, finding, evidence));
+  }
+
+  /** A leaked client's own thread starts more threads than the line that made the client. */
+  private static Optional<Site> starterIn(Stacks started) {
+    List<Site> sites = started.sites();
+    return sites.stream()
+        .filter(site -> site.isInApplication() && 5 * site.weight() >= started.total())
+        .findFirst()
+        .or(() -> sites.stream().findFirst());
   }
 
   /**

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,9 @@ public final class LockContention implements Rule {
 
   /** A lock that takes less of the working threads' time is not why they are slow. */
   private static final double LEAST_SHARE = 0.2;
+
+  private static final Pattern SLEEPS =
+      Pattern.compile(".*(Unsafe\\.park|Object\\.wait|SelectorImpl\\.select|\\.accept0?)");
 
   @Override
   public Set<Event> wants(Evidence evidence) {
@@ -71,10 +75,17 @@ public final class LockContention implements Rule {
 
   private static Finding describe(Site waiters, Evidence evidence) {
     Optional<Site> holder = holder(waiters, evidence);
-    // Idle consumers take turns at waiting for the next message, and their helpers wait with them.
-    boolean idle =
-        holder.filter(site -> site.doing() == Doing.EXPECTING).isPresent()
-            && !waiters.servesRequests();
+    if (holder.filter(site -> isAtRest(site, waiters)).isPresent()) {
+      return abandoned(waiters, "\"" + holder.get().pool() + "\" has it, and is idle.");
+    }
+    Activity activity = evidence.activity();
+    if (holder.isEmpty() && activity != null && waiters.mostly(activity::isEndless)) {
+      return abandoned(
+          waiters,
+          "No holder is known: it has ended, or it holds the lock for reading, which also keeps"
+              + " itself from writing.");
+    }
+    boolean idle = holder.filter(site -> takesTurns(site, waiters)).isPresent();
     Finding finding =
         new Finding(
                 Kind.LOCK_CONTENTION,
@@ -107,6 +118,42 @@ public final class LockContention implements Rule {
     return finding
         .shownIn(locks == null ? waiters.recording() : locks.recording(), waiters.method())
         .next(evidence.profileCommand(Event.LOCK, "-o locks.html"));
+  }
+
+  /** One that only passes through a queue holds that queue's own lock. */
+  private static boolean awaitsWork(Site holder) {
+    return holder.doing() == Doing.EXPECTING && holder.goesThrough(SLEEPS);
+  }
+
+  private static boolean isAtRest(Site holder, Site waiters) {
+    return awaitsWork(holder) && !holder.isInApplication() && waiters.isInApplication();
+  }
+
+  /** Idle consumers wait in turn for the next message, and a library's helpers wait with them. */
+  private static boolean takesTurns(Site holder, Site waiters) {
+    return awaitsWork(holder)
+        && !waiters.servesRequests()
+        && (!waiters.isInApplication() || holder.methods().contains(waiters.method()));
+  }
+
+  private static Finding abandoned(Site waiters, String holder) {
+    Finding finding =
+        new Finding(
+                Kind.LOCK_CONTENTION,
+                Severity.WARNING,
+                "A lock is not released, and "
+                    + Words.about(waiters.average(), "thread")
+                    + " named "
+                    + waiters.pool()
+                    + " cannot go on in "
+                    + waiters
+                    + ".")
+            .because(holder)
+            .sufferedAt(waiters.method());
+    waiters.methods().forEach(finding::at);
+    return finding
+        .shownIn(waiters.recording(), waiters.method())
+        .next("Make sure that each lock() has its unlock() in a finally block.");
   }
 
   /** A lock profile knows where locks are held most; a dump only where they were held once. */

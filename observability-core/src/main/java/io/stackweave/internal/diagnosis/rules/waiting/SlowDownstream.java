@@ -13,6 +13,7 @@ import io.stackweave.internal.diagnosis.finding.Severity;
 import io.stackweave.internal.diagnosis.finding.Words;
 import io.stackweave.internal.output.text.Wording;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
@@ -31,24 +32,31 @@ public final class SlowDownstream implements Rule {
       return List.of();
     }
     List<Finding> findings = new ArrayList<>();
-    for (Site site : activity.sites(Doing.NETWORK, Doing.DISK, Doing.RESULT, Doing.SLEEPING)) {
+    for (Site site :
+        activity.sites(Doing.NETWORK, Doing.DISK, Doing.RESULT, Doing.SLEEPING, Doing.WAITING)) {
       long[] slow =
           site.samples().stream()
               .mapToLong(activity::waitNanos)
               .filter(nanos -> nanos >= SLOW_NANOS)
               .sorted()
               .toArray();
-      if (slow.length >= 2
-          && !site.mostly(activity::isEndless)
-          && isCall(site, activity, evidence)) {
+      if (site.mostly(activity::isEndless) || !isCall(site, evidence)) {
+        continue;
+      }
+      if (slow.length >= 2) {
         findings.add(describe(site, slow, activity, evidence));
+      } else if (site.servesRequests() && site.average() >= MANY_THREADS && activity.hasTime()) {
+        findings.add(manyShort(site, evidence));
       }
     }
-    return findings.stream().limit(2).toList();
+    return findings.stream()
+        .sorted(Comparator.comparing(one -> one.severity() == Severity.NOTE))
+        .limit(2)
+        .toList();
   }
 
   /** Outside a request, only a wait for the world is a call: others wait for their own threads. */
-  private static boolean isCall(Site site, Activity activity, Evidence evidence) {
+  private static boolean isCall(Site site, Evidence evidence) {
     if (site.servesRequests()) {
       return true;
     }
@@ -56,17 +64,39 @@ public final class SlowDownstream implements Rule {
     return switch (site.doing()) {
       case NETWORK -> dump == null || !dump.awaitClients(site.threads());
       case DISK -> true;
+      case WAITING -> false;
       default -> site.call().matches("(?i).*(client|promise).*");
     };
   }
 
+  /** Stacks do not tell many quick requests from a few that each call over and over. */
+  private static Finding manyShort(Site site, Evidence evidence) {
+    Finding finding =
+        new Finding(
+                Kind.SLOW_DOWNSTREAM,
+                Severity.NOTE,
+                "Requests wait for "
+                    + peerOf(site, evidence)
+                    + " in "
+                    + site
+                    + ": on average "
+                    + Words.about(site.average(), "thread")
+                    + ".")
+            .because("Each wait is short. If requests are slow, they wait there over and over.");
+    site.methods().forEach(finding::at);
+    return finding
+        .shownIn(site.recording(), site.method())
+        .next(evidence.profileCommand(Event.WALL, "-o wall.html"));
+  }
+
+  private static String peerOf(Site site, Evidence evidence) {
+    return Optional.ofNullable(evidence.dump())
+        .flatMap(threads -> threads.peerAt(site.method()))
+        .orElse(site.call());
+  }
+
   private static Finding describe(Site site, long[] slow, Activity activity, Evidence evidence) {
     boolean serves = site.servesRequests();
-    DumpedThreads dump = evidence.dump();
-    String peer =
-        Optional.ofNullable(dump)
-            .flatMap(threads -> threads.peerAt(site.method()))
-            .orElse(site.call());
     long middle = slow[slow.length / 2];
     boolean usual = site.mostly(sample -> activity.waitNanos(sample) >= SLOW_NANOS);
     boolean harms =
@@ -80,7 +110,7 @@ public final class SlowDownstream implements Rule {
                     + " wait about "
                     + Wording.time(middle)
                     + " for "
-                    + peer
+                    + peerOf(site, evidence)
                     + " in "
                     + site
                     + ".")
