@@ -48,6 +48,7 @@ final class MissionControl {
           entry("lock-contention", "JavaBlocking"),
           entry("pool-exhausted", "JavaBlocking"),
           entry("slow-downstream", "SocketRead SocketWrite"),
+          entry("blocked-event-loop", "SocketRead SocketWrite JavaBlocking"),
           entry("stuck-threads", "JavaBlocking SocketRead"),
           entry("deadlock", "JavaBlocking"),
           entry("safepoint-stall", "VMOperations ApplicationHalts LongGcPause"));

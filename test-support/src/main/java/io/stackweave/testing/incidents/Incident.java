@@ -33,9 +33,7 @@ public record Incident(
     /** No server: the main thread runs the first service. */
     JOB,
     /** A job that crashes. What is looked at is its {@code hs_err} file. */
-    CRASHED_JOB,
-    /** One in a container, which a stage cannot make. */
-    CONTAINER
+    CRASHED_JOB
   }
 
   /**
@@ -71,9 +69,6 @@ public record Incident(
 
   /** Empty if it can be staged. */
   public Optional<String> whyNotOn(Jdk jdk) {
-    if (host == Host.CONTAINER) {
-      return Optional.of("needs a cgroup with a memory limit");
-    }
     return jdk.feature() < leastJdk ? Optional.of("needs JDK " + leastJdk) : Optional.empty();
   }
 

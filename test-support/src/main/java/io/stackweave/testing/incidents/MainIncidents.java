@@ -1,6 +1,5 @@
 package io.stackweave.testing.incidents;
 
-import static io.stackweave.testing.incidents.Incident.Host.CONTAINER;
 import static io.stackweave.testing.incidents.Incident.Host.CRASHED_JOB;
 import static io.stackweave.testing.incidents.Incident.Host.KIOSK;
 import static io.stackweave.testing.incidents.Incident.Host.SHOP;
@@ -55,10 +54,15 @@ final class MainIncidents {
               .asking("office.Thumbnails/scale", 2, 100)
               .has("native-leak", "Thumbnails.scale", "Thumbnails.SPARE"),
           incident("index", KIOSK).asking("office.Index/search", 1, 100).has("allocator-retention"),
-          incident("container", CONTAINER).has("memory-limit"),
           incident("invoices", SHOP)
               .asking("sales.Invoices/number", 12, 20)
               .has("lock-contention", "Invoices.number"),
+          incident("stamps", KIOSK)
+              .asking("office.Stamps/take", 6, 50)
+              .has("lock-contention", "Stamps.take"),
+          incident("badges", KIOSK)
+              .asking("office.Badges/issue", 1, 5)
+              .has("blocked-event-loop", "Badges.check"),
           incident("reservations", SHOP)
               .asking("sales.Reservations/hold", 16, 20)
               .has("pool-exhausted", "Reservations.hold"),
