@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Locale;
 
 /**
  * The share of its throughput that the shop keeps during a diagnosis, against the seconds before
@@ -19,31 +20,58 @@ public final class DiagnosisBenchmark {
 
   private DiagnosisBenchmark() {}
 
+  /** Each request waits for the warehouse. The less it does, the less of the machine is left. */
+  private enum Setting {
+    CORES_TO_SPARE(20),
+    ALL_CORES_TAKEN(0),
+    /** The shop and its clients fill one core, and the command has another. It must come last. */
+    OWN_CORE_TAKEN(0);
+
+    final int waitMillis;
+
+    Setting(int waitMillis) {
+      this.waitMillis = waitMillis;
+    }
+  }
+
   public static void main(String[] arguments) throws IOException {
-    int rounds = Integer.parseInt(arguments[1]);
     Jdk jdk = Jdk.valueOf("JDK" + Runtime.version().feature());
     Path folder =
         Files.createTempDirectory(Path.of("benchmarks/target"), "diagnosis").toAbsolutePath();
-    // Each request waits for the warehouse. The less it does, the less of the machine is left.
-    for (int millis : new int[] {20, 0}) {
+    for (Setting setting : Setting.values()) {
       try (Shop shop = Shop.on(jdk, Shop.Packaging.FAT_JAR).start(folder);
           Shop.Load unused =
-              shop.load(4, "/order", "/catalog?items=200", "/stock?millis=" + millis)) {
+              shop.load(4, "/order", "/catalog?items=200", "/stock?millis=" + setting.waitMillis)) {
         pause(WARM_UP);
-        double[] kept = new double[rounds];
-        double before = rate(shop, () -> pause(CONTROL));
-        for (int round = 0; round < rounds; round++) {
-          double during = rate(shop, Command.of(arguments[0], "diagnose", shop.pid())::run);
-          double after = rate(shop, () -> pause(CONTROL));
-          kept[round] = 2 * during / (before + after);
-          before = after;
+        Command diagnose = Command.of(arguments[0], "diagnose", shop.pid());
+        if (setting == Setting.OWN_CORE_TAKEN) {
+          for (long pid : new long[] {shop.pid(), ProcessHandle.current().pid()}) {
+            Command.of("taskset", "--all-tasks", "--cpu-list", "--pid", 0, pid).run();
+          }
+          diagnose = Command.of("taskset", "--cpu-list", 1, arguments[0], "diagnose", shop.pid());
         }
-        Arrays.sort(kept);
-        System.out.printf(
-            " %,.0f orders a second: %.3f kept (%.3f to %.3f)%n",
-            before, kept[rounds / 2], kept[0], kept[rounds - 1]);
+        measure(setting, shop, diagnose, Integer.parseInt(arguments[1]));
       }
     }
+  }
+
+  private static void measure(Setting setting, Shop shop, Command diagnose, int rounds) {
+    double[] kept = new double[rounds];
+    double before = rate(shop, () -> pause(CONTROL));
+    for (int round = 0; round < rounds; round++) {
+      double during = rate(shop, diagnose::run);
+      double after = rate(shop, () -> pause(CONTROL));
+      kept[round] = 2 * during / (before + after);
+      before = after;
+    }
+    Arrays.sort(kept);
+    System.out.printf(
+        " %s, %,.0f orders a second: %.3f kept (%.3f to %.3f)%n",
+        setting.name().toLowerCase(Locale.ROOT).replace('_', ' '),
+        before,
+        kept[rounds / 2],
+        kept[0],
+        kept[rounds - 1]);
   }
 
   private static double rate(Shop shop, Runnable meanwhile) {
