@@ -60,8 +60,8 @@ unpack_jdk_from_sid() {
     ln -sfn "$root$(readlink "$file")" "$file"
   done < <(find "$home" -type l -lname '/*')
   for file in "$home"/bin/* "$home/lib/jspawnhelper"; do
-    patchelf --set-interpreter "$libraries"/ld-linux-*.so.? "$file"
-    patchelf --force-rpath --set-rpath "$home/lib:$libraries" "$file"
+    patchelf --set-interpreter "$libraries"/ld-linux-*.so.? "$file" || return
+    patchelf --force-rpath --set-rpath "$home/lib:$libraries" "$file" || return
   done
   ln -sfn "$home" "$root/lib/jvm"
 }
