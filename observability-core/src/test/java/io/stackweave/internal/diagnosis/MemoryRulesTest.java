@@ -127,6 +127,18 @@ class MemoryRulesTest {
   }
 
   @Test
+  void growthThatTheProfileDoesNotSeeIsStillTold() {
+    for (long megabytes : new long[] {20, 40, 60}) {
+      scene.account(Map.of(Part.MALLOC_USED, megabytes * MB), null);
+    }
+    scene
+        .counts(Event.NATIVE_LIVE, 5 * MB, "malloc", "CompileBroker::compiler_thread_loop")
+        .counts(Event.NATIVE_LIVE, 15 * MB, "[gap: not sampled]");
+    assertThat(scene.assess().findings().get(0).evidence())
+        .contains("The profile did not see who takes it.");
+  }
+
+  @Test
   void directBuffersLeakOnlyIfTheyStayReachableOrPileUp() {
     for (long megabytes : new long[] {20, 40, 60}) {
       scene.account(Map.of(Part.DIRECT_BUFFERS, megabytes * MB), null);

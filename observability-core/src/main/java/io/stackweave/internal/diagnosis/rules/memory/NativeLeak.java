@@ -12,6 +12,7 @@ import io.stackweave.internal.output.text.Wording;
 import io.stackweave.internal.resident.account.Growth;
 import io.stackweave.internal.resident.account.MemoryAccount;
 import io.stackweave.internal.resident.account.Part;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -36,6 +37,11 @@ public final class NativeLeak implements Rule {
   private static final Pattern THE_JVMS_OWN =
       Pattern.compile(
           "CompileBroker::\\w+|ClassFileParser::\\w+|KlassFactory::\\w+|JVM_StartThread");
+
+  private static final Pattern NOT_SAMPLED = Pattern.compile("\\[gap: not sampled]");
+
+  /** The JIT gives its memory back within seconds, so what grows for so long is another's. */
+  private static final Duration LONG_LOOK = Duration.ofMinutes(1);
 
   @Override
   public Set<Event> wants(Evidence evidence) {
@@ -64,13 +70,14 @@ public final class NativeLeak implements Rule {
             ? Optional.empty()
             : kept.heaviest(kept.through(THE_JVMS_OWN).negate())
                 .filter(site -> isFast(site.weight(), site.recording().header().durationNanos()));
-    if (kept != null && taker.isEmpty()) {
+    if (kept != null && taker.isEmpty() && isExplained(kept, evidence)) {
       return List.of();
     }
+    boolean sure = taker.isPresent() || growth.duration().compareTo(LONG_LOOK) >= 0;
     Finding finding =
         new Finding(
                 Kind.NATIVE_LEAK,
-                taker.isPresent() && harms ? Severity.WARNING : Severity.NOTE,
+                sure && harms ? Severity.WARNING : Severity.NOTE,
                 (part == Part.DIRECT_BUFFERS ? "Direct buffers are" : "Native memory is")
                     + (garbage
                         ? " dropped, and freed only by a later collection"
@@ -102,8 +109,19 @@ public final class NativeLeak implements Rule {
           site.methods().forEach(finding::at);
           finding.shownIn(site.recording(), site.method());
         });
+    if (kept != null && taker.isEmpty()) {
+      finding.because("The profile did not see who takes it.");
+      kept.recording().header().notes().forEach(finding::because);
+    }
     return List.of(
         finding.next(evidence.profileCommand(Event.NATIVE_LIVE, "-d 2m -o native.html")));
+  }
+
+  /** Whether the JVM's own blocks, which the profile saw, make up what grew meanwhile. */
+  private static boolean isExplained(Stacks kept, Evidence evidence) {
+    List<Growth> steps = evidence.growths();
+    long seen = kept.weight(kept.through(NOT_SAMPLED).negate());
+    return bytes(steps.get(steps.size() - 1)) - seen < 2 * LEAST_BYTES;
   }
 
   private static Growth growth(Evidence evidence) {
