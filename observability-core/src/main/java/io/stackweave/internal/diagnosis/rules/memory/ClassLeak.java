@@ -81,7 +81,9 @@ public final class ClassLeak implements Rule {
             + (limit.isKnown() ? " of " + Wording.size(limit.last()) : "")
             + " in use.");
     if (definer.isEmpty() && !full) {
-      finding.because("A JVM that is starting does that too. Look again in a few minutes.");
+      finding.because(
+          "A JVM that is starting does that too, and so does a first diagnosis inside it. Look"
+              + " again in a few minutes.");
     }
     definer.ifPresent(
         site -> {
