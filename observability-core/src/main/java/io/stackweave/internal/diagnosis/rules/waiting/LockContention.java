@@ -82,8 +82,7 @@ public final class LockContention implements Rule {
     if (holder.isEmpty() && activity != null && waiters.mostly(activity::isEndless)) {
       return abandoned(
           waiters,
-          "No holder is known: it has ended, or it holds the lock for reading, which also keeps"
-              + " itself from writing.");
+          "No holder is known. It may have ended, or be a reader that now wants to write too.");
     }
     boolean idle = holder.filter(site -> takesTurns(site, waiters)).isPresent();
     Finding finding =
