@@ -1,7 +1,6 @@
 package io.stackweave.internal.diagnosis.rules.memory;
 
 import io.stackweave.Event;
-import io.stackweave.internal.definitions.Recording;
 import io.stackweave.internal.definitions.vitals.Counter;
 import io.stackweave.internal.diagnosis.evidence.Evidence;
 import io.stackweave.internal.diagnosis.evidence.Site;
@@ -39,7 +38,11 @@ public final class HeapLeak implements Rule {
   /** Promoted garbage is collected within minutes, so a rise that lasts so long is no garbage. */
   private static final long LONG_LOOK_NANOS = 120_000_000_000L;
 
-  private record Rise(Holder holder, long bytes, double seconds, long reachable, Recording heap) {}
+  private record Rise(Holder holder, long bytes, HeapReadings heap) {
+    double seconds() {
+      return heap.nanos() / 1e9;
+    }
+  }
 
   @Override
   public Set<Event> wants(Evidence evidence) {
@@ -79,17 +82,12 @@ public final class HeapLeak implements Rule {
   private static Optional<Rise> steepest(HeapReadings heap) {
     HeapSummary before = heap.before();
     HeapSummary after = heap.after();
-    long reachable = after.totals().reachableBytes();
-    long total = reachable - before.totals().reachableBytes();
+    long total = after.totals().reachableBytes() - before.totals().reachableBytes();
     return after.holders().stream()
         .map(
             holder ->
                 new Rise(
-                    holder,
-                    Math.min(total, keptBy(after, holder) - keptBy(before, holder)),
-                    heap.nanos() / 1e9,
-                    reachable,
-                    heap.recording()))
+                    holder, Math.min(total, keptBy(after, holder) - keptBy(before, holder)), heap))
         .max(Comparator.comparingLong(Rise::bytes));
   }
 
@@ -102,8 +100,9 @@ public final class HeapLeak implements Rule {
   }
 
   private static double secondsLeft(Rise rise, Evidence evidence) {
-    long room = Math.max(0, evidence.trend(Counter.HEAP_MAX).last() - rise.reachable);
-    return room * rise.seconds / rise.bytes;
+    long reachable = rise.heap.after().totals().reachableBytes();
+    long room = Math.max(0, evidence.trend(Counter.HEAP_MAX).last() - reachable);
+    return room * rise.seconds() / rise.bytes;
   }
 
   private static Finding proved(Rise rise, Evidence evidence) {
@@ -125,7 +124,7 @@ public final class HeapLeak implements Rule {
                 "That grew by "
                     + Wording.size(rise.bytes)
                     + " in "
-                    + Words.roughly(rise.seconds)
+                    + Words.roughly(rise.seconds())
                     + ". Unless it is a cache that is still filling, the heap is full in "
                     + Words.roughly(left)
                     + ".");
@@ -137,13 +136,13 @@ public final class HeapLeak implements Rule {
               site.methods().forEach(finding::at);
             });
     // A virtual thread's stack moves into the heap while it waits.
-    if (HeapSummary.of(rise.heap).stream()
-        .flatMap(heap -> heap.classes().stream().limit(3))
+    if (rise.heap.after().classes().stream()
+        .limit(3)
         .anyMatch(largest -> largest.name().equals("jdk.internal.vm.StackChunk"))) {
       VirtualThreadLeak.pile(evidence).map(Site::method).ifPresent(finding::blaming);
     }
     return finding
-        .shownIn(rise.heap, holder.field())
+        .shownIn(rise.heap.recording(), holder.field())
         .next(evidence.command("heap", "-o heap.html"));
   }
 
@@ -161,7 +160,7 @@ public final class HeapLeak implements Rule {
 
   private static boolean keepsPace(Site site, Rise rise) {
     double allocated = site.weight() * 1e9 / site.recording().header().durationNanos();
-    double kept = rise.bytes / rise.seconds;
+    double kept = rise.bytes / rise.seconds();
     return allocated >= kept / 2 && allocated <= 3 * kept;
   }
 
