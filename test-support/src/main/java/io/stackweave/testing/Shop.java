@@ -16,7 +16,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntPredicate;
@@ -50,6 +52,7 @@ public final class Shop implements AutoCloseable {
     private final Jdk jdk;
     private final Packaging packaging;
     private final List<Object> flags = new ArrayList<>();
+    private final Map<String, Object> variables = new HashMap<>();
     private boolean starter;
 
     private Builder(Jdk jdk, Packaging packaging) {
@@ -72,17 +75,23 @@ public final class Shop implements AutoCloseable {
       return this;
     }
 
+    public Builder withVariable(String name, Object value) {
+      variables.put(name, value);
+      return this;
+    }
+
     /** Returns once it answers. Its temporary files and saved captures go into the folder. */
     public Shop start(Path folder) {
       if (!Files.exists(BUILT.resolve("shop.war"))) {
         throw new AssertionError("Build the shop: mvn -pl test-service -am package -DskipTests");
       }
-      return new Shop(
+      Command java =
           jdk.java("-Xmx256m", "-Dserver.port=0", "-Djava.rmi.server.hostname=127.0.0.1")
               .with("-Djava.io.tmpdir=" + folder, "-Dstackweave.output-dir=" + folder)
               .with(flags.toArray())
-              .with(program().toArray())
-              .start());
+              .with(program().toArray());
+      variables.forEach(java::env);
+      return new Shop(java.start());
     }
 
     private List<Object> program() {

@@ -2,16 +2,11 @@ package io.stackweave.benchmarks.peers;
 
 import com.sun.tools.attach.VirtualMachine;
 import java.io.BufferedReader;
-import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
-import one.profiler.AsyncProfiler;
 
 /**
  * What one CPU profile, written as a flame graph, costs a JVM that the tool has never been in. The
@@ -111,7 +106,7 @@ public final class FirstProfile {
 
   /** As its own launcher does it, which is native and takes next to no CPU. */
   private static double asyncProfiler(String pid, int seconds) throws Exception {
-    String library = peersLibrary().toString();
+    String library = Profiler.asyncProfilersLibrary().toString();
     VirtualMachine vm = VirtualMachine.attach(pid);
     try {
       vm.loadAgentPath(library, "start,event=cpu,interval=10ms,cstack=vmx");
@@ -122,15 +117,5 @@ public final class FirstProfile {
     } finally {
       vm.detach();
     }
-  }
-
-  private static Path peersLibrary() throws IOException {
-    String platform = System.getProperty("os.arch").equals("aarch64") ? "arm64" : "x64";
-    Path library = OUTPUT.toAbsolutePath().resolveSibling("libasyncProfiler.so");
-    try (InputStream in =
-        AsyncProfiler.class.getResourceAsStream("/linux-" + platform + "/libasyncProfiler.so")) {
-      Files.copy(Objects.requireNonNull(in), library, StandardCopyOption.REPLACE_EXISTING);
-    }
-    return library;
   }
 }

@@ -33,8 +33,12 @@ final class Meters {
 
   /** The CPU microseconds of each live thread whose name starts so. */
   static Map<Path, Double> threadMicros(String prefix) throws IOException {
+    return threadMicros("self", prefix);
+  }
+
+  static Map<Path, Double> threadMicros(String pid, String prefix) throws IOException {
     Map<Path, Double> micros = new HashMap<>();
-    try (Stream<Path> tasks = Files.list(Path.of("/proc/self/task"))) {
+    try (Stream<Path> tasks = Files.list(Path.of("/proc", pid, "task"))) {
       for (Path task : tasks.toList()) {
         try {
           if (Files.readString(task.resolve("comm")).startsWith(prefix)) {

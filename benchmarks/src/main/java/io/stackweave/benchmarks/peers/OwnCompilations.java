@@ -12,37 +12,52 @@ import jdk.jfr.consumer.RecordingFile;
 
 /** The time that the JIT spends on Stackweave's methods and its libraries', as JFR reports it. */
 final class OwnCompilations {
-  private final Pattern own;
+  static final String STACKWEAVE =
+      "io\\.stackweave\\.(?!benchmarks)|com\\.sun\\.jna|com\\.github\\.benmanes";
+
+  private final String classes;
   private final Recording recording = new Recording();
 
   OwnCompilations() {
-    this("io\\.stackweave\\.(?!benchmarks)|com\\.sun\\.jna|com\\.github\\.benmanes");
+    this(STACKWEAVE);
   }
 
   /** Of the classes whose names begin with a match. */
   OwnCompilations(String classes) {
-    own = Pattern.compile(classes);
+    this.classes = classes;
     recording.enable("jdk.Compilation").withThreshold(Duration.ZERO);
     recording.start();
   }
 
-  /** Ends the count. It is elapsed time, so more than CPU time when a compiler waits for a core. */
+  /** Makes another JVM leave its compilations in a file when it ends. */
+  static String flagToRecordIn(Path file) {
+    return "-XX:StartFlightRecording=settings=none,+jdk.Compilation#enabled=true,filename=" + file;
+  }
+
+  /** It is elapsed time, so more than CPU time when a compiler waits for a core. */
+  static double microsIn(Path file, String classes) throws IOException {
+    Pattern own = Pattern.compile(classes);
+    return RecordingFile.readAllEvents(file).stream()
+        .filter(event -> isOf(own, event))
+        .mapToDouble(event -> event.getDuration().toNanos() / 1e3)
+        .sum();
+  }
+
+  /** Ends the count. */
   double stopMicros() throws IOException {
     Path file = Files.createTempFile("compilations", ".jfr");
     try (recording) {
       recording.stop();
       recording.dump(file);
-      return RecordingFile.readAllEvents(file).stream()
-          .filter(this::isOwn)
-          .mapToDouble(event -> event.getDuration().toNanos() / 1e3)
-          .sum();
+      return microsIn(file, classes);
     } finally {
       Files.delete(file);
     }
   }
 
-  private boolean isOwn(RecordedEvent compilation) {
-    RecordedMethod method = compilation.getValue("method");
-    return method != null && own.matcher(method.getType().getName()).lookingAt();
+  private static boolean isOf(Pattern classes, RecordedEvent event) {
+    RecordedMethod method =
+        event.getEventType().getName().equals("jdk.Compilation") ? event.getValue("method") : null;
+    return method != null && classes.matcher(method.getType().getName()).lookingAt();
   }
 }

@@ -3,6 +3,11 @@ package io.stackweave.benchmarks.peers;
 import io.stackweave.CaptureOptions;
 import io.stackweave.Stackweave;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Predicate;
 import one.profiler.AsyncProfiler;
@@ -30,6 +35,17 @@ interface Profiler {
         return profiler.execute("collapsed,dot");
       };
     };
+  }
+
+  /** For other JVMs to load. */
+  static Path asyncProfilersLibrary() throws IOException {
+    String platform = System.getProperty("os.arch").equals("aarch64") ? "arm64" : "x64";
+    Path library = Path.of("benchmarks/target/libasyncProfiler.so").toAbsolutePath();
+    try (InputStream in =
+        AsyncProfiler.class.getResourceAsStream("/linux-" + platform + "/libasyncProfiler.so")) {
+      Files.copy(Objects.requireNonNull(in), library, StandardCopyOption.REPLACE_EXISTING);
+    }
+    return library;
   }
 
   /** The sum of the counts on the lines that a test accepts. */

@@ -57,6 +57,8 @@ public final class SampleCost {
           compiling / samples);
       measureFlightRecorder();
     }
+    // The service's threads would run on.
+    System.exit(0);
   }
 
   /**

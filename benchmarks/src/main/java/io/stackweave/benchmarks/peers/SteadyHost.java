@@ -20,7 +20,7 @@ public final class SteadyHost implements AutoCloseable {
   private static final String WORKLOAD = "workload";
   private static final int WARM_UP_MILLIS = 2_000;
 
-  private static final Path TIMER = Path.of("benchmarks/target/handler_timer.so");
+  static final Path TIMER = Path.of("benchmarks/target/handler_timer.so");
   private static final Path HANDLER_NANOS = TIMER.resolveSibling("handler-nanos");
   private static final Path CLASS_LOG = TIMER.resolveSibling("host-classes.log");
 

@@ -32,15 +32,16 @@ final class Workloads {
     void run() throws Exception;
   }
 
-  static Step named(String name) throws IOException {
+  static Step named(String name) throws IOException, ReflectiveOperationException {
     return switch (name) {
       case "deep" -> () -> descend(DEPTH, Workloads::spin);
       case "javac" -> javac();
+      case "service" -> HostedShop.start();
       case "sqlite" -> Workloads::sqlite;
       case "zstd" -> Workloads::zstd;
       default ->
           throw new IllegalArgumentException(
-              "Unknown workload " + name + "; allowed: deep, javac, sqlite, zstd");
+              "Unknown workload " + name + "; allowed: deep, javac, service, sqlite, zstd");
     };
   }
 
