@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <string.h>
 #include <sys/types.h>
 
 #include "calls.h"
@@ -115,7 +116,15 @@ bool read_task_file(pid_t tid, const char *name, char *text, size_t size);
 // A thread's own JavaThread cannot go away under it, so it is safe to read. Another thread's can.
 static inline uint64_t peek(uintptr_t address, size_t size, bool safe) {
   if (!safe) return read_word(address, size);
+  if (size == 1) return *(volatile uint8_t *)address;
   return size == 8 ? *(volatile uint64_t *)address : *(volatile uint32_t *)address;
+}
+
+// Likewise. Returns how many bytes it could read.
+static inline size_t copy_memory(void *into, uintptr_t address, size_t length, bool safe) {
+  if (!safe) return read_memory(into, address, length);
+  memcpy(into, (void *)address, length);
+  return length;
 }
 
 // A native thread that can be woken and stopped.

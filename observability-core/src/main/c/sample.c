@@ -102,12 +102,7 @@ struct sample *begin_own_stack(struct slot *slot, int channel, int64_t weight, c
   sample->call.number = -1;
   describe_vm(sample, slot, java_thread, true);
   sample->stack_start = stack.start;
-  if (stack.mapped) {
-    memcpy(sample + 1, (void *)stack.start, length);
-    sample->stack_length = length;
-  } else {
-    sample->stack_length = read_memory(sample + 1, stack.start, length);
-  }
+  sample->stack_length = copy_memory(sample + 1, stack.start, length, stack.mapped);
   sample->flags = sample->stack_length == stack_limit ? SAMPLE_CUT : 0;
   mounted_copy(&mounted, sample);
   return sample;

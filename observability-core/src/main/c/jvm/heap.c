@@ -94,17 +94,16 @@ static uintptr_t object_of(uint64_t reference) {
   }
 }
 
-uintptr_t heap_root(uintptr_t handle) { return handle == 0 ? 0 : object_of(read_word(handle, 8)); }
+uintptr_t heap_root(uintptr_t handle, bool own) { return handle == 0 ? 0 : object_of(peek(handle, 8, own)); }
 
-uintptr_t heap_field(uintptr_t object, int64_t offset) {
-  uint64_t stored = object == 0 ? 0 : read_word(object + offset, (size_t)heap.reference_bytes);
+uintptr_t heap_field(uintptr_t object, int64_t offset, bool still) {
+  uint64_t stored = object == 0 ? 0 : peek(object + offset, (size_t)heap.reference_bytes, still);
   return stored == 0 ? 0 : object_of(heap.reference_base + (stored << heap.reference_shift));
 }
 
-uintptr_t heap_field_while_in_java(uintptr_t handle, int64_t offset) {
-  uintptr_t object = handle == 0 ? 0 : peek(handle, 8, true);
-  uint64_t stored = object == 0 ? 0 : peek(object + offset, (size_t)heap.reference_bytes, true);
-  return stored == 0 ? 0 : heap.reference_base + (stored << heap.reference_shift);
+bool heap_stands_still(uintptr_t java_thread, bool own) {
+  return own && !heap_moves_concurrently() &&
+         (int64_t)peek(java_thread + vm.state, 4, true) == vm.state_in_java;
 }
 
 int64_t heap_epoch(void) {

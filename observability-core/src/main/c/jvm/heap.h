@@ -16,12 +16,13 @@ enum collector {
 
 extern struct heap_layout heap;
 
-// Each gives the address of an object, or 0. What is read there may be junk: see heap_held_still.
-uintptr_t heap_root(uintptr_t handle);
-uintptr_t heap_field(uintptr_t object, int64_t offset);
+// Whether the heap can be read with no system call: a collector that pauses waits for this thread.
+bool heap_stands_still(uintptr_t java_thread, bool own);
 
-// Reads with no system call. Only for a thread in Java code, under a collector that pauses.
-uintptr_t heap_field_while_in_java(uintptr_t handle, int64_t offset);
+// Each gives the address of an object, or 0. What is read there may be junk: see heap_held_still.
+// `own` is for a handle of the calling thread, and `still` is what heap_stands_still has said.
+uintptr_t heap_root(uintptr_t handle, bool own);
+uintptr_t heap_field(uintptr_t object, int64_t offset, bool still);
 
 // -1 while the heap cannot be read.
 int64_t heap_epoch(void);

@@ -20,9 +20,9 @@ static uintptr_t thread_handle(uintptr_t java_thread, bool own) {
 
 int64_t java_id_behind(uintptr_t handle) {
   int64_t epoch = objects.thread_id == 0 ? -1 : heap_epoch();
-  uintptr_t thread = epoch < 0 ? 0 : heap_root(handle);
+  uintptr_t thread = epoch < 0 ? 0 : heap_root(handle, false);
   int64_t id = thread == 0 ? 0 : (int64_t)read_word(thread + objects.thread_id, 8);
-  bool moved = heap_moves_concurrently() && heap_root(handle) != thread;
+  bool moved = heap_moves_concurrently() && heap_root(handle, false) != thread;
   return !moved && heap_held_still(epoch) ? id : 0;
 }
 
@@ -47,46 +47,47 @@ uintptr_t java_thread_of(struct slot *slot, bool own) {
   return thread;
 }
 
-// Returns 0 if it is not known, or if it has been told and was read a moment ago.
-static uintptr_t name_string(struct slot *slot, uintptr_t handle, bool own, bool told) {
-  if (own && !heap_moves_concurrently() &&
-      (int64_t)peek(slot->java_thread + vm.state, 4, true) == vm.state_in_java) {
-    return heap_field_while_in_java(handle, objects.thread_name);
-  }
-  if (own) {
-    int64_t now = monotonic_time();
-    if (told && now - slot->name_read_at < SHORTEST_REREAD) return 0;
-    slot->name_read_at = now;
-  }
-  return heap_field(heap_root(handle), objects.thread_name);
-}
-
-static void describe_thread(struct thread_name *name, uintptr_t handle) {
-  uintptr_t thread = heap_root(handle);
-  uintptr_t holder = objects.thread_holder == 0 ? thread : heap_field(thread, objects.thread_holder);
+static void describe_thread(struct thread_name *name, uintptr_t thread) {
+  uintptr_t holder = objects.thread_holder == 0 ? thread : heap_field(thread, objects.thread_holder, false);
   name->daemon = (int32_t)read_word(holder + objects.daemon, 1);
   name->priority = (int32_t)read_word(holder + objects.priority, 4);
 }
 
-static bool write_name(struct slot *slot, int channel, uintptr_t handle, uintptr_t string, int64_t epoch) {
-  uintptr_t text = heap_field(string, objects.string_value);
+// Where a name was found, and how it may be read.
+struct found_name {
+  uintptr_t thread, string;
+  int64_t epoch;
+  bool still;
+};
+
+static bool write_name(struct slot *slot, int channel, const struct found_name *found, bool first) {
+  bool still = found->still;
+  uintptr_t text = heap_field(found->string, objects.string_value, still);
   if (text == 0) return false;
   // Before JDK 9 a string has no coder, and its array is of chars.
   bool chars = objects.string_coder == 0;
-  size_t length = read_word(text + heap.array_length, 4) << chars;
+  size_t length = peek(text + heap.array_length, 4, still) << chars;
   if (length > MAX_NAME_BYTES) length = MAX_NAME_BYTES;
   uint64_t seal;
   struct thread_name *name = (void *)ring_reserve(channel, sizeof *name + length, &seal);
   if (name == NULL) return false;
-  describe_thread(name, handle);
-  name->coder = chars ? UTF_16 : (int32_t)read_word(string + objects.string_coder, 1);
+  name->daemon = name->priority = 0;
+  if (first) describe_thread(name, found->thread);
+  name->coder = chars ? UTF_16 : (int32_t)peek(found->string + objects.string_coder, 1, still);
   name->length = (int32_t)length;
-  bool right = read_memory(name->text, text + heap.array_bytes, length) == length &&
-               (!heap_moves_concurrently() || heap_field(string, objects.string_value) == text) &&
-               heap_held_still(epoch);
+  bool right = copy_memory(name->text, text + heap.array_bytes, length, still) == length &&
+               (!heap_moves_concurrently() || heap_field(found->string, objects.string_value, false) == text) &&
+               heap_held_still(found->epoch);
   describe_record(&name->record, right ? RECORD_NAME : RECORD_PADDING, slot, channel, 0);
   ring_commit(&name->record, seal);
   return right;
+}
+
+static bool was_just_read(struct slot *slot) {
+  int64_t now = monotonic_time();
+  if (now - slot->name_read_at < SHORTEST_REREAD) return true;
+  slot->name_read_at = now;
+  return false;
 }
 
 // A string never changes, and between two collections no other takes its address. So a name is
@@ -98,9 +99,12 @@ void follow_name(struct slot *slot, int channel, uintptr_t java_thread, bool own
   int64_t epoch = readable && wanted ? heap_epoch() : -1;
   if (epoch < 0) return;
   _Atomic uint64_t *told = &slot->name_keys[channel / CLIENT_CHANNELS];
-  uintptr_t handle = thread_handle(java_thread, own), string = name_string(slot, handle, own, *told != 0);
-  uint64_t key = string ^ (uint64_t)epoch << 48;
-  if (string != 0 && *told != key && write_name(slot, channel, handle, string, epoch)) *told = key;
+  struct found_name found = {.epoch = epoch, .still = heap_stands_still(java_thread, own)};
+  if (own && !found.still && was_just_read(slot) && *told != 0) return;
+  found.thread = heap_root(thread_handle(java_thread, own), own);
+  found.string = heap_field(found.thread, objects.thread_name, found.still);
+  uint64_t key = found.string ^ (uint64_t)epoch << 48;
+  if (found.string != 0 && *told != key && write_name(slot, channel, &found, *told == 0)) *told = key;
 }
 
 // Each may have ended since the VM's list was read, so nothing is read of it in a way that can fault.

@@ -33,8 +33,8 @@ int64_t current_java_id(int64_t platform_id, uintptr_t java_thread, bool own) {
 }
 
 static void find_name(uintptr_t thread, struct mounted_places *places) {
-  uintptr_t string = heap_field(thread, objects.thread_name);
-  uintptr_t text = heap_field(string, objects.string_value);
+  uintptr_t string = heap_field(thread, objects.thread_name, false);
+  uintptr_t text = heap_field(string, objects.string_value, false);
   places->name_coder = text == 0 ? NO_NAME : (int64_t)read_word(string + objects.string_coder, 1);
   if (text != 0) {
     size_t length = read_word(text + heap.array_length, 4);
@@ -65,7 +65,7 @@ static bool find_frames(uintptr_t chunk, struct heap_range *frames) {
 }
 
 static void find_chunks(uintptr_t carrier, size_t limit, struct mounted_places *places) {
-  uintptr_t chunk = heap_field(heap_field(carrier, mounted_fields.carried_continuation), mounted_fields.tail);
+  uintptr_t chunk = heap_field(heap_field(carrier, mounted_fields.carried_continuation, false), mounted_fields.tail, false);
   for (int seen = 0; chunk != 0 && !places->cut; seen++) {
     struct heap_range frames;
     if (seen == 2 * MAX_CHUNKS || !find_frames(chunk, &frames)) {
@@ -78,7 +78,7 @@ static void find_chunks(uintptr_t carrier, size_t limit, struct mounted_places *
     }
     if (frames.bytes > 0) places->chunks[places->chunk_count++] = frames;
     limit -= frames.bytes;
-    chunk = heap_field(chunk, mounted_fields.chunk_parent);
+    chunk = heap_field(chunk, mounted_fields.chunk_parent, false);
   }
 }
 
@@ -91,9 +91,9 @@ static bool may_be_preempting(uintptr_t java_thread) {
 
 static void find_places(uintptr_t java_thread, size_t limit, struct mounted_places *places) {
   memset(places, 0, sizeof *places);
-  find_name(heap_root(current_handle(java_thread, false)), places);
+  find_name(heap_root(current_handle(java_thread, false), false), places);
   if (!may_be_preempting(java_thread)) {
-    find_chunks(heap_root(platform_handle(java_thread, false)), limit, places);
+    find_chunks(heap_root(platform_handle(java_thread, false), false), limit, places);
   }
 }
 

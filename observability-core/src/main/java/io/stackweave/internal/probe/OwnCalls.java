@@ -22,8 +22,10 @@ public final class OwnCalls {
   /** Lets the probe learn from the calling thread where HotSpot keeps its threads. */
   static native void joinJvm(JNIEnv env);
 
-  /** See {@link Link#call}. */
-  static native long call(String name, long[] arguments, byte[] buffer, int bytes);
+  /**
+   * See {@link Link#call}. The name ends with a NUL: JNA would call back into Java for a string.
+   */
+  static native long call(byte[] name, long[] arguments, byte[] buffer, int bytes);
 
   /** Waits, on a thread of its own, for one command to connect. Returns 0, or an errno. */
   static native int serve(String socketPath);

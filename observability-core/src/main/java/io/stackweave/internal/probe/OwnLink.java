@@ -1,12 +1,14 @@
 package io.stackweave.internal.probe;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import java.nio.ByteBuffer;
 
 /** The probe in this process. */
 record OwnLink(LiveMemory memory) implements Link {
   @Override
   public long call(String name, long[] arguments, byte[] buffer) {
-    return OwnCalls.call(name, arguments, buffer, buffer.length);
+    return OwnCalls.call((name + '\0').getBytes(US_ASCII), arguments, buffer, buffer.length);
   }
 
   @Override
