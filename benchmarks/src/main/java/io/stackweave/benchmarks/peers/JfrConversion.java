@@ -5,18 +5,22 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
 import one.profiler.AsyncProfiler;
 
 /**
  * Times whole commands that turn a JFR file of 200 MB into collapsed stacks: ours with 256 MB of
- * heap, and async-profiler's converter with its default. The arguments are the agent's jar, the
- * kind of file and the number of rounds. A file is recorded once, and kept in the build's folder.
+ * heap, by the launcher and by the jar, and async-profiler's converter with its default. The
+ * arguments are the folder of the first two, the kind of file and the number of rounds. A file is
+ * recorded once, and kept in the build's folder.
  */
 public final class JfrConversion {
   private static final long FILE_BYTES = 200L << 20;
+  private static final String HEAP = "-Xmx256m";
   private static final Path FOLDER = Path.of("benchmarks/target/jfr-conversion");
   private static final String JAVA = System.getProperty("java.home") + "/bin/java";
 
@@ -38,22 +42,29 @@ public final class JfrConversion {
                     .getLocation()
                     .toURI())
             .toString();
-    List<String> ours =
-        List.of(JAVA, "-Xmx256m", "-jar", arguments[0], "convert", "-e", event, "-f", "collapsed");
     List<String> peers = List.of(JAVA, "-jar", converter, "--" + event, "--dot", "-o", "collapsed");
-    Ratios times = new Ratios(kind + ", " + (Files.size(file) >> 20) + " MB", "s");
-    long total = 0;
+    String what = kind + ", " + (Files.size(file) >> 20) + " MB, by the ";
+    Map<List<String>, Ratios> ways = new LinkedHashMap<>();
+    ways.put(List.of(arguments[0] + "/stackweave"), new Ratios(what + "launcher", "s"));
+    ways.put(
+        List.of(JAVA, HEAP, "-jar", arguments[0] + "/stackweave-agent.jar"),
+        new Ratios(what + "jar", "s"));
+    long expected = 0;
     for (int round = Integer.parseInt(arguments[2]); round > 0; round--) {
-      double seconds = time(ours, file, output);
-      total = takeTotal(output);
-      times.add(seconds, time(peers, file, output));
-      long expected = takeTotal(output);
-      if (total != expected) {
-        throw new IllegalStateException(total + " samples, and the converter has " + expected);
+      double peersSeconds = time(peers, file, output);
+      expected = takeTotal(output);
+      for (Map.Entry<List<String>, Ratios> way : ways.entrySet()) {
+        List<String> ours = new ArrayList<>(way.getKey());
+        ours.addAll(List.of("convert", "-e", event, "-f", "collapsed"));
+        way.getValue().add(time(ours, file, output), peersSeconds);
+        long total = takeTotal(output);
+        if (total != expected) {
+          throw new IllegalStateException(total + " samples, and the converter has " + expected);
+        }
       }
     }
-    times.print("async-profiler's converter");
-    System.out.printf(Locale.ROOT, "  both give %,d samples%n", total);
+    ways.values().forEach(times -> times.print("async-profiler's converter"));
+    System.out.printf(Locale.ROOT, "  all give %,d samples%n", expected);
   }
 
   /** javac under cpu and alloc: its stacks are deep and nearly all different. */
@@ -92,6 +103,8 @@ public final class JfrConversion {
     List<String> words = new ArrayList<>(command);
     words.addAll(List.of(from.toString(), to.toString()));
     ProcessBuilder builder = new ProcessBuilder(words).inheritIO();
+    builder.environment().put("STACKWEAVE_JAVA_OPTS", HEAP);
+    builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
     long start = System.nanoTime();
     if (builder.redirectOutput(ProcessBuilder.Redirect.DISCARD).start().waitFor() != 0) {
       throw new IllegalStateException(words + " failed");
