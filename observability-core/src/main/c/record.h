@@ -5,7 +5,7 @@
 
 #include "processor.h"
 
-enum { PROBE_VERSION = 3 };
+enum { PROBE_VERSION = 4 };
 
 // The most that any processor has, so that a record is laid out alike on all.
 enum { MAX_REGISTERS = 33 };

@@ -80,6 +80,25 @@ static int64_t read_own_file(char *buffer, size_t bytes, bool link, int64_t offs
   return count < 0 ? -1 : filled;
 }
 
+// One of several calls of the same name. Its own buffer follows.
+struct row {
+  int64_t result, arguments[CALL_ARGUMENTS];
+};
+
+static bool is_table(const char *buffer, size_t bytes, int64_t row_bytes) {
+  return bytes > CALL_NAME_BYTES && is_text(buffer, CALL_NAME_BYTES) && strcmp(buffer, "each") != 0 &&
+         in_range(row_bytes, sizeof(struct row), (int64_t)bytes) && row_bytes % sizeof(int64_t) == 0;
+}
+
+// The buffer has a call's name, and then rows. A round trip costs a command more than most calls do.
+// NOLINTNEXTLINE(misc-no-recursion): is_table refuses a table of tables.
+static void call_each(struct connection *from, char *buffer, size_t bytes, size_t row_bytes) {
+  for (size_t at = CALL_NAME_BYTES; at + row_bytes <= bytes; at += row_bytes) {
+    struct row *row = (struct row *)(buffer + at);
+    row->result = call_serve(from, buffer, row->arguments, row + 1, row_bytes - sizeof *row);
+  }
+}
+
 #define CALL(called, in_bounds, result) \
   if (strcmp(name, #called) == 0) return (in_bounds) ? (int64_t)(result) : REFUSED
 #define RUN(called, in_bounds, action) CALL(called, in_bounds, (action, 0))
@@ -93,6 +112,7 @@ int64_t call_serve(struct connection *from, const char *name, const int64_t *a, 
   bool sleep = bytes >= sizeof(struct sleep);
 
   RUN(ring_take, channel && bytes >= sizeof(struct batch), sw_ring_take(a[0], buffer));
+  RUN(each, is_table(buffer, bytes, a[0]), call_each(from, buffer, bytes, a[0]));
   CALL(read, true, read_memory(buffer, a[0], bytes));
   CALL(thread_cpu_time, true, thread_cpu_time(a[0]));
   CALL(sample_thread, thread, sw_sample_thread(a[0], a[1], a[2], sleep ? buffer : NULL));

@@ -18,8 +18,10 @@ import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -90,6 +92,31 @@ class SocketTest {
   }
 
   @Check
+  static void aTableOfCallsIsCheckedLikeSingleOnes(Stackweave stackweave) throws IOException {
+    try (SocketLink link = SocketLink.over(connect(), PID)) {
+      ByteBuffer pids = table("pid", 2 * 40 + 39);
+      assertThat(link.call("each", new long[] {40, 0, 0, 0}, pids.array())).isZero();
+      assertThat(List.of(pids.getLong(32), pids.getLong(72), pids.getLong(112)))
+          .containsExactly(PID, PID, 0L);
+
+      ByteBuffer inactive = table("sample_thread", 40);
+      link.call("each", new long[] {40, 0, 0, 0}, inactive.array());
+      assertThat(inactive.getLong(32)).isEqualTo(Link.REFUSED);
+
+      for (long rowBytes : new long[] {-8, 0, 32, 41, 1 << 20}) {
+        assertThat(link.call("each", new long[] {rowBytes, 0, 0, 0}, table("pid", 400).array()))
+            .isEqualTo(Link.REFUSED);
+      }
+      for (String name : List.of("each", "x".repeat(Link.NAME_BYTES))) {
+        assertThat(link.call("each", new long[] {200, 0, 0, 0}, table(name, 400).array()))
+            .isEqualTo(Link.REFUSED);
+      }
+    }
+    awaitHangUp();
+    assertWorks(stackweave);
+  }
+
+  @Check
   static void aProbeThatAnswersWithGarbageIsRefused() throws IOException {
     Probe.load(Settings.empty());
     Random random = new Random(29);
@@ -110,6 +137,12 @@ class SocketTest {
     } finally {
       Files.delete(SOCKET);
     }
+  }
+
+  private static ByteBuffer table(String call, int bytesOfRows) {
+    return ByteBuffer.allocate(Link.NAME_BYTES + bytesOfRows)
+        .order(ByteOrder.nativeOrder())
+        .put(call.getBytes(StandardCharsets.US_ASCII));
   }
 
   private static long odd(Random random) {

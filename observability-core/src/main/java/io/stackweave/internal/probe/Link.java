@@ -10,6 +10,9 @@ public interface Link {
 
   int ARGUMENTS = 4;
 
+  /** The room for a call's name, with its NUL. */
+  int NAME_BYTES = 32;
+
   /**
    * Makes one of the calls in {@code server/calls.c}.
    *

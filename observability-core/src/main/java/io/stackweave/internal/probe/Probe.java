@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** The loaded probe. The library is one for the process, and is never unloaded. */
 public final class Probe {
   /** Of the probe's calls and records. */
-  public static final int VERSION = 3;
+  public static final int VERSION = 4;
 
   private static final int MAX_DEMANGLED = 16 * 1024;
 

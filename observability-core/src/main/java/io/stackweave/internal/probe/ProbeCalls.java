@@ -6,10 +6,12 @@ import io.stackweave.internal.hotspot.tables.ProbeStruct;
 import io.stackweave.internal.target.ProcessFacts;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,6 +59,10 @@ public final class ProbeCalls {
 
   /** A thread of a channel. Its CPU time is 0 unless that was asked for. */
   public record ChannelThread(int slot, int serial, int tid, long cpuTime) {}
+
+  /** What one of several calls has returned, and the words that it has filled in. */
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+  public record Answer(long result, long[] words) {}
 
   /** Of the whole process, since its start. */
   public record Usage(long systemNanos, long pageFaults, long contextSwitches) {}
@@ -227,6 +233,14 @@ public final class ProbeCalls {
         callWithWords("sample_thread", sleep == null ? new long[0] : sleep, slot, serial, channel);
   }
 
+  /** The same for several threads in one round trip. Each is given as its slot and serial. */
+  public List<Answer> sampleThreads(List<long[]> threads, int channel) {
+    return callEach(
+        "sample_thread",
+        threads.stream().map(thread -> new long[] {thread[0], thread[1], channel}).toList(),
+        SLEEP_WORDS);
+  }
+
   /** Signals a sleeping thread, if its CPU time is still this. Returns 1 if an answer may come. */
   public int signalSleeper(int slot, int serial, int channel, long cpuTime) {
     return (int) call("signal_sleeper", slot, serial, channel, cpuTime);
@@ -273,6 +287,13 @@ public final class ProbeCalls {
   /** In nanoseconds; -1 if the thread is gone. */
   public long threadCpuTime(int tid) {
     return call("thread_cpu_time", tid);
+  }
+
+  /** The same for several threads in one round trip. */
+  public long[] threadCpuTimes(IntStream tids) {
+    return callEach("thread_cpu_time", tids.mapToObj(tid -> new long[] {tid}).toList(), 0).stream()
+        .mapToLong(Answer::result)
+        .toArray();
   }
 
   public long processCpuTime() {
@@ -355,7 +376,32 @@ public final class ProbeCalls {
   }
 
   long call(String name, byte[] buffer, long... arguments) {
-    long result = link.call(name, Arrays.copyOf(arguments, Link.ARGUMENTS), buffer);
+    return checked(
+        name, arguments, link.call(name, Arrays.copyOf(arguments, Link.ARGUMENTS), buffer));
+  }
+
+  /** The table is that of {@code call_each} in {@code server/calls.c}. */
+  private List<Answer> callEach(String name, List<long[]> arguments, int words) {
+    int width = 1 + Link.ARGUMENTS + words;
+    ByteBuffer table = ByteBuffer.allocate(Link.NAME_BYTES + Long.BYTES * width * arguments.size());
+    table.order(ByteOrder.nativeOrder()).put(name.getBytes(UTF_8));
+    LongBuffer rows = table.position(Link.NAME_BYTES).asLongBuffer();
+    for (int row = 0; row < arguments.size(); row++) {
+      rows.put(row * width + 1, arguments.get(row));
+    }
+    if (!arguments.isEmpty()) {
+      call("each", table.array(), (long) Long.BYTES * width);
+    }
+    List<Answer> answers = new ArrayList<>();
+    for (int row = 0; row < arguments.size(); row++) {
+      long[] filled = new long[words];
+      rows.get((row + 1) * width - words, filled);
+      answers.add(new Answer(checked(name, arguments.get(row), rows.get(row * width)), filled));
+    }
+    return answers;
+  }
+
+  private static long checked(String name, long[] arguments, long result) {
     if (result == Link.REFUSED) {
       throw new IllegalStateException(
           "The probe refused the call " + name + Arrays.toString(arguments));

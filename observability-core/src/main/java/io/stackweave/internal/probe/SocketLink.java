@@ -16,7 +16,6 @@ import java.util.Arrays;
  * Nothing that comes from there is trusted, since this process may be root's.
  */
 public final class SocketLink implements Link, ProcessMemory, AutoCloseable {
-  private static final int NAME_BYTES = 32;
   private static final int REQUEST_BYTES = NAME_BYTES + Long.BYTES * (ARGUMENTS + 1);
   private static final int REPLY_BYTES = 2 * Long.BYTES;
 

@@ -87,7 +87,6 @@ public final class SnapshotSource implements EventSource, Receiver {
   @Override
   public void prepare() {
     channel = sampler.allot(this);
-    waits.prepare();
   }
 
   @Override
@@ -126,17 +125,17 @@ public final class SnapshotSource implements EventSource, Receiver {
         "A snapshot of " + asked.size() + " threads",
         "Pick fewer threads by name, or raise -Xmx.");
     inspection().beforeCopies();
-    int count = 0;
-    for (SnapshotThread thread : asked) {
-      if (++count % inspection().batchSize() == 0) {
-        requests().collect();
-        if (requests().areAnswered()) {
-          inspection().beforeCopies();
-        }
+    for (int first = 0, end; first < asked.size(); first = end) {
+      end = first + Math.min(asked.size() - first, inspection().batchSize());
+      if (first > 0 && requests().areAnswered()) {
+        inspection().beforeCopies();
       }
-      requests().ask(thread, List.of(), (taken, walk, record) -> keep(thread, taken, walk, record));
+      requests()
+          .askAll(
+              asked.subList(first, end),
+              thread -> (taken, walk, record) -> keep(thread, taken, walk, record));
+      requests().collect();
     }
-    requests().collect();
     deadline = clock.now() + DEADLINE;
   }
 

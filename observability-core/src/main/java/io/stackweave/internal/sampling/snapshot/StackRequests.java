@@ -24,6 +24,7 @@ import io.stackweave.internal.virtual.LiveWaits;
 import io.stackweave.internal.virtual.TakenStack;
 import io.stackweave.internal.walker.stack.Gap;
 import io.stackweave.internal.walker.stack.Walk;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -32,6 +33,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +48,9 @@ final class StackRequests {
 
   /** A sleeper that was signalled for its registers has this long, and then its copy is used. */
   private static final long REGISTERS_DEADLINE = TimeUnit.SECONDS.toNanos(1);
+
+  /** So many are copied at once. Each must sleep on until the waits of all have been read. */
+  private static final int BATCH = 32;
 
   private static final int ATTEMPTS = 3;
   private static final int PAUSES = 100;
@@ -141,6 +146,19 @@ final class StackRequests {
       }
     }
     send(request);
+  }
+
+  /** As {@link #ask}, with few calls to the probe. None of them may have been asked yet. */
+  void askAll(List<SnapshotThread> threads, Function<SnapshotThread, TakenStack.Answer> answers) {
+    for (int first = 0; first < threads.size(); first += BATCH) {
+      List<Request> batch = new ArrayList<>();
+      for (SnapshotThread thread :
+          threads.subList(first, Math.min(threads.size(), first + BATCH))) {
+        batch.add(new Request(thread, List.of(), answers.apply(thread)));
+      }
+      batch.forEach(request -> unanswered.put(request.thread.serial(), request));
+      sendTogether(batch).forEach(this::send);
+    }
   }
 
   /** Walks the stacks that have come. Calls go first, since a descriptor may soon be another. */
@@ -245,21 +263,58 @@ final class StackRequests {
     }
   }
 
+  /** Returns those that are to be asked alone: they have woken meanwhile, or found no room. */
+  private List<Request> sendTogether(List<Request> batch) {
+    List<ProbeCalls.Answer> copies =
+        probe.sampleThreads(
+            batch.stream().map(one -> new long[] {one.thread.slot(), one.thread.serial()}).toList(),
+            channel.number());
+    List<Request> alone = new ArrayList<>();
+    List<Request> asleep = new ArrayList<>();
+    for (int i = 0; i < batch.size(); i++) {
+      if (copies.get(i).result() == ProbeCalls.COPIED) {
+        read(Sleep.of(copies.get(i).words()), batch.get(i));
+        asleep.add(batch.get(i));
+      } else if (copies.get(i).result() != ProbeCalls.SIGNALLED) {
+        alone.add(batch.get(i));
+      }
+    }
+    long[] cpu = probe.threadCpuTimes(asleep.stream().mapToInt(one -> one.thread.thread.tid));
+    for (int i = 0; i < cpu.length; i++) {
+      if (!keepIfStill(asleep.get(i), cpu[i])) {
+        alone.add(asleep.get(i));
+      }
+    }
+    return alone;
+  }
+
   /** Returns false if the thread has woken too soon, and a lock is at stake. */
   private boolean readDuring(Sleep sleep, Request request) {
+    read(sleep, request);
+    boolean atStake = !request.held.isEmpty() || (request.wait != null && request.wait.isForLock());
+    return keepIfStill(request, probe.threadCpuTime(request.thread.thread.tid)) || !atStake;
+  }
+
+  private void read(Sleep sleep, Request request) {
     SnapshotThread thread = request.thread;
-    int tid = thread.thread.tid;
-    ThreadState state = thread.stateNow();
-    LockWait wait = waits.ofKernelThread(thread.java, tid, state, sleep.call());
-    Set<Holding> held = new HashSet<>(request.holdings);
-    held.removeIf(holding -> !holding.lasts());
-    boolean still = probe.threadCpuTime(tid) == sleep.cpu();
     request.sleep = sleep;
-    request.state = still ? state : ThreadState.UNKNOWN;
-    request.wait = still ? wait : null;
-    request.held = still ? held : Set.of();
+    request.state = thread.stateNow();
+    request.wait =
+        waits.ofKernelThread(thread.java, thread.thread.tid, request.state, sleep.call());
+    request.held = new HashSet<>(request.holdings);
+    request.held.removeIf(holding -> !holding.lasts());
     request.inKernel = null;
-    return still || (held.isEmpty() && (wait == null || !wait.isForLock()));
+  }
+
+  /** What was read of a thread goes with its copy only if it has had no CPU time since. */
+  private static boolean keepIfStill(Request request, long cpu) {
+    boolean still = request.sleep != null && request.sleep.cpu() == cpu;
+    if (!still) {
+      request.state = ThreadState.UNKNOWN;
+      request.wait = null;
+      request.held = Set.of();
+    }
+    return still;
   }
 
   private Waits describeCall(Request request) {
