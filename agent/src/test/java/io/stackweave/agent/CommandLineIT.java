@@ -1,6 +1,7 @@
 package io.stackweave.agent;
 
 import static io.stackweave.agent.AgentJar.commandLine;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.luben.zstd.Zstd;
@@ -152,6 +153,25 @@ class CommandLineIT {
           .contains("Worker.work");
       assertThat(Files.readString(Path.of("/proc/" + target + "/maps")))
           .contains(libraries.toString());
+    }
+  }
+
+  @Test
+  void takesNoNameFromTheCountersThatAKilledJvmHasLeft() throws Exception {
+    Path counters = Path.of("/tmp/hsperfdata_" + System.getProperty("user.name"));
+    String killed = Files.readString(counters.resolve("" + pid), ISO_8859_1);
+    try (Child host = AgentJar.ready(AgentJar.host(Jdk.JDK17, Worker.class, "-XX:-UsePerfData"))) {
+      long target = host.process().pid();
+      Path left = counters.resolve("" + target);
+      Files.writeString(left, killed.replace("Worker", "Killed"), ISO_8859_1);
+      try {
+        // Without counters of its own, the command's JVM clears away no old ones.
+        assertThat(Command.of(AgentJar.path().resolveSibling("stackweave"), "list").run())
+            .containsPattern(" " + target + " +17\\S* +- +\\S*java ")
+            .doesNotContain("Killed");
+      } finally {
+        Files.deleteIfExists(left);
+      }
     }
   }
 

@@ -35,6 +35,7 @@ public final class PerfData {
       for (Path user : users) {
         Path file = user.resolve(process.ownPid());
         if (Files.isRegularFile(file, NOFOLLOW_LINKS)
+            && mayBeOf(process, "/" + user.getFileName() + "/" + file.getFileName())
             && Files.getAttribute(file, "unix:uid", NOFOLLOW_LINKS).equals(process.uid())) {
           try (InputStream in = Files.newInputStream(file, NOFOLLOW_LINKS)) {
             return parse(
@@ -46,6 +47,14 @@ public final class PerfData {
       // Its command line tells most of it too.
     }
     return Map.of();
+  }
+
+  /** A killed JVM leaves its file, and containers that share a /tmp have the same ids. */
+  private static boolean mayBeOf(LinuxProcess process, String file) {
+    String maps = process.optional("maps");
+    return maps.isEmpty()
+        ? process.hasThread("VM Thread") || process.hasThread("java")
+        : maps.contains(file + "\n");
   }
 
   private static Map<String, String> parse(ByteBuffer file) {
