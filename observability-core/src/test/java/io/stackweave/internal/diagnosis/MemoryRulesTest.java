@@ -12,6 +12,7 @@ import io.stackweave.internal.diagnosis.finding.Kind;
 import io.stackweave.internal.output.heap.HeapSummary;
 import io.stackweave.internal.resident.account.MemoryAccount;
 import io.stackweave.internal.resident.account.Part;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -74,6 +75,60 @@ class MemoryRulesTest {
   }
 
   @Test
+  void whatThreadsShareHasNotGrownBecauseAnotherOfThemIsNamed() {
+    scene.counter(Counter.HEAP_MAX, 256 * MB, 256 * MB);
+    heap(0, 100, 0, List.of(holder(3, "[thread handler-2]", "app.Buffers.free")));
+    heap(1, 103, 0, List.of(holder(3, "[thread handler-3]", "app.Buffers.free")));
+    assertThat(scene.troubles()).isEmpty();
+    heap(1, 103, 0, List.of(holder(6, "[thread handler-3]", "app.Buffers.free")));
+    assertThat(scene.cause(Kind.HEAP_LEAK).evidence().get(1)).contains("grew by 3 MB");
+  }
+
+  @Test
+  void aHolderThatEntersTheListHasNotGrownFromNothing() {
+    scene.counter(Counter.HEAP_MAX, 256 * MB, 256 * MB);
+    List<HeapSummary.Holder> holders = new ArrayList<>();
+    for (int i = 0; i < HeapSummary.MAX_HOLDERS; i++) {
+      holders.add(holder(4, "app.Table.PART" + i));
+    }
+    heap(0, 100, 0, holders);
+    holders.set(0, holder(4, "app.Visits.ALL"));
+    heap(1, 110, 0, holders);
+    assertThat(scene.troubles()).isEmpty();
+    holders.set(0, holder(9, "app.Visits.ALL"));
+    heap(1, 110, 0, holders);
+    assertThat(scene.cause(Kind.HEAP_LEAK).evidence().get(1)).contains("grew by 5 MB");
+  }
+
+  @Test
+  void whatStackweaveKeepsIsNoLeakOfTheApplication() {
+    String[] cache = {
+      "[thread stackweave-heap]",
+      "io.stackweave.internal.hotspot.code.Methods.methods",
+      "com.github.benmanes.caffeine.cache.BoundedLocalCache.data"
+    };
+    String[] past = {
+      "[thread stackweave-heap]", "io.stackweave.internal.store.Announcer.listeners", "app.Log.all"
+    };
+    scene.counter(Counter.HEAP_MAX, 256 * MB, 256 * MB);
+    heap(0, 100, 0, List.of(holder(1, cache), holder(5, past)));
+    heap(1, 104, 0, List.of(holder(5, cache), holder(5, past)));
+    assertThat(scene.troubles()).isEmpty();
+    heap(1, 106, 0, List.of(holder(5, cache), holder(7, past)));
+    assertThat(scene.cause(Kind.HEAP_LEAK).where()).containsExactly("app.Log.all");
+  }
+
+  @Test
+  void theClassesOfAFirstDiagnosisAreNoLeak() {
+    String define = "java.lang.ClassLoader.defineClass1";
+    scene
+        .counter(Counter.CLASSES_LOADED, 5000, 5460)
+        .runs("http", 0.05, define, "io.stackweave.internal.session.HeapCaptures.start")
+        .runs("http", 0.01, define, "app.Pages.find");
+    assertThat(scene.troubles()).isEmpty();
+  }
+
+  @Test
   void aHeapThatHasFilledNamesItsHolder() {
     scene.counter(Counter.HEAP_MAX, 256 * MB, 256 * MB);
     heap(0, 240);
@@ -87,16 +142,24 @@ class MemoryRulesTest {
 
   private void heap(int reading, long megabytes, long directMegabytes) {
     String field = "app.Visits.ALL";
-    HeapSummary.Holder holder =
-        new HeapSummary.Holder(
-            megabytes * MB, "the static field " + field, field, "It is kept", List.of(field));
+    heap(reading, megabytes, directMegabytes, List.of(holder(megabytes, field)));
+  }
+
+  /** The path's first frame is its root, and its last is its field. */
+  private static HeapSummary.Holder holder(long megabytes, String... path) {
+    return new HeapSummary.Holder(
+        megabytes * MB, "the root " + path[0], path[path.length - 1], "It is kept", List.of(path));
+  }
+
+  private void heap(
+      int reading, long megabytes, long directMegabytes, List<HeapSummary.Holder> holders) {
     HeapSummary.Totals totals =
         new HeapSummary.Totals(megabytes * MB, 0, 0, 0, directMegabytes * MB, 1, 1, 0);
     scene
         .capture(Event.RETAINED, reading)
         .at(10_000 + 5000L * reading)
         .properties
-        .putAll(new HeapSummary(totals, List.of(holder), List.of(), List.of()).toProperties());
+        .putAll(new HeapSummary(totals, holders, List.of(), List.of()).toProperties());
   }
 
   @Test

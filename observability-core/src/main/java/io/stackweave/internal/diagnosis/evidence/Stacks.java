@@ -29,24 +29,30 @@ public final class Stacks {
               + "|jetty\\.server\\.Server\\.handle|Connectors\\.executeRootHandler"
               + "|ServerCallListener\\.on\\w+|\\.fireChannelRead)");
 
+  /** An MBean's operation or an actuator's request runs it on a thread of the application. */
+  public static final Pattern OUR_CODE =
+      Pattern.compile("io\\.stackweave\\.(\\w+\\.)?internal\\..*");
+
   private final Recording recording;
   private final Definitions definitions;
   private final CallSites callSites;
   private final Map<Integer, Doing> doingByFrame = new HashMap<>();
   private final Map<Integer, Doing> doingByContext = new HashMap<>();
+  private final Predicate<Sample> inOurCode;
   private @Nullable Predicate<Sample> inServer;
 
   Stacks(Recording recording) {
     this.recording = recording;
     definitions = recording.definitions();
     callSites = new CallSites(definitions);
+    inOurCode = through(OUR_CODE);
   }
 
   public Recording recording() {
     return recording;
   }
 
-  /** Of all samples but our own threads'. */
+  /** Of all samples but those of Stackweave's own work. */
   public long total() {
     return weight(sample -> true);
   }
@@ -150,6 +156,6 @@ public final class Stacks {
 
   private boolean isOurs(Sample sample) {
     Location thread = thread(sample);
-    return thread.isQueue() || thread.name().startsWith("stackweave-");
+    return thread.isQueue() || thread.name().startsWith("stackweave-") || inOurCode.test(sample);
   }
 }

@@ -16,8 +16,6 @@ import java.util.stream.Stream;
  * all, and stops where they fan out, as at a map of many values. No holder is within another.
  */
 final class Holders {
-  private static final int MAX_HOLDERS = 10;
-
   /** So many objects are the structure around a leak, and more are its content. */
   private static final int FEW = 16;
 
@@ -38,7 +36,7 @@ final class Holders {
     }
     return holders.found.stream()
         .sorted(Comparator.comparingLong(branch -> -branch.bytes))
-        .limit(MAX_HOLDERS)
+        .limit(HeapSummary.MAX_HOLDERS)
         .map(holders::describe)
         .toList();
   }

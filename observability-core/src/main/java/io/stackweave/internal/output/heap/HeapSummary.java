@@ -26,6 +26,8 @@ public record HeapSummary(
   /** Begins the note on garbage, for the formats that keep no properties. */
   public static final String GARBAGE = "Left out as garbage: ";
 
+  public static final int MAX_HOLDERS = 10;
+
   private static final String TOTAL = "heap.";
   private static final String HOLDER = "heap.holder.";
   private static final String CLASS = "heap.class.";

@@ -106,7 +106,8 @@ public final class ClassLeak implements Rule {
     }
     Stacks cpu = profiles.get(profiles.size() - 1);
     Predicate<Sample> defines = cpu.through(DEFINES);
-    long all = cpu.weight(defines);
+    // With Stackweave's own, which the counter has too.
+    long all = cpu.recording().samples().stream().filter(defines).mapToLong(Sample::weight).sum();
     return cpu.heaviest(defines.and(sample -> !isFirstUse(cpu.stack(sample))))
         .filter(site -> 2 * site.weight() >= all);
   }

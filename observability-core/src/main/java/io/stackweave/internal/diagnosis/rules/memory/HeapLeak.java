@@ -12,7 +12,6 @@ import io.stackweave.internal.diagnosis.finding.Rule;
 import io.stackweave.internal.diagnosis.finding.Severity;
 import io.stackweave.internal.diagnosis.finding.Words;
 import io.stackweave.internal.diagnosis.rules.process.VirtualThreadLeak;
-import io.stackweave.internal.output.heap.HeapSummary;
 import io.stackweave.internal.output.heap.HeapSummary.Holder;
 import io.stackweave.internal.output.text.Wording;
 import java.util.Comparator;
@@ -80,23 +79,9 @@ public final class HeapLeak implements Rule {
   }
 
   private static Optional<Rise> steepest(HeapReadings heap) {
-    HeapSummary before = heap.before();
-    HeapSummary after = heap.after();
-    long total = after.totals().reachableBytes() - before.totals().reachableBytes();
-    return after.holders().stream()
-        .map(
-            holder ->
-                new Rise(
-                    holder, Math.min(total, keptBy(after, holder) - keptBy(before, holder)), heap))
+    return heap.after().holders().stream()
+        .map(holder -> new Rise(holder, heap.leastGrowthOf(holder), heap))
         .max(Comparator.comparingLong(Rise::bytes));
-  }
-
-  /** By its root, since the place below it at which memory piles up may differ between readings. */
-  private static long keptBy(HeapSummary heap, Holder holder) {
-    return heap.holders().stream()
-        .filter(other -> other.root().equals(holder.root()))
-        .mapToLong(Holder::bytes)
-        .sum();
   }
 
   private static double secondsLeft(Rise rise, Evidence evidence) {

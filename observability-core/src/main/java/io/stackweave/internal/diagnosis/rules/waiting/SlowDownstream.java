@@ -82,7 +82,8 @@ public final class SlowDownstream implements Rule {
                     + ": on average "
                     + Words.about(site.average(), "thread")
                     + ".")
-            .because("Each wait is short. If requests are slow, they wait there over and over.");
+            .because(
+                "Nearly all waits are short. If requests are slow, they wait there over and over.");
     site.methods().forEach(finding::at);
     return finding
         .shownIn(site.recording(), site.method())
