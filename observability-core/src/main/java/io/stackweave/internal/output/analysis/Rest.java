@@ -46,6 +46,15 @@ final class Rest {
           "io.stackweave.internal.session.Engine.await",
           "VirtualThread.takeVirtualThreadListToUnblock");
 
+  /** Loops that work and wait by turns. Their wait at a selector or a queue is for work. */
+  private static final List<String> POLLING_METHODS =
+      List.of(
+          "kafka.clients.consumer.KafkaConsumer.poll",
+          "kafka.clients.producer.internals.Sender.run",
+          "KafkaAdminClient$AdminClientRunnable.run",
+          "kafka.network.Processor.poll",
+          "kafka.server.util.ShutdownableThread.run");
+
   private static final Pattern FOR_WORK =
       Pattern.compile(
           "(Queue|Deque|WatchService)\\.(take|poll)(First|Last)?|SelectorImpl\\.select|(EPoll|Selector)\\.(wait|select)");
@@ -72,6 +81,7 @@ final class Rest {
       APPLICATION = 1 << 7,
       MAIN = 1 << 8;
   private static final int WORK = 1 << 9, TIME = 1 << 10, SIGNAL = 1 << 11, END = 1 << 12;
+  private static final int POLLS = 1 << 13;
 
   private final Definitions definitions;
   private final int[] marks;
@@ -95,7 +105,7 @@ final class Rest {
         call = frame;
       }
     }
-    if (any(all, IDLE)) {
+    if (any(all, IDLE) || (any(all, POLLS) && any(call, WORK))) {
       return Verdict.IDLE;
     }
     if (!any(all, JAVA)) {
@@ -146,6 +156,7 @@ final class Rest {
         JAVA
             | (Code.isWrittenJava(frame) ? WRITTEN : 0)
             | (IDLE_METHODS.stream().anyMatch(name::endsWith) ? IDLE : 0)
+            | (POLLING_METHODS.stream().anyMatch(name::endsWith) ? POLLS : 0)
             | (RUNS_A_TASK.matcher(method).matches() ? AT_WORK : 0);
     if (Code.isBeyondJdk(frame)) {
       return marks

@@ -81,6 +81,14 @@ class AnalysisTest {
         + " java.util.concurrent.CompletableFuture.get app.Worker.run, false",
     "9, WAITING, java.util.concurrent.CountDownLatch.await app.Worker.run, false",
     "9, BLOCKED, app.Worker.run, false",
+    "1, RUNNABLE, sun.nio.ch.SelectorImpl.select org.apache.kafka.common.network.Selector.poll"
+        + " org.apache.kafka.clients.consumer.KafkaConsumer.poll app.Feed.next app.Feed.run"
+        + " java.util.concurrent.ThreadPoolExecutor.runWorker, true",
+    "1, RUNNABLE, sun.nio.ch.SelectorImpl.select org.apache.kafka.common.network.Selector.poll"
+        + " org.apache.kafka.clients.consumer.KafkaConsumer.commitSync app.Feed.next app.Feed.run,"
+        + " false",
+    "1, RUNNABLE, app.Json.parse org.apache.kafka.clients.consumer.KafkaConsumer.poll app.Feed.run,"
+        + " false",
     "9, WAITING, java.util.concurrent.locks.ReentrantLock.lock app.Worker.run, false",
     "9, WAITING, java.lang.Object.wait app.Db.borrow app.Orders.load app.Worker.run, false",
     "9, WAITING, java.lang.Thread.sleep app.Job.run"
