@@ -3,6 +3,7 @@ package io.stackweave.internal.locks;
 import io.stackweave.internal.definitions.properties.Waits;
 import io.stackweave.internal.definitions.properties.Waits.Kind;
 import io.stackweave.internal.definitions.properties.Waits.Lock;
+import io.stackweave.internal.definitions.properties.Waits.Owner;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -140,6 +141,11 @@ public final class LockGraph {
   }
 
   private void findHolder(WaitedLock lock, Map<DumpThread, List<Claim>> toAsk) {
+    Owner ended = lock.latest.endedOwner();
+    if (ended != null) {
+      lock.holder = new DumpThread.Unlisted(ended);
+      return;
+    }
     LockOwner owner = lock.latest.owner();
     Holding holding = owner == null ? null : new Holding(lock.latest, owner);
     DumpThread thread = holding == null ? null : owners.find(holding);

@@ -2,6 +2,7 @@ package io.stackweave.internal.locks;
 
 import io.stackweave.internal.definitions.properties.Waits.Kind;
 import io.stackweave.internal.definitions.properties.Waits.Lock;
+import io.stackweave.internal.definitions.properties.Waits.Owner;
 import org.jspecify.annotations.Nullable;
 
 /** One thread's wait for a lock, or on another object, as it was seen. */
@@ -26,6 +27,11 @@ public interface LockWait {
   /** The same with the word that says so, which may cost more. */
   default @Nullable LockOwner ownerWithWord() {
     return owner();
+  }
+
+  /** An owner that has ended without letting go. Only a lock in the heap outlives its owner. */
+  default @Nullable Owner endedOwner() {
+    return null;
   }
 
   /** Whether a thread can be held up in it, which one that waits for a signal cannot. */

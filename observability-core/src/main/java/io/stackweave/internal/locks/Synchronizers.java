@@ -1,5 +1,6 @@
 package io.stackweave.internal.locks;
 
+import io.stackweave.internal.definitions.properties.Waits.Owner;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.hotspot.heap.JavaHeap;
 import io.stackweave.internal.hotspot.heap.JavaHeap.Instance;
@@ -73,9 +74,7 @@ public final class Synchronizers {
     return objects
         .read(
             () -> {
-              Unreadable.within(objects.collectionsBefore() - blocker.collections(), 0, 0);
-              long field =
-                  heap.expect(blocker.object().address(), OWNABLE).field("exclusiveOwnerThread");
+              long field = ownerField(blocker);
               // Both come from one read of the process.
               long value = memory.unsigned(field, referenceBytes);
               long owner = heap.reference(field);
@@ -83,6 +82,22 @@ public final class Synchronizers {
                   0, objects.idOf(owner), new LockOwner.Word(field, referenceBytes, value));
             })
         .orElse(null);
+  }
+
+  /** Null unless the lock still names a thread that has ended. */
+  @Nullable Owner endedOwnerOf(Blocker blocker) {
+    return objects
+        .read(() -> objects.ifEnded(heap.reference(ownerField(blocker))))
+        .flatMap(ended -> ended)
+        // It may have let go between the two reads.
+        .filter(ended -> new LockOwner(0, ended.id(), null).isSameThread(ownerOf(blocker)))
+        .map(ended -> Owner.ended(ended.id(), ended.name()))
+        .orElse(null);
+  }
+
+  private long ownerField(Blocker blocker) {
+    Unreadable.within(objects.collectionsBefore() - blocker.collections(), 0, 0);
+    return heap.expect(blocker.object().address(), OWNABLE).field("exclusiveOwnerThread");
   }
 
   /**

@@ -3,6 +3,7 @@ package io.stackweave.internal.locks;
 import io.stackweave.internal.definitions.ThreadState;
 import io.stackweave.internal.definitions.properties.Waits.Kind;
 import io.stackweave.internal.definitions.properties.Waits.Lock;
+import io.stackweave.internal.definitions.properties.Waits.Owner;
 import io.stackweave.internal.hotspot.HotSpot;
 import io.stackweave.internal.hotspot.threads.ThreadObjects;
 import io.stackweave.internal.hotspot.threads.ThreadObjects.JavaObject;
@@ -204,6 +205,11 @@ public final class WaitReader {
     @Override
     public @Nullable LockOwner owner() {
       return synchronizers.ownerOf(blocker);
+    }
+
+    @Override
+    public @Nullable Owner endedOwner() {
+      return synchronizers.endedOwnerOf(blocker);
     }
 
     @Override

@@ -72,6 +72,19 @@ class WaitingRulesTest {
   }
 
   @Test
+  void aLockWhoseHolderHasEndedNamesThatThread() {
+    String lock = "java.util.concurrent.locks.ReentrantLock.lock";
+    Waits.Lock awaited = new Waits.Lock(Waits.Kind.SYNCHRONIZER, 7, "app.Lock");
+    Waits waits =
+        new Waits(awaited, new Waits.Owner(0, 99, "import-3", true), List.of(), false, "", "", "");
+    scene
+        .waits("http", 4, 10_000, TIMED_WAITING, lock, "app.Cache.get", REQUEST)
+        .dumped("http-1", waits.toProperties(), TIMED_WAITING, lock, "app.Cache.get", REQUEST);
+    assertThat(scene.cause(Kind.LOCK_CONTENTION).evidence())
+        .containsExactly("\"import-3\" has ended without unlocking it.");
+  }
+
+  @Test
   void aQueuesOwnLockIsContendedLikeAnyOther() {
     contend("read", TAKE, TASK);
     assertThat(scene.cause(Kind.LOCK_CONTENTION).summary()).startsWith("Threads queue");

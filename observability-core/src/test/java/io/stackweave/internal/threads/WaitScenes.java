@@ -5,6 +5,7 @@ import com.sun.jna.Pointer;
 import io.stackweave.Capture;
 import io.stackweave.Stackweave;
 import io.stackweave.Ways;
+import io.stackweave.testing.Loom;
 import java.io.FileInputStream;
 import java.io.RandomAccessFile;
 import java.net.InetAddress;
@@ -22,6 +23,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
 import org.junit.jupiter.api.function.Executable;
 
 /** A child JVM that gets a thread stuck in every way, and writes its dumps into a folder. */
@@ -61,6 +63,16 @@ final class WaitScenes {
     try (Stackweave stackweave = Ways.open()) {
       mixedDeadlock();
       javaDeadlock();
+      abandoned(
+          "platform",
+          body -> {
+            Thread thread = new Thread(body, "quit-platform");
+            thread.start();
+            return thread;
+          });
+      if (Runtime.version().feature() >= 21) {
+        abandoned("virtual", body -> Loom.start("quit-virtual", body));
+      }
       mutexes();
       notHeldUp();
       descriptors(folder);
@@ -116,6 +128,14 @@ final class WaitScenes {
           holding.arriveAndAwaitAdvance();
           enter(journal);
         });
+  }
+
+  @SuppressWarnings("LockNotBeforeTry")
+  private static void abandoned(String kind, Function<Runnable, Thread> starter)
+      throws InterruptedException {
+    ReentrantLock lock = new ReentrantLock();
+    starter.apply(lock::lock).join();
+    start("after-" + kind, lock::lock);
   }
 
   private static void mutexes() {

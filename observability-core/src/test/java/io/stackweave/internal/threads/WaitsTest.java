@@ -84,6 +84,15 @@ class WaitsTest {
   }
 
   @Test
+  void namesAnOwnerThatEndedWithoutUnlocking() {
+    assertThat(entry("after-platform")).contains(", held by \"quit-platform\", which has ended\n");
+    if (jdk.feature() >= 21) {
+      assertThat(entry("after-virtual")).contains(", held by \"quit-virtual\", which has ended\n");
+    }
+    assertThat(entry("patient-0")).doesNotContain("has ended");
+  }
+
+  @Test
   void namesOwnersOutsideTheSnapshot() throws IOException {
     assertThat(Files.readString(folder.resolve("some")))
         .contains(": 2 threads, ", "held by \"reader\"", "held by \"holder\"");

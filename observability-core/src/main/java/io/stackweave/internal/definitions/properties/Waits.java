@@ -1,6 +1,7 @@
 package io.stackweave.internal.definitions.properties;
 
 import io.stackweave.internal.definitions.Location;
+import io.stackweave.internal.definitions.Virtual;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,6 +33,7 @@ public record Waits(
     String target) {
   private static final String LOCK = "waits.lock";
   private static final String OWNER = "waits.owner";
+  private static final String OWNER_ENDED = "waits.owner-ended";
   private static final String HELD = "holds.";
   private static final String DEADLOCKED = "waits.deadlocked";
   private static final String KERNEL_STATE = "kernel.state";
@@ -87,8 +89,17 @@ public record Waits(
    *
    * @param tid the kernel's id, or 0 for a Java thread outside the snapshot
    * @param javaId Java's id, or 0
+   * @param ended whether it has ended without letting go
    */
-  public record Owner(int tid, long javaId, String name) {
+  public record Owner(int tid, long javaId, String name, boolean ended) {
+    public Owner(int tid, long javaId, String name) {
+      this(tid, javaId, name, false);
+    }
+
+    public static Owner ended(long javaId, String name) {
+      return new Owner(0, javaId, name.isEmpty() ? Virtual.UNNAMED : name, true);
+    }
+
     public static Owner of(Location thread) {
       return new Owner(thread.tid(), thread.javaId(), thread.name());
     }
@@ -111,7 +122,7 @@ public record Waits(
     Lock awaited = lock(properties.get(LOCK));
     return new Waits(
         awaited,
-        awaited == null ? null : owner(properties.getOrDefault(OWNER, "")),
+        awaited == null ? null : owner(properties),
         held,
         Boolean.parseBoolean(properties.get(DEADLOCKED)),
         properties.getOrDefault(KERNEL_STATE, ""),
@@ -127,6 +138,7 @@ public record Waits(
     }
     if (owner != null) {
       properties.put(OWNER, owner.tid() + " " + owner.javaId() + " " + owner.name());
+      properties.put(OWNER_ENDED, owner.ended() ? "true" : "");
     }
     for (int i = 0; i < held.size(); i++) {
       properties.put(HELD + i, spell(held.get(i)));
@@ -162,11 +174,14 @@ public record Waits(
     return null;
   }
 
-  private static @Nullable Owner owner(String text) {
-    Matcher parts = OWNER_FORM.matcher(text);
+  private static @Nullable Owner owner(Map<String, String> properties) {
+    Matcher parts = OWNER_FORM.matcher(properties.getOrDefault(OWNER, ""));
     return parts.matches()
         ? new Owner(
-            Integer.parseInt(parts.group(1)), Long.parseLong(parts.group(2)), parts.group(3))
+            Integer.parseInt(parts.group(1)),
+            Long.parseLong(parts.group(2)),
+            parts.group(3),
+            Boolean.parseBoolean(properties.get(OWNER_ENDED)))
         : null;
   }
 }

@@ -25,11 +25,16 @@ import org.jspecify.annotations.Nullable;
 /** What only the Java heap knows of a thread. Every answer is empty if the heap does not tell. */
 public final class ThreadObjects {
   private static final String THREAD = "java.lang.Thread";
+  private static final String VIRTUAL = "java.lang.VirtualThread";
   private static final int ATTEMPTS = 3, THREADS_TRIED = 4;
   private static final long LONGEST_COMPACTION = 2_000_000_000, PAUSE = 2_000_000;
 
   /** JVMTI's bits for a thread's state. */
-  private static final int RUNNABLE = 0x4, WAITING = 0x10, TIMED = 0x20, BLOCKED = 0x400;
+  private static final int TERMINATED = 0x2,
+      RUNNABLE = 0x4,
+      WAITING = 0x10,
+      TIMED = 0x20,
+      BLOCKED = 0x400;
 
   private final Memory memory;
   private final VmStructs structs;
@@ -39,9 +44,13 @@ public final class ThreadObjects {
   private final LongUnaryOperator threadSlot, monitorSlot;
   private final long collections, safepoint, mountedHandle;
   private long collectionsBefore;
+  private @Nullable BootClasses bootClasses;
 
   /** A java.lang.Thread. */
   public record Description(String name, long id, boolean daemon, int priority) {}
+
+  /** One that has run to its end. */
+  public record Ended(String name, long id) {}
 
   /** An object, with its class as {@link Class#getName} spells it. */
   public record JavaObject(long address, String className) {}
@@ -137,8 +146,25 @@ public final class ThreadObjects {
     return stateOf(memory.i32(holderOf(thread).field("threadStatus")));
   }
 
+  /** Of a platform or a virtual thread. Only during a {@link #read}. */
+  public Optional<Ended> ifEnded(long object) {
+    Instance thread = heap.expect(object, THREAD);
+    Instance virtual = heap.as(object, VIRTUAL);
+    Instance constants = virtual == null ? null : bootClasses().statics(VIRTUAL);
+    boolean ended =
+        virtual == null
+            ? (memory.i32(holderOf(thread).field("threadStatus")) & TERMINATED) != 0
+            : constants != null
+                && memory.i32(virtual.field("state")) == memory.i32(constants.field("TERMINATED"));
+    return ended
+        ? Optional.of(new Ended(heap.text(heap.reference(thread.field("name"))), idOf(object)))
+        : Optional.empty();
+  }
+
   public BootClasses bootClasses() {
-    return new BootClasses(memory, structs, ledger, heap);
+    bootClasses =
+        bootClasses != null ? bootClasses : new BootClasses(memory, structs, ledger, heap);
+    return bootClasses;
   }
 
   /** The id of the thread that runs on a JavaThread now, which may be a virtual one. */

@@ -2,6 +2,7 @@ package io.stackweave.internal.javathreads.own;
 
 import io.stackweave.internal.definitions.properties.Waits.Kind;
 import io.stackweave.internal.definitions.properties.Waits.Lock;
+import io.stackweave.internal.definitions.properties.Waits.Owner;
 import io.stackweave.internal.hotspot.threads.ThreadTable;
 import io.stackweave.internal.hotspot.threads.VmTables;
 import io.stackweave.internal.locks.LockOwner;
@@ -61,6 +62,14 @@ final class ParkedWaits {
     public @Nullable LockOwner owner() {
       Thread owner = ownerThread(key.object());
       return owner == null ? null : new LockOwner(0, owner.getId(), null);
+    }
+
+    @Override
+    public @Nullable Owner endedOwner() {
+      Thread owner = ownerThread(key.object());
+      return owner == null || owner.isAlive() || ownerThread(key.object()) != owner
+          ? null
+          : Owner.ended(owner.getId(), owner.getName());
     }
 
     @Override

@@ -159,7 +159,9 @@ final class ThreadText {
     return (lock == null ? "a lock" : Names.oneLine(lock.describe()))
         + (owner == null
             ? ", owner unknown"
-            : ", held by " + Text.name(owner.name(), owner.javaId()));
+            : ", held by "
+                + Text.name(owner.name(), owner.javaId())
+                + (owner.ended() ? ", which has ended" : ""));
   }
 
   /** jstack's line for the awaited lock, or nothing. */

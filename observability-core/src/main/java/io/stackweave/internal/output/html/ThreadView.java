@@ -157,7 +157,9 @@ public final class ThreadView {
     if (owner != null) {
       json.put("ownerTid", owner.tid())
           .put("ownerId", owner.javaId())
-          .put("ownerName", Names.oneLine(owner.name()));
+          .put(
+              "ownerName",
+              Names.oneLine(owner.name()) + (owner.ended() ? ", which has ended" : ""));
     }
     return json.toString();
   }

@@ -33,7 +33,8 @@ final class OwnRemarks {
   private static final List<Remark> REMARKS =
       List.of(
           new Remark(
-              "waits( \\(deadlock\\))?: (.*?), (?:owner unknown|held by (?:#(\\d{1,18})|\"(.*)\"))",
+              "waits( \\(deadlock\\))?: (.*?), (?:owner unknown|held by (?:#(\\d{1,18})|\"(.*)\"))"
+                  + "(, which has ended)?",
               OwnRemarks::waits),
           new Remark(
               "holds: (.*?), wanted by .*",
@@ -107,7 +108,7 @@ final class OwnRemarks {
     thread.awaited = lock(parts.group(2));
     if (parts.group(3) != null || parts.group(4) != null) {
       long javaId = parts.group(3) == null ? 0 : Long.parseLong(parts.group(3));
-      thread.namedOwner = new Owner(0, javaId, orEmpty(parts.group(4)));
+      thread.namedOwner = new Owner(0, javaId, orEmpty(parts.group(4)), parts.group(5) != null);
     }
   }
 

@@ -91,6 +91,17 @@ class DumpTextTest {
   }
 
   @Test
+  void anOwnerThatHasEndedIsNotTakenForALivingThreadOfItsName() throws IOException {
+    String ended = "held by \"counter\", which has ended";
+    String ours =
+        read(DUMP).render("text").replaceAll("(?m)^.*(# holds|- locked|holds up).*\n", "");
+
+    assertThat(read(ours.replace("held by \"counter\"", ended)).render("text"))
+        .contains(ended)
+        .doesNotContain("# holds");
+  }
+
+  @Test
   void aThreadThatGaveItsMonitorUpToWaitIsNotItsOwner() throws IOException {
     String waiting =
         DUMP.replace(

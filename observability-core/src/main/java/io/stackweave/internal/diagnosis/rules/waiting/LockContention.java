@@ -74,6 +74,15 @@ public final class LockContention implements Rule {
   }
 
   private static Finding describe(Site waiters, Evidence evidence) {
+    Optional<Waits.Owner> ended =
+        waitsOf(waiters, evidence.dump())
+            .map(Waits::owner)
+            .filter(Objects::nonNull)
+            .filter(Waits.Owner::ended)
+            .findFirst();
+    if (ended.isPresent()) {
+      return abandoned(waiters, "\"" + ended.get().name() + "\" has ended without unlocking it.");
+    }
     Optional<Site> holder = holder(waiters, evidence);
     if (holder.filter(site -> isAtRest(site, waiters)).isPresent()) {
       return abandoned(waiters, "\"" + holder.get().pool() + "\" has it, and is idle.");
@@ -178,10 +187,14 @@ public final class LockContention implements Rule {
     return profiled.isPresent() || dump == null ? profiled : seen.flatMap(dump::siteOf);
   }
 
-  private static Optional<String> lockOf(Site waiters, @Nullable DumpedThreads dump) {
+  private static Stream<Waits> waitsOf(Site waiters, @Nullable DumpedThreads dump) {
     return Stream.ofNullable(dump)
         .flatMap(threads -> threads.entriesOf(waiters.threads()))
-        .map(Waits::of)
+        .map(Waits::of);
+  }
+
+  private static Optional<String> lockOf(Site waiters, @Nullable DumpedThreads dump) {
+    return waitsOf(waiters, dump)
         .filter(waits -> waits.owner() != null)
         .map(waits -> "the " + Objects.requireNonNull(waits.awaited()).describe())
         .findFirst();
