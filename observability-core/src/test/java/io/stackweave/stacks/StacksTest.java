@@ -129,6 +129,13 @@ class StacksTest {
 
   @ParameterizedTest
   @EnumSource(names = {"JDK17", "JDK25"})
+  void aStubThatTookAMethodsPlaceIsNotShownForIt(Jdk jdk, @TempDir Path empty) {
+    // As on JDK 8, or with a small code cache.
+    jdk.main(flags("-XX:-SegmentedCodeCache"), ReusedCode.class, empty).run();
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"JDK17", "JDK25"})
   void aLargeMethodIsNotBlamedOnTheCallThatWasInlinedLast(Jdk jdk, @TempDir Path empty) {
     // Otherwise the graph is inlined whole only if its root happens to be compiled first.
     jdk.main(flags("-XX:InlineSmallCode=1000000"), LateInlining.class, empty).run();

@@ -118,7 +118,7 @@ final class CodeSites {
     boolean proved =
         site.nmethod != null
             ? vm.nmethods().prove(site.nmethod, cursor.sample)
-            : vm.stamps().provesStub(cursor.sample, blob);
+            : vm.stubs().prove(blob, cursor.sample, vm.stamps());
     return proved ? site : null;
   }
 

@@ -36,7 +36,11 @@ public final class CodeCache {
   /**
    * Reserved memory, which is committed up to the address that is stored at {@code committedEndAt}.
    */
-  public record Space(long start, long end, long committedEndAt) {}
+  public record Space(long start, long end, long committedEndAt) {
+    boolean contains(long address) {
+      return address >= start && address < end;
+    }
+  }
 
   private record Heap(Space code, Space map, int segmentShift) {}
 
@@ -106,21 +110,34 @@ public final class CodeCache {
     long end = codeEnd.applyAsLong(blob);
     long complete = frameComplete.applyAsLong(blob);
     int words = Math.max(0, memory.i32(blob + frameSize));
-    return pc < start || pc >= end
-        ? null
-        : new Blob(
+    if (pc < start || pc >= end) {
+      return null;
+    }
+    Blob found =
+        new Blob(
             blob,
             name(memory.word(blob + name)),
             start,
             end,
             8 * words,
             complete < 0 ? 0 : start + complete);
+    return found.isScratch() ? null : found;
+  }
+
+  /** Whether the cache is divided, and has two addresses in the same part. */
+  boolean hasInOneSegment(long one, long other) {
+    for (Heap heap : heaps) {
+      if (heap.code().contains(one)) {
+        return heaps.size() > 1 && heap.code().contains(other);
+      }
+    }
+    return false;
   }
 
   /** The address of the blob whose block holds an address now, or 0. */
   long start(long pc) {
     for (Heap heap : heaps) {
-      if (pc >= heap.code().start() && pc < heap.code().end()) {
+      if (heap.code().contains(pc)) {
         long segment = (pc - heap.code().start()) >> heap.segmentShift();
         for (int back; (back = memory.u8(heap.map().start() + segment)) != 0; segment -= back) {
           if (back == FREE_SEGMENT || back > segment) {

@@ -2,11 +2,14 @@ package io.stackweave.internal.hotspot.code;
 
 import io.stackweave.internal.hotspot.tables.Blob;
 import io.stackweave.internal.hotspot.tables.Ledger;
+import io.stackweave.internal.hotspot.tables.Stamps;
 import io.stackweave.internal.hotspot.tables.Statics;
 import io.stackweave.internal.hotspot.tables.Varying;
 import io.stackweave.internal.hotspot.tables.VmStructs;
 import io.stackweave.internal.target.Memory;
 import io.stackweave.internal.target.ProcessFacts;
+import io.stackweave.internal.target.SampleRecord;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -28,6 +31,10 @@ public final class Stubs {
   private final long callReturn;
   private final long returnBarrier;
   private final NavigableMap<Long, Stub> stubs = new TreeMap<>();
+
+  /** By a blob's address: it has been there since this time at the latest. */
+  private final Map<Long, Long> since = new HashMap<>();
+
   private long newest;
 
   private record Stub(String name, long end) {}
@@ -63,6 +70,21 @@ public final class Stubs {
     readNewStubs();
     Map.Entry<Long, Stub> below = stubs.floorEntry(pc);
     return below != null && pc < below.getValue().end() ? below.getValue().name() : blob.name();
+  }
+
+  /**
+   * Whether a stub that is there now was there for a sample. One that the VM makes on demand may
+   * have taken the place of a compiled method, unless the stubs have a segment of their own.
+   */
+  public boolean prove(Blob blob, SampleRecord sample, Stamps stamps) {
+    if (!blob.isPermanent()) {
+      return stamps.provesCode(sample, 0);
+    }
+    if (blob.isFromStartUp() || codeCache.hasInOneSegment(blob.address(), callReturn)) {
+      return true;
+    }
+    long seen = stamps.noCodeFreedSince(sample) ? sample.time() : System.nanoTime();
+    return since.merge(blob.address(), seen, Math::min) <= sample.time();
   }
 
   /** The list grows at its head, as the compilers start. */

@@ -51,8 +51,22 @@ public record Blob(
     return name.equals("ExceptionBlob") || name.equals("DeoptimizationBlob");
   }
 
-  /** Whether it lasts as long as the VM. Only the stubs for foreign functions come and go. */
-  boolean isPermanent() {
+  /** Whether a compiler assembles code in it. That never runs there, and old code shows through. */
+  public boolean isScratch() {
+    return name.endsWith("_buffer") || name.endsWith(" CodeBuffer");
+  }
+
+  /** Whether it is surely older than any compiled method. Adapters and vtable stubs come later. */
+  public boolean isFromStartUp() {
+    return isPermanent()
+        && (frameBytes > 0
+            || holdsRoutines()
+            || name.equals("InlineCacheBuffer")
+            || name.equals("MethodHandles adapters"));
+  }
+
+  /** Whether it stays once it is there. Only the stubs for foreign functions come and go. */
+  public boolean isPermanent() {
     return !isNmethod()
         && !name.startsWith("upcall")
         && !name.startsWith("Upcall")

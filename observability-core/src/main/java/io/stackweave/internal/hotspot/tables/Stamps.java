@@ -93,21 +93,22 @@ public final class Stamps {
 
   /** Whether an nmethod that is there now, and is first seen now, was there for a sample. */
   public boolean provesCode(SampleRecord sample, int compileId) {
-    long then = sample.stamp(SampleRecord.CODE);
-    long passed = now(SampleRecord.CODE) - then;
     boolean countsCompilations = addresses[SampleRecord.COMPILATIONS] != 0;
-    if (!noClassFreedSince(sample)
-        || (countsCompilations && compileId > sample.stamp(SampleRecord.COMPILATIONS))) {
-      return false;
-    }
-    Reclaimer reclaimer =
-        marksCode ? Reclaimer.MARKING : sweepsCode ? Reclaimer.SWEEPER : Reclaimer.UNKNOWN;
-    return passed <= reclaimer.safeSteps(then, countsCompilations);
+    return (!countsCompilations || compileId <= sample.stamp(SampleRecord.COMPILATIONS))
+        && isInTime(sample, countsCompilations);
   }
 
-  /** Whether a stub that is there now was there for a sample. */
-  public boolean provesStub(SampleRecord sample, Blob blob) {
-    return blob.isPermanent() || provesCode(sample, 0);
+  /** Whether all compiled code that a sample ran is certain to be in its place. */
+  public boolean noCodeFreedSince(SampleRecord sample) {
+    return isInTime(sample, false);
+  }
+
+  private boolean isInTime(SampleRecord sample, boolean requestedBefore) {
+    long then = sample.stamp(SampleRecord.CODE);
+    long passed = now(SampleRecord.CODE) - then;
+    Reclaimer reclaimer =
+        marksCode ? Reclaimer.MARKING : sweepsCode ? Reclaimer.SWEEPER : Reclaimer.UNKNOWN;
+    return noClassFreedSince(sample) && passed <= reclaimer.safeSteps(then, requestedBefore);
   }
 
   /** A core file leaves the performance data out, since a file shares it. */
