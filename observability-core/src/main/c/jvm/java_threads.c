@@ -75,9 +75,10 @@ static bool write_name(struct slot *slot, int channel, const struct found_name *
   if (first) describe_thread(name, found->thread);
   name->coder = chars ? UTF_16 : (int32_t)peek(found->string + objects.string_coder, 1, still);
   name->length = (int32_t)length;
-  bool right = copy_memory(name->text, text + heap.array_bytes, length, still) == length &&
-               (!heap_moves_concurrently() || heap_field(found->string, objects.string_value, false) == text) &&
-               heap_held_still(found->epoch);
+  bool right =
+      copy_memory(name->text, text + heap.array_bytes, length, still) == length &&
+      (!heap_moves_concurrently() || heap_field(found->string, objects.string_value, false) == text) &&
+      heap_held_still(found->epoch);
   describe_record(&name->record, right ? RECORD_NAME : RECORD_PADDING, slot, channel, 0);
   ring_commit(&name->record, seal);
   return right;

@@ -65,7 +65,8 @@ static bool find_frames(uintptr_t chunk, struct heap_range *frames) {
 }
 
 static void find_chunks(uintptr_t carrier, size_t limit, struct mounted_places *places) {
-  uintptr_t chunk = heap_field(heap_field(carrier, mounted_fields.carried_continuation, false), mounted_fields.tail, false);
+  uintptr_t chunk =
+      heap_field(heap_field(carrier, mounted_fields.carried_continuation, false), mounted_fields.tail, false);
   for (int seen = 0; chunk != 0 && !places->cut; seen++) {
     struct heap_range frames;
     if (seen == 2 * MAX_CHUNKS || !find_frames(chunk, &frames)) {

@@ -104,6 +104,7 @@ static void call_each(struct connection *from, char *buffer, size_t bytes, size_
 #define RUN(called, in_bounds, action) CALL(called, in_bounds, (action, 0))
 
 // `from` is NULL for this process. `a` has the arguments.
+// NOLINTNEXTLINE(misc-no-recursion): see call_each.
 int64_t call_serve(struct connection *from, const char *name, const int64_t *a, void *buffer, size_t bytes) {
   bool active = from == NULL || from->first_channel >= 0;
   bool channel = is_channel(from, a[0]), hooked = is_open(from, a[0], CHANNEL_HOOKED);
