@@ -24,6 +24,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.regex.Pattern;
@@ -94,21 +95,21 @@ class SocketTest {
   @Check
   static void aTableOfCallsIsCheckedLikeSingleOnes(Stackweave stackweave) throws IOException {
     try (SocketLink link = SocketLink.over(connect(), PID)) {
-      ByteBuffer pids = table("pid", 2 * 40 + 39);
-      assertThat(link.call("each", new long[] {40, 0, 0, 0}, pids.array())).isZero();
-      assertThat(List.of(pids.getLong(32), pids.getLong(72), pids.getLong(112)))
+      byte[] pids = table("pid", 2 * 40 + 39);
+      assertThat(link.call("each", new long[] {40, 0, 0, 0}, pids)).isZero();
+      assertThat(List.of(word(pids, 32), word(pids, 72), word(pids, 112)))
           .containsExactly(PID, PID, 0L);
 
-      ByteBuffer inactive = table("sample_thread", 40);
-      link.call("each", new long[] {40, 0, 0, 0}, inactive.array());
-      assertThat(inactive.getLong(32)).isEqualTo(Link.REFUSED);
+      byte[] inactive = table("sample_thread", 40);
+      link.call("each", new long[] {40, 0, 0, 0}, inactive);
+      assertThat(word(inactive, 32)).isEqualTo(Link.REFUSED);
 
       for (long rowBytes : new long[] {-8, 0, 32, 41, 1 << 20}) {
-        assertThat(link.call("each", new long[] {rowBytes, 0, 0, 0}, table("pid", 400).array()))
+        assertThat(link.call("each", new long[] {rowBytes, 0, 0, 0}, table("pid", 400)))
             .isEqualTo(Link.REFUSED);
       }
       for (String name : List.of("each", "x".repeat(Link.NAME_BYTES))) {
-        assertThat(link.call("each", new long[] {200, 0, 0, 0}, table(name, 400).array()))
+        assertThat(link.call("each", new long[] {200, 0, 0, 0}, table(name, 400)))
             .isEqualTo(Link.REFUSED);
       }
     }
@@ -139,10 +140,12 @@ class SocketTest {
     }
   }
 
-  private static ByteBuffer table(String call, int bytesOfRows) {
-    return ByteBuffer.allocate(Link.NAME_BYTES + bytesOfRows)
-        .order(ByteOrder.nativeOrder())
-        .put(call.getBytes(StandardCharsets.US_ASCII));
+  private static byte[] table(String call, int bytesOfRows) {
+    return Arrays.copyOf(call.getBytes(StandardCharsets.US_ASCII), Link.NAME_BYTES + bytesOfRows);
+  }
+
+  private static long word(byte[] table, int at) {
+    return ByteBuffer.wrap(table).order(ByteOrder.nativeOrder()).getLong(at);
   }
 
   private static long odd(Random random) {
