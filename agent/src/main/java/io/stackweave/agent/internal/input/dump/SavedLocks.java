@@ -93,8 +93,12 @@ final class SavedLocks {
   private @Nullable SavedThread findOwner(
       SavedThread waiter, Lock lock, Map<Long, SavedThread> byJavaId) {
     Owner named = waiter.namedOwner;
-    if (named != null && (named.javaId() != 0 || named.ended())) {
-      return named.ended() ? null : byJavaId.get(named.javaId());
+    if (named != null && named.ended()) {
+      // A living thread may have its name.
+      return null;
+    }
+    if (named != null && named.javaId() != 0) {
+      return byJavaId.get(named.javaId());
     }
     // A park's object is a lock of any class, if some thread owns it.
     boolean parked = lock.kind() == Kind.OBJECT;
